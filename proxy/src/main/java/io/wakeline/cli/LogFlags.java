@@ -45,15 +45,17 @@ final class LogFlags {
             description = "Write a line for each request, to FILE or else to standard output.")
     String accessLog = "off";
 
+    /** Applied as it is parsed, because a command logs before it serves. */
     @Option(
             names = "--log-format",
             paramLabel = "text|json",
             description = "The form of the log and the access log (default text).")
-    Format format = Format.TEXT;
-
-    /** Sets the log's form, and starts what follows single requests. */
-    List<Onlooker> start(Metrics metrics) throws IOException {
+    void format(Format format) {
         Log.json = format == Format.JSON;
+    }
+
+    /** Starts what follows single requests. */
+    List<Onlooker> start(Metrics metrics) throws IOException {
         List<Onlooker> onlookers = new ArrayList<>();
         Tracing.by(System.getenv()).ifPresent(onlookers::add);
         if (!accessLog.matches("(?i)off|false")) {

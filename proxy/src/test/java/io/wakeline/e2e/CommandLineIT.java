@@ -3,12 +3,14 @@ package io.wakeline.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.vertx.core.json.JsonObject;
 import io.wakeline.e2e.Invocation.Result;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -96,6 +98,17 @@ class CommandLineIT {
             Invocation invocation = wakeline("run", flag, address, "--", "true");
 
             assertOneMessage(invocation, 1, address, "in use");
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void theLogFormatAppliesFromTheFirstWarning() throws Exception {
+        Files.writeString(folder.resolve("a.yaml"), GOOD + "    needs: missing\n");
+
+        try (Wakeline running = new Wakeline(wakeline("run", "a.yaml").env("WAKELINE_LOG_FORMAT", "json"))) {
+            assertThat(running.log().lines().map(JsonObject::new))
+                    .anySatisfy(line -> assertThat(line.getString("message")).contains("no app 'missing'"));
         }
     }
 
