@@ -30,7 +30,7 @@ final class Greeter extends ChannelInboundHandlerAdapter implements Tenant {
         this.origin = origin;
         this.channel = channel;
         accepted = porch.station().clock().nanos();
-        alarm = new Alarm(channel.eventLoop(), porch.station().clock());
+        alarm = new Alarm(porch.station().loop(), porch.station().clock());
         alarm.set(accepted + PATIENCE_NANOS, channel::close);
     }
 

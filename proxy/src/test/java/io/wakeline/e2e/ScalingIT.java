@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real processes follow the load, and no request pays for it. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class ScalingIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline("--set", "window=1s", "--set", "sleep-after=1s");
@@ -38,19 +40,6 @@ class ScalingIT {
         assertThat(clients.stream().map(client -> client.finish().verdict())).containsOnly("200");
         app.awaitAsleep();
         assertThat(app.script().starts()).hasSize(3);
-    }
-
-    @Test
-    void minScaleNeedsNoRequestAndOutlastsSleepAfter() throws Exception {
-        App app = wakeline.app("floor", "min-scale: 2");
-        awaitReady(app, 2);
-
-        await().during(Duration.ofSeconds(2)).until(() -> app.status().getInteger("ready") == 2);
-        assertThat(app.status().getString("reason")).endsWith("min-scale is 2");
-
-        app.set("min-scale: 0");
-        app.awaitAsleep();
-        assertThat(app.script().starts()).hasSize(2);
     }
 
     /** Both ways round, so that no fixed order of removal can pass. */

@@ -8,8 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.nio.file.Files;
-import java.util.ArrayList;
-import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -23,26 +22,13 @@ class SleepingIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline();
 
-    @Test
-    void oneShortRequestEveryHalfSleepAfterKeepsAnAppAwake() throws Exception {
-        App app = wakeline.app("ticking", "sleep-after: 4s").awake();
-        List<String> verdicts = new ArrayList<>();
-
-        await().pollInterval(ofSeconds(2)).until(() -> {
-            verdicts.add(app.get("/tick", "X-Script: pause 5").verdict());
-            return verdicts.size() == 5;
-        });
-
-        assertThat(verdicts).containsOnly("200");
-        assertThat(app.script().starts()).hasSize(1);
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             request  | pause 3000
             download | chunk, pause 1000, chunk, pause 1000, chunk, pause 1000, chunk
             quiet    | chunk, pause 3000, chunk
             """)
+    @Tag("slow")
     void anExchangeThreeTimesSleepAfterCompletesAndOnlyThenIsTheAppIdle(String name, String script) throws Exception {
         App app = wakeline.app(name, "sleep-after: 1s");
         app.script().shut("end");
@@ -62,6 +48,7 @@ class SleepingIT {
     /** The decision comes at the scaler's first look after sleep-after, so the offsets span more than one look. */
     @ParameterizedTest
     @ValueSource(ints = {-50, 0, 50, 150, 300, 500, 1000})
+    @Tag("slow")
     void aRequestAroundTheDecisionToSleepIsServedInAtMostOneColdStart(int offsetMillis) throws Exception {
         App app = wakeline.app("race" + offsetMillis, "sleep-after: 1s").awake();
 

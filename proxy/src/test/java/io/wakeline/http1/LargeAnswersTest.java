@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.epoll.Epoll;
 import io.wakeline.e2e.Message;
-import io.wakeline.wire.Sockets;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -189,20 +187,18 @@ class LargeAnswersTest {
 
     @Test
     void splicedBytesCountAsActivityAndTheirAbsenceAsSilence() throws Exception {
-        AtomicLong skipped = new AtomicLong();
-        try (Rig timed = new Rig(InetAddress.getLoopbackAddress(), 1, new Sockets(64), skipped::get)) {
+        FakeClock clock = new FakeClock();
+        try (Rig timed = new Rig(clock)) {
             Peer client = timed.set("idle-timeout=50ms").awake().request("GET /");
             Peer app = timed.pod.take().respond("200 OK", STATED);
             Message head = client.head();
             for (int i = 0; i < 4; i++) {
-                timed.letLoopsRun();
-                skipped.addAndGet(40_000_000);
+                clock.advance(Duration.ofMillis(40));
                 pass(app, client, PIECE);
-                client.expectSilence(Peer.QUIET_MILLIS);
+                timed.expectNoFurtherOutcome();
             }
 
-            timed.letLoopsRun();
-            skipped.addAndGet(60_000_000);
+            clock.advance(Duration.ofMillis(60));
             client.expectCut(head);
             assertThat(timed.outcome()).isEqualTo("200 stream-cut");
         }

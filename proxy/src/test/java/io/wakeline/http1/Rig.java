@@ -2,6 +2,7 @@ package io.wakeline.http1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.util.concurrent.EventExecutor;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.Overrides;
 import io.wakeline.control.Journal;
@@ -53,6 +54,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -82,15 +84,20 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
         this(InetAddress.getLoopbackAddress(), 1);
     }
 
+    /** With one loop, whose requests' timers follow this clock. */
+    Rig(FakeClock clock) {
+        this(InetAddress.getLoopbackAddress(), 1, new Sockets(4096), clock, clock::timing);
+    }
+
     Rig(InetAddress host, int loops) {
         this(host, loops, new Sockets(4096));
     }
 
     Rig(InetAddress host, int loops, Sockets limit) {
-        this(host, loops, limit, System::nanoTime);
+        this(host, loops, limit, System::nanoTime, loop -> loop);
     }
 
-    Rig(InetAddress host, int loops, Sockets limit, Clock clock) {
+    private Rig(InetAddress host, int loops, Sockets limit, Clock clock, UnaryOperator<EventExecutor> timing) {
         this.clock = clock;
         this.host = host;
         transport = new Transport(loops, limit);
@@ -116,7 +123,7 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
         listener = new Listener(
                 transport,
                 TrustedProxies.parse("none"),
-                loop -> new Station(loop, clock, this::routes, pools.dialerFor(loop), recorder));
+                loop -> new Station(timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder));
         try {
             pod = newPod();
             address = listener.bind(new InetSocketAddress(host, 0));

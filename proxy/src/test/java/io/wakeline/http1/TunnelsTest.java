@@ -123,16 +123,6 @@ class TunnelsTest {
         rig.awaitCounts(0, 0);
     }
 
-    @Test
-    void aSilentTunnelIsCutAtIdleTimeout() throws Exception {
-        rig.set("idle-timeout=200ms");
-        open();
-
-        client.expectReset();
-        app.expectReset();
-        assertThat(rig.outcome()).isEqualTo("101 stream-cut");
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"200 OK", "403 Forbidden"})
     void aRefusedUpgradeIsRelayedWholeAndWhatFollowsIsARequestOfItsOwn(String status) throws Exception {

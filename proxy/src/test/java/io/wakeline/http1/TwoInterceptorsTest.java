@@ -11,7 +11,6 @@ import io.wakeline.lend.Statement;
 import io.wakeline.peer.PeerServer;
 import io.wakeline.peer.Resolver;
 import io.wakeline.peer.Secret;
-import io.wakeline.wire.Sockets;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -44,7 +43,7 @@ class TwoInterceptorsTest {
 
     /** So that a slow machine cannot pass for a silent interceptor. */
     private static Rig onAStoppedClock() {
-        return new Rig(InetAddress.getLoopbackAddress(), 1, new Sockets(4096), () -> 0);
+        return new Rig(new FakeClock());
     }
 
     @AfterEach
