@@ -14,6 +14,7 @@
   <properties>
     <base.image>eclipse-temurin:17-jre</base.image>
     <wakeline.image>wakeline:${project.version}</wakeline.image>
+    <released.image>wakeline-released:${project.version}</released.image>
     <app.image>wakeline-test-app:${project.version}</app.image>
   </properties>
 
@@ -198,7 +199,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- Runs the tests against the kubeconfig's cluster, which must have both images. deploy/test sees to that. -->
+    <!-- Runs the tests against the kubeconfig's cluster, which must have the three images. deploy/test sees to that. -->
     <profile>
       <id>cluster</id>
       <build>
@@ -219,6 +220,7 @@
               <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
               <systemPropertyVariables>
                 <wakeline.image>${wakeline.image}</wakeline.image>
+                <released.image>${released.image}</released.image>
                 <app.image>${app.image}</app.image>
                 <wakeline.version>${project.version}</wakeline.version>
                 <jdk.httpclient.allowRestrictedHeaders>host</jdk.httpclient.allowRestrictedHeaders>

@@ -15,6 +15,8 @@ jobs:
     steps:
       - run: apt-get update -qq && apt-get install -y -qq bzip2 ca-certificates git procps
       - uses: actions/checkout@v4
+        # The compatibility tests build the release from history.
+        with: {fetch-depth: 0}
       - uses: mamba-org/setup-micromamba@v2
         with: {micromamba-binary-path: /usr/local/bin/micromamba, init-shell: none}
       - run: .ci/run

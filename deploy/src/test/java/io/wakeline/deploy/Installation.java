@@ -35,16 +35,30 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
     private final List<String> namespaces = new ArrayList<>(List.of(home + "-a"));
     private final Map<String, Object> values = new LinkedHashMap<>();
     private boolean automatic = true;
+    private String chart;
 
     Installation() {
-        String image = System.getProperty("wakeline.image");
-        set("image.repository", image.substring(0, image.lastIndexOf(':')));
-        set("image.tag", image.substring(image.lastIndexOf(':') + 1));
+        current();
         set("namespaces", namespaces);
         // These three save time and CPU on a small machine. A test that is about one of them sets it to its default.
         set("peerSecret.existingSecret", "supplied");
         set("javaOpts", "-XX:TieredStopAtLevel=1");
         set("resources.requests.cpu", "60m");
+    }
+
+    /** Installs the released chart and image. */
+    Installation released() {
+        return from(Released.chart().toString(), Released.image());
+    }
+
+    private void current() {
+        from("chart", System.getProperty("wakeline.image"));
+    }
+
+    private Installation from(String folder, String image) {
+        chart = folder;
+        set("image.repository", image.substring(0, image.lastIndexOf(':')));
+        return set("image.tag", image.substring(image.lastIndexOf(':') + 1));
     }
 
     /** A chart value by its dotted path: text, a number, a boolean, a list or a map. */
@@ -102,11 +116,17 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
         awaitReady();
     }
 
+    /** Begins an upgrade to this checkout's chart and image. Helm then leaves out the new chart's defaults. */
+    void upgradeReusingValues() {
+        current();
+        helm("upgrade", "--reuse-values").orFail();
+    }
+
     /** Runs a helm command that takes a release, the chart and the values. */
     Command helm(String... command) {
         List<String> words = new ArrayList<>(List.of("helm"));
         words.addAll(List.of(command));
-        words.addAll(List.of(NAME, "chart", "--namespace", home));
+        words.addAll(List.of(NAME, chart, "--namespace", home));
         values.forEach((path, value) -> words.add("--set-json=" + path + "=" + Json.encode(value)));
         return Command.run(words, "");
     }

@@ -16,7 +16,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 class ExamplesIT {
     static Stream<Path> examples() throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of("..", "deploy", "examples"))) {
+        return examplesIn(Path.of("..", "deploy", "examples"));
+    }
+
+    static Stream<Path> examplesIn(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
             return files
                     .filter(file -> file.toString().endsWith(".yaml") && !file.endsWith("compose.yaml"))
                     .toList()
