@@ -33,9 +33,11 @@
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Results of Netty's and the JDK's futures are dropped on purpose all over an event-driven program. -->
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF</errorprone.flags>
-    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dio.netty.leakDetection.level=paranoid</test.jvm.flags>
-    <!-- Tests with these tags need programs besides the JDK, or take long. -Pprograms runs them too. -->
-    <excludedGroups>programs,slow</excludedGroups>
+    <!-- Recording each access to a buffer costs several times more than the rest, and finds no more leaks. -->
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.targetRecords=1</test.jvm.flags>
+    <!-- Tests with these tags need programs besides the JDK, or take long. -Pslow runs them, and only them. -->
+    <slow.tags>programs,slow</slow.tags>
+    <excludedGroups>${slow.tags}</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -169,19 +171,15 @@
 
   <profiles>
     <profile>
-      <id>programs</id>
+      <id>slow</id>
       <properties>
+        <groups>${slow.tags}</groups>
         <excludedGroups/>
       </properties>
     </profile>
-    <!-- The formatter check, Error Prone and NullAway. Only -Dquick, which the launcher uses, leaves them out. -->
+    <!-- The formatter check, Error Prone and NullAway. They take four times as long as the compiler. -->
     <profile>
       <id>checks</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
@@ -200,7 +198,7 @@
             </executions>
           </plugin>
           <plugin>
-            <!-- Classes that a quick build left behind would count as up to date, and so escape the checks. -->
+            <!-- Classes that a plain build left behind would count as up to date, and so escape the checks. -->
             <artifactId>maven-clean-plugin</artifactId>
             <version>3.4.1</version>
             <executions>

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Generates the JSON Schema of the config file from {@link Keys}, and fails when the one in the checkout differs. */
 class SchemaTest {
     private static final Path FILE = Path.of("..", "deploy", "wakeline.schema.json");
-    private static final String REGENERATE = "mvn -Dquick -pl proxy -am test -Dtest=SchemaTest -Dregenerate";
+    private static final String REGENERATE = "mvn -pl proxy -am test -Dtest=SchemaTest -Dregenerate";
     private static final String NUMBER = "[0-9.][0-9.eE+-]*";
 
     @Test

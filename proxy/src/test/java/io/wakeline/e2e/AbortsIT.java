@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Clients that vanish leave nothing behind. The stages take turns, because sockets are counted for the process. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class AbortsIT {
     private static final int CLIENTS = 200;
     private static final int LISTENERS = 2;

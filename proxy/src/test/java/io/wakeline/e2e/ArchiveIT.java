@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.parallel.Execution;
 /** The release archive, unpacked far from the checkout. */
 @EnabledIfSystemProperty(named = "wakeline.archive", matches = ".+", disabledReason = "needs -Prelease")
 @Execution(CONCURRENT)
+@Tag("slow")
 class ArchiveIT {
     @Test
     void itServesTheDemoThroughALinkAndCompletesCommands(@TempDir Path folder) throws Exception {

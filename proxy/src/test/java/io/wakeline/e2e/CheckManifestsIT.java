@@ -9,12 +9,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** {@code wakeline check} on Kubernetes manifests, as a pipeline would call it. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class CheckManifestsIT {
     private static final String API = """
             apiVersion: apps/v1

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -22,6 +23,7 @@ class HoldingIT {
     static final SharedWakeline wakeline = new SharedWakeline();
 
     @Test
+    @Tag("slow")
     void twoThousandRequestsToASleepingAppAreAllServedByOneStart() throws Exception {
         App app = wakeline.app("burst");
         app.script().shut("start");
@@ -141,6 +143,7 @@ class HoldingIT {
     }
 
     @Test
+    @Tag("slow")
     void withoutFailFastARequestOutlastsThreeCrashes() throws Exception {
         String crashThrice = "echo >> tries; [ $(wc -l < tries) -gt 3 ] && exec \"$@\"";
         App app = wakeline.app("shaky", script -> {

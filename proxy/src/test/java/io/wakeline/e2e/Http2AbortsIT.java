@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Streams that vanish leave nothing behind. The stages take turns, because sockets are counted for the process. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class Http2AbortsIT {
     private static final int STREAMS = 200;
     private static final int LISTENERS = 2;

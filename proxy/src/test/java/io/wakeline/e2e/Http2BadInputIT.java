@@ -16,12 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** A bad message costs its own stream, and a flood costs its own connection. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class Http2BadInputIT {
     /** One loop, so that a flood and its bystander share it. */
     @RegisterExtension

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.wakeline.revision.Protocol;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 
 @Execution(CONCURRENT)
+@Tag("slow")
 class Http2DrainIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline();

@@ -21,12 +21,14 @@ import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
 
 /** However the bytes are split and wherever a side disconnects, a message is whole or plainly cut, and nothing leaks. */
+@Tag("slow")
 class Http2SplitsIT {
     private static final Map<Protocol, PlayedInstance> INSTANCES = new EnumMap<>(Protocol.class);
     private static Wakeline wakeline;

@@ -11,12 +11,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** Every other test relies on a leak being noticed, so this one leaks on purpose. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class LeakDetectionIT {
     /** Wakeline, with a thread that drops a buffer when standard input ends. */
     static final class Leaky {

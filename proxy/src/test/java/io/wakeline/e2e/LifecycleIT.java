@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -66,6 +67,7 @@ class LifecycleIT {
     }
 
     @Test
+    @Tag("slow")
     void aRequestStillHeldAtTheEndOfTheDrainIsToldSo() throws Exception {
         try (Wakeline wakeline = new Wakeline(run(List.of("sleep", "600"), "--drain-timeout", "1s"))) {
             Client client = wakeline.connect().request("GET /x", "any.test");
@@ -79,6 +81,7 @@ class LifecycleIT {
 
     @EnabledOnOs(OS.LINUX)
     @Test
+    @Tag("slow")
     void sigkillLeavesNoChild() throws Exception {
         Script script = new Script(folder);
         try (Wakeline wakeline = new Wakeline(run(underAShell(script)))) {
@@ -93,6 +96,7 @@ class LifecycleIT {
     }
 
     @Test
+    @Tag("slow")
     void variablesStandInForFlagsAndAnUntrustedClientsForwardedFieldsAreReplaced() throws Exception {
         Invocation invocation = Invocation.wakeline(folder, "run", "--")
                 .with(new Script(folder).command("v1"))
@@ -116,6 +120,7 @@ class LifecycleIT {
     }
 
     @Test
+    @Tag("slow")
     void theDemoDoesWhatItsGuideSays() throws Exception {
         Invocation demo =
                 Invocation.wakeline(folder, "demo", "--set", "sleep-after=1s").onFreePorts();

@@ -9,12 +9,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** WebSockets against the time limits, and every kind of request against a stop. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class LongLivedIT {
     @TempDir
     Path folder;

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 
 @Execution(CONCURRENT)
+@Tag("slow")
 class NeedsIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline();

@@ -8,6 +8,7 @@ import io.vertx.core.json.JsonArray;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,6 +80,7 @@ class ReloadIT {
     }
 
     @Test
+    @Tag("slow")
     void aBadEditIsKeptOutAndReportedUntilItIsMended(@TempDir Path folder) throws Exception {
         Script script = new Script(folder);
         String config = "apps:\n  app:\n    command: " + new JsonArray(script.command("v1")) + "\n    hosts: ";

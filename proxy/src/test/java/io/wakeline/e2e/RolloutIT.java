@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Several revisions of one local app, and edits as rollouts. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class RolloutIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline();

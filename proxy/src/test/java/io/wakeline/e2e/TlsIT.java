@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Which certificate is served, what is negotiated, and what the owner is told. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class TlsIT {
     @RegisterExtension
     static final SecureWakeline wakeline = new SecureWakeline();

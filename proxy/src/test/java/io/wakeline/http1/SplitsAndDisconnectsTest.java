@@ -22,6 +22,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.AfterTry;
@@ -29,6 +30,7 @@ import net.jqwik.api.lifecycle.BeforeTry;
 
 /** However the bytes are split and wherever a side goes, a request ends once and frees all that it took. */
 @PropertyDefaults(tries = 100, shrinking = ShrinkingMode.OFF)
+@Tag("slow")
 class SplitsAndDisconnectsTest {
     /** A message's body, and how it is framed. */
     record Body(int size, boolean chunked, int chunkSize) {

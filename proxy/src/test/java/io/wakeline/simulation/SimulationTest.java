@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,16 +22,23 @@ class SimulationTest {
 
     @Test
     void promisesHoldAndTheWorldRecovers() {
-        playSeeds(RandomRun::play, "1-60");
+        playSeeds(RandomRun::play, System.getProperty("seeds", "1-15"));
     }
 
     @Test
     void theyHoldThroughRollouts() {
-        playSeeds(RandomRollout::play, "1-25");
+        playSeeds(RandomRollout::play, System.getProperty("seeds", "1-4"));
     }
 
-    private static void playSeeds(LongFunction<World> story, String usual) {
-        String[] range = System.getProperty("seeds", usual).split("-", 2);
+    @Test
+    @Tag("slow")
+    void theyHoldForMoreSeeds() {
+        playSeeds(RandomRun::play, "16-60");
+        playSeeds(RandomRollout::play, "5-25");
+    }
+
+    private static void playSeeds(LongFunction<World> story, String seeds) {
+        String[] range = seeds.split("-", 2);
         long last = Long.parseLong(range[range.length - 1]);
         List<AssertionError> failures = new ArrayList<>();
         Map<String, Integer> excused = new TreeMap<>();
@@ -72,6 +80,7 @@ class SimulationTest {
     /** Each JVM salts the order of {@code Set.of} and {@code Map.of} anew, and has its own identity hashes. */
     @Test
     @Timeout(120)
+    @Tag("slow")
     void aSeedGivesTheSameRunInAnotherJvm() throws IOException {
         List<String> seeds = List.of("1", "2", "3", "4", "5", "8");
         List<String> command = new ArrayList<>(List.of(

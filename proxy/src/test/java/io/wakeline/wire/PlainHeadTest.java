@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.wakeline.wire.Transcript.Kind;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -57,6 +58,7 @@ class PlainHeadTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void everyChangeOfOneByte(Kind kind) throws Exception {
         Transcript transcript = new Transcript(kind);
         for (String message : samples(kind).subList(0, 2)) {

@@ -44,11 +44,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** WireMock plays an interceptor, beside a sound one in this process. The stories run at once, told apart by epoch. */
+@Tag("slow")
 class MisbehavingPeersTest {
     private enum Kind {
         /** The call fails by itself. */

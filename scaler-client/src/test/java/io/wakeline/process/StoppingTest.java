@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -114,6 +115,7 @@ class StoppingTest extends Rig {
     }
 
     @Test
+    @Tag("slow")
     void anAppLeftRunningIsRestartedWhenItsPortCloses() throws IOException {
         try (PlayedApp app = play(running(sh("true")).with(Keys.STOP_COMMAND, sh("echo stopped >>log")))) {
             app.reply(200);
