@@ -17,6 +17,8 @@ jobs:
       - uses: actions/checkout@v4
         # The compatibility tests build the release from history.
         with: {fetch-depth: 0}
+      # The runner's user owns the checkout, and the container's root reads its history.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with: {micromamba-binary-path: /usr/local/bin/micromamba, init-shell: none}
       - run: .ci/run

@@ -26,8 +26,8 @@ class ChartCompatibilityIT {
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
     /** Switches on what other values need to have an effect. */
-    private static final List<String> BASE =
-            List.of("image.tag=\"1\"", "tls.secrets=[\"one\"]", "keda.enabled=true", "serviceMonitor.enabled=true");
+    private static final List<String> SWITCHES =
+            List.of("tls.secrets=[\"one\"]", "keda.enabled=true", "serviceMonitor.enabled=true");
 
     private static final String CHANGES = """
             replicaCount=3
@@ -86,7 +86,7 @@ class ChartCompatibilityIT {
         Command.run("cp", "-R", CHART.toString(), reusing.toString()).orFail();
         Command.run("cp", Released.chart().resolve("values.yaml").toString(), reusing.toString())
                 .orFail();
-        releasedBase = render(Released.chart(), List.of());
+        releasedBase = render(Released.chart(), SWITCHES);
     }
 
     static Stream<String> changes() {
@@ -96,15 +96,26 @@ class ChartCompatibilityIT {
     @ParameterizedTest
     @MethodSource("changes")
     void aValueHasTheEffectThatItHad(String change) {
-        Set<String> released = render(Released.chart(), List.of(change));
+        assertSameEffect(
+                releasedBase,
+                Stream.concat(SWITCHES.stream(), Stream.of(change)).toList());
+    }
+
+    @Test
+    void soHaveTheSwitches() {
+        assertSameEffect(render(Released.chart(), List.of()), SWITCHES);
+    }
+
+    private static void assertSameEffect(Set<String> before, List<String> values) {
+        Set<String> released = render(Released.chart(), values);
         Set<String> added = new TreeSet<>(released);
-        added.removeAll(releasedBase);
-        Set<String> removed = names(releasedBase);
+        added.removeAll(before);
+        Set<String> removed = names(before);
         removed.removeAll(released);
         assertThat(added.size() + removed.size()).as("effects in the release").isPositive();
 
         for (Path chart : List.of(CHART, reusing)) {
-            Set<String> current = render(chart, List.of(change));
+            Set<String> current = render(chart, values);
             assertThat(added).as("what it adds, in %s", chart).isSubsetOf(current);
             assertThat(removed).as("what it removes, in %s", chart).noneMatch(current::contains);
         }
@@ -112,12 +123,17 @@ class ChartCompatibilityIT {
 
     @Test
     void theObjectsKeepTheirNamesAlsoInASubchart() {
-        assertThat(names(releasedBase)).isNotEmpty().isSubsetOf(render(CHART, FROM_A_PARENT));
+        List<String> values =
+                Stream.concat(SWITCHES.stream(), FROM_A_PARENT.stream()).toList();
+
+        assertThat(names(releasedBase)).isNotEmpty().isSubsetOf(render(CHART, values));
     }
 
     @Test
     void theDefaultsStay() throws IOException {
-        assertThat(defaults(Released.chart())).contains(".replicaCount = 2").isSubsetOf(defaults(CHART));
+        assertThat(defaults(Released.chart()))
+                .contains(".replicaCount = 2", ".allowedHosts = []", ".defaults = {}")
+                .isSubsetOf(defaults(CHART));
     }
 
     @Test
@@ -147,9 +163,10 @@ class ChartCompatibilityIT {
     }
 
     /** Every value in the rendered objects, as {@code Service.spec.ports[http].port = 80}. */
-    private static Set<String> render(Path chart, List<String> changes) {
-        List<String> words = new ArrayList<>(List.of("helm", "template", "wakeline", chart.toString()));
-        Stream.concat(BASE.stream(), changes.stream()).forEach(change -> words.add("--set-json=" + change));
+    private static Set<String> render(Path chart, List<String> values) {
+        List<String> words = new ArrayList<>(
+                List.of("helm", "template", "wakeline", chart.toString(), "--set-json=image.tag=\"1\""));
+        values.forEach(value -> words.add("--set-json=" + value));
         return Stream.of(Command.run(words, "").orFail().split("(?m)^---$"))
                 .filter(document -> !document.isBlank())
                 .map(ChartCompatibilityIT::parse)
@@ -162,12 +179,15 @@ class ChartCompatibilityIT {
         return YAML.unmarshal(yaml, Map.class);
     }
 
-    /** An item of a list is known by its name and not by its place, so that others may join it. */
+    /** An item of a list is known by its name and not by its place, so that others may join it. So is a JVM flag. */
     private static Stream<String> leaves(String path, Object value) {
-        if (value instanceof Map<?, ?> map) {
+        if (path.endsWith("[JAVA_OPTS].value")) {
+            return Stream.of(value.toString().split(" ")).map(flag -> path + " has " + flag);
+        }
+        if (value instanceof Map<?, ?> map && !map.isEmpty()) {
             return map.entrySet().stream().flatMap(field -> leaves(path + "." + field.getKey(), field.getValue()));
         }
-        if (value instanceof List<?> list) {
+        if (value instanceof List<?> list && !list.isEmpty()) {
             return list.stream().flatMap(item -> {
                 Object name = item instanceof Map<?, ?> map && map.containsKey("name") ? map.get("name") : "";
                 return leaves(path + "[" + name + "]", item);

@@ -72,6 +72,14 @@ final class ReleasedState {
         awaitStored("rollouts", "\"failed\":{\"shop-v2");
         Cluster.await("the failed revision's pod to go")
                 .until(() -> failed.pods().isEmpty());
+        storeHistory();
+    }
+
+    private void storeHistory() {
+        Cluster.API.resource(wakeline.leader()).delete();
+        Cluster.await("the stopping leader to write the history")
+                .until(() -> !wakeline.stored("history").equals(history));
+        wakeline.awaitReady();
     }
 
     /** The younger Deployment asks first. Its rival's Event is deleted, as the API server does after an hour. */
@@ -108,9 +116,6 @@ final class ReleasedState {
         assertThat(conflictIsTold()).as("told again").isFalse();
         assertThat(failed.revision().getMap()).containsEntry("state", "failed").containsEntry("weight", 0);
 
-        assertThat(wakeline.stored("history"))
-                .as("the history, which the release has written")
-                .isNotEqualTo(history);
         Cluster.await("what was learned")
                 .untilAsserted(
                         () -> assertThat(job.revision().getString("reason")).contains("called every 30 min"));

@@ -7,6 +7,7 @@ import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * {@code helm upgrade} from the released chart and image, under load. The rolling update is stopped at its first new
  * pod, so that each build is seen to lead the other.
  */
+@Tag("alone")
 class UpgradeIT {
     @RegisterExtension
     static final Installation wakeline =
@@ -84,6 +86,7 @@ class UpgradeIT {
 
         stopping.forEach(pod -> Cluster.API.resource(pod).delete());
 
+        assertThat(List.of(running, held)).as("still open at the stop").noneMatch(CompletableFuture::isDone);
         assertThat(running.join().status()).isEqualTo(200);
         assertThat(held.join().status()).isEqualTo(200);
     }
@@ -103,14 +106,16 @@ class UpgradeIT {
         assertThat(activity.getInteger("wakes")).as("the leader's %s", activity).isPositive();
 
         assertThat(post(follower, capped, "/").join().status()).isEqualTo(200);
-        CompletableFuture<Answer> first = post(leader, capped, "/slow/2000");
-        CompletableFuture<Answer> second = post(follower, capped, "/slow/2000");
+        // While a loan takes over 500 ms, as a fresh JVM's may, each interceptor applies the cap alone.
+        Cluster.await("two requests to take turns under max-concurrency 1").until(() -> takeTurns(leader, follower));
+    }
+
+    private boolean takeTurns(Pod one, Pod other) {
+        CompletableFuture<Answer> first = post(one, capped, "/slow/2000");
+        CompletableFuture<Answer> second = post(other, capped, "/slow/2000");
         List<Answer> both = List.of(first.join(), second.join());
         assertThat(both).extracting(Answer::status).containsOnly(200);
-        assertThat(both)
-                .as("one of two requests under max-concurrency 1 waited for the other")
-                .anyMatch(
-                        answer -> answer.answered().isAfter(first.join().sent().plusSeconds(4)));
+        return both.stream().allMatch(answer -> answer.field("beside").equals("0"));
     }
 
     /** Until just these run, and each of them says that all are healthy. */

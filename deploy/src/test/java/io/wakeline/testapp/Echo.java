@@ -17,7 +17,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Answers every request with {@code name=value} lines: pod, namespace, port, version, opened (when the port opened, in
- * microseconds since 1970), method, path, host, bytes (of the body) and count (of requests so far, probes left out).
+ * microseconds since 1970), method, path, host, bytes (of the body), count (of requests so far, probes left out) and
+ * beside (the slow requests that were running when it came).
  *
  * <p>{@code /slow/MILLIS} waits first, {@code /status/CODE} answers with that status, and {@code /ready} is for probes.
  * The environment may set PORTS (comma-separated; 8080), VERSION, LISTEN_AFTER_MS (from the start of main) and
@@ -26,6 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class Echo {
     private static final AtomicLong COUNT = new AtomicLong();
+    private static final AtomicLong SLOW = new AtomicLong();
 
     private Echo() {}
 
@@ -70,8 +72,10 @@ public final class Echo {
         long bytes = exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
         long count = path.equals("/ready") ? COUNT.get() : COUNT.incrementAndGet();
         int status = 200;
+        long beside = path.startsWith("/slow/") ? SLOW.getAndIncrement() : SLOW.get();
         if (path.startsWith("/slow/")) {
             TimeUnit.MILLISECONDS.sleep(Long.parseLong(path.substring("/slow/".length())));
+            SLOW.decrementAndGet();
         } else if (path.startsWith("/status/")) {
             status = Integer.parseInt(path.substring("/status/".length()));
         } else if (path.equals("/ready") && Instant.now().isBefore(opened.plusMillis(millis("READY_AFTER_MS")))) {
@@ -79,7 +83,7 @@ public final class Echo {
         }
         byte[] body = String.format(
                         Locale.ROOT,
-                        "pod=%s\nnamespace=%s\nport=%s\nversion=%s\nopened=%s\nmethod=%s\npath=%s\nhost=%s\nbytes=%s\ncount=%s\n",
+                        "pod=%s\nnamespace=%s\nport=%s\nversion=%s\nopened=%s\nmethod=%s\npath=%s\nhost=%s\nbytes=%s\ncount=%s\nbeside=%s\n",
                         env("HOSTNAME", ""),
                         env("NAMESPACE", ""),
                         exchange.getLocalAddress().getPort(),
@@ -89,7 +93,8 @@ public final class Echo {
                         path,
                         exchange.getRequestHeaders().getFirst("Host"),
                         bytes,
-                        count)
+                        count,
+                        beside)
                 .getBytes(StandardCharsets.UTF_8);
         exchange.sendResponseHeaders(status, body.length);
         exchange.getResponseBody().write(body);

@@ -15,7 +15,10 @@ import picocli.CommandLine.Spec;
 
 /** The flags of every command that serves traffic. */
 final class ServeFlags {
-    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "The traffic port (default 127.0.0.1:8080).")
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "The traffic port (default 127.0.0.1:8080). On Kubernetes it is :8080.")
     InetSocketAddress listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080);
 
     @Option(names = "--tls-listen", paramLabel = "HOST:PORT", description = "A second traffic port, which speaks TLS.")
@@ -29,7 +32,10 @@ final class ServeFlags {
     @Nullable
     Path tlsDir;
 
-    @Option(names = "--admin", paramLabel = "HOST:PORT", description = "The admin port (default 127.0.0.1:9090).")
+    @Option(
+            names = "--admin",
+            paramLabel = "HOST:PORT",
+            description = "The admin port (default 127.0.0.1:9090). On Kubernetes it is :9090.")
     InetSocketAddress admin = new InetSocketAddress(InetAddress.getLoopbackAddress(), 9090);
 
     @Option(

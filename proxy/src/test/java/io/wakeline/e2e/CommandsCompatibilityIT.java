@@ -84,7 +84,9 @@ class CommandsCompatibilityIT {
         // The help of a command that does not exist is Wakeline's own.
         assertThat(usage).startsWith("Usage: wakeline " + (help.length > 1 ? help[0] + " " : "["));
         assertThat(released).containsKeys("-h", "--help");
-        assertThat(flags(usage)).containsAllEntriesOf(released);
+        Map<String, List<String>> current = flags(usage);
+        assertThat(current.keySet()).containsAll(released.keySet());
+        released.forEach((flag, defaults) -> assertThat(defaults).as(flag).isSubsetOf(current.get(flag)));
     }
 
     /** Each flag, with its default if the help gives one as a value. */

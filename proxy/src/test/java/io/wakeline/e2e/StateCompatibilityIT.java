@@ -67,9 +67,9 @@ class StateCompatibilityIT {
         String report = "report: {hosts: report.test, sleep-after: auto, command: sleep 600}";
 
         configure(job, report);
-        String plan;
+        String wake;
         try (Wakeline released = start(RELEASED)) {
-            plan = plan(released, "report");
+            wake = nextWake(released, "report");
             callJob(released);
         }
         assertThat(Files.readString(state("history"))).isNotEqualTo(given);
@@ -83,7 +83,7 @@ class StateCompatibilityIT {
         configure(job, report);
         try (Wakeline current = start(CURRENT)) {
             assertThat(plan(current, "job")).startsWith("called every 15 min");
-            assertThat(plan(current, "report")).contains("waking at").isEqualTo(plan);
+            assertThat(nextWake(current, "report")).isEqualTo(wake);
         }
     }
 
@@ -127,6 +127,15 @@ class StateCompatibilityIT {
                         () -> wakeline.admin().revision(app).getString("reason"),
                         told -> told.contains("called every"));
         return reason.substring(reason.indexOf("called every"));
+    }
+
+    private static String nextWake(Wakeline wakeline, String app) {
+        return Pattern.compile("\\d\\d:\\d\\d")
+                .matcher(plan(wakeline, app))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group();
     }
 
     private static void callJob(Wakeline wakeline) {
