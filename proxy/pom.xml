@@ -203,10 +203,13 @@
         <configuration>
           <systemPropertyVariables>
             <wakeline.jar>${project.build.directory}/wakeline.jar</wakeline.jar>
-            <!-- For tests marked @Execution(CONCURRENT). They mostly wait, so there are more threads than cores. -->
+            <!-- For tests marked @Execution(CONCURRENT). They wait much, so there are more threads than cores. With ten
+                 on two cores, a step that needs 6 s of CPU can miss the tests' limit of a minute. -->
             <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
             <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
-            <junit.jupiter.execution.parallel.config.fixed.parallelism>10</junit.jupiter.execution.parallel.config.fixed.parallelism>
+            <junit.jupiter.execution.parallel.config.fixed.parallelism>6</junit.jupiter.execution.parallel.config.fixed.parallelism>
+            <!-- Otherwise the pool adds a thread for each test that waits on a future. -->
+            <junit.jupiter.execution.parallel.config.fixed.max-pool-size>6</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
           </systemPropertyVariables>
         </configuration>
         <executions>

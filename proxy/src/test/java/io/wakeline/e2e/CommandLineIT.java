@@ -26,6 +26,7 @@ class CommandLineIT {
     Path folder;
 
     @Test
+    @Tag("slow")
     void helpNamesTheCommands() throws Exception {
         Result result = wakeline("--help").run();
 
@@ -66,6 +67,7 @@ class CommandLineIT {
     }
 
     @Test
+    @Tag("slow")
     void aDuplicateKeyIsRefused() throws Exception {
         Files.writeString(folder.resolve("a.yaml"), GOOD + "    command: other\n");
 
@@ -73,16 +75,19 @@ class CommandLineIT {
     }
 
     @Test
+    @Tag("slow")
     void aMissingFileIsNamed() throws Exception {
         assertOneMessage(wakeline("run"), 2, "wakeline.yaml");
     }
 
     @Test
+    @Tag("slow")
     void aMistypedSetGetsTheNearestChoice() throws Exception {
         assertOneMessage(wakeline("run", "--set", "timeuot=1s", "--", "true"), 2, "timeuot", "timeout");
     }
 
     @Test
+    @Tag("slow")
     void anUnknownFlagIsAWrongCall() throws Exception {
         Result result = wakeline("run", "--lisen", "127.0.0.1:0").run();
 
@@ -92,6 +97,7 @@ class CommandLineIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"--listen", "--admin"})
+    @Tag("slow")
     void aPortInUseIsAFailureAndAFlagWinsOverItsVariable(String flag) throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String address = "127.0.0.1:" + taken.getLocalPort();

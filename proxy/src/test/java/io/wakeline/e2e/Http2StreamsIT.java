@@ -14,12 +14,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** Streams that share a connection do not hold each other up, and a connection that goes away loses none. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class Http2StreamsIT {
     private static final String MEGABYTES = "x".repeat(4 << 20);
     private static final Duration QUIET = Duration.ofMillis(500);

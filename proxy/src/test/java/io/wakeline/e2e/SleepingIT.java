@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** When an app is idle, and what happens to a request that comes just as it is. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class SleepingIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline();
@@ -28,7 +29,6 @@ class SleepingIT {
             download | chunk, pause 1000, chunk, pause 1000, chunk, pause 1000, chunk
             quiet    | chunk, pause 3000, chunk
             """)
-    @Tag("slow")
     void anExchangeThreeTimesSleepAfterCompletesAndOnlyThenIsTheAppIdle(String name, String script) throws Exception {
         App app = wakeline.app(name, "sleep-after: 1s");
         app.script().shut("end");
@@ -48,7 +48,6 @@ class SleepingIT {
     /** The decision comes at the scaler's first look after sleep-after, so the offsets span more than one look. */
     @ParameterizedTest
     @ValueSource(ints = {-50, 0, 50, 150, 300, 500, 1000})
-    @Tag("slow")
     void aRequestAroundTheDecisionToSleepIsServedInAtMostOneColdStart(int offsetMillis) throws Exception {
         App app = wakeline.app("race" + offsetMillis, "sleep-after: 1s").awake();
 

@@ -11,12 +11,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** Ignored requests, awake hours, and the waiting page as it is on the wire. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class SleepingWellIT {
     private static final String NAVIGATE = "Sec-Fetch-Mode: navigate";
 

@@ -22,19 +22,19 @@ class SimulationTest {
 
     @Test
     void promisesHoldAndTheWorldRecovers() {
-        playSeeds(RandomRun::play, System.getProperty("seeds", "1-15"));
+        playSeeds(RandomRun::play, System.getProperty("seeds", "1-8"));
     }
 
     @Test
     void theyHoldThroughRollouts() {
-        playSeeds(RandomRollout::play, System.getProperty("seeds", "1-4"));
+        playSeeds(RandomRollout::play, System.getProperty("seeds", "1-3"));
     }
 
     @Test
     @Tag("slow")
     void theyHoldForMoreSeeds() {
-        playSeeds(RandomRun::play, "16-60");
-        playSeeds(RandomRollout::play, "5-25");
+        playSeeds(RandomRun::play, "9-60");
+        playSeeds(RandomRollout::play, "4-25");
     }
 
     private static void playSeeds(LongFunction<World> story, String seeds) {
