@@ -19,9 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Dependencies point one way, and the code that decides can be driven by a fake clock. */
+@Tag("slow")
 class ArchitectureTest {
     /** What each package may use, along with whatever those may use. Any package may use {@code time}. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.parallel.Execution;
 
 /** Edits to the config file apply while requests flow, and drop none. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class ReloadIT {
     @RegisterExtension
     static final SharedWakeline wakeline = new SharedWakeline();
@@ -80,7 +81,6 @@ class ReloadIT {
     }
 
     @Test
-    @Tag("slow")
     void aBadEditIsKeptOutAndReportedUntilItIsMended(@TempDir Path folder) throws Exception {
         Script script = new Script(folder);
         String config = "apps:\n  app:\n    command: " + new JsonArray(script.command("v1")) + "\n    hosts: ";

@@ -73,6 +73,7 @@ class SimulationTest {
     /** Seeds beyond the usual range that once broke a promise. A change to the world can give them another story. */
     @ParameterizedTest
     @ValueSource(longs = {814, 1388, 1732, 2167, 2317, 3888, 6173, 7906, 14207})
+    @Tag("slow")
     void rareSeedsStillHold(long seed) {
         assertThat(RandomRun.play(seed).requests).isNotEmpty().allMatch(request -> request.outcome != null);
     }
