@@ -1,4 +1,4 @@
-# docs/kubernetes.md describes each value.
+# docs/kubernetes.md describes these values.
 
 replicaCount: 2
 
@@ -47,7 +47,7 @@ tls:
   secrets: []
 
 keda:
-  # Serves KEDA's external scaler protocol, on the Service NAME-keda. See docs/keda.md.
+  # Serves KEDA's external scaler protocol, on the Service NAME-keda. See docs/guides/keda.md.
   enabled: false
   port: 9092
 
