@@ -1,6 +1,8 @@
 package io.wakeline;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
@@ -14,6 +16,11 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.wakeline.scaler.autosleep.RecurringGap;
+import io.wakeline.scaler.autosleep.TrafficHistory;
+import io.wakeline.scaler.autosleep.WakePlan;
+import io.wakeline.scaler.rollout.RolloutPlan;
+import io.wakeline.scaler.rollout.RolloutState;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,55 +35,71 @@ class ArchitectureTest {
     /** What each package may use, along with whatever those may use. Any package may use {@code time}. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             entry("time", List.of()),
-            entry("revision", List.of()),
-            entry("count", List.of("revision")),
-            entry("decide", List.of("count")),
-            entry("platform", List.of("revision")),
-            entry("collect", List.of("count")),
-            entry("control", List.of("decide", "collect", "platform")),
-            entry("lend", List.of("revision")),
-            entry("peer", List.of("control", "lend")),
-            entry("keda", List.of("control")),
-            entry("kubernetes.api", List.of("platform")),
-            entry("kubernetes.view", List.of("revision")),
-            entry("kubernetes.enrol", List.of("kubernetes.view", "platform")),
-            entry("kubernetes.probe", List.of("kubernetes.view")),
-            entry("kubernetes", List.of("kubernetes.api", "kubernetes.enrol", "kubernetes.probe", "collect")),
-            entry("process", List.of("platform")),
-            entry("config", List.of("route")),
-            entry("manifest", List.of("config", "kubernetes.enrol")),
-            entry("importing", List.of("manifest")),
-            entry("report", List.of("config")),
-            entry("simulate", List.of("report", "decide")),
-            entry("telemetry", List.of("exchange")),
-            entry("demo", List.of("revision")),
-            entry("route", List.of("revision")),
-            entry("hold", List.of("count", "lend")),
-            entry("interceptor", List.of("hold", "route", "control")),
-            entry("exchange", List.of("hold", "route")),
-            entry("wire", List.of()),
-            entry("metrics", List.of("exchange", "interceptor")),
-            entry("upstream", List.of("exchange", "wire")),
-            entry("tls", List.of("revision")),
-            entry("listen", List.of("exchange", "wire", "tls")),
-            entry("admin", List.of("metrics")),
-            entry("kubernetes.service", List.of("kubernetes")),
+            entry("problem", List.of()),
+            entry("settings.value", List.of()),
+            entry("settings", List.of("settings.value")),
+            entry("app", List.of("settings", "problem")),
+            entry("sync", List.of("app")),
+            entry("slots", List.of("app")),
+            entry("platform", List.of("app")),
+            entry("state", List.of("platform")),
+            entry("scaler.collect", List.of("sync")),
+            entry("scaler.decide", List.of("app")),
+            entry("scaler.rollout", List.of("scaler.decide", "state")),
+            entry("scaler.autosleep", List.of("scaler.collect", "scaler.rollout")),
+            entry("scaler.status", List.of("scaler.collect", "scaler.rollout")),
+            entry("scaler", List.of("scaler.autosleep", "scaler.status")),
+            entry("peer", List.of("scaler.status", "slots")),
+            entry("keda", List.of("scaler.status")),
+            entry("platform.process", List.of("platform")),
+            entry("platform.kubernetes.api", List.of("state")),
+            entry("platform.kubernetes.view", List.of("app")),
+            entry("platform.kubernetes.enrol", List.of("platform.kubernetes.view", "state")),
+            entry("platform.kubernetes.probe", List.of("platform.kubernetes.view")),
             entry(
-                    "cli",
+                    "platform.kubernetes",
                     List.of(
-                            "kubernetes.service",
-                            "peer",
-                            "keda",
+                            "platform.kubernetes.api",
+                            "platform.kubernetes.enrol",
+                            "platform.kubernetes.probe",
+                            "scaler.collect")),
+            entry("platform.kubernetes.service", List.of("platform.kubernetes")),
+            entry("net", List.of()),
+            entry("net.fastpath", List.of("net")),
+            entry("net.http1", List.of("net.fastpath")),
+            entry("net.http2", List.of("net")),
+            entry("tls", List.of("problem")),
+            entry("route", List.of("app")),
+            entry("hold", List.of("sync", "slots")),
+            entry("exchange.head", List.of("hold")),
+            entry("exchange", List.of("exchange.head", "route")),
+            entry("upstream", List.of("exchange", "net.http1", "net.http2")),
+            entry("listen.client", List.of("exchange", "net", "tls")),
+            entry("listen.http1", List.of("listen.client", "net.http1")),
+            entry("listen.http2", List.of("listen.client", "net.http2")),
+            entry("listen", List.of("listen.http1", "listen.http2")),
+            entry("interceptor", List.of("hold", "route", "scaler")),
+            entry("config", List.of("route")),
+            entry("observe", List.of("exchange", "interceptor", "config")),
+            entry("admin", List.of("observe")),
+            entry(
+                    "server",
+                    List.of(
                             "admin",
+                            "keda",
                             "listen",
-                            "upstream",
-                            "process",
-                            "importing",
-                            "simulate",
-                            "telemetry",
-                            "demo")));
+                            "peer",
+                            "platform.kubernetes.service",
+                            "platform.process",
+                            "upstream")),
+            entry("tools.check", List.of("config", "platform.kubernetes.enrol")),
+            entry("tools.demo", List.of("app")),
+            entry("tools.importer", List.of("tools.check")),
+            entry("tools.status", List.of("config")),
+            entry("tools.simulate", List.of("scaler.autosleep", "tools.status")),
+            entry("cli", List.of("server", "tools.demo", "tools.importer", "tools.simulate")));
 
-    private static final String[] SIMULATED = packages("hold", "interceptor", "lend", "collect", "control", "decide");
+    private static final String[] SIMULATED = packages("hold", "interceptor", "slots", "scaler..");
 
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -115,8 +138,8 @@ class ArchitectureTest {
     void nettyStaysOnTheRequestPath() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(
-                        packages("wire", "exchange", "upstream", "tls", "listen", "telemetry", "admin", "cli"))
+                .resideOutsideOfPackages(packages(
+                        "net..", "exchange..", "upstream", "tls", "listen..", "observe", "admin", "server", "cli"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")
@@ -152,36 +175,32 @@ class ArchitectureTest {
 
     @Test
     void decisionsArePure() {
-        String[] decide = packages("decide");
+        DescribedPredicate<JavaClass> pure = resideInAnyPackage(packages("scaler.decide"))
+                .or(belongToAnyOf(
+                        RolloutPlan.class,
+                        RolloutState.class,
+                        WakePlan.class,
+                        RecurringGap.class,
+                        TrafficHistory.class));
         classes()
-                .that()
-                .resideInAnyPackage(decide)
+                .that(pure)
                 .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(
-                        "io.wakeline.decide",
-                        "io.wakeline.count",
-                        "io.wakeline.revision",
+                .onlyDependOnClassesThat(pure.or(resideInAnyPackage(
+                        "io.wakeline.app",
+                        "io.wakeline.settings..",
                         "java.lang..",
                         "java.time",
                         "java.util",
                         "java.util.function",
                         "java.util.stream",
-                        "org.jspecify..")
+                        "org.jspecify..")))
                 .check(CODE);
         noClasses()
-                .that()
-                .resideInAnyPackage(decide)
+                .that(pure)
                 .should()
                 .accessTargetWhere(anyOf("java\\.lang\\.(System|Runtime|Process\\w*)\\..*", "java\\..*[rR]andom.*"))
                 .check(CODE);
-        noFields()
-                .that()
-                .areDeclaredInClassesThat()
-                .resideInAnyPackage(decide)
-                .should()
-                .notBeFinal()
-                .check(CODE);
+        noFields().that().areDeclaredInClassesThat(pure).should().notBeFinal().check(CODE);
     }
 
     private static Stream<String> reachableFrom(String name) {

@@ -6,8 +6,8 @@ import io.wakeline.loadtest.cpu.LatencyBenchmark;
 import io.wakeline.loadtest.cpu.LoopsBenchmark;
 import io.wakeline.loadtest.cpu.Soak;
 import io.wakeline.loadtest.decisions.DecisionBenchmark;
-import io.wakeline.loadtest.memory.HeldCrowd;
 import io.wakeline.loadtest.memory.HeldMemory;
+import io.wakeline.loadtest.memory.LargeBacklog;
 import io.wakeline.loadtest.memory.NoisyNeighbours;
 import io.wakeline.loadtest.rig.Failure;
 import io.wakeline.loadtest.simulation.ColdBurst;
@@ -43,7 +43,7 @@ import picocli.CommandLine.ScopeType;
             LoopsBenchmark.class,
             Soak.class,
             HeldMemory.class,
-            HeldCrowd.class,
+            LargeBacklog.class,
             NoisyNeighbours.class,
             StartUp.class,
             WakeLatency.class,

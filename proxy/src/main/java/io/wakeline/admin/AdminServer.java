@@ -8,7 +8,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.core.net.SocketAddress;
-import io.wakeline.metrics.Metrics;
+import io.wakeline.observe.Metrics;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -46,10 +46,10 @@ public final class AdminServer {
         boolean stopping();
 
         /** By a round of the scaler that starts after this call. */
-        CompletionStage<Status> status();
+        CompletionStage<StatusResponse> status();
 
         /** By a recent round. */
-        CompletionStage<Status> recentStatus();
+        CompletionStage<StatusResponse> recentStatus();
 
         CompletionStage<JsonObject> activity(String app);
     }
@@ -107,7 +107,7 @@ public final class AdminServer {
             }
             case "/readyz" -> {
                 if (source.stopping()) {
-                    request.response().putHeader(StoppingProbe.FIELD, "true");
+                    request.response().putHeader(ShutdownDetector.FIELD, "true");
                 }
                 boolean now = source.ready();
                 answer(request, now ? 200 : 503, TEXT, now ? "ready\n" : "not ready\n");

@@ -1,4 +1,4 @@
-/** The read-only admin port, on Vert.x. May use {@code metrics} and {@code interceptor}. */
+/** The read-only admin port, on Vert.x. May use {@code observe}. */
 @NullMarked
 package io.wakeline.admin;
 

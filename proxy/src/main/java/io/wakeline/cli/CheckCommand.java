@@ -1,12 +1,12 @@
 package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
-import io.wakeline.config.ConfigReport;
-import io.wakeline.config.Printable;
+import io.wakeline.config.ConfigSummary;
+import io.wakeline.config.PrintableText;
 import io.wakeline.config.YamlFile;
-import io.wakeline.kubernetes.enrol.AllowedHosts;
-import io.wakeline.manifest.ManifestCheck;
-import io.wakeline.revision.Settings;
+import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.settings.Settings;
+import io.wakeline.tools.check.ManifestCheck;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -70,8 +70,9 @@ final class CheckCommand implements Callable<Integer> {
 
     private void checkConfig(YamlFile file, Settings overrides) {
         try {
-            String report = ConfigReport.render(file.asConfig(overrides));
-            System.out.print(files.size() > 1 ? "# " + Printable.of(file.name().toString()) + "\n" + report : report);
+            String report = ConfigSummary.render(file.asConfig(overrides));
+            System.out.print(
+                    files.size() > 1 ? "# " + PrintableText.of(file.name().toString()) + "\n" + report : report);
         } catch (ConfigException e) {
             complain(e.getMessage());
         }

@@ -1,9 +1,10 @@
 package io.wakeline.cli;
 
-import io.wakeline.kubernetes.Cluster;
-import io.wakeline.kubernetes.api.Api;
-import io.wakeline.kubernetes.api.Home;
-import io.wakeline.revision.Mistakes;
+import io.wakeline.platform.kubernetes.ClusterContext;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.InstallationId;
+import io.wakeline.server.LibraryDefaults;
+import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.time.ThreadScheduler;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ final class ClusterFlags {
     @picocli.CommandLine.Spec(picocli.CommandLine.Spec.Target.MIXEE)
     picocli.CommandLine.Model.CommandSpec command = picocli.CommandLine.Model.CommandSpec.create();
 
-    Cluster connect() throws IOException {
+    ClusterContext connect() throws IOException {
         List<String> served = (namespaces.isEmpty()
                         ? Stream.of(System.getenv()
                                 .getOrDefault("WAKELINE_NAMESPACE", "")
@@ -58,22 +59,26 @@ final class ClusterFlags {
         if (home != null) {
             check("--home", home);
         }
-        Api api = new Api(Libraries.vertx());
+        ApiClient api = new ApiClient(LibraryDefaults.vertx());
         String own = home != null ? home : Objects.toString(api.client().getNamespace(), "default");
         String host = System.getenv("KUBERNETES_SERVICE_HOST") == null ? null : System.getenv("HOSTNAME");
         String self = pod != null
                 ? pod
                 : Objects.toString(
                         host, "outside-" + UUID.randomUUID().toString().substring(0, 8));
-        return Cluster.of(
-                api, new Home(own, name, self), served, System::nanoTime, new ThreadScheduler("wakeline-kubernetes"));
+        return ClusterContext.of(
+                api,
+                new InstallationId(own, name, self),
+                served,
+                System::nanoTime,
+                new ThreadScheduler("wakeline-kubernetes"));
     }
 
     private void check(String flag, String value) {
         if (!NAME.matcher(value).matches()) {
             throw new picocli.CommandLine.ParameterException(
                     command.commandLine(),
-                    flag + ": " + Mistakes.quote(value) + " is not a name of lower-case letters, digits and '-'");
+                    flag + ": " + ErrorMessages.quote(value) + " is not a name of lower-case letters, digits and '-'");
         }
     }
 }

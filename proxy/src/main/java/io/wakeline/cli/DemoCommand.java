@@ -1,9 +1,13 @@
 package io.wakeline.cli;
 
+import io.wakeline.app.Revision;
 import io.wakeline.config.ConfigException;
-import io.wakeline.demo.Demo;
-import io.wakeline.revision.Revision;
+import io.wakeline.observe.LogSetup;
+import io.wakeline.server.LocalServer;
+import io.wakeline.server.ServeFlags;
+import io.wakeline.server.Server;
 import io.wakeline.time.ThreadScheduler;
+import io.wakeline.tools.demo.Demo;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +26,11 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         List<Revision> apps = Demo.revisions(set.settings());
-        LocalMode local = new LocalMode(flags, Optional.empty());
+        LocalServer local = new LocalServer(flags, Optional.empty());
         Server.Ports ports = local.start(apps, List::of);
         // Not on this thread, which must hear a signal even if nobody reads the output.
         new ThreadScheduler("wakeline-guide").execute(() -> {
-            Log.flush();
+            LogSetup.flush();
             System.out.print("\n" + Demo.guide(ports.traffic(), ports.admin()) + "\n");
         });
         local.awaitStop();

@@ -2,7 +2,7 @@ package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.YamlFile;
-import io.wakeline.importing.Importer;
+import io.wakeline.tools.importer.Importer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;

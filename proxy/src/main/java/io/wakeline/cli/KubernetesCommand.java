@@ -1,9 +1,11 @@
 package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
-import io.wakeline.kubernetes.Rules;
-import io.wakeline.kubernetes.enrol.AllowedHosts;
-import io.wakeline.peer.Secret;
+import io.wakeline.peer.PeerSecret;
+import io.wakeline.platform.kubernetes.OperatorRules;
+import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.server.KubernetesServer;
+import io.wakeline.server.ServeFlags;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -59,8 +61,8 @@ final class KubernetesCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         flags.check();
-        Rules rules = new Rules(set.settingsOnKubernetes(), allowedHosts);
-        new KubernetesMode(cluster.connect(), rules, flags, new Secret(Optional.ofNullable(peerSecret)))
+        OperatorRules rules = new OperatorRules(set.settingsOnKubernetes(), allowedHosts);
+        new KubernetesServer(cluster.connect(), rules, flags, new PeerSecret(Optional.ofNullable(peerSecret)))
                 .run(peerListen, Optional.ofNullable(kedaListen));
         return 0;
     }

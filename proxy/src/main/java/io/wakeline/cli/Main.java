@@ -1,7 +1,11 @@
 package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
-import io.wakeline.config.Printable;
+import io.wakeline.config.PrintableText;
+import io.wakeline.observe.LogSetup;
+import io.wakeline.server.FlagParsers;
+import io.wakeline.server.LibraryDefaults;
+import io.wakeline.server.OutOfMemoryExit;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -35,19 +39,19 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Libraries.configure();
+        LibraryDefaults.configure();
         if (args.length > 0 && List.of("run", "demo", "kubernetes", "rehearse").contains(args[0])) {
-            Log.installQueued();
+            LogSetup.installQueued();
             OutOfMemoryExit.install();
-            Libraries.preload();
+            LibraryDefaults.preload();
         } else {
-            Log.install();
+            LogSetup.install();
         }
         int status;
         try {
             status = execute(List.of(args));
         } finally {
-            Log.flush();
+            LogSetup.flush();
         }
         System.exit(status);
     }
@@ -85,7 +89,7 @@ public final class Main {
                     }
                     throw thrown;
                 });
-        Flags.install(line);
+        FlagParsers.install(line);
         line.getCommandSpec().version("wakeline " + Main.class.getPackage().getImplementationVersion());
         if (args.isEmpty()) {
             line.usage(System.err);
@@ -116,7 +120,7 @@ public final class Main {
     }
 
     private static int complain(String message, int status) {
-        System.err.println("wakeline: " + Printable.of(message));
+        System.err.println("wakeline: " + PrintableText.of(message));
         return status;
     }
 }

@@ -1,8 +1,8 @@
 package io.wakeline.cli;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.kubernetes.Cluster;
-import io.wakeline.kubernetes.api.Api;
+import io.wakeline.platform.kubernetes.ClusterContext;
+import io.wakeline.platform.kubernetes.api.ApiClient;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -18,8 +18,8 @@ final class MakeSecretCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Cluster cluster = flags.connect();
-        String name = cluster.home().name() + "-peer";
+        ClusterContext cluster = flags.connect();
+        String name = cluster.installation().name() + "-peer";
         byte[] random = new byte[32];
         new SecureRandom().nextBytes(random);
         JsonObject secret = JsonObject.of(
@@ -28,8 +28,8 @@ final class MakeSecretCommand implements Callable<Integer> {
                 "stringData",
                 JsonObject.of("secret", HexFormat.of().formatHex(random)));
         try {
-            Api.Reply reply = cluster.api()
-                    .create("/api/v1/namespaces/" + cluster.home().namespace() + "/secrets", secret)
+            ApiClient.Reply reply = cluster.api()
+                    .create("/api/v1/namespaces/" + cluster.installation().namespace() + "/secrets", secret)
                     .toCompletableFuture()
                     .join();
             if (reply.code() != 409) {
@@ -38,7 +38,7 @@ final class MakeSecretCommand implements Callable<Integer> {
             System.out.println("The Secret " + name + (reply.ok() ? " was created" : " exists already"));
             return 0;
         } catch (CompletionException e) {
-            throw new IOException("cannot create the Secret " + name + ": " + Api.explain(e), e);
+            throw new IOException("cannot create the Secret " + name + ": " + ApiClient.explain(e), e);
         }
     }
 }

@@ -11,7 +11,11 @@ import io.vertx.core.http.HttpVersion;
 import io.wakeline.config.Config;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.ConfigFile;
-import io.wakeline.revision.Settings;
+import io.wakeline.server.LibraryDefaults;
+import io.wakeline.server.LocalServer;
+import io.wakeline.server.ServeFlags;
+import io.wakeline.server.Server;
+import io.wakeline.settings.Settings;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -48,7 +52,7 @@ final class RehearseCommand implements Callable<Integer> {
             flags.listen = ANY_PORT;
             flags.admin = ANY_PORT;
             Config config = ConfigFile.read(file, Settings.DEFAULTS);
-            LocalMode local = new LocalMode(flags, Optional.empty());
+            LocalServer local = new LocalServer(flags, Optional.empty());
             try {
                 Server.Ports ports = local.start(config.revisions(), config::problems);
                 get(ports.traffic(), "/");
@@ -82,7 +86,7 @@ final class RehearseCommand implements Callable<Integer> {
 
     /** Or the first HTTP/2 client would hold up its event loop while those classes load. */
     private static void getInHttp2(InetSocketAddress address) {
-        HttpClient client = Libraries.vertx()
+        HttpClient client = LibraryDefaults.vertx()
                 .createHttpClient(new HttpClientOptions()
                         .setProtocolVersion(HttpVersion.HTTP_2)
                         .setHttp2ClearTextUpgrade(false));

@@ -1,6 +1,6 @@
 package io.wakeline.cli;
 
-import io.wakeline.kubernetes.Release;
+import io.wakeline.platform.kubernetes.Uninstaller;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -17,7 +17,7 @@ final class ReleaseCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        new Release(cluster.connect()).run(Duration.ofMinutes(2));
+        new Uninstaller(cluster.connect()).run(Duration.ofMinutes(2));
         return 0;
     }
 }

@@ -1,16 +1,18 @@
 package io.wakeline.cli;
 
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
 import io.wakeline.config.Config;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.ConfigFile;
 import io.wakeline.config.ConfigWatcher;
-import io.wakeline.config.Overrides;
-import io.wakeline.revision.Command;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Settings;
+import io.wakeline.config.SetOverrides;
+import io.wakeline.problem.Problem;
+import io.wakeline.server.LocalServer;
+import io.wakeline.server.ServeFlags;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Command;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -76,7 +78,7 @@ final class RunCommand implements Callable<Integer> {
     private void runFile(Path path, Settings overrides) throws ConfigException, IOException {
         Config config = ConfigFile.read(path, overrides);
         config.problems().forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
-        LocalMode local = new LocalMode(flags, Optional.of(path));
+        LocalServer local = new LocalServer(flags, Optional.of(path));
         AtomicReference<Supplier<List<Problem>>> problems = new AtomicReference<>(config::problems);
         // Until there is a watcher, whose first look sees any edit, there is nothing to do.
         local.onHangUp(() -> {});
@@ -100,9 +102,9 @@ final class RunCommand implements Callable<Integer> {
                 .over(Settings.DEFAULTS.with(Keys.HOSTS, List.of("*")))
                 .with(Keys.COMMAND, Optional.of(script ? new Command.Shell(words.get(0)) : new Command.Words(words)));
         Revision revision = new Revision(RevisionId.of("local", "app", "app"), settings);
-        List<Problem> problems = Overrides.checkAlone(revision);
+        List<Problem> problems = SetOverrides.checkAlone(revision);
         problems.forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
-        LocalMode local = new LocalMode(flags, Optional.empty());
+        LocalServer local = new LocalServer(flags, Optional.empty());
         local.start(List.of(revision), () -> problems);
         local.awaitStop();
     }

@@ -1,10 +1,10 @@
 package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
-import io.wakeline.config.Overrides;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Setting;
-import io.wakeline.revision.Settings;
+import io.wakeline.config.SetOverrides;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -32,6 +32,6 @@ final class SetFlag {
                         System.getenv().getOrDefault("WAKELINE_SET", "").split("[;\\n]", -1))
                 .filter(pair -> !pair.isBlank())
                 .toList();
-        return Overrides.merge(Overrides.parse(given, keys), Overrides.parse(variable, keys));
+        return SetOverrides.merge(SetOverrides.parse(given, keys), SetOverrides.parse(variable, keys));
     }
 }

@@ -1,11 +1,11 @@
 package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Setting;
-import io.wakeline.revision.SleepAfter;
-import io.wakeline.simulate.Replay;
-import io.wakeline.simulate.Simulation;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.value.SleepAfter;
+import io.wakeline.tools.simulate.PolicyComparison;
+import io.wakeline.tools.simulate.PolicyReplay;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -58,8 +58,9 @@ final class SimulateCommand implements Callable<Integer> {
         if (svg != null && Files.exists(svg) && Files.exists(trace) && Files.isSameFile(svg, trace)) {
             throw new ParameterException(spec.commandLine(), "--svg names the trace itself");
         }
-        Simulation simulation = new Simulation(
-                policies().stream().map(policy -> new Replay(policy, startTime)).toList());
+        PolicyComparison simulation = new PolicyComparison(policies().stream()
+                .map(policy -> new PolicyReplay(policy, startTime))
+                .toList());
         simulation.play(trace, progress -> System.err.println("wakeline: " + progress));
         System.out.print(json ? simulation.json() : simulation.table());
         if (svg != null) {

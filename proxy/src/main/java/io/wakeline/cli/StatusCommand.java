@@ -3,8 +3,9 @@ package io.wakeline.cli;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.Printable;
-import io.wakeline.report.StatusReport;
+import io.wakeline.config.PrintableText;
+import io.wakeline.server.FlagParsers;
+import io.wakeline.tools.status.StatusReport;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,7 +54,7 @@ final class StatusCommand implements Callable<Integer> {
             try {
                 next = report();
             } catch (IOException e) {
-                String line = Printable.of(String.valueOf(e.getMessage()));
+                String line = PrintableText.of(String.valueOf(e.getMessage()));
                 next = (json ? JsonObject.of("error", line).encode() : "wakeline: " + line) + "\n";
             }
             if (!next.equals(shown)) {
@@ -80,7 +81,8 @@ final class StatusCommand implements Callable<Integer> {
 
     private JsonObject get(String path) throws IOException {
         // One variable can give a server every address and this command its port.
-        String address = admin.getAddress().isAnyLocalAddress() ? "127.0.0.1:" + admin.getPort() : Flags.show(admin);
+        String address =
+                admin.getAddress().isAnyLocalAddress() ? "127.0.0.1:" + admin.getPort() : FlagParsers.show(admin);
         URLConnection connection =
                 URI.create("http://" + address + path).toURL().openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(5000);

@@ -1,4 +1,7 @@
-/** The command line, and the one place where everything is wired together. May use every package. */
+/**
+ * The commands and their flags. May use {@code server}, {@code tools.demo}, {@code tools.importer} and
+ * {@code tools.simulate}.
+ */
 @NullMarked
 package io.wakeline.cli;
 

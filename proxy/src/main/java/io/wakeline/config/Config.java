@@ -1,9 +1,9 @@
 package io.wakeline.config;
 
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Settings;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Settings;
 import java.util.List;
 import java.util.Map;
 

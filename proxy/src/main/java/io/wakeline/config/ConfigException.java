@@ -7,7 +7,7 @@ public final class ConfigException extends Exception {
     private final String text;
 
     ConfigException(String message) {
-        text = Printable.of(message);
+        text = PrintableText.of(message);
     }
 
     public ConfigException(Path file, String message) {

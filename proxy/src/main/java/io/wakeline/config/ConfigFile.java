@@ -1,9 +1,9 @@
 package io.wakeline.config;
 
-import io.wakeline.config.Yaml.Pair;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Mistakes;
-import io.wakeline.revision.Settings;
+import io.wakeline.config.YamlNode.Pair;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.ErrorMessages;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +21,9 @@ public final class ConfigFile {
     }
 
     static Config parse(Path file, String text, Settings overrides) throws ConfigException {
-        Yaml document = YamlDocument.parse(file, text)
+        YamlNode document = YamlDocuments.parse(file, text)
                 .orElseThrow(() -> new ConfigException(file, "the file is empty; " + SHAPE));
-        if (!(document instanceof Yaml.Pairs root)) {
+        if (!(document instanceof YamlNode.Pairs root)) {
             throw new ConfigException(file, document.line(), SHAPE);
         }
         Map<String, Pair> top = root.byKey();
@@ -34,12 +34,12 @@ public final class ConfigFile {
         Pair defaults = top.get("defaults");
         Settings weakest = defaults == null
                 ? Settings.DEFAULTS
-                : Section.of(file, "defaults", defaults).settings();
+                : SettingsSection.of(file, "defaults", defaults).settings();
         Pair declared = top.get("apps");
-        if (declared == null || !(declared.value() instanceof Yaml.Pairs named)) {
+        if (declared == null || !(declared.value() instanceof YamlNode.Pairs named)) {
             throw new ConfigException(file, declared == null ? root.line() : declared.line(), SHAPE);
         }
-        Apps apps = new Apps(file, overrides.over(weakest));
+        AppListBuilder apps = new AppListBuilder(file, overrides.over(weakest));
         for (Pair app : named.byKey().values()) {
             apps.add(app);
         }
@@ -50,7 +50,7 @@ public final class ConfigFile {
     private static void checkVersion(Path file, Map<String, Pair> top) throws ConfigException {
         Pair version = top.get("version");
         if (version != null
-                && !(version.value() instanceof Yaml.Text text
+                && !(version.value() instanceof YamlNode.Text text
                         && text.value().strip().equals("1"))) {
             throw new ConfigException(file, version.line(), "version: this Wakeline reads only version 1");
         }
@@ -68,6 +68,6 @@ public final class ConfigFile {
                 pair.line(),
                 misplaced
                         ? "the setting '" + key + "' belongs under an app or under 'defaults'"
-                        : Mistakes.unknown("key", key, TOP_LEVEL));
+                        : ErrorMessages.unknown("key", key, TOP_LEVEL));
     }
 }

@@ -1,8 +1,8 @@
 package io.wakeline.config;
 
 import io.wakeline.config.SettledFile.Content;
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Settings;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -114,7 +114,7 @@ public final class ConfigWatcher implements AutoCloseable {
             refuse(e.getMessage());
         } catch (RuntimeException e) {
             // Letting it escape would cancel all later looks, in silence.
-            refuse(Printable.of(file + ": could not be applied: " + e));
+            refuse(PrintableText.of(file + ": could not be applied: " + e));
         }
     }
 

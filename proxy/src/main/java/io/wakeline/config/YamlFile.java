@@ -1,6 +1,6 @@
 package io.wakeline.config;
 
-import io.wakeline.revision.Settings;
+import io.wakeline.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ public final class YamlFile {
     private final Path name;
     private final int size;
     private final String text;
-    private final List<Yaml> documents;
+    private final List<YamlNode> documents;
 
     private YamlFile(Path name, byte[] bytes) throws ConfigException {
         this.name = name;
@@ -35,7 +35,7 @@ public final class YamlFile {
             String separated = text.stripLeading().startsWith("{")
                     ? NEXT_OBJECT.matcher(text.replace('\t', ' ')).replaceAll("$1--- ")
                     : text;
-            this.documents = YamlDocument.all(name, separated, false);
+            this.documents = YamlDocuments.all(name, separated, false);
         } catch (ConfigException e) {
             throw MANIFEST.matcher(text).find() && TEMPLATE.matcher(text).find()
                     ? new ConfigException(
@@ -68,7 +68,7 @@ public final class YamlFile {
     }
 
     /** Those that are not empty. */
-    public List<Yaml> documents() {
+    public List<YamlNode> documents() {
         return documents;
     }
 

@@ -3,9 +3,13 @@ package io.wakeline.exchange;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponse;
 import io.wakeline.exchange.PinnedConnections.Pin;
-import io.wakeline.hold.App;
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.Member;
+import io.wakeline.exchange.head.ConnectionAuth;
+import io.wakeline.exchange.head.ForwardingHeaders;
+import io.wakeline.exchange.head.OutboundHead;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrackedInstance;
+import io.wakeline.hold.TrafficSplit;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +32,7 @@ final class ConnectionAffinity {
     }
 
     /** Null for a request that may use any connection. */
-    static @Nullable ConnectionAffinity of(Outbound outbound, Client client) {
+    static @Nullable ConnectionAffinity of(OutboundHead outbound, ClientSide client) {
         if (!outbound.signsIn() && client.pins().isEmpty()) {
             return null;
         }
@@ -40,7 +44,7 @@ final class ConnectionAffinity {
     }
 
     /** Trusted or not: to claim a proxy falsely only costs a client its own sign-in. Empty if there is no sign of one. */
-    private static String proxiedFor(Request request) {
+    private static String proxiedFor(RequestHead request) {
         StringBuilder user = new StringBuilder();
         for (Map.Entry<String, String> field : request.headers()) {
             if (ForwardingHeaders.includes(field.getKey())
@@ -56,26 +60,26 @@ final class ConnectionAffinity {
 
     /** The revision that has the client's connection, if it still has traffic. */
     @Nullable
-    Gate gateOf(App app) {
-        Pin pin = pins.find(user, app.serving()::contains);
-        return pin == null ? null : pin.gate();
+    RevisionQueue gateOf(TrafficSplit split) {
+        Pin pin = pins.find(user, split.serving()::contains);
+        return pin == null ? null : pin.queue();
     }
 
     @Nullable
-    Member memberAt(Gate gate) {
-        Pin pin = pins.find(user, gate::equals);
-        return pin == null ? null : pin.member();
+    TrackedInstance memberAt(RevisionQueue queue) {
+        Pin pin = pins.find(user, queue::equals);
+        return pin == null ? null : pin.tracked();
     }
 
     /** The client's connection to this instance. One to another instance of the revision is given up. */
     @Nullable
-    PinnedConnection take(Gate gate, Member member) {
-        Pin pin = pins.find(user, gate::equals);
+    PinnedConnection take(RevisionQueue queue, TrackedInstance tracked) {
+        Pin pin = pins.find(user, queue::equals);
         if (pin == null) {
             return null;
         }
         pins.remove(pin);
-        if (pin.member() != member) {
+        if (pin.tracked() != tracked) {
             pin.connection().close();
             return null;
         }
@@ -96,7 +100,7 @@ final class ConnectionAffinity {
         return challenged;
     }
 
-    boolean keep(Gate gate, Member member, PinnedConnection connection) {
-        return (user == null || challenged) && pins.add(new Pin(gate, member, user, connection));
+    boolean keep(RevisionQueue queue, TrackedInstance tracked, PinnedConnection connection) {
+        return (user == null || challenged) && pins.add(new Pin(queue, tracked, user, connection));
     }
 }

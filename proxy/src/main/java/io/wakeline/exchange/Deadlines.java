@@ -1,7 +1,8 @@
 package io.wakeline.exchange;
 
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.Limits;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.hold.RequestLimits;
+import io.wakeline.hold.RevisionQueue;
 
 /** The times of one request, and the deadline that follows from them in each phase. */
 final class Deadlines {
@@ -9,15 +10,15 @@ final class Deadlines {
     private long phaseBegan;
     private long lastActivity;
     private long held;
-    private long longestSilence = Limits.NEVER;
+    private long longestSilence = RequestLimits.NEVER;
 
     Deadlines(long arrived) {
         this.arrived = arrived;
         this.phaseBegan = arrived;
     }
 
-    void passed(Phase phase, long now) {
-        if (phase == Phase.HELD) {
+    void passed(RequestPhase phase, long now) {
+        if (phase == RequestPhase.HELD) {
             held += Math.max(1, now - phaseBegan);
         }
         phaseBegan = now;
@@ -42,30 +43,30 @@ final class Deadlines {
         return held;
     }
 
-    static Answer missed(Phase phase) {
-        return phase == Phase.HELD || phase == Phase.CONNECTING
+    static LocalReply missed(RequestPhase phase) {
+        return phase == RequestPhase.HELD || phase == RequestPhase.CONNECTING
                 ? Outcome.HOLD_TIMEOUT.because("no instance of the app took the request in time")
                 : Outcome.TIMEOUT.because("the app did not answer in time");
     }
 
     /** When to look at the request again: its deadline, or sooner if it is to get the waiting page. In the line of a busy app it keeps its place. */
-    long next(Phase phase, Gate gate, Request request) {
-        Limits limits = gate.limits();
+    long next(RequestPhase phase, RevisionQueue queue, RequestHead request) {
+        RequestLimits limits = queue.limits();
         long due = due(phase, limits);
-        boolean page = phase == Phase.HELD
+        boolean page = phase == RequestPhase.HELD
                 && limits.waitingPage() < due - arrived
                 && WaitingPage.suits(request)
-                && !gate.serving();
+                && !queue.serving();
         return page ? arrived + limits.waitingPage() : due;
     }
 
-    long due(Phase phase, Limits limits) {
+    long due(RequestPhase phase, RequestLimits limits) {
         long sinceArrival;
-        if (phase == Phase.RESPONDING || phase == Phase.UPLOADING) {
+        if (phase == RequestPhase.RESPONDING || phase == RequestPhase.UPLOADING) {
             sinceArrival = lastActivity - arrived + Math.min(limits.idleTimeout(), longestSilence);
-        } else if (limits.holdTimeout() == Limits.NEVER) {
+        } else if (limits.holdTimeout() == RequestLimits.NEVER) {
             sinceArrival = limits.timeout();
-        } else if (phase == Phase.HELD) {
+        } else if (phase == RequestPhase.HELD) {
             sinceArrival = limits.holdTimeout();
         } else {
             sinceArrival = held + limits.timeout();

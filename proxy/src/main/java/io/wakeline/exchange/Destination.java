@@ -1,44 +1,51 @@
 package io.wakeline.exchange;
 
-import io.wakeline.hold.App;
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.Member;
-import io.wakeline.hold.Ticket;
-import io.wakeline.hold.Verdict;
-import io.wakeline.revision.Door;
-import io.wakeline.revision.HeaderMatch;
-import io.wakeline.revision.Protocol;
-import io.wakeline.route.Headers;
+import io.wakeline.app.ServicePortRoute;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.head.StickyCookie;
+import io.wakeline.hold.AdmissionResult;
+import io.wakeline.hold.QueueEntry;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrackedInstance;
+import io.wakeline.hold.TrafficSplit;
+import io.wakeline.route.RequestHeaders;
 import io.wakeline.route.RouteTable;
+import io.wakeline.settings.value.HeaderMatch;
+import io.wakeline.settings.value.Protocol;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where one request goes: its app, by its Host or by the port that it came to, and the port on that app's instances. */
-final class Destination implements Headers {
-    private final Supplier<RouteTable<App>> routes;
-    private final Request request;
+final class Destination implements RequestHeaders {
+    private final Supplier<RouteTable<TrafficSplit>> routes;
+    private final RequestHead request;
     private final boolean byHost;
-    private final @Nullable Door door;
+    private final @Nullable ServicePortRoute portRoute;
     private final @Nullable ConnectionAffinity affinity;
-    private @Nullable App app;
+    private @Nullable TrafficSplit split;
 
     Destination(
-            Supplier<RouteTable<App>> routes, Request request, Origin origin, @Nullable ConnectionAffinity affinity) {
+            Supplier<RouteTable<TrafficSplit>> routes,
+            RequestHead request,
+            ClientOrigin origin,
+            @Nullable ConnectionAffinity affinity) {
         this.affinity = affinity;
         this.routes = routes;
         this.request = request;
-        this.byHost = origin.door() == null;
-        this.door = origin.door() == null ? null : origin.door().get().orElse(null);
+        this.byHost = origin.portRoute() == null;
+        this.portRoute =
+                origin.portRoute() == null ? null : origin.portRoute().get().orElse(null);
     }
 
     @Nullable
-    App app() {
-        return app;
+    TrafficSplit split() {
+        return split;
     }
 
-    Request request() {
+    RequestHead request() {
         return request;
     }
 
@@ -49,16 +56,16 @@ final class Destination implements Headers {
 
     /** Looks the route up, and tells whether it has changed. */
     boolean find() {
-        App before = app;
-        app = lookUp();
-        return !Objects.equals(app, before);
+        TrafficSplit before = split;
+        split = lookUp();
+        return !Objects.equals(split, before);
     }
 
-    private @Nullable App lookUp() {
+    private @Nullable TrafficSplit lookUp() {
         if (byHost) {
             return routes.get().find(request.authority(), request.target(), this);
         }
-        return door == null ? null : routes.get().find(door.app());
+        return portRoute == null ? null : routes.get().find(portRoute.app());
     }
 
     @Override
@@ -68,39 +75,39 @@ final class Destination implements Headers {
 
     /** The revision for the request, or null if it has no route. */
     @Nullable
-    Gate pick() {
-        Gate pinned = affinity == null || app == null ? null : affinity.gateOf(app);
+    RevisionQueue pick() {
+        RevisionQueue pinned = affinity == null || split == null ? null : affinity.gateOf(split);
         if (pinned != null) {
             return pinned;
         }
-        String cookie = app == null ? null : app.stickyCookie();
-        if (app == null || cookie == null) {
-            return app == null ? null : app.pick();
+        String cookie = split == null ? null : split.stickyCookie();
+        if (split == null || cookie == null) {
+            return split == null ? null : split.pick();
         }
-        return app.pick(
-                Stickiness.read(request.headers(), cookie),
+        return split.pick(
+                StickyCookie.read(request.headers(), cookie),
                 ThreadLocalRandom.current().nextDouble());
     }
 
     /** Tries a gate of the app that was found. */
-    Verdict enter(Gate gate, Ticket ticket, long now) {
+    AdmissionResult enter(RevisionQueue queue, QueueEntry entry, long now) {
         if (affinity != null) {
-            ticket.prefer(affinity.memberAt(gate));
+            entry.prefer(affinity.memberAt(queue));
         }
-        return gate.enter(ticket.routedBy(Objects.requireNonNull(app)).ignored(request.ignoredBy(gate)), now);
+        return queue.enter(entry.routedBy(Objects.requireNonNull(split)).ignored(request.ignoredBy(queue)), now);
     }
 
-    boolean isMainPortOf(Member member) {
-        return door == null || member.behind(door) == member;
+    boolean isMainPortOf(TrackedInstance tracked) {
+        return portRoute == null || tracked.behind(portRoute) == tracked;
     }
 
-    Protocol protocol(Member member, Protocol usual) {
-        return door != null && door.h2c() ? Protocol.H2C : isMainPortOf(member) ? usual : Protocol.HTTP1;
+    Protocol protocol(TrackedInstance tracked, Protocol usual) {
+        return portRoute != null && portRoute.h2c() ? Protocol.H2C : isMainPortOf(tracked) ? usual : Protocol.HTTP1;
     }
 
     /** Returns false if the instance has no such port. */
-    boolean dial(Dialer dialer, Member member, Protocol protocol, Upstream.Listener listener) {
-        Member target = door == null ? member : member.behind(door);
+    boolean dial(UpstreamDialer dialer, TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener) {
+        TrackedInstance target = portRoute == null ? tracked : tracked.behind(portRoute);
         if (target != null) {
             dialer.dial(target, protocol, listener);
         }

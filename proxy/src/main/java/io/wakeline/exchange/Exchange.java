@@ -3,61 +3,67 @@ package io.wakeline.exchange;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.wakeline.hold.App;
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.Ticket;
-import io.wakeline.hold.Verdict;
+import io.wakeline.exchange.head.ForwardingHeaders;
+import io.wakeline.exchange.head.OutboundHead;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.head.ResponseHeadRewriter;
+import io.wakeline.exchange.head.StickyCookie;
+import io.wakeline.hold.AdmissionResult;
+import io.wakeline.hold.QueueEntry;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrafficSplit;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request, from its arrival to its one outcome. {@link Phase} has the diagram.
+ * One request, from its arrival to its one outcome. {@link RequestPhase} has the diagram.
  *
  * <p>Everything runs on the client's event loop; a gate's verdict is posted there. Every way out leads through
  * {@link #end}, which acts once, so whichever of a deadline, a grant or a closed socket comes first wins.
  */
-public final class Exchange implements Ticket.Holder, Runnable {
-    private final Station station;
-    private final Client client;
-    private final Request request;
-    private final Outbound outbound;
-    private final @Nullable Grpc grpc;
+public final class Exchange implements QueueEntry.Holder, Runnable {
+    private final LoopContext loopContext;
+    private final ClientSide client;
+    private final RequestHead request;
+    private final OutboundHead outbound;
+    private final @Nullable GrpcSupport grpc;
     private final Destination destination;
     private final Deadlines deadlines;
-    private final RequestBody body;
-    private final Retries retries = new Retries();
-    private final Ticket ticket;
-    private Phase phase = Phase.NEW;
+    private final RequestBodyBuffer body;
+    private final RetryPolicy retries = new RetryPolicy();
+    private final QueueEntry entry;
+    private RequestPhase phase = RequestPhase.NEW;
 
-    private @Nullable Gate gate;
-    private @Nullable Attempt attempt;
-    private Trail trail = Trail.NONE;
+    private @Nullable RevisionQueue queue;
+    private @Nullable UpstreamAttempt attempt;
+    private RequestTimings timings = RequestTimings.NONE;
     private boolean bodyBegan;
     private boolean requestEnded;
 
     private int status;
 
-    public Exchange(Station station, Client client, Request request) {
-        this.station = station;
+    public Exchange(LoopContext loopContext, ClientSide client, RequestHead request) {
+        this.loopContext = loopContext;
         this.client = client;
         this.request = request;
-        this.outbound = new Outbound(request, client.origin(), !client.ownsSocket());
-        this.destination =
-                new Destination(station.routes(), request, client.origin(), ConnectionAffinity.of(outbound, client));
-        this.body = new RequestBody(request.length());
-        this.grpc = Grpc.of(request);
-        this.deadlines = new Deadlines(station.clock().nanos());
-        this.ticket = new Ticket(this, client.ownsSocket(), request.heldBytes(client.ownsSocket()), request.headBytes())
+        this.outbound = new OutboundHead(request, client.origin(), !client.ownsSocket());
+        this.destination = new Destination(
+                loopContext.routes(), request, client.origin(), ConnectionAffinity.of(outbound, client));
+        this.body = new RequestBodyBuffer(request.length());
+        this.grpc = GrpcSupport.of(request);
+        this.deadlines = new Deadlines(loopContext.clock().nanos());
+        this.entry = new QueueEntry(
+                        this, client.ownsSocket(), request.heldBytes(client.ownsSocket()), request.headBytes())
                 .onSpareSocket(client.hasSpareSocket());
     }
 
     public boolean held() {
-        return phase == Phase.HELD;
+        return phase == RequestPhase.HELD;
     }
 
     public void start() {
         destination.find();
-        trail = station.trail(outbound);
+        timings = loopContext.timings(outbound);
         enter(destination.pick(), deadlines.arrived());
     }
 
@@ -68,15 +74,15 @@ public final class Exchange implements Ticket.Holder, Runnable {
         if (content instanceof LastHttpContent last && !client.origin().trusted()) {
             ForwardingHeaders.removeFrom(last.trailingHeaders());
         }
-        Upstream upstream = upstream();
-        if (phase == Phase.ENDED) {
+        UpstreamSide upstream = upstream();
+        if (phase == RequestPhase.ENDED) {
             content.release();
         } else if (upstream == null) {
             keep(content);
         } else {
             body.passing(content, upstream);
             upstream.send(content);
-            if (requestEnded && phase == Phase.UPLOADING) {
+            if (requestEnded && phase == RequestPhase.UPLOADING) {
                 upstream.flush();
                 end(Outcome.SERVED, null);
             } else if (!requestEnded && !upstream.writable()) {
@@ -97,16 +103,16 @@ public final class Exchange implements Ticket.Holder, Runnable {
 
     /** If not, the exchange has ended. */
     private boolean bodyFits(boolean held) {
-        boolean fits = body.charge(gate(), ticket, held);
+        boolean fits = body.charge(queue(), entry, held);
         if (!fits) {
-            fail(Answer.refusing(Verdict.OVER_BUDGET, request));
+            fail(LocalReply.refusing(AdmissionResult.OVER_BUDGET, request));
         }
         return fits;
     }
 
     /** The client has sent no more for now. */
     public void readComplete() {
-        Upstream upstream = upstream();
+        UpstreamSide upstream = upstream();
         if (upstream != null) {
             active();
             upstream.flush();
@@ -114,7 +120,7 @@ public final class Exchange implements Ticket.Holder, Runnable {
     }
 
     public void clientWritable() {
-        Upstream upstream = upstream();
+        UpstreamSide upstream = upstream();
         if (upstream != null) {
             active();
             upstream.reading(true);
@@ -122,47 +128,47 @@ public final class Exchange implements Ticket.Holder, Runnable {
     }
 
     public void clientLeft() {
-        end(phase == Phase.UPLOADING ? Outcome.SERVED : Outcome.CLIENT_LEFT, null);
+        end(phase == RequestPhase.UPLOADING ? Outcome.SERVED : Outcome.CLIENT_LEFT, null);
     }
 
     /** Ends with this answer, or with a cut if another response has begun. */
-    public void fail(Answer answer) {
-        long elapsed = station.clock().nanos() - deadlines.arrived();
-        if (phase == Phase.UPLOADING) {
+    public void fail(LocalReply answer) {
+        long elapsed = loopContext.clock().nanos() - deadlines.arrived();
+        if (phase == RequestPhase.UPLOADING) {
             end(Outcome.SERVED, null);
-        } else if (phase == Phase.RESPONDING) {
+        } else if (phase == RequestPhase.RESPONDING) {
             end(Outcome.STREAM_CUT, () -> client.cut(grpc == null ? null : grpc.status(answer, elapsed)));
-        } else if (phase != Phase.ENDED) {
+        } else if (phase != RequestPhase.ENDED) {
             status = answer.status();
             end(answer.outcome(), () -> answer.sendTo(client, grpc, elapsed));
         }
     }
 
-    private void enter(@Nullable Gate chosen, long now) {
-        gate = chosen;
-        Verdict verdict = gate == null ? Verdict.REMOVED : destination.enter(gate, ticket, now);
+    private void enter(@Nullable RevisionQueue chosen, long now) {
+        queue = chosen;
+        AdmissionResult admission = queue == null ? AdmissionResult.REMOVED : destination.enter(queue, entry, now);
         // The revision or its traffic can go between the lookup and its gate.
-        if (verdict == Verdict.REMOVED && gate != null && destination.find()) {
+        if (admission == AdmissionResult.REMOVED && queue != null && destination.find()) {
             enter(destination.pick(), now);
         } else {
-            follow(verdict, now);
+            follow(admission, now);
         }
     }
 
     @Override
-    public void decided(Ticket decided, Verdict verdict) {
-        station.loop().execute(() -> {
-            if (phase != Phase.HELD) {
+    public void decided(QueueEntry decided, AdmissionResult admission) {
+        loopContext.loop().execute(() -> {
+            if (phase != RequestPhase.HELD) {
                 return;
             }
-            long now = station.clock().nanos();
-            if (verdict != Verdict.GRANTED) {
+            long now = loopContext.clock().nanos();
+            if (admission != AdmissionResult.GRANTED) {
                 destination.find(); // It may have changed during the wait.
             }
-            if (verdict == Verdict.REMOVED) {
+            if (admission == AdmissionResult.REMOVED) {
                 enter(destination.pick(), now);
             } else {
-                follow(verdict, now);
+                follow(admission, now);
             }
             readComplete();
         });
@@ -173,30 +179,31 @@ public final class Exchange implements Ticket.Holder, Runnable {
         return request.describe(outbound.client());
     }
 
-    private void follow(Verdict verdict, long now) {
-        App app = destination.app();
-        Gate instead = verdict == Verdict.FAILING && app != null ? app.instead(gate(), now) : null;
+    private void follow(AdmissionResult admission, long now) {
+        TrafficSplit split = destination.split();
+        RevisionQueue instead =
+                admission == AdmissionResult.FAILING && split != null ? split.instead(queue(), now) : null;
         if (instead != null) {
             enter(instead, now);
-        } else if (verdict == Verdict.HELD) {
-            pass(Phase.HELD, now);
-        } else if (verdict == Verdict.GRANTED) {
-            pass(Phase.CONNECTING, now);
-            attempt = new Attempt(this, client, station, destination, gate(), ticket.member());
+        } else if (admission == AdmissionResult.HELD) {
+            pass(RequestPhase.HELD, now);
+        } else if (admission == AdmissionResult.GRANTED) {
+            pass(RequestPhase.CONNECTING, now);
+            attempt = new UpstreamAttempt(this, client, loopContext, destination, queue(), entry.tracked());
             attempt.start(retries.repeating(), grpc == null && outbound.lacksLength() && body.awaited());
-        } else if (verdict == Verdict.IGNORED && gate().down()) {
-            fail(Answer.DOWN);
+        } else if (admission == AdmissionResult.IGNORED && queue().down()) {
+            fail(LocalReply.DOWN);
         } else {
-            fail(Answer.refusing(verdict, request));
+            fail(LocalReply.refusing(admission, request));
         }
     }
 
     void noSuchPort() {
-        instanceFailed(Answer.NO_SUCH_PORT, Answer.NO_SUCH_PORT.detail());
+        instanceFailed(LocalReply.NO_SUCH_PORT, LocalReply.NO_SUCH_PORT.detail());
     }
 
-    void connected(Upstream upstream) {
-        become(Phase.SENT); // The deadline of CONNECTING stands.
+    void connected(UpstreamSide upstream) {
+        become(RequestPhase.SENT); // The deadline of CONNECTING stands.
         if (grpc != null) {
             grpc.held(deadlines.heldNanos(), outbound);
         }
@@ -205,15 +212,15 @@ public final class Exchange implements Ticket.Holder, Runnable {
         }
         upstream.start(outbound);
         body.sendTo(upstream);
-        body.refund(gate(), ticket);
+        body.refund(queue(), entry);
         client.reading(requestEnded || upstream.writable());
         if (attempt != null && request.expectsContinue()) {
-            attempt.inviteBodyLater(() -> phase == Phase.SENT && !bodyBegan);
+            attempt.inviteBodyLater(() -> phase == RequestPhase.SENT && !bodyBegan);
         }
     }
 
     void notConnected(boolean instanceAtFault) {
-        if (destination.isMainPortOf(ticket.member())) {
+        if (destination.isMainPortOf(entry.tracked())) {
             requeue(instanceAtFault);
         } else if (attempt != null) {
             attempt.retryLater(() -> requeue(false));
@@ -223,51 +230,52 @@ public final class Exchange implements Ticket.Holder, Runnable {
     void responseBegan(HttpResponse head) {
         status = head.status().code();
         body.forget();
-        pass(Phase.RESPONDING, station.clock().nanos());
-        if (ticket.ignored()) {
-            gate().expend(ticket, station.clock().nanos());
+        pass(RequestPhase.RESPONDING, loopContext.clock().nanos());
+        if (entry.ignored()) {
+            queue().expend(entry, loopContext.clock().nanos());
         }
         if (status == 101) {
             requestEnded = false; // A tunnel's two directions are the two bodies.
-            station.tunnels().opened(this);
+            loopContext.tunnels().opened(this);
         }
-        ResponseRewrite.apply(head, deadlines.heldNanos());
-        Stickiness.mark(destination.app(), gate(), outbound, head.headers());
+        ResponseHeadRewriter.apply(head, deadlines.heldNanos());
+        StickyCookie.mark(destination.split(), queue(), outbound, head.headers());
         client.respond(head);
     }
 
     void limitSilence(long nanos) {
-        deadlines.limitSilence(nanos, station.clock().nanos());
-        client.alarm().set(deadlines.next(phase, gate(), request), this);
+        deadlines.limitSilence(nanos, loopContext.clock().nanos());
+        client.timer().set(deadlines.next(phase, queue(), request), this);
     }
 
     void responseEnded(boolean upstreamReadsOn, boolean challenged) {
         // An app may accept an upload before it has all of it. One that refuses it wants no more (RFC 9112, 9.5).
         // An NTLM handshake goes on only on this connection, and so behind this body.
         if (!requestEnded && upstreamReadsOn && (status < 300 || challenged)) {
-            phase = Phase.UPLOADING;
+            phase = RequestPhase.UPLOADING;
         } else {
             end(Outcome.SERVED, null);
         }
     }
 
     void upstreamBroke(boolean answered, String cause) {
-        if (phase == Phase.SENT && !answered && retries.afterBreak(request)) {
+        if (phase == RequestPhase.SENT && !answered && retries.afterBreak(request)) {
             requeue(false);
         } else {
-            instanceFailed(Answer.BROKE_OFF, cause);
+            instanceFailed(LocalReply.BROKE_OFF, cause);
         }
     }
 
-    private void instanceFailed(Answer answer, String cause) {
-        if (phase != Phase.UPLOADING && phase != Phase.ENDED) {
-            String result = phase == Phase.RESPONDING ? "cut the answer to " : "502 for ";
-            station.failures()
+    private void instanceFailed(LocalReply answer, String cause) {
+        if (phase != RequestPhase.UPLOADING && phase != RequestPhase.ENDED) {
+            String result = phase == RequestPhase.RESPONDING ? "cut the answer to " : "502 for ";
+            loopContext
+                    .failures()
                     .failed(
-                            gate().id(),
+                            queue().id(),
                             cause,
                             () -> result + describe() + " at instance "
-                                    + ticket.member().id());
+                                    + entry.tracked().id());
         }
         fail(answer);
     }
@@ -281,65 +289,65 @@ public final class Exchange implements Ticket.Holder, Runnable {
     }
 
     void active() {
-        if (phase == Phase.RESPONDING || phase == Phase.UPLOADING) {
-            deadlines.active(station.clock().nanos());
+        if (phase == RequestPhase.RESPONDING || phase == RequestPhase.UPLOADING) {
+            deadlines.active(loopContext.clock().nanos());
         }
     }
 
     private void requeue(boolean unreachable) {
-        long now = station.clock().nanos();
+        long now = loopContext.clock().nanos();
         abandonAttempt();
-        pass(Phase.HELD, now);
-        gate().requeue(ticket, unreachable, now);
+        pass(RequestPhase.HELD, now);
+        queue().requeue(entry, unreachable, now);
         bodyFits(true);
     }
 
-    private void pass(Phase next, long now) {
+    private void pass(RequestPhase next, long now) {
         deadlines.passed(phase, now);
         become(next);
-        client.alarm().set(deadlines.next(phase, gate(), request), this);
+        client.timer().set(deadlines.next(phase, queue(), request), this);
     }
 
-    private void become(Phase next) {
-        trail.passed(phase, next, ticket);
+    private void become(RequestPhase next) {
+        timings.passed(phase, next, entry);
         phase = next;
     }
 
     /** The alarm rings. */
     @Override
     public void run() {
-        if (phase == Phase.ENDED) {
+        if (phase == RequestPhase.ENDED) {
             return;
         }
-        long next = deadlines.next(phase, gate(), request);
-        long now = station.clock().nanos();
+        long next = deadlines.next(phase, queue(), request);
+        long now = loopContext.clock().nanos();
         if (next - now > 0) {
-            client.alarm().set(next, this);
-        } else if (next != deadlines.due(phase, gate().limits())) {
-            StandIn.post(station, gate(), deadlines.due(phase, gate().limits()));
-            fail(WaitingPage.showing(gate().progress(now)));
+            client.timer().set(next, this);
+        } else if (next != deadlines.due(phase, queue().limits())) {
+            WakePlaceholder.post(loopContext, queue(), deadlines.due(phase, queue().limits()));
+            fail(WaitingPage.showing(queue().progress(now)));
         } else {
             fail(Deadlines.missed(phase));
         }
     }
 
     private void end(Outcome outcome, @Nullable Runnable lastWord) {
-        if (phase == Phase.ENDED) {
+        if (phase == RequestPhase.ENDED) {
             return;
         }
-        long now = station.clock().nanos();
+        long now = loopContext.clock().nanos();
         deadlines.passed(phase, now);
-        become(Phase.ENDED);
+        become(RequestPhase.ENDED);
         abandonAttempt();
         body.forget();
         if (status == 101) {
-            station.tunnels().closed(this);
+            loopContext.tunnels().closed(this);
         }
-        if (gate != null) {
-            gate.leave(ticket, now);
+        if (queue != null) {
+            queue.leave(entry, now);
         }
-        station.recorder().record(gate, outcome, status, now - deadlines.arrived(), deadlines.heldNanos());
-        trail.ended(gate, outcome, status, ticket.ignored(), deadlines.heldNanos());
+        loopContext.recorder().record(queue, outcome, status, now - deadlines.arrived(), deadlines.heldNanos());
+        timings.ended(queue, outcome, status, entry.ignored(), deadlines.heldNanos());
         if (lastWord != null) {
             lastWord.run();
         }
@@ -353,11 +361,11 @@ public final class Exchange implements Ticket.Holder, Runnable {
         }
     }
 
-    private @Nullable Upstream upstream() {
+    private @Nullable UpstreamSide upstream() {
         return attempt == null ? null : attempt.upstream();
     }
 
-    private Gate gate() {
-        return Objects.requireNonNull(gate);
+    private RevisionQueue queue() {
+        return Objects.requireNonNull(queue);
     }
 }

@@ -30,7 +30,7 @@ public enum Outcome {
     }
 
     /** Wakeline's own answer for this outcome. The detail must reveal no address, image or command. */
-    public Answer because(String detail) {
-        return new Answer(this, status, detail);
+    public LocalReply because(String detail) {
+        return new LocalReply(this, status, detail);
     }
 }

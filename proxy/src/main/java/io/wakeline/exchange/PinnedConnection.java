@@ -5,7 +5,7 @@ public interface PinnedConnection {
     boolean open();
 
     /** Calls the listener back at once. */
-    void resume(Upstream.Listener listener);
+    void resume(UpstreamSide.Listener listener);
 
     void close();
 }

@@ -1,7 +1,7 @@
 package io.wakeline.exchange;
 
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.Member;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrackedInstance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** The idle connections to instances that belong to one client's connection. Belongs to that connection's loop. */
 public final class PinnedConnections {
     /** {@code user} tells apart those who share the client's connection, and is null if nobody does. */
-    record Pin(Gate gate, Member member, @Nullable String user, PinnedConnection connection) {}
+    record Pin(
+            RevisionQueue queue,
+            TrackedInstance tracked,
+            @Nullable String user,
+            PinnedConnection connection) {}
 
     private static final int MOST = 8;
 
@@ -23,9 +27,9 @@ public final class PinnedConnections {
     }
 
     @Nullable
-    Pin find(@Nullable String user, Predicate<Gate> suits) {
+    Pin find(@Nullable String user, Predicate<RevisionQueue> suits) {
         for (Pin pin : pins) {
-            if (Objects.equals(pin.user(), user) && pin.connection().open() && suits.test(pin.gate())) {
+            if (Objects.equals(pin.user(), user) && pin.connection().open() && suits.test(pin.queue())) {
                 return pin;
             }
         }

@@ -3,7 +3,8 @@ package io.wakeline.exchange;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
-import io.wakeline.hold.ColdStart;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.hold.ColdStartTimer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -18,7 +19,7 @@ final class WaitingPage {
     private WaitingPage() {}
 
     /** Whether a browser is loading a page, which it can load again with no harm done. */
-    static boolean suits(Request request) {
+    static boolean suits(RequestHead request) {
         HttpHeaders headers = request.headers();
         if (!request.method().equals(HttpMethod.GET) || request.upgrade() != null || request.length() != 0) {
             return false;
@@ -34,7 +35,7 @@ final class WaitingPage {
                 && !request.userAgent().startsWith("Java/");
     }
 
-    static Answer showing(ColdStart.Progress progress) {
+    static LocalReply showing(ColdStartTimer.Progress progress) {
         return Outcome.WAITING_PAGE.because(TEMPLATE.replace("{elapsed}", Long.toString(progress.elapsed() / 1_000_000))
                 .replace("{expected}", Long.toString(progress.expected().orElse(0) / 1_000_000)));
     }

@@ -1,6 +1,6 @@
 /**
- * One request from arrival to outcome, whatever protocol carries it: deadlines, retry and the header rewrite. It speaks
- * in Netty's HTTP messages and touches no socket. May use {@code hold} and {@code route}.
+ * One request from arrival to outcome, whatever protocol carries it: deadlines and retries. Touches no socket. May use
+ * {@code exchange.head} and {@code route}.
  */
 @NullMarked
 package io.wakeline.exchange;

@@ -1,6 +1,6 @@
 /**
- * The gate of each revision: its queue, its instances' slots and its totals. No Netty, no threads and no clock of its
- * own. May use {@code count}, {@code lend} and {@code revision}.
+ * Each revision's queue, its instances' slots and its totals. No Netty, threads or clock. May use {@code sync} and
+ * {@code slots}.
  */
 @NullMarked
 package io.wakeline.hold;

@@ -1,24 +1,24 @@
 package io.wakeline.interceptor;
 
-import io.wakeline.control.Lineups;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.count.Sync;
-import io.wakeline.hold.App;
-import io.wakeline.hold.Budgets;
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.GateListener;
-import io.wakeline.hold.Verdict;
-import io.wakeline.lend.Candidate;
-import io.wakeline.lend.Lend;
-import io.wakeline.lend.Lender;
-import io.wakeline.lend.Loan;
-import io.wakeline.lend.Statement;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.hold.AdmissionResult;
+import io.wakeline.hold.QueueListener;
+import io.wakeline.hold.RequestBudgets;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrafficSplit;
 import io.wakeline.platform.Platform;
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Workload;
+import io.wakeline.problem.Problem;
 import io.wakeline.route.RouteTable;
+import io.wakeline.scaler.rollout.RolloutStore;
+import io.wakeline.slots.LendCall;
+import io.wakeline.slots.LenderCandidate;
+import io.wakeline.slots.SlotLender;
+import io.wakeline.slots.SlotLoan;
+import io.wakeline.slots.SlotRequest;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.ScalerOrders;
+import io.wakeline.sync.SyncCall;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
@@ -40,48 +40,48 @@ import java.util.stream.Stream;
  * changes, so that a host which moves from one app to another is never without a route. A removed revision's gate
  * closes only after that swap, so that the requests it turns out find their new route.
  */
-public final class Interceptor implements Platform.Watcher, Sync, Lend {
+public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final String process;
-    private final Budgets budgets;
-    private final GateListener listener;
-    private final GateObserver observer;
+    private final RequestBudgets budgets;
+    private final QueueListener listener;
+    private final QueueObserver observer;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final Map<RevisionId, Gate> gates = new LinkedHashMap<>();
-    private final Obedience obedience;
-    private final Lender lender;
-    private final Routes routing;
-    private final Prerequisites prerequisites;
-    private volatile RouteTable<App> routes = RouteTable.of(List.of());
-    private final Map<RevisionId, Gate> anyThread = new ConcurrentHashMap<>();
+    private final Map<RevisionId, RevisionQueue> queues = new LinkedHashMap<>();
+    private final OrderHandler orderHandler;
+    private final SlotLender lender;
+    private final RouteTableBuilder routing;
+    private final DependencyWaker dependencies;
+    private volatile RouteTable<TrafficSplit> routes = RouteTable.of(List.of());
+    private final Map<RevisionId, RevisionQueue> anyThread = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> awaitingOrders = new ArrayList<>();
-    private Optional<Borrowing> borrowing = Optional.empty();
+    private Optional<LenderSelector> lenderSelector = Optional.empty();
     private boolean rerouting;
-    private volatile Report.Stage stage = Report.Stage.SERVING;
+    private volatile CountsReport.Stage stage = CountsReport.Stage.SERVING;
 
     /** Makes an interceptor. {@code process} must differ from that of every other, past or present. */
     public Interceptor(
             String process,
-            Budgets budgets,
-            Lineups lineups,
-            GateListener listener,
-            GateObserver observer,
+            RequestBudgets budgets,
+            RolloutStore rolloutStore,
+            QueueListener listener,
+            QueueObserver observer,
             Clock clock,
             Scheduler scheduler) {
         this.process = process;
-        this.lender = new Lender(clock, scheduler);
+        this.lender = new SlotLender(clock, scheduler);
         this.budgets = budgets;
-        this.routing = new Routes(lineups);
+        this.routing = new RouteTableBuilder(rolloutStore);
         this.listener = listener;
-        this.prerequisites = new Prerequisites(listener, clock, scheduler);
+        this.dependencies = new DependencyWaker(listener, clock, scheduler);
         this.observer = observer;
         this.clock = clock;
         this.scheduler = scheduler;
-        this.obedience = new Obedience(process, gates, clock, scheduler);
-        lineups.watch(app -> reroute());
+        this.orderHandler = new OrderHandler(process, queues, clock, scheduler);
+        rolloutStore.watch(app -> reroute());
     }
 
-    public RouteTable<App> routes() {
+    public RouteTable<TrafficSplit> routes() {
         return routes;
     }
 
@@ -89,8 +89,8 @@ public final class Interceptor implements Platform.Watcher, Sync, Lend {
     public List<Problem> problems() {
         return Stream.of(
                         routes.problems().stream(),
-                        prerequisites.needs().problems().stream(),
-                        anyThread.values().stream().flatMap(gate -> gate.problem().stream()))
+                        dependencies.needs().problems().stream(),
+                        anyThread.values().stream().flatMap(queue -> queue.problem().stream()))
                 .flatMap(problems -> problems)
                 .toList();
     }
@@ -98,40 +98,40 @@ public final class Interceptor implements Platform.Watcher, Sync, Lend {
     @Override
     public void changed(Workload workload) {
         scheduler.execute(() -> {
-            Gate gate = gates.get(workload.id());
-            if (gate == null) {
-                gate = new Gate(workload, budgets, listener, prerequisites::starved);
-                gates.put(workload.id(), gate);
-                anyThread.put(workload.id(), gate);
-                observer.opened(gate);
+            RevisionQueue queue = queues.get(workload.id());
+            if (queue == null) {
+                queue = new RevisionQueue(workload, budgets, listener, dependencies::starved);
+                queues.put(workload.id(), queue);
+                anyThread.put(workload.id(), queue);
+                observer.opened(queue);
                 reroute();
             }
-            Workload before = gate.workload();
+            Workload before = queue.workload();
             if (before.retired() != workload.retired()
                     || !before.settings().equals(workload.settings())
                     || !before.traits().claims().equals(workload.traits().claims())
-                    || !before.traits().birth().equals(workload.traits().birth())) {
+                    || !before.traits().creation().equals(workload.traits().creation())) {
                 reroute();
             }
-            gate.update(workload, obedience.drained(workload), clock.nanos());
-            if (borrowing.isPresent()) {
-                borrowing.get().follow(gate);
+            queue.update(workload, orderHandler.drained(workload), clock.nanos());
+            if (lenderSelector.isPresent()) {
+                lenderSelector.get().follow(queue);
             }
-            prerequisites.review();
+            dependencies.review();
         });
     }
 
     @Override
     public void removed(RevisionId id) {
         scheduler.execute(() -> {
-            obedience.forget(id);
-            borrowing.ifPresent(caps -> caps.forget(id));
+            orderHandler.forget(id);
+            lenderSelector.ifPresent(caps -> caps.forget(id));
             anyThread.remove(id);
-            Gate gate = gates.remove(id);
-            if (gate != null) {
-                observer.closed(gate);
+            RevisionQueue queue = queues.remove(id);
+            if (queue != null) {
+                observer.closed(queue);
                 reroute();
-                scheduler.execute(() -> gate.close(Verdict.REMOVED, clock.nanos()));
+                scheduler.execute(() -> queue.close(AdmissionResult.REMOVED, clock.nanos()));
             }
         });
     }
@@ -147,25 +147,26 @@ public final class Interceptor implements Platform.Watcher, Sync, Lend {
      * only a few seconds, because traffic must not depend on the scaler.
      */
     public CompletionStage<Void> briefed() {
-        return obedience.briefed();
+        return orderHandler.briefed();
     }
 
     /** Answers every held request, because Wakeline is about to stop. */
     public CompletionStage<Void> turnAway() {
-        return scheduler.run(() -> gates.values().forEach(gate -> gate.close(Verdict.SHUTTING_DOWN, clock.nanos())));
+        return scheduler.run(
+                () -> queues.values().forEach(queue -> queue.close(AdmissionResult.SHUTTING_DOWN, clock.nanos())));
     }
 
     @Override
-    public CompletionStage<Report> sync(Orders orders) {
+    public CompletionStage<CountsReport> sync(ScalerOrders orders) {
         return scheduler.call(() -> {
-            obedience.obey(orders);
+            orderHandler.obey(orders);
             if (orders.epoch() > 0) {
                 // A little later, so that the report gets out first if the process is waiting to end.
                 List.copyOf(awaitingOrders)
                         .forEach(waiter -> scheduler.after(Duration.ofMillis(50), () -> waiter.complete(true)));
                 awaitingOrders.clear();
             }
-            return obedience.report(orders.since(), stage);
+            return orderHandler.report(orders.since(), stage);
         });
     }
 
@@ -174,16 +175,16 @@ public final class Interceptor implements Platform.Watcher, Sync, Lend {
      *
      * @param candidates lists every interceptor, and always this one
      */
-    public void shareCaps(Supplier<List<Candidate>> candidates) {
+    public void shareCaps(Supplier<List<LenderCandidate>> candidates) {
         scheduler.execute(() -> {
-            borrowing = Optional.of(new Borrowing(process, candidates, clock, scheduler));
-            gates.values().forEach(borrowing.get()::follow);
+            lenderSelector = Optional.of(new LenderSelector(process, candidates, clock, scheduler));
+            queues.values().forEach(lenderSelector.get()::follow);
         });
     }
 
     @Override
-    public CompletionStage<Loan> lend(Statement statement) {
-        return lender.lend(statement);
+    public CompletionStage<SlotLoan> lend(SlotRequest slotRequest) {
+        return lender.lend(slotRequest);
     }
 
     /** Completes once a leader has called. */
@@ -195,13 +196,13 @@ public final class Interceptor implements Platform.Watcher, Sync, Lend {
 
     /** Whether requests wait here for a revision, or for one that needs it. Any thread may ask. */
     public boolean holds(RevisionId id) {
-        Gate gate = anyThread.get(id);
-        return gate != null
-                && (prerequisites.awaited(gate) || gate.counts(clock.nanos()).held() > 0);
+        RevisionQueue queue = anyThread.get(id);
+        return queue != null
+                && (dependencies.awaited(queue) || queue.counts(clock.nanos()).held() > 0);
     }
 
     /** Says, in reports from now on, how far this interceptor has come in stopping. */
-    public void enter(Report.Stage next) {
+    public void enter(CountsReport.Stage next) {
         stage = next;
     }
 
@@ -214,8 +215,8 @@ public final class Interceptor implements Platform.Watcher, Sync, Lend {
 
     private void swapRoutes() {
         rerouting = false;
-        routes = routing.build(gates.values());
-        prerequisites.rerouted(gates.values(), routes);
+        routes = routing.build(queues.values());
+        dependencies.rerouted(queues.values(), routes);
         routing.turnOutBypassed(clock.nanos());
     }
 }

@@ -1,6 +1,6 @@
 /**
- * One Wakeline as the scaler sees it: the gates, the routes to them, and the wakes they call for. It takes a clock and
- * a scheduler and starts no threads. May use {@code hold}, {@code route} and {@code control}.
+ * One Wakeline as the scaler sees it: the queues, the routes to them, and the wakes they ask for. Starts no threads.
+ * May use {@code hold}, {@code route} and {@code scaler}.
  */
 @NullMarked
 package io.wakeline.interceptor;

@@ -1,4 +1,7 @@
-/** The traffic port: accepts clients and turns what they send into exchanges. May use {@code exchange} and {@code wire}. */
+/**
+ * The traffic ports: accepts connections and detects their protocol. May use {@code listen.http1} and
+ * {@code listen.http2}.
+ */
 @NullMarked
 package io.wakeline.listen;
 

@@ -1,8 +1,8 @@
 package io.wakeline.route;
 
-import io.wakeline.revision.AppId;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Settings;
+import io.wakeline.app.AppId;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
 
 /**
  * An app's claim to the hosts, paths and headers in some settings.

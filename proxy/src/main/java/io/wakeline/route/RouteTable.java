@@ -1,8 +1,8 @@
 package io.wakeline.route;
 
-import io.wakeline.revision.AppId;
-import io.wakeline.revision.NamespacedHost;
-import io.wakeline.revision.Problem;
+import io.wakeline.app.AppId;
+import io.wakeline.app.NamespacedHost;
+import io.wakeline.problem.Problem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,24 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All routes at one moment. The most specific host wins, then the longest path, then the most headers, then the first
- * claim. A host none of whose routes match gives way to the next most specific, if {@link HostOwners} lets it.
+ * claim. A host none of whose routes match gives way to the next most specific, if {@link HostOwnership} lets it.
  *
  * <p>Immutable, so any thread may use it. A look-up takes the same time however many hosts and paths there are, and
  * allocates only for a host with capitals or a path that needs normalising.
  */
 public final class RouteTable<T> {
-    private final RegionMap<List<Site<T>>> exact;
+    private final SubstringMap<List<HostRoutes<T>>> exact;
     // Keyed by what follows the star: ".example.com", or "" for the star alone.
-    private final RegionMap<List<Site<T>>> wildcards;
+    private final SubstringMap<List<HostRoutes<T>>> wildcards;
     private final List<Problem> problems;
     private final Set<NamespacedHost> refusedHosts;
 
     private final Map<AppId, T> apps = new HashMap<>();
 
-    private RouteTable(Claims<T> claims, List<Route<T>> routes) {
+    private RouteTable(RouteConflicts<T> claims, List<Route<T>> routes) {
         routes.stream().filter(Route::whole).forEach(route -> apps.put(route.app(), route.target()));
-        Map<String, List<Site<T>>> names = new HashMap<>();
-        Map<String, List<Site<T>>> suffixes = new HashMap<>();
+        Map<String, List<HostRoutes<T>>> names = new HashMap<>();
+        Map<String, List<HostRoutes<T>>> suffixes = new HashMap<>();
         claims.sites().forEach((host, site) -> {
             if (host.startsWith("*")) {
                 suffixes.put(host.substring(1), site);
@@ -37,14 +37,14 @@ public final class RouteTable<T> {
                 names.put(host, site);
             }
         });
-        exact = new RegionMap<>(names);
-        wildcards = new RegionMap<>(suffixes);
+        exact = new SubstringMap<>(names);
+        wildcards = new SubstringMap<>(suffixes);
         problems = claims.problems();
         refusedHosts = claims.refusedHosts();
     }
 
     public static <T> RouteTable<T> of(List<Route<T>> inClaimOrder) {
-        return new RouteTable<>(new Claims<>(inClaimOrder), inClaimOrder);
+        return new RouteTable<>(new RouteConflicts<>(inClaimOrder), inClaimOrder);
     }
 
     /** Finds an app by its name, whether or not it has a host. */
@@ -68,10 +68,10 @@ public final class RouteTable<T> {
      * @param authority the Host as it was sent, or empty
      * @param target the path and query as they were sent, one char for each byte, or {@code *}, which routes as the root
      */
-    public @Nullable T find(String authority, String target, Headers headers) {
+    public @Nullable T find(String authority, String target, RequestHeaders headers) {
         String host = authority.toLowerCase(Locale.ROOT);
         int end = endOfName(host);
-        List<Site<T>> sites = exact.get(host, 0, end);
+        List<HostRoutes<T>> sites = exact.get(host, 0, end);
         for (int dot = host.indexOf('.', 1); sites == null && dot > 0 && dot < end; dot = host.indexOf('.', dot + 1)) {
             sites = wildcards.get(host, dot, end);
         }

@@ -1,4 +1,4 @@
-/** Finds the app that a request is for, by host, path and headers. May use {@code revision}. */
+/** Finds the app that a request is for, by host, path and headers. May use {@code app}. */
 @NullMarked
 package io.wakeline.route;
 

@@ -1,6 +1,6 @@
 package io.wakeline.tls;
 
-import io.wakeline.revision.Problem;
+import io.wakeline.problem.Problem;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a {@link Keyring} in step with a folder. One thread at a time looks; any may ask for the problems.
+ * Keeps a {@link CertificateSelector} in step with a folder. One thread at a time looks; any may ask for the problems.
  *
  * <p>It is polled, because change notifications miss a swapped symlink above a file and most container mounts.
  */
@@ -21,15 +21,15 @@ final class CertificateFolder {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateFolder.class);
 
     private final Path folder;
-    private final Keyring keyring;
+    private final CertificateSelector selector;
     private final InstantSource time;
-    private final Map<Pair, Slot> slots =
-            new TreeMap<>(Comparator.comparing(Pair::certificate).thenComparing(Pair::key));
+    private final Map<CertificateFiles, CertificateState> states =
+            new TreeMap<>(Comparator.comparing(CertificateFiles::certificate).thenComparing(CertificateFiles::key));
     private volatile List<Problem> problems = List.of();
 
-    CertificateFolder(Path folder, Keyring keyring, InstantSource time) {
+    CertificateFolder(Path folder, CertificateSelector selector, InstantSource time) {
         this.folder = folder;
-        this.keyring = keyring;
+        this.selector = selector;
         this.time = time;
         look(true);
     }
@@ -43,19 +43,19 @@ final class CertificateFolder {
     }
 
     private void look(boolean first) {
-        Listing listing = Listing.of(folder);
-        listing.pairs().forEach(pair -> slots.computeIfAbsent(pair, Slot::new));
-        for (Pair pair : List.copyOf(slots.keySet())) {
-            Slot slot = Objects.requireNonNull(slots.get(pair));
-            if (listing.pairs().contains(pair)) {
-                slot.look(first);
-            } else if (!listing.hides(pair) && slot.missAgain()) {
-                slots.remove(pair);
-                slot.identity().ifPresent(gone -> LOG.info("Dropped {}, whose files are gone", gone.file()));
+        FolderListing listing = FolderListing.of(folder);
+        listing.files().forEach(files -> states.computeIfAbsent(files, CertificateState::new));
+        for (CertificateFiles files : List.copyOf(states.keySet())) {
+            CertificateState state = Objects.requireNonNull(states.get(files));
+            if (listing.files().contains(files)) {
+                state.look(first);
+            } else if (!listing.hides(files) && state.missAgain()) {
+                states.remove(files);
+                state.identity().ifPresent(gone -> LOG.info("Dropped {}, whose files are gone", gone.file()));
             }
         }
-        keyring.hold(slots.values().stream()
-                .flatMap(slot -> slot.identity().stream())
+        selector.hold(states.values().stream()
+                .flatMap(state -> state.identity().stream())
                 .sorted(Comparator.comparing(identity -> !isDefault(identity.file())))
                 .toList());
         report(listing);
@@ -65,11 +65,11 @@ final class CertificateFolder {
         return folder.relativize(certificate).getName(0).toString().matches("default(\\.crt|\\.pem)?|tls\\.crt");
     }
 
-    private void report(Listing listing) {
+    private void report(FolderListing listing) {
         List<Problem> found = new ArrayList<>();
         listing.unreadable().forEach((path, why) -> found.add(new Problem(path.toString(), "the folder " + why)));
-        slots.values().forEach(slot -> slot.problems(time.instant()).forEach(found::add));
-        if (slots.isEmpty() && found.isEmpty()) {
+        states.values().forEach(state -> state.problems(time.instant()).forEach(found::add));
+        if (states.isEmpty() && found.isEmpty()) {
             found.add(new Problem(folder.toString(), "there is no certificate. Add NAME.crt and NAME.key"));
         }
         found.stream()

@@ -21,7 +21,7 @@ record PemFile(Path name, List<Block> blocks) {
     private static final int MOST_BYTES = 1 << 20;
     private static final Pattern BOUNDARY = Pattern.compile("-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----");
 
-    static PemFile read(Path file) throws BadPair {
+    static PemFile read(Path file) throws InvalidKeyPairException {
         Path name = file.getFileName();
         List<Block> blocks = new ArrayList<>();
         String text = text(file);
@@ -30,49 +30,50 @@ record PemFile(Path name, List<Block> blocks) {
             String label = boundary.group(2);
             int start = boundary.end();
             if (boundary.group(1).equals("END")) {
-                throw new BadPair(name + " is damaged: a block has no BEGIN line");
+                throw new InvalidKeyPairException(name + " is damaged: a block has no BEGIN line");
             }
             if (!boundary.find() || !boundary.group().equals("-----END " + label + "-----")) {
-                throw new BadPair(name + " is cut short: a block has no END line");
+                throw new InvalidKeyPairException(name + " is cut short: a block has no END line");
             }
             blocks.add(new Block(label, text.substring(start, boundary.start())));
         }
         return new PemFile(name, blocks);
     }
 
-    List<Block> endingIn(String label) throws BadPair {
+    List<Block> endingIn(String label) throws InvalidKeyPairException {
         List<Block> found =
                 blocks.stream().filter(block -> block.label().endsWith(label)).toList();
         if (found.isEmpty()) {
-            throw new BadPair(name + " has no line -----BEGIN " + label + "-----. It must be in PEM format");
+            throw new InvalidKeyPairException(
+                    name + " has no line -----BEGIN " + label + "-----. It must be in PEM format");
         }
         return found;
     }
 
-    byte[] decode(Block block) throws BadPair {
+    byte[] decode(Block block) throws InvalidKeyPairException {
         try {
             return Base64.getDecoder().decode(block.text().replaceAll("\\s", ""));
         } catch (IllegalArgumentException e) {
-            throw new BadPair(name + " is damaged: its " + block.label() + " is not Base64");
+            throw new InvalidKeyPairException(name + " is damaged: its " + block.label() + " is not Base64");
         }
     }
 
-    private static String text(Path file) throws BadPair {
+    private static String text(Path file) throws InvalidKeyPairException {
         Path name = file.getFileName();
         // Opening a pipe would block for ever.
         if (Files.exists(file) && !Files.isRegularFile(file)) {
-            throw new BadPair(name + " is not a regular file");
+            throw new InvalidKeyPairException(name + " is not a regular file");
         }
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MOST_BYTES + 1);
             if (bytes.length > MOST_BYTES) {
-                throw new BadPair(name + " is larger than 1 MiB");
+                throw new InvalidKeyPairException(name + " is larger than 1 MiB");
             }
             // PEM is ASCII, so without its zero bytes the UTF-16 that PowerShell writes reads the same.
             // The other two bytes are a no-break space, from a web page.
             return new String(bytes, ISO_8859_1).replace("\0", "").replace("\u00c2\u00a0", " ");
         } catch (IOException e) {
-            throw new BadPair(name + " " + whyUnreadable(e));
+            throw new InvalidKeyPairException(name + " " + whyUnreadable(e));
         }
     }
 

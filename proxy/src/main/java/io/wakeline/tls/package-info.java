@@ -1,4 +1,4 @@
-/** Certificates from a folder, and the TLS layer of a client's connection. It may use {@code revision}. */
+/** Certificates from a folder, and TLS for clients. May use {@code problem}. */
 @NullMarked
 package io.wakeline.tls;
 

@@ -8,10 +8,10 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.concurrent.Future;
-import io.wakeline.wire.EventBatches;
-import io.wakeline.wire.Splicer;
-import io.wakeline.wire.Transport;
-import io.wakeline.wire.Unsent;
+import io.wakeline.net.EventBatchCounter;
+import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.Transport;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
@@ -39,14 +39,14 @@ public final class Connector {
 
     private final EventLoop loop;
     private final Bootstrap bootstrap;
-    private final Unsent unsent;
-    private final Unsent kernelBuffers;
-    private final Splicer splicer;
-    private final EventBatches batches;
+    private final WriteBufferBudget writeBudget;
+    private final WriteBufferBudget kernelBuffers;
+    private final BodySplicer splicer;
+    private final EventBatchCounter batches;
 
     public Connector(Transport transport, EventLoop loop) {
         this.loop = loop;
-        this.unsent = transport.unsent(loop);
+        this.writeBudget = transport.writeBudget(loop);
         this.kernelBuffers = transport.kernelBuffers(loop);
         this.splicer = transport.splicer(loop);
         this.batches = transport.batches(loop);
@@ -79,19 +79,19 @@ public final class Connector {
         return accepted;
     }
 
-    Unsent unsent() {
-        return unsent;
+    WriteBufferBudget writeBudget() {
+        return writeBudget;
     }
 
-    Unsent kernelBuffers() {
+    WriteBufferBudget kernelBuffers() {
         return kernelBuffers;
     }
 
-    Splicer splicer() {
+    BodySplicer splicer() {
         return splicer;
     }
 
-    EventBatches batches() {
+    EventBatchCounter batches() {
         return batches;
     }
 

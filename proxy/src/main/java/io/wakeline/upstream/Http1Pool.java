@@ -2,85 +2,85 @@ package io.wakeline.upstream;
 
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.concurrent.Future;
-import io.wakeline.exchange.Reuse;
-import io.wakeline.exchange.Upstream;
-import io.wakeline.hold.Member;
-import io.wakeline.wire.EventBatches;
-import io.wakeline.wire.Splicer;
+import io.wakeline.exchange.ConnectionReuse;
+import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.hold.TrackedInstance;
+import io.wakeline.net.EventBatchCounter;
+import io.wakeline.net.fastpath.BodySplicer;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's HTTP/1.1 connections to one instance. The most recently used goes first, so spare ones expire. */
-final class Http1Pool implements Pool {
+final class Http1Pool implements ConnectionPool {
 
     private static final long SPARE_MILLIS = 5;
     private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Connector connector;
-    private final Member member;
-    private final Openings openings;
-    private final Crowd crowd;
-    private final ArrayDeque<Http1Upstream> idle = new ArrayDeque<>();
-    private final IdlePins pins;
+    private final TrackedInstance tracked;
+    private final ConnectThrottle throttle;
+    private final KeepAliveLimiter limiter;
+    private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
+    private final PinnedIdleTimeout pins;
     private int crowdedSweeps;
     private int connections;
     private int sweeps;
 
-    Http1Pool(Connector connector, Member member, Crowd crowd) {
-        this.member = member;
-        this.pins = new IdlePins(member);
+    Http1Pool(Connector connector, TrackedInstance tracked, KeepAliveLimiter limiter) {
+        this.tracked = tracked;
+        this.pins = new PinnedIdleTimeout(tracked);
         this.connector = connector;
-        this.openings = new Openings(connector, member.address(), this::connected);
-        this.crowd = crowd;
-        crowd.join(this);
+        this.throttle = new ConnectThrottle(connector, tracked.address(), this::connected);
+        this.limiter = limiter;
+        limiter.join(this);
     }
 
-    Crowd crowd() {
-        return crowd;
+    KeepAliveLimiter limiter() {
+        return limiter;
     }
 
-    Member member() {
-        return member;
+    TrackedInstance tracked() {
+        return tracked;
     }
 
     /** What a request asks for, unless the instance has shown that its connections cannot be shared. */
-    Reuse reuseFor(Upstream.Listener listener) {
-        Reuse asked = listener.reuse();
-        return asked.shared() && member.stray() != Member.Stray.NONE ? Reuse.NONE : asked;
+    ConnectionReuse reuseFor(UpstreamSide.Listener listener) {
+        ConnectionReuse asked = listener.reuse();
+        return asked.shared() && tracked.stray() != TrackedInstance.Stray.NONE ? ConnectionReuse.NONE : asked;
     }
 
-    IdlePins pins() {
+    PinnedIdleTimeout pins() {
         return pins;
     }
 
-    EventBatches batches() {
+    EventBatchCounter batches() {
         return connector.batches();
     }
 
-    Splicer splicer() {
+    BodySplicer splicer() {
         return connector.splicer();
     }
 
     @Override
-    public void dial(Upstream.Listener listener) {
-        boolean fresh = reuseFor(listener) != Reuse.POOLED;
+    public void dial(UpstreamSide.Listener listener) {
+        boolean fresh = reuseFor(listener) != ConnectionReuse.POOLED;
         while (!fresh && !idle.isEmpty()) {
-            Http1Upstream pooled = idle.pop();
+            Http1UpstreamConnection pooled = idle.pop();
             if (pooled.open()) {
                 lendUsed(pooled, listener);
                 return;
             }
         }
-        openings.add(listener, fresh);
+        throttle.add(listener, fresh);
     }
 
     /**
      * Some servers close after each answer without saying so, as busybox does after CGI. Until the instance has shown
      * otherwise, a request that could not be sent again gives such a close the time to arrive.
      */
-    private void lendUsed(Http1Upstream used, Upstream.Listener listener) {
-        long wait = crowd.keepsAlive() || !used.everLent || listener.request().repeatable()
+    private void lendUsed(Http1UpstreamConnection used, UpstreamSide.Listener listener) {
+        long wait = limiter.keepsAlive() || !used.everLent || listener.request().repeatable()
                 ? 0
                 : used.idleSinceNanos + SETTLE_NANOS - System.nanoTime();
         if (wait <= 0) {
@@ -90,12 +90,12 @@ final class Http1Pool implements Pool {
         Future<?> settled = connector.loop().schedule(() -> settled(used, listener), wait, TimeUnit.NANOSECONDS);
         used.whenClosed(() -> {
             if (settled.cancel(false) && listener.waiting()) {
-                openings.add(listener, true);
+                throttle.add(listener, true);
             }
         });
     }
 
-    private void settled(Http1Upstream used, Upstream.Listener listener) {
+    private void settled(Http1UpstreamConnection used, UpstreamSide.Listener listener) {
         if (listener.waiting()) {
             used.lend(listener);
             listener.flush();
@@ -104,11 +104,11 @@ final class Http1Pool implements Pool {
         }
     }
 
-    private void connected(DuplexChannel channel, Upstream.@Nullable Listener listener) {
+    private void connected(DuplexChannel channel, UpstreamSide.@Nullable Listener listener) {
         connections++;
-        Http1Upstream upstream = new Http1Upstream(this, channel, connector);
+        Http1UpstreamConnection upstream = new Http1UpstreamConnection(this, channel, connector);
         channel.pipeline().addLast(upstream);
-        crowd.opened(connector.loop());
+        limiter.opened(connector.loop());
         if (listener == null) {
             keepSpare(upstream);
         } else {
@@ -121,7 +121,7 @@ final class Http1Pool implements Pool {
      * Its request has taken another connection meanwhile. Closed at once, it would leave a busy pool one short for ever.
      * Kept for long, it would hold up an app that serves one connection at a time.
      */
-    private void keepSpare(Http1Upstream spare) {
+    private void keepSpare(Http1UpstreamConnection spare) {
         spare.idleSince = sweeps;
         idle.push(spare);
         connector
@@ -136,15 +136,15 @@ final class Http1Pool implements Pool {
                         TimeUnit.MILLISECONDS);
     }
 
-    void giveBack(Http1Upstream upstream) {
-        if (member.stray() != Member.Stray.NONE || crowd.takeYield()) {
+    void giveBack(Http1UpstreamConnection upstream) {
+        if (tracked.stray() != TrackedInstance.Stray.NONE || limiter.takeYield()) {
             upstream.close();
             return;
         }
-        if (!crowd.keepsAlive()) {
+        if (!limiter.keepsAlive()) {
             upstream.idleSinceNanos = System.nanoTime();
         }
-        Upstream.Listener next = openings.take(true);
+        UpstreamSide.Listener next = throttle.take(true);
         if (next == null) {
             upstream.idleSince = sweeps;
             idle.push(upstream);
@@ -154,7 +154,7 @@ final class Http1Pool implements Pool {
         }
     }
 
-    void closed(Http1Upstream upstream) {
+    void closed(Http1UpstreamConnection upstream) {
         connections--;
         idle.removeLastOccurrence(upstream);
         pins.remove(upstream);
@@ -163,7 +163,7 @@ final class Http1Pool implements Pool {
     /** Closes an idle connection if the crowd still wants one closed. Any thread may call. */
     void offerYield() {
         connector.loop().execute(() -> {
-            if (!idle.isEmpty() && crowd.takeYield()) {
+            if (!idle.isEmpty() && limiter.takeYield()) {
                 idle.removeLast().close();
             }
         });
@@ -186,13 +186,13 @@ final class Http1Pool implements Pool {
         }
         pins.sweep();
         // A pinned connection gives way too, but not to every answer that is a little slow.
-        crowdedSweeps = crowd.wantsYield() ? crowdedSweeps + 1 : 0;
-        if (crowdedSweeps >= IDLE_SWEEPS && pins.size() > 0 && crowd.takeYield()) {
+        crowdedSweeps = limiter.wantsYield() ? crowdedSweeps + 1 : 0;
+        if (crowdedSweeps >= IDLE_SWEEPS && pins.size() > 0 && limiter.takeYield()) {
             pins.closeOldest();
         }
-        boolean empty = connections == 0 && openings.idle();
+        boolean empty = connections == 0 && throttle.idle();
         if (empty) {
-            crowd.part(this);
+            limiter.part(this);
         }
         return empty;
     }

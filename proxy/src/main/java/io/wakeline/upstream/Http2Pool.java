@@ -1,7 +1,7 @@
 package io.wakeline.upstream;
 
-import io.wakeline.exchange.Upstream;
-import io.wakeline.hold.Member;
+import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.hold.TrackedInstance;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -9,38 +9,38 @@ import java.util.List;
 import java.util.Set;
 
 /** One event loop's HTTP/2 connections to one instance. Another is opened when all are at their stream limit. */
-final class Http2Pool implements Pool {
+final class Http2Pool implements ConnectionPool {
     private final Connector connector;
     private final InetSocketAddress address;
-    private final List<Http2Link> links = new ArrayList<>();
-    private final Set<Http2Link> exclusive = new HashSet<>();
-    private final IdlePins pins;
+    private final List<Http2UpstreamConnection> links = new ArrayList<>();
+    private final Set<Http2UpstreamConnection> exclusive = new HashSet<>();
+    private final PinnedIdleTimeout pins;
 
     /** What the instance last allowed, as the guess for a connection that it has not greeted yet. */
     private int streamLimit = 100;
 
-    Http2Pool(Connector connector, Member member) {
+    Http2Pool(Connector connector, TrackedInstance tracked) {
         this.connector = connector;
-        this.address = member.address();
-        this.pins = new IdlePins(member);
+        this.address = tracked.address();
+        this.pins = new PinnedIdleTimeout(tracked);
     }
 
     @Override
-    public void dial(Upstream.Listener listener) {
+    public void dial(UpstreamSide.Listener listener) {
         boolean shared = listener.reuse().shared();
-        for (Http2Link link : shared ? links : List.<Http2Link>of()) {
+        for (Http2UpstreamConnection link : shared ? links : List.<Http2UpstreamConnection>of()) {
             if (link.hasRoom(streamLimit)) {
                 link.lend(listener);
                 return;
             }
         }
-        Http2Link link = Http2Link.of(this, connector.unsent(), shared);
+        Http2UpstreamConnection link = Http2UpstreamConnection.of(this, connector.writeBudget(), shared);
         (shared ? links : exclusive).add(link);
         link.lend(listener);
         link.connect(connector, address);
     }
 
-    IdlePins pins() {
+    PinnedIdleTimeout pins() {
         return pins;
     }
 
@@ -48,7 +48,7 @@ final class Http2Pool implements Pool {
         streamLimit = Math.max(1, limit);
     }
 
-    void closed(Http2Link link) {
+    void closed(Http2UpstreamConnection link) {
         links.remove(link);
         exclusive.remove(link);
         pins.remove(link);
@@ -61,8 +61,8 @@ final class Http2Pool implements Pool {
 
     @Override
     public boolean sweep() {
-        List.copyOf(links).forEach(Http2Link::sweep);
-        List.copyOf(exclusive).forEach(Http2Link::sweep);
+        List.copyOf(links).forEach(Http2UpstreamConnection::sweep);
+        List.copyOf(exclusive).forEach(Http2UpstreamConnection::sweep);
         pins.sweep();
         return links.isEmpty() && exclusive.isEmpty();
     }

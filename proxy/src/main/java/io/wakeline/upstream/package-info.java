@@ -1,4 +1,7 @@
-/** Connections to instances, pooled for each event loop. May use {@code exchange} and {@code wire}. */
+/**
+ * Connections to instances, pooled for each event loop. May use {@code exchange}, {@code net.http1} and
+ * {@code net.http2}.
+ */
 @NullMarked
 package io.wakeline.upstream;
 

@@ -2,6 +2,7 @@ package io.wakeline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.server.FlagParsers;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +37,7 @@ class FlagDefaultsTest {
                 .addSubcommand(new StatusCommand())
                 .addSubcommand(new SimulateCommand())
                 .addSubcommand(new CheckCommand());
-        Flags.install(line);
+        FlagParsers.install(line);
         line.setDefaultValueProvider(withoutTheEnvironment -> null);
         return line.parseArgs(call.split(" "))
                 .subcommand()

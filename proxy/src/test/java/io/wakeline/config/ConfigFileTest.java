@@ -2,12 +2,12 @@ package io.wakeline.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.revision.Command;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Settings;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Command;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -177,7 +177,7 @@ class ConfigFileTest {
 
     @Test
     void theReportShowsValuesDefaultsAndWarnings() throws Exception {
-        String report = ConfigReport.render(read("""
+        String report = ConfigSummary.render(read("""
                 apps:
                   a: {hosts: a.test, command: "one\\ntwo\\e[2J", timeout: 90}
                   b: {hosts: a.test, command: x}
@@ -193,7 +193,8 @@ class ConfigFileTest {
     }
 
     private Config read(String text, String... set) throws IOException, ConfigException {
-        return ConfigFile.read(Files.writeString(folder.resolve("wakeline.yaml"), text), Overrides.parse(List.of(set)));
+        return ConfigFile.read(
+                Files.writeString(folder.resolve("wakeline.yaml"), text), SetOverrides.parse(List.of(set)));
     }
 
     private static Settings only(Config config) {

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.wakeline.e2e.Patience;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Settings;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -190,7 +190,7 @@ class ConfigWatcherTest {
 
     @Test
     void theTimerFindsAnEditMadeBeforeItStartedAndKeepsTheOverrides() throws Exception {
-        Settings overrides = Overrides.parse(List.of("timeout=7s"));
+        Settings overrides = SetOverrides.parse(List.of("timeout=7s"));
         Config initial = ConfigFile.read(file, overrides);
         Files.writeString(file, apps("c"));
         AtomicReference<Config> seen = new AtomicReference<>();

@@ -3,10 +3,10 @@ package io.wakeline.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Settings;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Settings;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -30,7 +30,7 @@ class ContradictionsTest {
                 .hasMessageStartingWith("wakeline.yaml:6: apps.a." + message);
         Settings overrides = set(second);
         assertThatThrownBy(() -> app(overrides, first)).hasMessageStartingWith("wakeline.yaml:2: apps.a." + message);
-        assertThatThrownBy(() -> Overrides.checkAlone(revision(set(first, second))))
+        assertThatThrownBy(() -> SetOverrides.checkAlone(revision(set(first, second))))
                 .hasMessageStartingWith("--set " + message);
     }
 
@@ -43,7 +43,7 @@ class ContradictionsTest {
         Problem warning = new Problem("local/a", message);
 
         assertThat(app(Settings.DEFAULTS, first, second).problems()).containsExactly(warning);
-        assertThat(Overrides.checkAlone(revision(set(first, second)))).containsExactly(warning);
+        assertThat(SetOverrides.checkAlone(revision(set(first, second)))).containsExactly(warning);
     }
 
     @ParameterizedTest
@@ -64,9 +64,9 @@ class ContradictionsTest {
     void onlyTheValuesInForceCount() throws Exception {
         assertThat(app(set("max-scale: 5"), "port: 81", "max-scale: 1").revisions())
                 .hasSize(1);
-        assertThat(Overrides.merge(set("max-scale: 3"), set("min-scale: 3", "max-scale: 2")))
+        assertThat(SetOverrides.merge(set("max-scale: 3"), set("min-scale: 3", "max-scale: 2")))
                 .isEqualTo(set("min-scale: 3", "max-scale: 3"));
-        assertThatThrownBy(() -> Overrides.merge(set("max-scale: 2"), set("min-scale: 3")))
+        assertThatThrownBy(() -> SetOverrides.merge(set("max-scale: 2"), set("min-scale: 3")))
                 .hasMessage("--set min-scale: 3 is above max-scale 2");
     }
 
@@ -76,7 +76,7 @@ class ContradictionsTest {
     }
 
     private static Settings set(String... lines) throws ConfigException {
-        return Overrides.parse(
+        return SetOverrides.parse(
                 Stream.of(lines).map(line -> line.replace(": ", "=")).toList());
     }
 

@@ -12,9 +12,9 @@ import java.util.logging.Logger;
 /** Wakeline with faults that a test sets off by making a file of that name in its folder. */
 final class FaultyMain {
     /** Kept here because the log manager's hold is weak. */
-    private static final Logger JOURNAL = Logger.getLogger("io.wakeline.control.Journal");
+    private static final Logger JOURNAL = Logger.getLogger("io.wakeline.scaler.status.NoticeReporter");
 
-    private static final Logger RUNNER = Logger.getLogger("io.wakeline.process.Runner");
+    private static final Logger RUNNER = Logger.getLogger("io.wakeline.platform.process.InstanceRunner");
     private static final List<Object> LEAK = new ArrayList<>(1 << 18);
 
     private FaultyMain() {}

@@ -15,7 +15,7 @@ import io.grpc.testing.integration.EmptyProtos.Empty;
 import io.grpc.testing.integration.TestCases;
 import io.grpc.testing.integration.TestServiceClient;
 import io.grpc.testing.integration.TestServiceGrpc;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +94,7 @@ class GrpcIT {
 
     @Test
     void aFullQueueIsUnavailableAndHoldingTooLongExceedsTheDeadline() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "full", Protocol.H2C, "max-held: 1")) {
+        try (FakeInstance instance = new FakeInstance(wakeline, "full", Protocol.H2C, "max-held: 1")) {
             instance.ready(false);
             var held = call(stub(instance.host()));
             instance.app().awaitCounts(1, 0);
@@ -109,7 +109,7 @@ class GrpcIT {
 
     @Test
     void anAppThatBreaksOffIsUnavailableAndASilentOneExceedsTheDeadline() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "faulty", Protocol.H2C, "hold-timeout: 1m")) {
+        try (FakeInstance instance = new FakeInstance(wakeline, "faulty", Protocol.H2C, "hold-timeout: 1m")) {
             var unanswered = call(stub(instance.host()));
             instance.nextStream().peer().kill();
             assertRefused(unanswered, Status.Code.UNAVAILABLE, "upstream-failed");
@@ -122,7 +122,7 @@ class GrpcIT {
 
     @Test
     void anAppThatDiesAfterItsHeadIsUnavailable() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "dying", Protocol.H2C)) {
+        try (FakeInstance instance = new FakeInstance(wakeline, "dying", Protocol.H2C)) {
             var call = call(stub(instance.host()));
             Http2Peer app = instance.nextStream()
                     .begin("200", "content-type: application/grpc")
@@ -136,7 +136,7 @@ class GrpcIT {
 
     @Test
     void aCancelledCallIsCancelledAtTheApp() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "cancelled", Protocol.H2C)) {
+        try (FakeInstance instance = new FakeInstance(wakeline, "cancelled", Protocol.H2C)) {
             var call = call(stub(instance.host()));
             Http2Stream app = instance.nextStream();
             assertThat(app.head().header("te")).isEqualTo("trailers");
@@ -148,7 +148,7 @@ class GrpcIT {
 
     @Test
     void aDeadlineFreesAHeldCall() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "late", Protocol.H2C)) {
+        try (FakeInstance instance = new FakeInstance(wakeline, "late", Protocol.H2C)) {
             instance.ready(false);
             var stub = stub(instance.host());
             call(stub);

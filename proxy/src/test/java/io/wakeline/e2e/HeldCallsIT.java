@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,8 +33,8 @@ class HeldCallsIT {
         }
     }
 
-    private PlayedInstance sleeping(String name) throws Exception {
-        PlayedInstance instance = new PlayedInstance(WAKELINE, name, Protocol.H2C, "timeout: 2m", "target: 10000");
+    private FakeInstance sleeping(String name) throws Exception {
+        FakeInstance instance = new FakeInstance(WAKELINE, name, Protocol.H2C, "timeout: 2m", "target: 10000");
         connections.add(instance);
         instance.ready(false);
         return instance;
@@ -46,7 +46,7 @@ class HeldCallsIT {
         return client;
     }
 
-    private static Http2Stream call(Http2Peer client, PlayedInstance instance) {
+    private static Http2Stream call(Http2Peer client, FakeInstance instance) {
         return client.stream(instance.host())
                 .begin(
                         "POST /helloworld.Greeter/SayHello",
@@ -56,7 +56,7 @@ class HeldCallsIT {
                         "grpc-accept-encoding: gzip");
     }
 
-    private static void serveAll(PlayedInstance instance, String body) throws InterruptedException {
+    private static void serveAll(FakeInstance instance, String body) throws InterruptedException {
         instance.ready(true);
         for (int i = 0; i < CALLS; i++) {
             Talk call = instance.next();
@@ -68,7 +68,7 @@ class HeldCallsIT {
 
     @Test
     void tenThousandSmallGrpcCallsAreHeldAndThenServed() throws Exception {
-        PlayedInstance instance = sleeping("grpc");
+        FakeInstance instance = sleeping("grpc");
         String body = "m".repeat(200);
         List<Http2Stream> calls = new ArrayList<>();
         while (calls.size() < CALLS) {
@@ -89,7 +89,7 @@ class HeldCallsIT {
                 ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                         && unix.getMaxFileDescriptorCount() >= 16_384,
                 "It needs a limit of 16,384 open files");
-        PlayedInstance instance = sleeping("chunked");
+        FakeInstance instance = sleeping("chunked");
         String body = "m".repeat(0xc8);
         List<Client> clients = new ArrayList<>();
         for (int i = 0; i < CALLS; i++) {
@@ -106,7 +106,7 @@ class HeldCallsIT {
 
     @Test
     void callsThatTurnOutLargeAreRefusedWhenTheirMemoryIsUsedUpAndAnotherAppStillHasItsShare() throws Exception {
-        PlayedInstance instance = sleeping("large");
+        FakeInstance instance = sleeping("large");
         String body = "m".repeat(60 * 1024);
         List<Http2Stream> calls = new ArrayList<>();
         for (int connection = 0; connection < 30; connection++) {
@@ -123,7 +123,7 @@ class HeldCallsIT {
         assertThat(refusal.header("grpc-message")).startsWith("queue-full: the memory for held requests");
         assertThat(instance.app().status().getInteger("held")).isPositive();
 
-        PlayedInstance other = sleeping("other");
+        FakeInstance other = sleeping("other");
         Http2Peer client = connect();
         for (int i = 0; i < 10; i++) {
             call(client, other).send(body);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -40,8 +40,7 @@ class Http2AbortsIT {
     @Execution(SAME_THREAD)
     void countsAndSocketsReturnToBaseline(Stage stage) throws Exception {
         int port = wakeline.running().port();
-        try (PlayedInstance instance =
-                        new PlayedInstance(wakeline, stage.name().toLowerCase(Locale.ROOT), Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(wakeline, stage.name().toLowerCase(Locale.ROOT), Protocol.H2C);
                 Http2Peer cancelling = Http2Peer.connect(port);
                 Http2Peer closing = Http2Peer.connect(port);
                 Http2Peer killed = Http2Peer.connect(port)) {
@@ -71,7 +70,7 @@ class Http2AbortsIT {
         }
     }
 
-    private static List<Http2Stream> bringTo(Stage stage, List<Http2Stream> clients, PlayedInstance instance)
+    private static List<Http2Stream> bringTo(Stage stage, List<Http2Stream> clients, FakeInstance instance)
             throws InterruptedException {
         instance.app().awaitCounts(stage == Stage.HELD ? STREAMS : 0, stage == Stage.HELD ? 0 : STREAMS);
         List<Http2Stream> atApp = new ArrayList<>();

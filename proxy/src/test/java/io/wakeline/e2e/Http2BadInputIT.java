@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.netty.handler.codec.http2.Http2CodecUtil;
 import io.netty.handler.codec.http2.Http2FrameTypes;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -31,7 +31,7 @@ class Http2BadInputIT {
 
     @Test
     void aMalformedHeadNeverReachesTheApp() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "heads", Protocol.HTTP1);
+        try (FakeInstance instance = new FakeInstance(wakeline, "heads", Protocol.HTTP1);
                 Http2Peer peer = connect()) {
             String host = instance.host();
             List<List<String>> heads = new ArrayList<>();
@@ -77,7 +77,7 @@ class Http2BadInputIT {
 
     @Test
     void aMalformedBodyNeverLooksCompleteToTheApp() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "bodies", Protocol.HTTP1);
+        try (FakeInstance instance = new FakeInstance(wakeline, "bodies", Protocol.HTTP1);
                 Http2Peer peer = connect()) {
             Map<Consumer<Http2Stream>, String> endings = Map.of(
                     Http2Stream::end,
@@ -106,7 +106,7 @@ class Http2BadInputIT {
 
     @Test
     void aMalformedAnswerGives502OrACut() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "answers", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(wakeline, "answers", Protocol.H2C);
                 Http2Peer peer = connect()) {
             List<Consumer<Http2Stream>> answers = List.of(
                     app -> app.say("200", "x: a\r\ny: b"),
@@ -144,7 +144,7 @@ class Http2BadInputIT {
 
     @Test
     void headsPassUpToTheLimitsAndAreRefusedBeyond() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "limits", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(wakeline, "limits", Protocol.H2C);
                 Http2Peer peer = connect()) {
             String host = instance.host();
             assertThat(peer.stream(host).say("GET /" + "a".repeat(17_000)).verdict())
@@ -164,7 +164,7 @@ class Http2BadInputIT {
 
     @Test
     void anIngressMayOpenAThousandStreamsAndCancelThemAgainAndAgain() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "ingress", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(wakeline, "ingress", Protocol.H2C);
                 Http2Peer peer = connect()) {
             instance.ready(false);
             for (int round = 0; round < 3; round++) {
@@ -186,7 +186,7 @@ class Http2BadInputIT {
 
     @Test
     void aResetFloodIsSlowedAndOthersAreServed() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "flooded", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(wakeline, "flooded", Protocol.H2C);
                 Http2Peer flood = connect();
                 Http2Peer bystander = connect()) {
             assertServed(instance, bystander.stream(instance.host()).say("GET /good"));
@@ -213,7 +213,7 @@ class Http2BadInputIT {
         }
     }
 
-    private static void assertServed(PlayedInstance instance, Http2Stream client) throws InterruptedException {
+    private static void assertServed(FakeInstance instance, Http2Stream client) throws InterruptedException {
         assertThat(instance.serve().firstLine()).startsWith("GET /good");
         assertThat(client.verdict()).isEqualTo("200");
     }

@@ -4,7 +4,7 @@ import static io.wakeline.e2e.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -18,8 +18,8 @@ class Http2DrainIT {
 
     @Test
     void aDrainingWakelineSaysGoAwayAndFinishesWhatItHas() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(wakeline, "draining", Protocol.H2C);
-                PlayedInstance asleep = new PlayedInstance(wakeline, "asleep", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(wakeline, "draining", Protocol.H2C);
+                FakeInstance asleep = new FakeInstance(wakeline, "asleep", Protocol.H2C);
                 Http2Peer idle = Http2Peer.connect(wakeline.running().port());
                 Http2Peer peer = Http2Peer.connect(wakeline.running().port())) {
             asleep.ready(false);

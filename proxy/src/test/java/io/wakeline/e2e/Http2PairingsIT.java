@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.netty.handler.codec.http2.Http2Error;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -37,7 +37,7 @@ class Http2PairingsIT {
     @CsvSource({"HTTP1, HTTP1", "HTTP1, H2C", "H2C, HTTP1", "H2C, H2C"})
     void everyKindOfMessagePasses(Protocol in, Protocol out) throws Exception {
         String name = (in + "-to-" + out).toLowerCase(Locale.ROOT);
-        try (PlayedInstance instance = new PlayedInstance(wakeline, name, out);
+        try (FakeInstance instance = new FakeInstance(wakeline, name, out);
                 Http2Peer peer = Http2Peer.connect(wakeline.running().port())) {
             Pairing pairing = new Pairing(in, out, peer, instance);
             pairing.bodiesAndTrailers();
@@ -58,7 +58,7 @@ class Http2PairingsIT {
     @EnumSource
     void javasClientWhichOffersAnUpgradeIsServedFromAColdStart(Protocol out) throws Exception {
         String name = "java-" + out.name().toLowerCase(Locale.ROOT);
-        try (PlayedInstance instance = new PlayedInstance(wakeline, name, out, "hosts: 127.0.0.1", "paths: /" + name)) {
+        try (FakeInstance instance = new FakeInstance(wakeline, name, out, "hosts: 127.0.0.1", "paths: /" + name)) {
             URI uri = URI.create("http://127.0.0.1:" + wakeline.running().port() + "/" + name);
             var response = HttpClient.newHttpClient()
                     .sendAsync(
@@ -77,7 +77,7 @@ class Http2PairingsIT {
         }
     }
 
-    private record Pairing(Protocol in, Protocol out, Http2Peer peer, PlayedInstance instance) {
+    private record Pairing(Protocol in, Protocol out, Http2Peer peer, FakeInstance instance) {
         void bodiesAndTrailers() throws Exception {
             try (Talk client = client()) {
                 client.begin("POST /a", "te: trailers", "x-twice: 1", "x-twice: 2", "x-empty: ")

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.handler.codec.http2.Http2FrameTypes;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ import net.jqwik.api.lifecycle.BeforeContainer;
 /** However the bytes are split and wherever a side disconnects, a message is whole or plainly cut, and nothing leaks. */
 @Tag("slow")
 class Http2SplitsIT {
-    private static final Map<Protocol, PlayedInstance> INSTANCES = new EnumMap<>(Protocol.class);
+    private static final Map<Protocol, FakeInstance> INSTANCES = new EnumMap<>(Protocol.class);
     private static Wakeline wakeline;
     private static int tries;
 
@@ -47,7 +47,7 @@ class Http2SplitsIT {
                 Files.createDirectories(Path.of(Jvm.jar()).resolveSibling("e2e")), "Http2SplitsIT");
         JsonObject apps = new JsonObject();
         for (Protocol protocol : Protocol.values()) {
-            INSTANCES.put(protocol, new PlayedInstance(protocol));
+            INSTANCES.put(protocol, new FakeInstance(protocol));
             JsonObject app =
                     SharedWakeline.parse(INSTANCES.get(protocol).declaration().toArray(String[]::new));
             apps.put(name(protocol), app.put("hosts", name(protocol) + ".test"));
@@ -60,7 +60,7 @@ class Http2SplitsIT {
 
     @AfterContainer
     static void stopAndLookForLeaks() throws IOException, InterruptedException {
-        for (PlayedInstance instance : INSTANCES.values()) {
+        for (FakeInstance instance : INSTANCES.values()) {
             instance.close();
         }
         wakeline.close();
@@ -111,7 +111,7 @@ class Http2SplitsIT {
     }
 
     /** Any other request that comes first is one whose client left while sending it. */
-    private static Talk awaitRequest(PlayedInstance instance, String request) throws InterruptedException {
+    private static Talk awaitRequest(FakeInstance instance, String request) throws InterruptedException {
         while (true) {
             Talk app = instance.next();
             if (app.head().firstLine().startsWith(request + " ")) {

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.netty.handler.codec.http2.Http2CodecUtil;
 import io.netty.handler.codec.http2.Http2Error;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ class Http2StreamsIT {
 
     @Test
     void aClientThatStopsReadingStallsItsOwnStreamAtTheAppAndNoOther() throws Exception {
-        try (PlayedInstance instance = h2c("download");
+        try (FakeInstance instance = h2c("download");
                 Http2Peer peer = connect()) {
             Http2Stream client = peer.stream(instance.host()).say("GET /big");
             assertStalledAlone(instance.nextStream().begin("200"), client, instance, peer);
@@ -41,7 +41,7 @@ class Http2StreamsIT {
 
     @Test
     void anAppThatStopsReadingStallsItsOwnStreamAtTheClientAndNoOther() throws Exception {
-        try (PlayedInstance instance = h2c("upload");
+        try (FakeInstance instance = h2c("upload");
                 Http2Peer peer = connect()) {
             Http2Stream client = peer.stream(instance.host()).begin("POST /big");
             assertStalledAlone(client, instance.nextStream(), instance, peer);
@@ -50,8 +50,8 @@ class Http2StreamsIT {
 
     @Test
     void aHeldUploadIsStalledAndBlocksNoOtherApp() throws Exception {
-        try (PlayedInstance slow = h2c("slow");
-                PlayedInstance quick = h2c("quick");
+        try (FakeInstance slow = h2c("slow");
+                FakeInstance quick = h2c("quick");
                 Http2Peer peer = connect()) {
             slow.ready(false);
             Http2Stream held = peer.stream(slow.host()).begin("POST /big");
@@ -68,7 +68,7 @@ class Http2StreamsIT {
 
     @Test
     void moreConnectionsOpenAtTheInstancesStreamLimit() throws Exception {
-        try (PlayedInstance instance = h2c("narrow");
+        try (FakeInstance instance = h2c("narrow");
                 Http2Peer peer = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_MAX_CONCURRENT_STREAMS, 2);
             List<Http2Stream> clients = IntStream.range(0, 7)
@@ -90,7 +90,7 @@ class Http2StreamsIT {
 
     @Test
     void anAppsGoAwayLosesNeitherWhatItTookNorWhatItPassedOver() throws Exception {
-        try (PlayedInstance instance = h2c("leaving");
+        try (FakeInstance instance = h2c("leaving");
                 Http2Peer peer = connect()) {
             Http2Stream taken = peer.stream(instance.host()).say("POST /taken");
             Http2Stream first = instance.nextStream();
@@ -119,7 +119,7 @@ class Http2StreamsIT {
 
     @Test
     void aRefusedStreamIsSentAgainAndAResetOneIsNot() throws Exception {
-        try (PlayedInstance instance = h2c("refusing");
+        try (FakeInstance instance = h2c("refusing");
                 Http2Peer peer = connect()) {
             Http2Stream refused = peer.stream(instance.host()).begin("POST /a").send("one");
             instance.nextStream().reset(Http2Error.REFUSED_STREAM);
@@ -138,7 +138,7 @@ class Http2StreamsIT {
 
     @Test
     void anAppThatRefusesEveryStreamGivesAnAnswerInTheEnd() throws Exception {
-        try (PlayedInstance instance = h2c("stubborn");
+        try (FakeInstance instance = h2c("stubborn");
                 Http2Peer peer = connect()) {
             Http2Stream client = peer.stream(instance.host()).say("GET /a");
             CompletableFuture<String> verdict =
@@ -153,7 +153,7 @@ class Http2StreamsIT {
 
     @Test
     void theAppSeesAGrpcDeadlineLessTheTimeHeld() throws Exception {
-        try (PlayedInstance instance = h2c("deadline");
+        try (FakeInstance instance = h2c("deadline");
                 Http2Peer peer = connect()) {
             peer.stream(instance.host()).say("POST /a", "content-type: application/grpc", "grpc-timeout: 1H");
             String timeout = instance.serve().header("grpc-timeout");
@@ -162,7 +162,7 @@ class Http2StreamsIT {
         }
     }
 
-    private static void assertStalledAlone(Http2Stream from, Http2Stream to, PlayedInstance instance, Http2Peer peer)
+    private static void assertStalledAlone(Http2Stream from, Http2Stream to, FakeInstance instance, Http2Peer peer)
             throws InterruptedException {
         int sent = from.offer(MEGABYTES, QUIET);
         assertThat(sent).isLessThan(400 * 1024);
@@ -171,7 +171,7 @@ class Http2StreamsIT {
     }
 
     /** Returns the connection on which the request reached the instance. */
-    private static Http2Peer assertServed(PlayedInstance instance, Http2Peer peer) throws InterruptedException {
+    private static Http2Peer assertServed(FakeInstance instance, Http2Peer peer) throws InterruptedException {
         String body = "y".repeat(60_000);
         Http2Stream client =
                 peer.stream(instance.host()).begin("POST /other").send(body).end();
@@ -189,8 +189,8 @@ class Http2StreamsIT {
         assertThat(to.rest().body().length()).isEqualTo(MEGABYTES.length());
     }
 
-    private static PlayedInstance h2c(String name) throws IOException {
-        return new PlayedInstance(wakeline, name, Protocol.H2C);
+    private static FakeInstance h2c(String name) throws IOException {
+        return new FakeInstance(wakeline, name, Protocol.H2C);
     }
 
     private static Http2Peer connect() throws IOException {

@@ -3,7 +3,7 @@ package io.wakeline.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.handler.codec.http2.Http2CodecUtil;
-import io.wakeline.revision.Protocol;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ class StalledStreamsIT {
     @ParameterizedTest
     @EnumSource(Protocol.class)
     void aThousandStalledDownloadsAreSlowedAndNoneIsCut(Protocol protocol) throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(WITH_LARGER_HEAP, "download-" + protocol, protocol);
+        try (FakeInstance instance = new FakeInstance(WITH_LARGER_HEAP, "download-" + protocol, protocol);
                 Http2Peer stalled = withShutWindows()) {
             List<Talk> atApp = new ArrayList<>();
             for (int i = 0; i < STREAMS; i++) {
@@ -55,7 +55,7 @@ class StalledStreamsIT {
 
     @Test
     void aThousandStalledUploadsOnOneConnectionAreSlowedAndNoneIsRefused() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(WAKELINE, "narrow", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(WAKELINE, "narrow", Protocol.H2C);
                 Http2Peer peer = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1000);
             // More than the narrow window, and too little to have been given back yet.
@@ -84,7 +84,7 @@ class StalledStreamsIT {
     @Test
     void stalledUploadsPastTheMemoryAreRefusedAndAnotherClientsPausedDownloadIsNot() throws Exception {
         List<Http2Peer> greedy = new ArrayList<>();
-        try (PlayedInstance instance = new PlayedInstance(WAKELINE, "upload", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(WAKELINE, "upload", Protocol.H2C);
                 Http2Peer patient = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1);
             Http2Stream paused = patient.stream(instance.host()).say("GET /video");
@@ -120,7 +120,7 @@ class StalledStreamsIT {
     /** The app takes every byte and never answers, so that all that is kept is the copy for sending them again. */
     @Test
     void manyUnansweredUploadsAllArrive() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(WAKELINE, "replay", Protocol.H2C);
+        try (FakeInstance instance = new FakeInstance(WAKELINE, "replay", Protocol.H2C);
                 Http2Peer peer = connect()) {
             String body = FRAME.repeat(10);
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 20);
@@ -136,7 +136,7 @@ class StalledStreamsIT {
 
     @Test
     void largeHeadsInFlightAreRefusedPastTheMemoryAndOrdinaryOnesAreNot() throws Exception {
-        try (PlayedInstance instance = new PlayedInstance(WAKELINE, "heads", Protocol.HTTP1);
+        try (FakeInstance instance = new FakeInstance(WAKELINE, "heads", Protocol.HTTP1);
                 Http2Peer first = connect();
                 Http2Peer second = connect()) {
             assertServed(WAKELINE, instance);
@@ -173,7 +173,7 @@ class StalledStreamsIT {
         }
     }
 
-    private static void assertServed(SharedWakeline wakeline, PlayedInstance instance) throws Exception {
+    private static void assertServed(SharedWakeline wakeline, FakeInstance instance) throws Exception {
         try (Http2Peer other = Http2Peer.connect(wakeline.running().port())) {
             String body = FRAME.repeat(32);
             Http2Stream client = other.stream(instance.host()).say("GET /other");

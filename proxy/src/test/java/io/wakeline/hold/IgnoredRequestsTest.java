@@ -2,9 +2,9 @@ package io.wakeline.hold;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.count.Counts;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Settings;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.sync.RevisionCounts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,30 +15,30 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class IgnoredRequestsTest {
-    private final Gates gates = new Gates(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
+    private final Queues gates = new Queues(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
 
     @Test
     void withNoInstanceOneIsAnsweredAndLeavesNoTrace() {
-        assertThat(gates.enter("ignored", 0)).isEqualTo(Verdict.IGNORED);
+        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
         gates.leave("ignored", 0);
 
         assertThat(gates.heard).isEmpty();
-        assertThat(gates.gate.counts(1)).isEqualTo(Counts.NONE);
+        assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
     }
 
     @Test
     void oneKeepsItsInstanceOnlyUntilItsResponseHasBegun() {
         gates.ready("one");
 
-        assertThat(gates.enter("ignored", 0)).isEqualTo(Verdict.GRANTED);
-        assertThat(gates.gate.counts(1))
-                .isEqualTo(new Counts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1)));
-        gates.gate.expend(gates.tickets.get("ignored"), 1);
+        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
+        assertThat(gates.queue.counts(1))
+                .isEqualTo(new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1)));
+        gates.queue.expend(gates.entries.get("ignored"), 1);
 
-        assertThat(gates.gate.counts(1)).isEqualTo(Counts.NONE);
-        assertThat(gates.enter("real", 1)).as("it still has the only slot").isEqualTo(Verdict.HELD);
+        assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
+        assertThat(gates.enter("real", 1)).as("it still has the only slot").isEqualTo(AdmissionResult.HELD);
         gates.leave("ignored", 2);
-        assertThat(gates.gate.counts(3_000_000).busy()).isEqualTo(Map.of("one", 1));
+        assertThat(gates.queue.counts(3_000_000).busy()).isEqualTo(Map.of("one", 1));
     }
 
     @Test
@@ -46,8 +46,8 @@ class IgnoredRequestsTest {
         gates.ready("one");
         gates.enter("real", 0);
 
-        assertThat(gates.enter("ignored", 0)).isEqualTo(Verdict.HELD);
-        assertThat(gates.gate.counts(1).held()).isZero();
+        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.HELD);
+        assertThat(gates.queue.counts(1).held()).isZero();
         gates.ready();
 
         assertThat(gates.heard).containsExactly("ignored IGNORED");
@@ -55,17 +55,17 @@ class IgnoredRequestsTest {
 
     @Test
     void anAppThatIsBeingPutToSleepIsNotDown() {
-        gates.gate.update(gates.workload(1, Optional.empty(), "one"), Set.of("one"), 0);
+        gates.queue.update(gates.workload(1, Optional.empty(), "one"), Set.of("one"), 0);
 
-        assertThat(gates.enter("ignored", 0)).isEqualTo(Verdict.IGNORED);
-        assertThat(gates.gate.down()).isFalse();
+        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
+        assertThat(gates.queue.down()).isFalse();
     }
 
     @Test
     void oneThatCannotFinishWakingIs() {
-        gates.gate.update(gates.workload(1, Optional.of("it keeps crashing")), Set.of(), 0);
+        gates.queue.update(gates.workload(1, Optional.of("it keeps crashing")), Set.of(), 0);
 
-        assertThat(gates.gate.down()).isTrue();
+        assertThat(gates.queue.down()).isTrue();
     }
 
     @ParameterizedTest
@@ -79,7 +79,7 @@ class IgnoredRequestsTest {
         "/, '', false"
     })
     void pathsMatchByWholeSegmentsAndAgentsInAnyCase(String target, String agent, boolean ignored) {
-        assertThat(new Ignoring(List.of("/healthz"), List.of("uptimerobot")).matches(target, agent))
+        assertThat(new IgnoredRequests(List.of("/healthz"), List.of("uptimerobot")).matches(target, agent))
                 .isEqualTo(ignored);
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.e2e.Message;
 import io.wakeline.e2e.Patience;
-import io.wakeline.wire.Sockets;
+import io.wakeline.net.SocketBudget;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -156,7 +156,7 @@ class ConnectionsTest {
 
     @Test
     void whatABurstLeftInThePoolGivesWayToNewClients() throws Exception {
-        try (Rig tight = new Rig(InetAddress.getLoopbackAddress(), 1, new Sockets(64)).awake()) {
+        try (Rig tight = new Rig(InetAddress.getLoopbackAddress(), 1, new SocketBudget(64)).awake()) {
             Map<Peer, Peer> burst = new HashMap<>();
             for (int i = 0; i < 24; i++) {
                 burst.put(tight.request("GET /", "Connection: close"), tight.pod.take());

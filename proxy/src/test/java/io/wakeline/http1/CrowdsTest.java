@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.e2e.Message;
 import io.wakeline.e2e.Patience;
-import io.wakeline.wire.Sockets;
+import io.wakeline.net.SocketBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ class CrowdsTest {
 
     @Test
     void aNewcomerIsRefusedWhileEveryConnectionIsInUseAndServedOnceOneIsNot() throws Exception {
-        try (Rig rig = new Rig(LOOPBACK, 2, new Sockets(16))) {
+        try (Rig rig = new Rig(LOOPBACK, 2, new SocketBudget(16))) {
             List<Peer> held = hold(rig, 14);
 
             for (int i = 0; i < 20; i++) {
@@ -76,7 +76,7 @@ class CrowdsTest {
     /** Connections go to the loops in turn, so the newcomer's own loop has only busy ones. */
     @Test
     void anIdleConnectionOfAnotherLoopGivesWay() throws Exception {
-        try (Rig rig = new Rig(LOOPBACK, 4, new Sockets(16))) {
+        try (Rig rig = new Rig(LOOPBACK, 4, new SocketBudget(16))) {
             Peer idle = rig.connect();
             hold(rig, 13);
 
@@ -89,7 +89,7 @@ class CrowdsTest {
 
     @Test
     void idleConnectionsGiveWayToThoseThatRequestsOpenToInstances() throws Exception {
-        try (Rig rig = new Rig(LOOPBACK, 2, new Sockets(16))) {
+        try (Rig rig = new Rig(LOOPBACK, 2, new SocketBudget(16))) {
             Peer idle = rig.connect();
             hold(rig, 13);
 

@@ -3,40 +3,40 @@ package io.wakeline.http1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.util.concurrent.EventExecutor;
+import io.wakeline.app.Instance;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
 import io.wakeline.config.ConfigException;
-import io.wakeline.config.Overrides;
-import io.wakeline.control.Journal;
-import io.wakeline.control.Lineups;
-import io.wakeline.control.Waker;
-import io.wakeline.count.Counts;
+import io.wakeline.config.SetOverrides;
 import io.wakeline.e2e.Patience;
-import io.wakeline.exchange.Recorder;
-import io.wakeline.exchange.Station;
-import io.wakeline.hold.App;
-import io.wakeline.hold.Budget;
-import io.wakeline.hold.Budgets;
-import io.wakeline.hold.Gate;
-import io.wakeline.interceptor.Caretaker;
-import io.wakeline.interceptor.GateObserver;
+import io.wakeline.exchange.LoopContext;
+import io.wakeline.exchange.OutcomeRecorder;
+import io.wakeline.hold.RequestBudgets;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.SharedBudget;
+import io.wakeline.hold.TrafficSplit;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.listen.Listener;
-import io.wakeline.listen.TrustedProxies;
+import io.wakeline.interceptor.QueueObserver;
+import io.wakeline.interceptor.WakeRequester;
+import io.wakeline.listen.TrafficListener;
+import io.wakeline.listen.client.TrustedProxies;
+import io.wakeline.net.Backlog;
+import io.wakeline.net.SocketBudget;
+import io.wakeline.net.fastpath.Transport;
 import io.wakeline.platform.Platform;
-import io.wakeline.process.FileStore;
-import io.wakeline.revision.Instance;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Settings;
-import io.wakeline.revision.Traits;
-import io.wakeline.revision.Workload;
 import io.wakeline.route.RouteTable;
+import io.wakeline.scaler.Waker;
+import io.wakeline.scaler.rollout.RolloutStore;
+import io.wakeline.scaler.status.NoticeReporter;
+import io.wakeline.settings.Settings;
+import io.wakeline.state.FileStore;
+import io.wakeline.sync.RevisionCounts;
 import io.wakeline.time.Clock;
 import io.wakeline.time.ThreadScheduler;
+import io.wakeline.upstream.ConnectionPools;
 import io.wakeline.upstream.Connector;
-import io.wakeline.upstream.Pools;
-import io.wakeline.wire.Backlog;
-import io.wakeline.wire.Sockets;
-import io.wakeline.wire.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -61,7 +61,7 @@ import java.util.stream.Stream;
  * The real request path from listener to pool, with one app for every host. The test is the platform: the app sleeps
  * until {@link #ready}. Closing asserts that every request has ended and every client's connection is gone.
  */
-final class Rig implements AutoCloseable, Platform, GateObserver {
+final class Rig implements AutoCloseable, Platform, QueueObserver {
     private final Clock clock;
     private final ThreadScheduler scheduler = new ThreadScheduler("rig");
     private final BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
@@ -73,10 +73,10 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
     private volatile RevisionId revision = RevisionId.of("test", "app", "app");
     private Settings settings;
     private List<Instance> instances = List.of();
-    private volatile Gate gate;
+    private volatile RevisionQueue queue;
 
     final Interceptor interceptor;
-    final Listener listener;
+    final TrafficListener listener;
     final Pod pod;
 
     /** With one loop, so that a test knows which pool its next request meets. */
@@ -86,14 +86,14 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
 
     /** With one loop, whose requests' timers follow this clock. */
     Rig(FakeClock clock) {
-        this(InetAddress.getLoopbackAddress(), new Transport(1, new Sockets(4096)), clock, clock::timing);
+        this(InetAddress.getLoopbackAddress(), new Transport(1, new SocketBudget(4096)), clock, clock::timing);
     }
 
     Rig(InetAddress host, int loops) {
-        this(host, loops, new Sockets(4096));
+        this(host, loops, new SocketBudget(4096));
     }
 
-    Rig(InetAddress host, int loops, Sockets limit) {
+    Rig(InetAddress host, int loops, SocketBudget limit) {
         this(host, new Transport(loops, limit), System::nanoTime, loop -> loop);
     }
 
@@ -105,10 +105,10 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
         this.clock = clock;
         this.host = host;
         this.transport = transport;
-        Pools pools = new Pools(transport);
+        ConnectionPools pools = new ConnectionPools(transport);
         Connector prober = new Connector(transport, transport.loops().get(0));
-        Caretaker caretaker = new Caretaker(
-                new Waker(this, new Journal(this), scheduler),
+        WakeRequester wakeRequester = new WakeRequester(
+                new Waker(this, new NoticeReporter(this), scheduler),
                 () -> {},
                 id -> {},
                 prober::accepts,
@@ -117,17 +117,17 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
                 scheduler);
         interceptor = new Interceptor(
                 UUID.randomUUID().toString(),
-                new Budgets(new Budget(1 << 28), new Budget(4096)),
-                new Lineups(new FileStore(Optional.empty()), false, scheduler),
-                caretaker,
+                new RequestBudgets(new SharedBudget(1 << 28), new SharedBudget(4096)),
+                new RolloutStore(new FileStore(Optional.empty()), false, scheduler),
+                wakeRequester,
                 this,
                 clock,
                 scheduler);
-        Recorder recorder = (of, outcome, status, nanos, held) -> outcomes.add(status + " " + outcome.label());
-        listener = new Listener(
+        OutcomeRecorder recorder = (of, outcome, status, nanos, held) -> outcomes.add(status + " " + outcome.label());
+        listener = new TrafficListener(
                 transport,
                 TrustedProxies.parse("none"),
-                loop -> new Station(timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder));
+                loop -> new LoopContext(timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder));
         try {
             pod = newPod();
             address = listener.bind(new InetSocketAddress(host, 0));
@@ -146,7 +146,7 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
 
     /** Replaces the settings. They are written as {@code "timeout=1s"}. */
     Rig set(String... values) throws ConfigException {
-        settings = Overrides.parse(List.of(values)).over(Overrides.parse(List.of("hosts=*")));
+        settings = SetOverrides.parse(List.of(values)).over(SetOverrides.parse(List.of("hosts=*")));
         return publish();
     }
 
@@ -200,8 +200,8 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
         afterLookups.add(change);
     }
 
-    private RouteTable<App> routes() {
-        RouteTable<App> read = interceptor.routes();
+    private RouteTable<TrafficSplit> routes() {
+        RouteTable<TrafficSplit> read = interceptor.routes();
         Optional.ofNullable(afterLookups.poll()).ifPresent(Runnable::run);
         return read;
     }
@@ -214,7 +214,7 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
                 instances,
                 Optional.empty(),
                 false,
-                Traits.of("app")));
+                WorkloadTraits.of("app")));
         interceptor.settled().toCompletableFuture().join();
         return this;
     }
@@ -238,15 +238,15 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
         return outcomes.poll(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS);
     }
 
-    Counts counts() {
-        return gate.counts(clock.nanos());
+    RevisionCounts counts() {
+        return queue.counts(clock.nanos());
     }
 
     void awaitCounts(int held, int inFlight) {
         Patience.await()
                 .pollInterval(Duration.ofMillis(2))
                 .untilAsserted(() -> assertThat(counts())
-                        .extracting(Counts::held, Counts::inFlight)
+                        .extracting(RevisionCounts::held, RevisionCounts::inFlight)
                         .containsExactly(held, inFlight));
     }
 
@@ -262,7 +262,7 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
     /** Makes memory tight, and returns what ends that. */
     Runnable tighten() {
         var loop = transport.loops().get(0);
-        Backlog backlog = loop.submit(() -> new Backlog(transport.unsent(loop)))
+        Backlog backlog = loop.submit(() -> new Backlog(transport.writeBudget(loop)))
                 .syncUninterruptibly()
                 .getNow();
         return () -> loop.submit(backlog::clear).syncUninterruptibly();
@@ -322,13 +322,13 @@ final class Rig implements AutoCloseable, Platform, GateObserver {
     }
 
     @Override
-    public void opened(Gate opened) {
-        gate = opened;
+    public void opened(RevisionQueue opened) {
+        queue = opened;
     }
 
     @Override
-    public void warmed(Gate warmed, long coldStartNanos) {}
+    public void warmed(RevisionQueue warmed, long coldStartNanos) {}
 
     @Override
-    public void closed(Gate closed) {}
+    public void closed(RevisionQueue closed) {}
 }

@@ -2,8 +2,8 @@ package io.wakeline.http1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.wire.Sockets;
-import io.wakeline.wire.Transport;
+import io.wakeline.net.SocketBudget;
+import io.wakeline.net.fastpath.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -16,7 +16,7 @@ class SocketBuffersTest {
     private static final String ENDLESS = "Content-Length: " + (1L << 40);
 
     @AutoClose
-    private final Rig rig = new Rig(new Transport(1, new Sockets(4096), 640 * 1024)).awake();
+    private final Rig rig = new Rig(new Transport(1, new SocketBudget(4096), 640 * 1024)).awake();
 
     @Test
     void pastTheLimitAStalledDownloadIsCutAndOthersAreServed() throws Exception {

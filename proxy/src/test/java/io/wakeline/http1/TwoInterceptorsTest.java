@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import io.wakeline.collect.Sighting;
 import io.wakeline.e2e.Patience;
-import io.wakeline.lend.Candidate;
-import io.wakeline.lend.Statement;
+import io.wakeline.peer.PeerResolver;
+import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
-import io.wakeline.peer.Resolver;
-import io.wakeline.peer.Secret;
+import io.wakeline.scaler.collect.DiscoveredPeer;
+import io.wakeline.slots.LenderCandidate;
+import io.wakeline.slots.SlotRequest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -97,23 +97,25 @@ class TwoInterceptorsTest {
     }
 
     private void join(boolean lends, Pod... pods) throws Exception {
-        Secret secret = new Secret(Optional.of(Files.writeString(folder.resolve("secret"), "0123456789abcdef")));
+        PeerSecret secret =
+                new PeerSecret(Optional.of(Files.writeString(folder.resolve("secret"), "0123456789abcdef")));
         PeerServer server = new PeerServer(vertx, secret, "lender", lender.interceptor, CompletableFuture::new);
         if (lends) {
             server.serve(lender.interceptor);
         }
-        Sighting seen = new Sighting("lender", "1", server.bind(ANY_PORT), true, false);
-        Candidate remote =
-                new Resolver(vertx, secret, () -> List.of(seen)).lenders().get(0);
+        DiscoveredPeer seen = new DiscoveredPeer("lender", "1", server.bind(ANY_PORT), true, false);
+        LenderCandidate remote =
+                new PeerResolver(vertx, secret, () -> List.of(seen)).lenders().get(0);
         // A JVM's first call loads so many classes that it could time out.
         Patience.await()
                 .until(() -> remote.lend()
-                        .lend(new Statement("warm-up", 1, Map.of()))
+                        .lend(new SlotRequest("warm-up", 1, Map.of()))
                         .handle((loan, failure) -> !lends || loan != null)
                         .toCompletableFuture()
                         .join());
-        Candidate unfit = new Candidate("borrower", "1", false, borrower.interceptor);
-        lender.interceptor.shareCaps(() -> List.of(new Candidate("lender", "1", true, lender.interceptor), unfit));
+        LenderCandidate unfit = new LenderCandidate("borrower", "1", false, borrower.interceptor);
+        lender.interceptor.shareCaps(
+                () -> List.of(new LenderCandidate("lender", "1", true, lender.interceptor), unfit));
         borrower.interceptor.shareCaps(() -> List.of(remote, unfit));
         lender.set("max-concurrency=1").ready(pods);
         borrower.set("max-concurrency=1").ready(pods);

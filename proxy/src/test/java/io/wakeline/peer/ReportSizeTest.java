@@ -2,23 +2,23 @@ package io.wakeline.peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.control.Lineups;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.hold.Budget;
-import io.wakeline.hold.Budgets;
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.GateListener;
-import io.wakeline.hold.Member;
-import io.wakeline.hold.Ticket;
-import io.wakeline.interceptor.GateObserver;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.hold.QueueEntry;
+import io.wakeline.hold.QueueListener;
+import io.wakeline.hold.RequestBudgets;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.SharedBudget;
+import io.wakeline.hold.TrackedInstance;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.process.FileStore;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Settings;
-import io.wakeline.revision.Traits;
-import io.wakeline.revision.Workload;
+import io.wakeline.interceptor.QueueObserver;
+import io.wakeline.scaler.rollout.RolloutStore;
+import io.wakeline.settings.Settings;
+import io.wakeline.state.FileStore;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.ScalerOrders;
 import io.wakeline.time.ThreadScheduler;
 import java.util.List;
 import java.util.Optional;
@@ -29,66 +29,68 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /** In this module because it is a real interceptor that leaves the idle revisions out. */
-class ReportSizeTest implements GateObserver, GateListener {
-    private final List<Gate> gates = new CopyOnWriteArrayList<>();
+class ReportSizeTest implements QueueObserver, QueueListener {
+    private final List<RevisionQueue> queues = new CopyOnWriteArrayList<>();
 
     @Test
     void onceTheScalerHasHeardOfThemIdleRevisionsCostNoBytes() {
         AtomicLong now = new AtomicLong();
         try (ThreadScheduler thread = new ThreadScheduler("interceptor")) {
-            Budgets budgets = new Budgets(new Budget(1 << 30), new Budget(1 << 20));
-            Lineups lineups = new Lineups(new FileStore(Optional.empty()), false, thread);
-            Interceptor interceptor = new Interceptor("p1", budgets, lineups, this, this, now::get, thread);
+            RequestBudgets budgets = new RequestBudgets(new SharedBudget(1 << 30), new SharedBudget(1 << 20));
+            RolloutStore rolloutStore = new RolloutStore(new FileStore(Optional.empty()), false, thread);
+            Interceptor interceptor = new Interceptor("p1", budgets, rolloutStore, this, this, now::get, thread);
             for (int i = 0; i < 1000; i++) {
                 Revision revision = new Revision(RevisionId.of("shop", "app-" + i, "app-" + i), Settings.DEFAULTS);
-                interceptor.changed(new Workload(revision, 0, 1, List.of(), Optional.empty(), false, Traits.of("v1")));
+                interceptor.changed(
+                        new Workload(revision, 0, 1, List.of(), Optional.empty(), false, WorkloadTraits.of("v1")));
             }
             interceptor.settled().toCompletableFuture().join();
-            for (Gate gate : gates) {
-                Ticket ticket = new Ticket((self, verdict) -> {}, true, 100);
-                gate.enter(ticket, 0);
-                if (!gate.id().name().equals("app-7")) {
-                    gate.leave(ticket, 0);
+            for (RevisionQueue queue : queues) {
+                QueueEntry entry = new QueueEntry((self, admission) -> {}, true, 100);
+                queue.enter(entry, 0);
+                if (!queue.id().name().equals("app-7")) {
+                    queue.leave(entry, 0);
                 }
             }
             now.set(TimeUnit.MINUTES.toNanos(1));
 
-            Report first = interceptor.sync(Orders.NONE).toCompletableFuture().join();
-            Report next = interceptor
-                    .sync(Orders.NONE.since(Optional.of(first.mark())))
+            CountsReport first =
+                    interceptor.sync(ScalerOrders.NONE).toCompletableFuture().join();
+            CountsReport next = interceptor
+                    .sync(ScalerOrders.NONE.since(Optional.of(first.stamp())))
                     .toCompletableFuture()
                     .join();
 
             assertThat(first.counts()).hasSize(1000);
-            assertThat(Wire.write(first).toBuffer().length()).isLessThan(Wire.MOST_BYTES / 50);
+            assertThat(SyncJson.write(first).toBuffer().length()).isLessThan(SyncJson.MOST_BYTES / 50);
             assertThat(next.counts()).containsOnlyKeys(RevisionId.of("shop", "app-7", "app-7"));
-            assertThat(Wire.write(next).toBuffer().length()).isLessThan(400);
+            assertThat(SyncJson.write(next).toBuffer().length()).isLessThan(400);
         }
     }
 
     @Override
-    public void opened(Gate gate) {
-        gates.add(gate);
+    public void opened(RevisionQueue queue) {
+        queues.add(queue);
     }
 
     @Override
-    public void closed(Gate gate) {}
+    public void closed(RevisionQueue queue) {}
 
     @Override
-    public void warmed(Gate gate, long nanos) {}
+    public void warmed(RevisionQueue queue, long nanos) {}
 
     @Override
-    public void wake(Gate gate, String why, BooleanSupplier needed) {}
+    public void wake(RevisionQueue queue, String why, BooleanSupplier needed) {}
 
     @Override
-    public void drained(Gate gate) {}
+    public void drained(RevisionQueue queue) {}
 
     @Override
-    public void unreachable(Gate gate, Member member) {}
+    public void unreachable(RevisionQueue queue, TrackedInstance tracked) {}
 
     @Override
-    public void paced(Gate gate, Member member) {}
+    public void paced(RevisionQueue queue, TrackedInstance tracked) {}
 
     @Override
-    public void lacksSockets(Gate gate) {}
+    public void lacksSockets(RevisionQueue queue) {}
 }

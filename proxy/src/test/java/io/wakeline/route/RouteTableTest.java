@@ -2,11 +2,11 @@ package io.wakeline.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.revision.AppId;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Problem;
-import io.wakeline.revision.Setting.Raw;
-import io.wakeline.revision.Settings;
+import io.wakeline.app.AppId;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting.Raw;
+import io.wakeline.settings.Settings;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -159,7 +159,7 @@ class RouteTableTest {
         return new Route<>(new AppId("local", app), Keys.HEADERS.readInto(settings, new Raw.Text(headers)), app);
     }
 
-    private static Headers headers(String sent) {
+    private static RequestHeaders headers(String sent) {
         List<String> fields = List.of(sent.split(",", -1));
         return match -> match.value()
                 .map(value -> fields.contains(match.name() + "=" + value))

@@ -3,7 +3,7 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.revision.Keys;
+import io.wakeline.settings.Keys;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +78,7 @@ final class Caps {
 
     private boolean couldGo(Desk desk, int cap) {
         return !desk.held.isEmpty()
-                && desk.gate().need(desk.node.loop.nanos()).usable().stream()
+                && desk.queue().demand(desk.node.loop.nanos()).usable().stream()
                         .anyMatch(pod -> load(desk.app, pod) < cap);
     }
 

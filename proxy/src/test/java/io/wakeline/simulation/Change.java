@@ -1,6 +1,6 @@
 package io.wakeline.simulation;
 
-import io.wakeline.count.Drain;
+import io.wakeline.sync.DrainOrder;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -15,7 +15,7 @@ final class Change {
 
     /** The drain that the sender had ordered for it. */
     @Nullable
-    Drain drain;
+    DrainOrder drain;
 
     /** The interceptors whose counts it rests on. */
     List<Node> counted = List.of();

@@ -3,15 +3,15 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.platform.Notice;
-import io.wakeline.revision.Birth;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Revision;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Setting;
-import io.wakeline.revision.Settings;
-import io.wakeline.revision.Traits;
-import io.wakeline.revision.Workload;
+import io.wakeline.app.CreationStamp;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.Settings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,7 +28,7 @@ final class Deployment {
     final RevisionId id;
     Settings settings = Settings.DEFAULTS;
     final List<Pod> pods = new ArrayList<>();
-    final List<Notice> notices = new ArrayList<>();
+    final List<RevisionNotice> notices = new ArrayList<>();
     LongSupplier startTime = () -> SECOND;
     LongSupplier probeTime = () -> 0;
     LongSupplier stopTime = () -> 100 * MS;
@@ -37,14 +37,14 @@ final class Deployment {
     boolean broken;
 
     boolean deleted;
-    Traits.Owner owner = Traits.Owner.WAKELINE;
+    WorkloadTraits.Autoscaler autoscaler = WorkloadTraits.Autoscaler.WAKELINE;
     int replicas;
     int peak;
     int podsStarted;
     /** Every write that Wakeline sent, whatever came of it. */
     int writes;
 
-    private final Birth birth;
+    private final CreationStamp creation;
     private final World world;
     private final Timeline time;
     private final Deque<Change> unheeded = new ArrayDeque<>();
@@ -58,7 +58,7 @@ final class Deployment {
         this.world = world;
         this.time = world.time;
         this.id = id;
-        this.birth = new Birth(id.name(), order);
+        this.creation = new CreationStamp(id.name(), order);
     }
 
     /** Whether it is one of an app's several revisions. */
@@ -95,7 +95,8 @@ final class Deployment {
                 pods.stream().map(Pod::instance).toList(),
                 replicas > 0 ? obstacle : Optional.empty(),
                 false,
-                new Traits("v" + template, 0, false, owner, writer, Optional.empty(), List.of(), birth, Set.of()));
+                new WorkloadTraits(
+                        "v" + template, 0, false, autoscaler, writer, Optional.empty(), List.of(), creation, Set.of()));
     }
 
     Pod pod(String name) {
@@ -110,10 +111,10 @@ final class Deployment {
         return (int) pods.stream().filter(Pod::ready).count();
     }
 
-    List<String> told(Notice.Kind kind) {
+    List<String> told(RevisionNotice.Kind kind) {
         return notices.stream()
                 .filter(notice -> notice.kind() == kind)
-                .map(Notice::message)
+                .map(RevisionNotice::message)
                 .toList();
     }
 

@@ -4,11 +4,11 @@ import static io.wakeline.simulation.Timeline.MINUTE;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.count.Counts;
-import io.wakeline.hold.Gate;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Traits;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.settings.Keys;
+import io.wakeline.sync.RevisionCounts;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +29,7 @@ final class Desk {
     private final Timeline time;
 
     @Nullable
-    Gate gate;
+    RevisionQueue queue;
 
     int wakesUnderWay;
     long lastActive = -1;
@@ -42,8 +42,8 @@ final class Desk {
         this.app = app;
     }
 
-    Gate gate() {
-        return Objects.requireNonNull(gate);
+    RevisionQueue queue() {
+        return Objects.requireNonNull(queue);
     }
 
     boolean idle() {
@@ -72,18 +72,18 @@ final class Desk {
 
     /** A wake goes out at once, and again and again, while a request is held for a revision that is seen at zero. */
     private boolean waitsForNeeds() {
-        return gate().workload().settings().get(Keys.NEEDS).stream()
-                .map(name -> node.desks.get(RevisionId.of("sim", name, name)).gate())
+        return queue().workload().settings().get(Keys.NEEDS).stream()
+                .map(name -> node.desks.get(RevisionId.of("sim", name, name)).queue())
                 .anyMatch(needed -> !needed.serving() || needed.workload().confirmed() == 0);
     }
 
     void checkWake() {
         if (held.isEmpty()
-                || gate().workload().traits().owner() == Traits.Owner.KEDA
+                || queue().workload().traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA
                 || waitsForNeeds()
                 || wakesUnderWay > 0
                 || !node.loop.running()
-                || gate().workload().replicas() > 0) {
+                || queue().workload().replicas() > 0) {
             notStrandedAt = -1;
         } else if (notStrandedAt < 0) {
             notStrandedAt = time.now();
@@ -94,7 +94,7 @@ final class Desk {
         }
     }
 
-    void checkCounts(Counts counts) {
+    void checkCounts(RevisionCounts counts) {
         int inFlight = busy.values().stream().mapToInt(Integer::intValue).sum();
         time.require(
                 counts.held() == held.size()

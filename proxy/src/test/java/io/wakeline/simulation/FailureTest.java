@@ -5,8 +5,8 @@ import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.control.Standing;
-import io.wakeline.platform.Notice;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.scaler.status.RevisionStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +38,7 @@ class FailureTest {
         }
 
         time.run(29 * SECOND);
-        assertThat(world.standing(app).reason()).contains("panic");
+        assertThat(world.status(app).reason()).contains("panic");
         assertThat(app.replicas).isGreaterThan(1);
         world.awaitAnswers(SECOND);
         assertThat(world.outcomes()).isEqualTo(Map.of(Request.Outcome.TIMED_OUT, 4L));
@@ -46,7 +46,7 @@ class FailureTest {
         time.run(4 * MINUTE + 29 * SECOND);
         assertThat(app.replicas).isPositive();
         time.await("it is at zero", 3 * SECOND, () -> app.replicas == 0);
-        assertThat(world.standing(app).state()).isEqualTo(Standing.State.FAILED);
+        assertThat(world.status(app).state()).isEqualTo(RevisionStatus.State.FAILED);
     }
 
     @Test
@@ -62,7 +62,7 @@ class FailureTest {
 
         assertThat(early.outcome).isEqualTo(Request.Outcome.TIMED_OUT);
         assertThat(late.outcome).isEqualTo(Request.Outcome.SERVED);
-        assertThat(app.told(Notice.Kind.FAILED)).isEmpty();
+        assertThat(app.told(RevisionNotice.Kind.FAILED)).isEmpty();
     }
 
     @Test
@@ -84,7 +84,7 @@ class FailureTest {
 
         app.mend(true);
         time.await("it serves", 3 * SECOND, () -> world.outcomes().containsKey(Request.Outcome.SERVED));
-        assertThat(world.standing(app).state()).isEqualTo(Standing.State.AWAKE);
+        assertThat(world.status(app).state()).isEqualTo(RevisionStatus.State.AWAKE);
     }
 
     @Test
@@ -99,6 +99,6 @@ class FailureTest {
 
         time.await("it sleeps", 65 * SECOND, app.pods::isEmpty);
 
-        assertThat(app.told(Notice.Kind.SLEEPING)).containsExactly("going to sleep: idle for 1m");
+        assertThat(app.told(RevisionNotice.Kind.SLEEPING)).containsExactly("going to sleep: idle for 1m");
     }
 }

@@ -54,7 +54,7 @@ class IdlenessTest {
         time.run(30 * MINUTE);
 
         assertThat(app.ready()).isEqualTo(2);
-        assertThat(world.standing(app).reason()).endsWith("min-scale is 2");
+        assertThat(world.status(app).reason()).endsWith("min-scale is 2");
         app.set("min-scale=0");
         time.await("it sleeps", 2 * LATEST, app.pods::isEmpty);
         assertThat(app.podsStarted).isEqualTo(2);

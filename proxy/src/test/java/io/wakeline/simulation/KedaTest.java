@@ -6,9 +6,9 @@ import static io.wakeline.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.wakeline.decide.Demand;
-import io.wakeline.platform.Notice;
-import io.wakeline.revision.Traits;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.scaler.decide.KedaDemand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -60,7 +60,7 @@ class KedaTest {
 
         world.awaitAnswers(MINUTE);
         assertThat(first.outcome).isNotEqualTo(Request.Outcome.SERVED);
-        assertThat(app.told(Notice.Kind.FAILED)).hasSize(1);
+        assertThat(app.told(RevisionNotice.Kind.FAILED)).hasSize(1);
         assertThat(demand(app).active()).isFalse();
         app.overwrite(0);
         time.run(MINUTE);
@@ -79,7 +79,7 @@ class KedaTest {
         List<Deployment> drained = new ArrayList<>();
         world.onDrain = (scaler, which) -> drained.add(which);
         time.await("a drain is ordered", MINUTE, () -> !drained.isEmpty());
-        app.owner = Traits.Owner.KEDA;
+        app.autoscaler = WorkloadTraits.Autoscaler.KEDA;
         app.publish(true);
         time.run(10 * SECOND);
 
@@ -93,7 +93,7 @@ class KedaTest {
 
     private Deployment kedas(String settings) {
         Deployment app = world.deploy("api", settings);
-        app.owner = Traits.Owner.KEDA;
+        app.autoscaler = WorkloadTraits.Autoscaler.KEDA;
         app.publish(true);
         time.run(20 * SECOND);
         return app;
@@ -106,7 +106,7 @@ class KedaTest {
         return app;
     }
 
-    private Demand demand(Deployment app) {
-        return world.standing(app).demand().orElseThrow();
+    private KedaDemand demand(Deployment app) {
+        return world.status(app).demand().orElseThrow();
     }
 }

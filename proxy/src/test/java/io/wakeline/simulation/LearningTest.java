@@ -45,7 +45,7 @@ class LearningTest {
         Node old = world.leader();
         world.send(old, app, 50 * MS);
         time.run(16 * MINUTE);
-        assertThat(world.standing(app).reason()).isEqualTo("no requests; called every 20 min; waking at 01:57 Z");
+        assertThat(world.status(app).reason()).isEqualTo("no requests; called every 20 min; waking at 01:57 Z");
         assertThat(world.history.writes).isLessThanOrEqualTo(5);
 
         old.die();

@@ -5,7 +5,7 @@ import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.platform.Notice;
+import io.wakeline.platform.RevisionNotice;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -146,8 +146,8 @@ class LoweringTest {
         time.run(20 * MINUTE);
 
         assertThat(world.outcomes()).containsOnlyKeys(Request.Outcome.SERVED);
-        assertThat(app.told(Notice.Kind.SLEEPING)).hasSizeBetween(3, 8);
-        assertThat(app.told(Notice.Kind.OVERRULED))
+        assertThat(app.told(RevisionNotice.Kind.SLEEPING)).hasSizeBetween(3, 8);
+        assertThat(app.told(RevisionNotice.Kind.OVERRULED))
                 .allMatch(message -> message.startsWith("gitops raised the replicas to 1"))
                 .satisfies(messages -> assertThat(String.join("\n", messages))
                         .containsSubsequence("for 1m", "for 2m", "for 4m", "for 8m"));

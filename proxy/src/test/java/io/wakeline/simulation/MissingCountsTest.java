@@ -5,7 +5,7 @@ import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.collect.Health;
+import io.wakeline.scaler.collect.InterceptorHealth;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -30,9 +30,9 @@ class MissingCountsTest {
         time.run(MINUTE);
 
         assertThat(world.leader()).isNotSameAs(busy);
-        assertThat(world.overview().revisions()).hasSize(apps.size()).allSatisfy(standing -> {
-            assertThat(standing.desired()).isEmpty();
-            assertThat(standing.reason()).contains("the counts of " + busy.name + " are missing");
+        assertThat(world.overview().revisions()).hasSize(apps.size()).allSatisfy(status -> {
+            assertThat(status.desired()).isEmpty();
+            assertThat(status.reason()).contains("the counts of " + busy.name + " are missing");
         });
         assertThat(world.writes()).isEqualTo(writes);
         assertThat(apps).allMatch(app -> app.ready() == 1);
@@ -53,7 +53,7 @@ class MissingCountsTest {
         time.run(MINUTE);
 
         assertThat(world.overview().revisions())
-                .allMatch(standing -> standing.desired().isPresent());
+                .allMatch(status -> status.desired().isPresent());
         assertThat(world.writes()).isEqualTo(writes);
     }
 
@@ -76,9 +76,10 @@ class MissingCountsTest {
         time.run(4 * MINUTE);
 
         assertThat(app.replicas).isEqualTo(5);
-        assertThat(world.overview().interceptors()).contains(new Health(silent.name, Health.State.SKIPPED));
+        assertThat(world.overview().interceptors())
+                .contains(new InterceptorHealth(silent.name, InterceptorHealth.State.SKIPPED));
         time.await("it is lowered once the counts are back", 2 * MINUTE, () -> app.replicas <= 1);
-        assertThat(world.overview().interceptors()).allMatch(one -> one.state() == Health.State.HEALTHY);
+        assertThat(world.overview().interceptors()).allMatch(one -> one.state() == InterceptorHealth.State.HEALTHY);
     }
 
     @Test
@@ -133,7 +134,7 @@ class MissingCountsTest {
         world.startProcess(old.name).die();
 
         time.run(2 * SECOND);
-        assertThat(world.standing(app).inFlight()).isZero();
+        assertThat(world.status(app).inFlight()).isZero();
         assertThat(app.replicas).isOne();
         time.await("it sleeps", 10 * SECOND, () -> app.replicas == 0);
     }
@@ -147,8 +148,9 @@ class MissingCountsTest {
         leaving.stop(true, () -> world.unseat(leaving.name));
         time.run(10 * SECOND);
 
-        assertThat(world.standing(app).inFlight()).isOne();
-        assertThat(world.overview().interceptors()).contains(new Health(leaving.name, Health.State.DRAINING));
+        assertThat(world.status(app).inFlight()).isOne();
+        assertThat(world.overview().interceptors())
+                .contains(new InterceptorHealth(leaving.name, InterceptorHealth.State.DRAINING));
         world.awaitAnswers(MINUTE);
         assertThat(request.outcome).isEqualTo(Request.Outcome.SERVED);
         assertSleepsAfter(app, 5 * SECOND);

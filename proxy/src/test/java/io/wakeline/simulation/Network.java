@@ -3,11 +3,11 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.count.Drain;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.lend.Loan;
-import io.wakeline.lend.Statement;
+import io.wakeline.slots.SlotLoan;
+import io.wakeline.slots.SlotRequest;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.ScalerOrders;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,9 +30,9 @@ final class Network {
         this.latency = () -> time.between(MS / 5, 2 * MS);
     }
 
-    CompletionStage<Report> sync(Node from, String name, Orders orders) {
-        Set<Drain> known = from.witness.orders(orders);
-        CompletableFuture<Report> answer = new CompletableFuture<>();
+    CompletionStage<CountsReport> sync(Node from, String name, ScalerOrders orders) {
+        Set<DrainOrder> known = from.witness.orders(orders);
+        CompletableFuture<CountsReport> answer = new CompletableFuture<>();
         boolean own = name.equals(from.name);
         if (!own) {
             from.loop.after(TIMEOUT, () -> answer.completeExceptionally(new IOException("no answer")));
@@ -60,16 +60,16 @@ final class Network {
     }
 
     /** A call that is lost never ends, which a borrower cannot tell from one that ends after its patience. */
-    CompletionStage<Loan> lend(Node from, String name, Statement statement) {
+    CompletionStage<SlotLoan> lend(Node from, String name, SlotRequest slotRequest) {
         statements++;
         if (name.equals(from.name)) {
-            return from.interceptor.lend(statement);
+            return from.interceptor.lend(slotRequest);
         }
-        CompletableFuture<Loan> answer = new CompletableFuture<>();
+        CompletableFuture<SlotLoan> answer = new CompletableFuture<>();
         time.after(lendingLatency(), () -> {
             Node to = find(name);
             if (to != null && !cut(from, to)) {
-                to.interceptor.lend(statement).whenComplete((loan, failure) -> {
+                to.interceptor.lend(slotRequest).whenComplete((loan, failure) -> {
                     time.require(failure == null, () -> to + " could not lend: " + failure);
                     if (!cut(from, to)) {
                         time.after(lendingLatency(), () -> answer.complete(loan));

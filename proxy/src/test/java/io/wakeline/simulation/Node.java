@@ -3,23 +3,22 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.control.Habits;
-import io.wakeline.control.Journal;
-import io.wakeline.control.Lineups;
-import io.wakeline.control.Scaler;
-import io.wakeline.control.Waker;
-import io.wakeline.count.Drain;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.hold.App;
-import io.wakeline.hold.Budget;
-import io.wakeline.hold.Budgets;
-import io.wakeline.hold.Gate;
-import io.wakeline.interceptor.Caretaker;
-import io.wakeline.interceptor.GateObserver;
+import io.wakeline.app.RevisionId;
+import io.wakeline.hold.RequestBudgets;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.SharedBudget;
+import io.wakeline.hold.TrafficSplit;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.revision.Claim;
-import io.wakeline.revision.RevisionId;
+import io.wakeline.interceptor.QueueObserver;
+import io.wakeline.interceptor.WakeRequester;
+import io.wakeline.scaler.Scaler;
+import io.wakeline.scaler.Waker;
+import io.wakeline.scaler.autosleep.TrafficHistoryStore;
+import io.wakeline.scaler.rollout.RolloutStore;
+import io.wakeline.scaler.status.NoticeReporter;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.ScalerOrders;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashMap;
@@ -33,7 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** One Wakeline process: the real parts, wired as {@code Server} wires them, and its life in a pod. */
-final class Node implements GateObserver {
+final class Node implements QueueObserver {
     private static final long BRIEFING_PATIENCE = 5 * SECOND;
     private static final long GRACE = 30 * SECOND;
 
@@ -43,7 +42,7 @@ final class Node implements GateObserver {
     final Loop loop;
     final View view;
     final SharedStore.Copy store;
-    final Lineups lineups;
+    final RolloutStore rolloutStore;
     final Witness witness;
     final Lease.Claim claim;
     final Interceptor interceptor;
@@ -51,7 +50,7 @@ final class Node implements GateObserver {
     final Map<RevisionId, Desk> desks = new LinkedHashMap<>();
     final Set<Request> requests = new LinkedHashSet<>();
     /** When it first had orders from a scaler that knew of each drain. */
-    final Map<Drain, Long> couldKnow = new HashMap<>();
+    final Map<DrainOrder, Long> couldKnow = new HashMap<>();
 
     /** Whether clients are sent to it. */
     boolean serving;
@@ -62,7 +61,7 @@ final class Node implements GateObserver {
     private final World world;
     private final Timeline time;
     private final String process;
-    private Orders newest = Orders.NONE;
+    private ScalerOrders newest = ScalerOrders.NONE;
     private boolean stopping;
 
     Node(World world, String name, int number) {
@@ -74,22 +73,22 @@ final class Node implements GateObserver {
         view = new View(world, this);
         witness = new Witness(world, this);
         claim = world.lease.new Claim(this);
-        Journal journal = new Journal(view);
+        NoticeReporter notices = new NoticeReporter(view);
         store = world.store.new Copy(this);
-        lineups = new Lineups(store, true, loop);
+        rolloutStore = new RolloutStore(store, true, loop);
         scaler = new Scaler(
                 view,
                 claim,
                 view,
-                lineups,
-                new Habits(world.history, Duration.ofMinutes(15), loop, loop),
-                journal,
+                rolloutStore,
+                new TrafficHistoryStore(world.history, Duration.ofMinutes(15), loop, loop),
+                notices,
                 loop,
                 loop);
-        Caretaker caretaker =
-                new Caretaker(new Waker(view, journal, loop), scaler::nudge, id -> {}, this::accepts, this, loop, loop);
-        Budgets budgets = new Budgets(new Budget(1 << 30), new Budget(1 << 20));
-        interceptor = new Interceptor(process, budgets, lineups, caretaker, this, loop, loop);
+        WakeRequester wakeRequester = new WakeRequester(
+                new Waker(view, notices, loop), scaler::nudge, id -> {}, this::accepts, this, loop, loop);
+        RequestBudgets budgets = new RequestBudgets(new SharedBudget(1 << 30), new SharedBudget(1 << 20));
+        interceptor = new Interceptor(process, budgets, rolloutStore, wakeRequester, this, loop, loop);
     }
 
     void start() {
@@ -120,7 +119,7 @@ final class Node implements GateObserver {
         time.note(this + " is told to stop");
         stopping = true;
         world.seat(name, false, podDeleted);
-        loop.execute(() -> interceptor.enter(Report.Stage.DRAINING));
+        loop.execute(() -> interceptor.enter(CountsReport.Stage.DRAINING));
         long deadline = time.now() + GRACE;
         loop.after(SECOND, () -> {
             serving = false;
@@ -135,7 +134,7 @@ final class Node implements GateObserver {
         }
         interceptor.turnAway().thenRun(() -> {
             List.copyOf(requests).forEach(request -> request.end(Request.Outcome.CUT));
-            interceptor.enter(Report.Stage.FINISHED);
+            interceptor.enter(CountsReport.Stage.FINISHED);
             loop.after(time.between(0, 2 * SECOND), () -> {
                 if (world.lease.holder().equals(Optional.of(this)) && world.api.reachableFrom(this)) {
                     world.lease.free();
@@ -155,7 +154,7 @@ final class Node implements GateObserver {
         List.copyOf(requests).forEach(request -> request.end(Request.Outcome.CUT));
     }
 
-    void obeyed(Orders orders, Set<Drain> known) {
+    void obeyed(ScalerOrders orders, Set<DrainOrder> known) {
         if (orders.epoch() > newest.epoch() || (orders.epoch() == newest.epoch() && orders.round() > newest.round())) {
             newest = orders;
             known.forEach(drain -> couldKnow.putIfAbsent(drain, time.now()));
@@ -164,7 +163,7 @@ final class Node implements GateObserver {
 
     /** Whether it gives the revision a share of its app's traffic. */
     boolean routesTo(Deployment revision) {
-        App route = interceptor.routes().find(revision.id.app());
+        TrafficSplit route = interceptor.routes().find(revision.id.app());
         return route != null && route.pick(revision.id.name(), 0).id().equals(revision.id);
     }
 
@@ -183,16 +182,16 @@ final class Node implements GateObserver {
     }
 
     @Override
-    public void opened(Gate gate) {
-        desk(world.app(gate.id())).gate = gate;
+    public void opened(RevisionQueue queue) {
+        desk(world.app(queue.id())).queue = queue;
     }
 
     @Override
-    public void warmed(Gate gate, long coldStartNanos) {}
+    public void warmed(RevisionQueue queue, long coldStartNanos) {}
 
     @Override
-    public void closed(Gate gate) {
-        desks.remove(gate.id());
+    public void closed(RevisionQueue queue) {
+        desks.remove(queue.id());
     }
 
     @Override

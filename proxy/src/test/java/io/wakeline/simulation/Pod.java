@@ -3,7 +3,7 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.revision.Instance;
+import io.wakeline.app.Instance;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;

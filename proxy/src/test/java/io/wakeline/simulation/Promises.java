@@ -2,8 +2,8 @@ package io.wakeline.simulation;
 
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.count.Counts;
-import io.wakeline.count.Report;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.RevisionCounts;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -61,8 +61,8 @@ final class Promises {
         }
     }
 
-    void reports(Node node, Report report) {
-        node.desks.forEach((id, desk) -> desk.checkCounts(report.counts().getOrDefault(id, Counts.NONE)));
+    void reports(Node node, CountsReport report) {
+        node.desks.forEach((id, desk) -> desk.checkCounts(report.counts().getOrDefault(id, RevisionCounts.NONE)));
     }
 
     /** No instance that Wakeline removes has a request or is given one. */
@@ -92,7 +92,7 @@ final class Promises {
             }
         }
         boolean blind = node.view.lost() || node.view.listedAt > request.grantedAt - 2 * SECOND;
-        boolean sawLaterWrite = node.desk(request.app).gate().workload().version() > write.version;
+        boolean sawLaterWrite = node.desk(request.app).queue().workload().version() > write.version;
         return blind && sawLaterWrite && request.grantedAt > write.landedAt + 5 * SECOND
                 ? Optional.of("watch lost after an undone write")
                 : Optional.empty();

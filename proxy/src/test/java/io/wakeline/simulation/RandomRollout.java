@@ -4,8 +4,8 @@ import static io.wakeline.simulation.Timeline.MINUTE;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.platform.Notice;
-import io.wakeline.revision.Keys;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.settings.Keys;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -122,7 +122,8 @@ final class RandomRollout {
         time.run(30 * SECOND);
         time.require(world.writes() == writes, () -> "a settled system wrote");
         for (Node node : world.nodes) {
-            time.require(node.lineups.problem().isEmpty(), () -> node + " still says " + node.lineups.problem());
+            time.require(
+                    node.rolloutStore.problem().isEmpty(), () -> node + " still says " + node.rolloutStore.problem());
             for (Deployment one : revisions) {
                 time.require(
                         node.routesTo(one) == due(one), () -> node + " is wrong about whether " + one + " has traffic");
@@ -142,7 +143,7 @@ final class RandomRollout {
             return weighted(one);
         }
         List<Deployment> able = sound().stream()
-                .filter(other -> other.told(Notice.Kind.FAILED).isEmpty()
+                .filter(other -> other.told(RevisionNotice.Kind.FAILED).isEmpty()
                         || !world.store.text().contains("\"" + other + "@" + other + "\":"))
                 .toList();
         return one == able.get(able.size() - 1);

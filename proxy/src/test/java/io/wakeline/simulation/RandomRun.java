@@ -4,10 +4,10 @@ import static io.wakeline.simulation.Timeline.MINUTE;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.control.Standing;
-import io.wakeline.count.Orders;
-import io.wakeline.platform.Notice;
-import io.wakeline.revision.Keys;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.scaler.status.RevisionStatus;
+import io.wakeline.settings.Keys;
+import io.wakeline.sync.ScalerOrders;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -122,17 +122,17 @@ final class RandomRun {
         if (faults.isEmpty()) {
             requireNoHarm();
         }
-        time.run(longestPause(Notice.Kind.FAILED, 1, 10 * SECOND));
+        time.run(longestPause(RevisionNotice.Kind.FAILED, 1, 10 * SECOND));
         requireService();
         time.run(30 * SECOND); // The probes are load too.
-        long limit = TIME_TO_SLEEP + longestPause(Notice.Kind.OVERRULED, 2, MINUTE);
+        long limit = TIME_TO_SLEEP + longestPause(RevisionNotice.Kind.OVERRULED, 2, MINUTE);
         time.await("idle revisions are at min-scale", limit, () -> apps.stream().allMatch(RandomRun::atRest));
         time.run(10 * SECOND);
         requireQuiet();
     }
 
     /** The most that a pause can be which starts at the {@code first} notice and doubles with each. */
-    private long longestPause(Notice.Kind kind, int first, long pause) {
+    private long longestPause(RevisionNotice.Kind kind, int first, long pause) {
         int times = apps.stream().mapToInt(app -> app.told(kind).size()).max().orElseThrow();
         return times < first ? 0 : pause << Math.min(times - first, 6);
     }
@@ -167,17 +167,17 @@ final class RandomRun {
         int writes = world.writes();
         time.run(30 * SECOND);
         time.require(world.writes() == writes, () -> "a settled system wrote");
-        for (Standing standing : world.overview().revisions()) {
+        for (RevisionStatus status : world.overview().revisions()) {
             time.require(
-                    standing.held() == 0
-                            && standing.inFlight() == 0
-                            && standing.desired().isPresent()
-                            && !standing.reason().isBlank(),
-                    () -> "at rest, the status is " + standing);
+                    status.held() == 0
+                            && status.inFlight() == 0
+                            && status.desired().isPresent()
+                            && !status.reason().isBlank(),
+                    () -> "at rest, the status is " + status);
         }
         for (Node node : world.nodes) {
             node.interceptor
-                    .sync(Orders.NONE)
+                    .sync(ScalerOrders.NONE)
                     .thenAccept(report -> time.require(report.drains().isEmpty(), () -> node + " still drains"));
         }
         time.run(SECOND);

@@ -2,17 +2,17 @@ package io.wakeline.simulation;
 
 import static io.wakeline.simulation.Timeline.MS;
 
-import io.wakeline.hold.App;
-import io.wakeline.hold.Gate;
-import io.wakeline.hold.Ticket;
-import io.wakeline.hold.Verdict;
+import io.wakeline.hold.AdmissionResult;
+import io.wakeline.hold.QueueEntry;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrafficSplit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A client's request, which uses its gate as {@code Exchange} does. Its response starts as soon as it is sent. */
-final class Request implements Ticket.Holder {
+final class Request implements QueueEntry.Holder {
     /** How it ended. */
     enum Outcome {
         SERVED,
@@ -45,9 +45,9 @@ final class Request implements Ticket.Holder {
     private final World world;
     private final Timeline time;
     private Desk desk;
-    private @Nullable App route;
+    private @Nullable TrafficSplit route;
     private final long service;
-    private final Ticket ticket = new Ticket(this, true, 1000);
+    private final QueueEntry entry = new QueueEntry(this, true, 1000);
     private boolean granted;
     private boolean connected;
 
@@ -76,25 +76,26 @@ final class Request implements Ticket.Holder {
         }
     }
 
-    private void moveTo(Gate gate) {
-        Desk next = node.desk(world.app(gate.id()));
-        if (next.gate == null) {
+    private void moveTo(RevisionQueue queue) {
+        Desk next = node.desk(world.app(queue.id()));
+        if (next.queue == null) {
             node.loop.execute(this::route); // It has just been removed, and the routes are about to follow.
         } else if (outcome == null) {
             desk = next;
             app = next.app;
             tried.add(app);
-            ticket.routedBy(route);
+            entry.routedBy(route);
             enter();
         }
     }
 
-    private void turnedAway(Verdict verdict) {
-        Gate instead =
-                verdict == Verdict.FAILING && route != null ? route.instead(desk.gate(), node.loop.nanos()) : null;
+    private void turnedAway(AdmissionResult admission) {
+        RevisionQueue instead = admission == AdmissionResult.FAILING && route != null
+                ? route.instead(desk.queue(), node.loop.nanos())
+                : null;
         if (instead != null) {
             moveTo(instead);
-        } else if (verdict == Verdict.REMOVED) {
+        } else if (admission == AdmissionResult.REMOVED) {
             route();
         } else {
             end(Outcome.REFUSED);
@@ -108,13 +109,13 @@ final class Request implements Ticket.Holder {
         number = world.nextRequestNumber();
         desk.lastActive = time.now();
         desk.held.add(this);
-        Verdict verdict = desk.gate().enter(ticket, node.loop.nanos());
-        if (verdict != Verdict.HELD) {
-            decided(ticket, verdict);
+        AdmissionResult admission = desk.queue().enter(entry, node.loop.nanos());
+        if (admission != AdmissionResult.HELD) {
+            decided(entry, admission);
             return;
         }
         time.note(this + " is held on " + node);
-        node.loop.after(desk.gate().limits().timeout(), () -> {
+        node.loop.after(desk.queue().limits().timeout(), () -> {
             if (!connected) {
                 end(Outcome.TIMED_OUT);
             }
@@ -122,14 +123,14 @@ final class Request implements Ticket.Holder {
     }
 
     @Override
-    public void decided(Ticket same, Verdict verdict) {
-        time.require(desk.held.contains(this), () -> this + " was told " + verdict + " while it was not waiting");
-        if (verdict != Verdict.GRANTED) {
+    public void decided(QueueEntry same, AdmissionResult admission) {
+        time.require(desk.held.contains(this), () -> this + " was told " + admission + " while it was not waiting");
+        if (admission != AdmissionResult.GRANTED) {
             desk.held.remove(this);
-            node.loop.execute(() -> turnedAway(verdict));
+            node.loop.execute(() -> turnedAway(admission));
             return;
         }
-        Pod target = app.pod(ticket.member().id());
+        Pod target = app.pod(entry.tracked().id());
         time.note(this + " goes from " + node + " to " + target);
         desk.grant(this, target);
         pod = target;
@@ -150,8 +151,8 @@ final class Request implements Ticket.Holder {
         if (!target.listening()) {
             release();
             desk.held.add(this);
-            desk.gate().requeue(ticket, true, node.loop.nanos());
-            node.loop.after(Math.max(0, sentAt + desk.gate().limits().timeout() - time.now()), () -> {
+            desk.queue().requeue(entry, true, node.loop.nanos());
+            node.loop.after(Math.max(0, sentAt + desk.queue().limits().timeout() - time.now()), () -> {
                 if (!connected) {
                     end(Outcome.TIMED_OUT);
                 }
@@ -189,7 +190,7 @@ final class Request implements Ticket.Holder {
             desk.held.remove(this);
             release();
             if (!node.loop.dead()) {
-                desk.gate().leave(ticket, node.loop.nanos());
+                desk.queue().leave(entry, node.loop.nanos());
             }
         }
     }

@@ -4,7 +4,7 @@ import static io.wakeline.simulation.Timeline.MINUTE;
 import static io.wakeline.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.platform.Notice;
+import io.wakeline.platform.RevisionNotice;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -80,7 +80,7 @@ class RevisionsTest {
 
         awaitTraffic(v2);
 
-        assertThat(v2.told(Notice.Kind.FAILED)).isEmpty();
+        assertThat(v2.told(RevisionNotice.Kind.FAILED)).isEmpty();
         assertThat(v1.podsStarted).isZero();
         time.await("it sleeps", 2 * MINUTE, v2.pods::isEmpty);
     }
@@ -93,7 +93,7 @@ class RevisionsTest {
 
         time.await("it is down", 10 * SECOND, () -> v1.replicas == 0);
         time.run(SECOND);
-        assertThat(v1.told(Notice.Kind.SLEEPING)).containsExactly("going to sleep: no traffic: replaced by v2");
+        assertThat(v1.told(RevisionNotice.Kind.SLEEPING)).containsExactly("going to sleep: no traffic: replaced by v2");
     }
 
     @Test
@@ -142,8 +142,8 @@ class RevisionsTest {
         time.run(5 * MINUTE);
 
         assertThat(world.nodes)
-                .allSatisfy(
-                        node -> assertThat(node.lineups.problem().orElseThrow()).contains(problem));
+                .allSatisfy(node ->
+                        assertThat(node.rolloutStore.problem().orElseThrow()).contains(problem));
         assertThat(v1.replicas).isEqualTo(size).isGreaterThan(1);
         assertThat(world.store.text()).isEqualTo(text);
 
@@ -178,13 +178,16 @@ class RevisionsTest {
         world.store.fates = () -> fate;
         Node first = world.leader();
         world.revise("v2", SETTINGS);
-        time.await("it is reported", 10 * SECOND, () -> first.lineups.problem().isPresent());
+        time.await(
+                "it is reported",
+                10 * SECOND,
+                () -> first.rolloutStore.problem().isPresent());
 
         new Faults(world).cutFromApi(first, 30 * SECOND);
         world.store.fates = () -> Api.Fate.ANSWERED;
         time.run(2 * MINUTE);
 
-        assertThat(world.nodes).allMatch(node -> node.lineups.problem().isEmpty());
+        assertThat(world.nodes).allMatch(node -> node.rolloutStore.problem().isEmpty());
         assertThat(world.store.text()).contains("\"active\":[\"v2@v2\"]");
     }
 

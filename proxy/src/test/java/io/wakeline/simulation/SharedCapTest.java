@@ -5,8 +5,8 @@ import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.lend.Candidate;
-import io.wakeline.revision.Keys;
+import io.wakeline.settings.Keys;
+import io.wakeline.slots.LenderCandidate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -169,8 +169,8 @@ class SharedCapTest {
     }
 
     private Node lender(Deployment app) {
-        String name =
-                Candidate.lenderOf(app.id, world.nodes.get(0).view.lenders()).name();
+        String name = LenderCandidate.lenderOf(app.id, world.nodes.get(0).view.lenders())
+                .name();
         return world.nodes.stream()
                 .filter(node -> node.name.equals(name))
                 .findFirst()

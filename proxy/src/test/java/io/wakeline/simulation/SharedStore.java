@@ -3,7 +3,7 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.Timeline.MS;
 
 import io.wakeline.platform.Platform;
-import io.wakeline.platform.Store;
+import io.wakeline.state.DocumentStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 /** The one stored document. Each interceptor sees it through its own watch, and a write can meet any fate. */
 final class SharedStore {
     /** What is stored after so many changes. */
-    private record State(Optional<Store.Document> document, long changes) {}
+    private record State(Optional<DocumentStore.Document> document, long changes) {}
 
     Supplier<Api.Fate> fates = () -> Api.Fate.ANSWERED;
     /** Every write that Wakeline sent, whatever came of it. */
@@ -33,12 +33,12 @@ final class SharedStore {
 
     /** Empty if there is no document. */
     String text() {
-        return truth.document().map(Store.Document::text).orElse("");
+        return truth.document().map(DocumentStore.Document::text).orElse("");
     }
 
     void put(String text) {
         time.note("the store has " + text);
-        change(Optional.of(new Store.Document(text, truth.changes() + 1)));
+        change(Optional.of(new DocumentStore.Document(text, truth.changes() + 1)));
     }
 
     void delete() {
@@ -46,13 +46,13 @@ final class SharedStore {
         change(Optional.empty());
     }
 
-    private void change(Optional<Store.Document> next) {
+    private void change(Optional<DocumentStore.Document> next) {
         truth = new State(next, truth.changes() + 1);
         world.nodes.forEach(node -> node.store.catchUp());
     }
 
     /** What one interceptor knows of it. */
-    final class Copy implements Store {
+    final class Copy implements DocumentStore {
         private final Node node;
         private final List<Consumer<String>> listeners = new ArrayList<>();
         private State seen = new State(Optional.empty(), 0);

@@ -1,14 +1,14 @@
 package io.wakeline.simulation;
 
 import io.wakeline.platform.Platform;
-import io.wakeline.platform.Store;
+import io.wakeline.state.DocumentStore;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 
 /** One document whose writes land at once, for all to see. */
-final class SureStore implements Store {
+final class SureStore implements DocumentStore {
     int writes;
     private Optional<Document> document = Optional.empty();
 

@@ -2,14 +2,14 @@ package io.wakeline.simulation;
 
 import static io.wakeline.simulation.Timeline.MS;
 
-import io.wakeline.collect.Peer;
-import io.wakeline.collect.Roster;
-import io.wakeline.lend.Candidate;
-import io.wakeline.platform.Notice;
+import io.wakeline.app.Instance;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform;
-import io.wakeline.revision.Instance;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Workload;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.scaler.collect.Peer;
+import io.wakeline.scaler.collect.PeerDirectory;
+import io.wakeline.slots.LenderCandidate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +21,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Kubernetes as one interceptor sees it: in order, late, and not at all while its watch is lost. */
-final class View implements Platform, Roster {
+final class View implements Platform, PeerDirectory {
     /** One of Wakeline's own pods. */
     record Seat(String name, String life, boolean ready, boolean terminating) {}
 
@@ -142,17 +142,17 @@ final class View implements Platform, Roster {
                 .toList();
     }
 
-    List<Candidate> lenders() {
+    List<LenderCandidate> lenders() {
         List<Seat> all = new ArrayList<>(seats);
         if (all.stream().noneMatch(seat -> seat.name().equals(node.name))) {
             all.add(new Seat(node.name, node.toString(), false, false));
         }
         return all.stream()
-                .map(seat -> new Candidate(
+                .map(seat -> new LenderCandidate(
                         seat.name(),
                         seat.life(),
                         seat.ready() && !seat.terminating(),
-                        statement -> world.network.lend(node, seat.name(), statement)))
+                        slotRequest -> world.network.lend(node, seat.name(), slotRequest)))
                 .toList();
     }
 
@@ -167,7 +167,7 @@ final class View implements Platform, Roster {
     }
 
     @Override
-    public void tell(RevisionId id, Notice notice) {
+    public void tell(RevisionId id, RevisionNotice notice) {
         Deployment app = world.app(id);
         time.note(node + " says of " + app + ": " + notice.message());
         app.notices.add(notice);

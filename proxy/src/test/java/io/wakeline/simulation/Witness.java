@@ -2,16 +2,16 @@ package io.wakeline.simulation;
 
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.count.Drain;
-import io.wakeline.count.Order;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.decide.Habit;
-import io.wakeline.platform.Notice;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.SleepAfter;
-import io.wakeline.revision.Workload;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.scaler.autosleep.TrafficHistory;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.value.SleepAfter;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.RevisionOrder;
+import io.wakeline.sync.ScalerOrders;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,9 +43,9 @@ final class Witness {
     private final Set<RevisionId> foundRunning = new HashSet<>();
     private final Map<RevisionId, Long> lastActive = new HashMap<>();
     /** The round from which its orders must tell of each drain. */
-    private final Map<Drain, Long> known = new HashMap<>();
+    private final Map<DrainOrder, Long> known = new HashMap<>();
 
-    private Orders orders = Orders.NONE;
+    private ScalerOrders orders = ScalerOrders.NONE;
     private long termBegan;
     long lastRoundAt;
 
@@ -83,7 +83,7 @@ final class Witness {
     }
 
     /** Returns the drains that the scaler knew of when it made these orders. */
-    Set<Drain> orders(Orders next) {
+    Set<DrainOrder> orders(ScalerOrders next) {
         if (next.epoch() == 0) {
             return Set.of();
         }
@@ -96,7 +96,7 @@ final class Witness {
                     .forEach((id, order) -> order.drain().ifPresent(drain -> ordersDrain(world.app(id), drain)));
         }
         orders = next;
-        Set<Drain> due = new HashSet<>();
+        Set<DrainOrder> due = new HashSet<>();
         known.forEach((drain, round) -> {
             if (round <= next.round()) {
                 due.add(drain);
@@ -118,7 +118,7 @@ final class Witness {
         }
     }
 
-    private void ordersDrain(Deployment app, Drain drain) {
+    private void ordersDrain(Deployment app, DrainOrder drain) {
         if (!drainOrdered(app).equals(Optional.of(drain))) {
             time.note(node + " drains " + (drain.whole() ? "all" : new TreeSet<>(drain.instances())) + " of " + app
                     + " at v" + drain.version());
@@ -134,15 +134,15 @@ final class Witness {
         lastActive.put(app.id, last);
     }
 
-    private Optional<Drain> drainOrdered(Deployment app) {
-        return orders.revisions().getOrDefault(app.id, Order.NONE).drain();
+    private Optional<DrainOrder> drainOrdered(Deployment app) {
+        return orders.revisions().getOrDefault(app.id, RevisionOrder.NONE).drain();
     }
 
-    void hears(Node from, Orders answered, Report report) {
+    void hears(Node from, ScalerOrders answered, CountsReport report) {
         if (answered.epoch() == 0 || answered.epoch() != orders.epoch()) {
             return;
         }
-        answers.put(from.name, new Answer(from, answered.round(), report.stage() == Report.Stage.FINISHED));
+        answers.put(from.name, new Answer(from, answered.round(), report.stage() == CountsReport.Stage.FINISHED));
         lastAlive.put(from.name, node.loop.nanos());
         // An answer that comes between two rounds is weighed only at the end of the next.
         report.drains()
@@ -152,8 +152,8 @@ final class Witness {
                         .forEach(drain -> known.putIfAbsent(drain, orders.round() + 2)));
     }
 
-    void says(Deployment app, Notice notice) {
-        if (notice.kind() == Notice.Kind.FAILED) {
+    void says(Deployment app, RevisionNotice notice) {
+        if (notice.kind() == RevisionNotice.Kind.FAILED) {
             long tried = node.loop.nanos() - unreadySince.getOrDefault(app.id, node.loop.nanos());
             time.require(
                     tried >= app.settings.get(Keys.PROGRESS_DEADLINE).toNanos(),
@@ -214,7 +214,7 @@ final class Witness {
                         || world.lastClockJump >= last
                         || idle
                                 >= (sleepAfter.learned()
-                                        ? Habit.SHORTEST_GAP * Timeline.MS
+                                        ? TrafficHistory.SHORTEST_GAP * Timeline.MS
                                         : sleepAfter.time().toNanos()),
                 () -> lowers + " only " + Trace.time(idle) + " s after a request");
     }

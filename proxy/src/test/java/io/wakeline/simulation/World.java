@@ -4,9 +4,9 @@ import static io.wakeline.simulation.Timeline.MINUTE;
 import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
-import io.wakeline.control.Overview;
-import io.wakeline.control.Standing;
-import io.wakeline.revision.RevisionId;
+import io.wakeline.app.RevisionId;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -76,7 +76,8 @@ final class World {
     /** Adds a sleeping revision, with settings such as {@code "max-scale=5 window=10s"}. */
     Deployment deploy(String name, String settings) {
         Deployment app = add(RevisionId.of("sim", name, name), settings);
-        time.await("all know " + name, 10 * SECOND, () -> nodes.stream().allMatch(node -> node.desk(app).gate != null));
+        time.await(
+                "all know " + name, 10 * SECOND, () -> nodes.stream().allMatch(node -> node.desk(app).queue != null));
         return app;
     }
 
@@ -177,7 +178,7 @@ final class World {
         return answer.join();
     }
 
-    Standing standing(Deployment app) {
+    RevisionStatus status(Deployment app) {
         return overview().revisions().stream()
                 .filter(one -> one.id().equals(app.id))
                 .findFirst()

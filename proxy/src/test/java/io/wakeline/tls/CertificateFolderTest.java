@@ -16,7 +16,7 @@ class CertificateFolderTest {
     Path folder;
 
     private Instant now = Instant.now();
-    private final Keyring keyring = new Keyring(() -> now);
+    private final CertificateSelector selector = new CertificateSelector(() -> now);
     private CertificateFolder certificates;
 
     @Test
@@ -65,11 +65,11 @@ class CertificateFolderTest {
     void aSwappedSymlinkIsFollowedAndAHandshakeUnderWayKeepsItsKey() throws Exception {
         TestPair old = TestPair.ec("a.test").mount(folder);
         open();
-        String chosen = keyring.choose("a.test", "EC").orElseThrow().alias();
+        String chosen = selector.choose("a.test", "EC").orElseThrow().alias();
         TestPair renewed = TestPair.ec("a.test").mount(folder);
         settle();
         assertServes("a.test", renewed);
-        assertThat(keyring.getPrivateKey(chosen)).isEqualTo(old.key());
+        assertThat(selector.getPrivateKey(chosen)).isEqualTo(old.key());
     }
 
     @Test
@@ -115,7 +115,7 @@ class CertificateFolderTest {
     }
 
     private void open() {
-        certificates = new CertificateFolder(folder, keyring, () -> now);
+        certificates = new CertificateFolder(folder, selector, () -> now);
     }
 
     private void settle() {
@@ -124,7 +124,7 @@ class CertificateFolderTest {
     }
 
     private void assertServes(String host, TestPair pair) {
-        assertThat(keyring.choose(host, "EC").orElseThrow().chain()).as(host).containsExactly(pair.certificate());
+        assertThat(selector.choose(host, "EC").orElseThrow().chain()).as(host).containsExactly(pair.certificate());
     }
 
     private List<String> problems() {

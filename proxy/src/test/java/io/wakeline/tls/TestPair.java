@@ -44,10 +44,10 @@ public record TestPair(X509Certificate certificate, PrivateKey key) {
         generator.initialize(rsa ? 2048 : 256);
         KeyPair keys = generator.generateKeyPair();
         byte[] signedWith = sequence(HEX.parseHex(rsa ? "06092a864886f70d01010b0500" : "06082a8648ce3d040302"));
-        byte[] subject = sequence(Der.of(0x31, sequence(HEX.parseHex("0603550403"), text(0x0c, commonName))));
+        byte[] subject = sequence(DerEncoder.of(0x31, sequence(HEX.parseHex("0603550403"), text(0x0c, commonName))));
         byte[] dnsNames =
                 sequence(Stream.of(names).map(name -> text(0x82, name)).toArray(byte[][]::new));
-        byte[] extension = sequence(HEX.parseHex("0603551d11"), Der.of(Der.OCTET_STRING, dnsNames));
+        byte[] extension = sequence(HEX.parseHex("0603551d11"), DerEncoder.of(DerEncoder.OCTET_STRING, dnsNames));
         byte[] body = sequence(
                 HEX.parseHex("a003020102" + "020101"), // Version 3, serial number 1.
                 signedWith,
@@ -55,11 +55,11 @@ public record TestPair(X509Certificate certificate, PrivateKey key) {
                 sequence(day(-100), day(daysLeft)),
                 subject,
                 keys.getPublic().getEncoded(),
-                names.length == 0 ? new byte[0] : Der.of(0xa3, sequence(extension)));
+                names.length == 0 ? new byte[0] : DerEncoder.of(0xa3, sequence(extension)));
         Signature signature = Signature.getInstance(rsa ? "SHA256withRSA" : "SHA256withECDSA");
         signature.initSign(keys.getPrivate());
         signature.update(body);
-        byte[] signed = sequence(body, signedWith, Der.of(0x03, new byte[1], signature.sign()));
+        byte[] signed = sequence(body, signedWith, DerEncoder.of(0x03, new byte[1], signature.sign()));
         return new TestPair(
                 (X509Certificate)
                         CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(signed)),
@@ -116,10 +116,10 @@ public record TestPair(X509Certificate certificate, PrivateKey key) {
     }
 
     private static byte[] text(int tag, String text) {
-        return Der.of(tag, text.getBytes(US_ASCII));
+        return DerEncoder.of(tag, text.getBytes(US_ASCII));
     }
 
     private static byte[] sequence(byte[]... members) {
-        return Der.of(Der.SEQUENCE, members);
+        return DerEncoder.of(DerEncoder.SEQUENCE, members);
     }
 }

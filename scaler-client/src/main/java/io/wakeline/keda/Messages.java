@@ -11,7 +11,7 @@ import java.util.List;
 /** The messages of the proto3 package {@code externalscaler}, read and written by field number. */
 final class Messages {
     /** A GetMetricsRequest. */
-    record Query(Name name, String metric) {}
+    record Query(ScaledObjectTarget name, String metric) {}
 
     /** Of a Kubernetes name. It also bounds what an open stream keeps, and what an error repeats. */
     private static final int LONGEST_NAME = 253;
@@ -19,7 +19,7 @@ final class Messages {
     private Messages() {}
 
     /** Reads a ScaledObjectRef. */
-    static Name name(Buffer message) {
+    static ScaledObjectTarget name(Buffer message) {
         return name(ByteString.copyFrom(message.getBytes()));
     }
 
@@ -69,7 +69,7 @@ final class Messages {
                 UnknownFieldSet.newBuilder().addField(1, first.build()).build().toByteArray());
     }
 
-    private static Name name(ByteString message) {
+    private static ScaledObjectTarget name(ByteString message) {
         UnknownFieldSet ref = parse(message);
         String revision = "";
         for (ByteString bytes : values(ref, 3)) {
@@ -79,16 +79,17 @@ final class Messages {
             }
         }
         if (revision.isEmpty()) {
-            throw new Refusal(
+            throw new CallRefusedException(
                     GrpcStatus.INVALID_ARGUMENT, "the trigger's metadata needs 'revision', the name of the Deployment");
         }
-        return new Name(text(ref, 2), revision);
+        return new ScaledObjectTarget(text(ref, 2), revision);
     }
 
     private static String text(UnknownFieldSet message, int field) {
         ByteString bytes = last(message, field);
         if (bytes.size() > LONGEST_NAME) {
-            throw new Refusal(GrpcStatus.INVALID_ARGUMENT, "a name is longer than " + LONGEST_NAME + " bytes");
+            throw new CallRefusedException(
+                    GrpcStatus.INVALID_ARGUMENT, "a name is longer than " + LONGEST_NAME + " bytes");
         }
         return bytes.toStringUtf8();
     }
@@ -106,7 +107,7 @@ final class Messages {
         try {
             return UnknownFieldSet.parseFrom(bytes);
         } catch (InvalidProtocolBufferException e) {
-            throw new Refusal(GrpcStatus.INVALID_ARGUMENT, "the request is not a protobuf message");
+            throw new CallRefusedException(GrpcStatus.INVALID_ARGUMENT, "the request is not a protobuf message");
         }
     }
 }

@@ -1,6 +1,6 @@
 /**
- * KEDA's external scaler service, for revisions whose replicas KEDA owns. It decides nothing: it passes on what the
- * scaler has counted. May use {@code control}.
+ * KEDA's external scaler service. It decides nothing, and passes on what the scaler has counted. May use
+ * {@code scaler.status}.
  */
 @NullMarked
 package io.wakeline.keda;

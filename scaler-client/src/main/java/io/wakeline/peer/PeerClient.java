@@ -12,14 +12,14 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.SocketAddress;
-import io.wakeline.control.Overview;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.count.Sync;
-import io.wakeline.lend.Lend;
-import io.wakeline.lend.Loan;
-import io.wakeline.lend.Statement;
-import io.wakeline.revision.RevisionId;
+import io.wakeline.app.RevisionId;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.slots.LendCall;
+import io.wakeline.slots.SlotLoan;
+import io.wakeline.slots.SlotRequest;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.ScalerOrders;
+import io.wakeline.sync.SyncCall;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Calls one other interceptor, behind a circuit breaker. Every call ends within its timeout. Thread-safe. */
-public final class PeerClient implements Sync, Lend {
+public final class PeerClient implements SyncCall, LendCall {
     private static final Logger LOG = LoggerFactory.getLogger(PeerClient.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
@@ -49,7 +49,7 @@ public final class PeerClient implements Sync, Lend {
             .build();
 
     private final HttpClient http;
-    private final Secret secret;
+    private final PeerSecret secret;
     private final String name;
     private final InetSocketAddress address;
     private final CircuitBreaker breaker;
@@ -57,7 +57,7 @@ public final class PeerClient implements Sync, Lend {
     private final Set<RevisionId> knocks = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean knocking = new AtomicBoolean();
 
-    PeerClient(HttpClient http, Secret secret, String name, InetSocketAddress address) {
+    PeerClient(HttpClient http, PeerSecret secret, String name, InetSocketAddress address) {
         this.http = http;
         this.secret = secret;
         this.name = name;
@@ -66,27 +66,27 @@ public final class PeerClient implements Sync, Lend {
     }
 
     @Override
-    public CompletionStage<Report> sync(Orders orders) {
-        return call(Wire.SYNC, Wire.write(orders), Wire::report);
+    public CompletionStage<CountsReport> sync(ScalerOrders orders) {
+        return call(SyncJson.SYNC, SyncJson.write(orders), SyncJson::report);
     }
 
     public CompletionStage<Overview> overview() {
-        return call(Wire.OVERVIEW, new JsonObject(), OverviewWire::read);
+        return call(SyncJson.OVERVIEW, new JsonObject(), OverviewJson::read);
     }
 
     /** By the last round. The release does not know the difference, and runs a new one. */
     public CompletionStage<Overview> recentOverview() {
-        return call(Wire.OVERVIEW, JsonObject.of("recent", true), OverviewWire::read);
+        return call(SyncJson.OVERVIEW, JsonObject.of("recent", true), OverviewJson::read);
     }
 
     public CompletionStage<JsonObject> activity(String app) {
-        return send(Wire.ACTIVITY, JsonObject.of("app", app), answer -> answer);
+        return send(SyncJson.ACTIVITY, JsonObject.of("app", app), answer -> answer);
     }
 
     /** Past the breaker, so that a release which does not know this call still has its counts collected. */
     @Override
-    public CompletionStage<Loan> lend(Statement statement) {
-        return send(LendWire.PATH, LendWire.write(statement), LendWire::loan);
+    public CompletionStage<SlotLoan> lend(SlotRequest slotRequest) {
+        return send(LendJson.PATH, LendJson.write(slotRequest), LendJson::loan);
     }
 
     /**
@@ -102,11 +102,12 @@ public final class PeerClient implements Sync, Lend {
         if (!knocks.isEmpty() && knocking.compareAndSet(false, true)) {
             List<RevisionId> batch = List.copyOf(knocks);
             batch.forEach(knocks::remove);
-            JsonArray ids = new JsonArray(batch.stream().map(Wire::write).toList());
-            send(Wire.KNOCK, JsonObject.of("revisions", ids), answer -> answer).whenComplete((answer, failure) -> {
-                knocking.set(false);
-                sendKnocks();
-            });
+            JsonArray ids = new JsonArray(batch.stream().map(SyncJson::write).toList());
+            send(SyncJson.KNOCK, JsonObject.of("revisions", ids), answer -> answer)
+                    .whenComplete((answer, failure) -> {
+                        knocking.set(false);
+                        sendKnocks();
+                    });
         }
     }
 
@@ -125,7 +126,7 @@ public final class PeerClient implements Sync, Lend {
                 .setHost("wakeline")
                 .setURI(path)
                 .setConnectTimeout(TIMEOUT.toMillis())
-                .putHeader(Wire.SIGNATURE, signature);
+                .putHeader(SyncJson.SIGNATURE, signature);
         Future<HttpClientRequest> request = http.request(options);
         return request.compose(open -> {
                     open.connection().exceptionHandler(peersFault -> {});
@@ -149,13 +150,13 @@ public final class PeerClient implements Sync, Lend {
         }
         Buffer body = Buffer.buffer();
         response.handler(piece -> {
-            if (body.length() + piece.length() > Wire.MOST_BYTES) {
+            if (body.length() + piece.length() > SyncJson.MOST_BYTES) {
                 response.request().connection().close();
             } else {
                 body.appendBuffer(piece);
             }
         });
-        String signature = Objects.toString(response.getHeader(Wire.SIGNATURE), "");
+        String signature = Objects.toString(response.getHeader(SyncJson.SIGNATURE), "");
         return response.end()
                 .compose(ended -> response.statusCode() == 200
                                 && secret.accepts(signature, callSignature, body.getBytes())

@@ -7,10 +7,10 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.SocketAddress;
-import io.wakeline.control.Overview;
-import io.wakeline.count.Sync;
-import io.wakeline.lend.Lend;
-import io.wakeline.revision.RevisionId;
+import io.wakeline.app.RevisionId;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.slots.LendCall;
+import io.wakeline.sync.SyncCall;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 /** The port on which an interceptor answers the others. Nothing is read or done for a call that is not signed. */
 public final class PeerServer {
     private final Vertx vertx;
-    private final Secret secret;
+    private final PeerSecret secret;
     private final String self;
     private final Map<String, Function<JsonObject, CompletionStage<JsonObject>>> calls = new ConcurrentHashMap<>();
 
@@ -41,19 +41,23 @@ public final class PeerServer {
     private volatile Supplier<Optional<Overview>> latest = Optional::empty;
 
     public PeerServer(
-            Vertx vertx, Secret secret, String self, Sync interceptor, Supplier<CompletionStage<Overview>> overview) {
+            Vertx vertx,
+            PeerSecret secret,
+            String self,
+            SyncCall interceptor,
+            Supplier<CompletionStage<Overview>> overview) {
         this.vertx = vertx;
         this.secret = secret;
         this.self = self;
-        calls.put(Wire.SYNC, json -> interceptor.sync(Wire.orders(json)).thenApply(Wire::write));
+        calls.put(SyncJson.SYNC, json -> interceptor.sync(SyncJson.orders(json)).thenApply(SyncJson::write));
         calls.put(
-                Wire.OVERVIEW,
+                SyncJson.OVERVIEW,
                 json -> (json.getBoolean("recent", false) ? latest.get() : Optional.<Overview>empty())
                         .<CompletionStage<Overview>>map(CompletableFuture::completedFuture)
                         .orElseGet(overview)
-                        .thenApply(OverviewWire::write));
-        calls.put(Wire.KNOCK, json -> {
-            json.getJsonArray("revisions").forEach(id -> knocked.accept(Wire.id((String) id)));
+                        .thenApply(OverviewJson::write));
+        calls.put(SyncJson.KNOCK, json -> {
+            json.getJsonArray("revisions").forEach(id -> knocked.accept(SyncJson.id((String) id)));
             return CompletableFuture.completedFuture(new JsonObject());
         });
     }
@@ -70,12 +74,12 @@ public final class PeerServer {
 
     /** Answers for the activity of one app, or of all if that is empty. */
     public void tellActivity(Function<String, CompletionStage<JsonObject>> activity) {
-        calls.put(Wire.ACTIVITY, json -> activity.apply(json.getString("app", "")));
+        calls.put(SyncJson.ACTIVITY, json -> activity.apply(json.getString("app", "")));
     }
 
     /** Answers borrowers too. */
-    public void serve(Lend lender) {
-        calls.put(LendWire.PATH, json -> lender.lend(LendWire.statement(json)).thenApply(LendWire::write));
+    public void serve(LendCall lender) {
+        calls.put(LendJson.PATH, json -> lender.lend(LendJson.slotRequest(json)).thenApply(LendJson::write));
     }
 
     public InetSocketAddress bind(InetSocketAddress address) throws IOException {
@@ -96,7 +100,7 @@ public final class PeerServer {
     }
 
     private void receive(HttpServerRequest request) {
-        String signature = Objects.toString(request.getHeader(Wire.SIGNATURE), "");
+        String signature = Objects.toString(request.getHeader(SyncJson.SIGNATURE), "");
         if (signature.isEmpty()) {
             refuse(request, 401, "calls between interceptors are signed with the shared secret");
             return;
@@ -107,7 +111,7 @@ public final class PeerServer {
             unchecked += piece.length();
             body.appendBuffer(piece);
             // A true call arrives in milliseconds, so the oldest goes: a stalled one cannot keep the others out.
-            while (unchecked > Wire.MOST_BYTES) {
+            while (unchecked > SyncJson.MOST_BYTES) {
                 HttpServerRequest oldest = arriving.keySet().iterator().next();
                 release(oldest);
                 oldest.handler(null).connection().close();
@@ -141,7 +145,7 @@ public final class PeerServer {
                     .map(JsonObject::toBuffer)
                     .onComplete(
                             reply -> request.response()
-                                    .putHeader(Wire.SIGNATURE, secret.sign(signature, reply.getBytes()))
+                                    .putHeader(SyncJson.SIGNATURE, secret.sign(signature, reply.getBytes()))
                                     .end(reply),
                             failure -> refuse(request, 400, "the call is malformed"));
         }

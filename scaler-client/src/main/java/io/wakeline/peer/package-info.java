@@ -1,4 +1,4 @@
-/** Calls between interceptors, on Vert.x, and the resolver that finds them. May use {@code collect}, {@code lend} and {@code control}. */
+/** Calls between interceptors, on Vert.x. May use {@code scaler.status} and {@code slots}. */
 @NullMarked
 package io.wakeline.peer;
 

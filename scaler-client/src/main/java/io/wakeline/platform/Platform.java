@@ -1,13 +1,13 @@
 package io.wakeline.platform;
 
-import io.wakeline.revision.RevisionId;
-import io.wakeline.revision.Workload;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 
 /**
  * What runs instances. No method blocks, and any thread may call them. A write that completes exceptionally has an
- * unknown fate: it may have landed, or may land later, unless the cause is a {@link Refused}.
+ * unknown fate: it may have landed, or may land later, unless the cause is a {@link WriteRefusedException}.
  */
 public interface Platform {
     /** Hears of every change, one call at a time and in order. It must not block. */
@@ -28,7 +28,7 @@ public interface Platform {
     void watch(Watcher watcher);
 
     /** Shows a notice where the revision's owner looks, if the platform has such a place besides the log. */
-    default void tell(RevisionId id, Notice notice) {}
+    default void tell(RevisionId id, RevisionNotice notice) {}
 
     /** Hears that an instance which it calls ready has refused connections for some seconds. */
     default void unreachable(RevisionId id, String instance) {}

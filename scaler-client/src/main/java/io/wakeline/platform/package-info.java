@@ -1,4 +1,4 @@
-/** The boundary to whatever runs instances. May use {@code revision}. */
+/** The boundary to whatever runs instances. May use {@code app}. */
 @NullMarked
 package io.wakeline.platform;
 

@@ -1,4 +1,4 @@
-/** Time as a parameter, so that tests can drive it. Uses no other package, and any package may use it. */
+/** Time as a parameter, so that tests can drive it. Any package may use it. */
 @NullMarked
 package io.wakeline.time;
 

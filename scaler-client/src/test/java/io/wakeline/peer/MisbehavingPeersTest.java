@@ -17,13 +17,13 @@ import com.github.tomakehurst.wiremock.http.HttpHeader;
 import com.github.tomakehurst.wiremock.http.Response;
 import com.github.tomakehurst.wiremock.stubbing.ServeEvent;
 import io.vertx.core.Vertx;
-import io.wakeline.collect.Health;
-import io.wakeline.collect.Peer;
-import io.wakeline.collect.Sighting;
-import io.wakeline.collect.Survey;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.count.Sync;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.collect.DiscoveredPeer;
+import io.wakeline.scaler.collect.InterceptorHealth;
+import io.wakeline.scaler.collect.Peer;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.ScalerOrders;
+import io.wakeline.sync.SyncCall;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -66,7 +66,7 @@ class MisbehavingPeersTest {
     private static final Vertx VERTX = Vertx.vertx();
     private static final AtomicLong EPOCHS = new AtomicLong();
     private static final ExecutorService THREADS = Executors.newCachedThreadPool();
-    private static Secret secret;
+    private static PeerSecret secret;
     private static WireMockServer mock;
 
     @BeforeAll
@@ -79,11 +79,13 @@ class MisbehavingPeersTest {
                 .disableRequestJournal()
                 .extensions(new Signer()));
         mock.start();
-        mock.stubFor(post(Wire.SYNC).atPriority(9).willReturn(sound()));
+        mock.stubFor(post(SyncJson.SYNC).atPriority(9).willReturn(sound()));
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
-                .until(() ->
-                        client().sync(Orders.NONE).toCompletableFuture().join().equals(Samples.REPORT));
+                .until(() -> client().sync(ScalerOrders.NONE)
+                        .toCompletableFuture()
+                        .join()
+                        .equals(Samples.REPORT));
     }
 
     @AfterAll
@@ -116,7 +118,7 @@ class MisbehavingPeersTest {
                                 Kind.BROKEN,
                                 ok(report)
                                         .withHeader(
-                                                Wire.SIGNATURE,
+                                                SyncJson.SIGNATURE,
                                                 secret.sign("earlier", report.getBytes(StandardCharsets.UTF_8)))),
                         new Story("hanging", Kind.STUCK, sound().withFixedDelay(8000)),
                         new Story("dribbling", Kind.STUCK, sound().withChunkedDribbleDelay(40, 8000)),
@@ -131,27 +133,28 @@ class MisbehavingPeersTest {
     /** By itself, because so many bytes would keep the others from their answers. */
     @Test
     void anOversizedAnswerIsSkippedToo() {
-        tell(new Story("oversized", Kind.BROKEN, signed(Samples.REPORT_TEXT + " ".repeat(Wire.MOST_BYTES))));
+        tell(new Story("oversized", Kind.BROKEN, signed(Samples.REPORT_TEXT + " ".repeat(SyncJson.MOST_BYTES))));
     }
 
     @Test
     void afterTwoFailuresTheBreakerLetsNoCallOut() {
         long epoch = EPOCHS.incrementAndGet();
-        mock.stubFor(post(Wire.SYNC)
+        mock.stubFor(post(SyncJson.SYNC)
                 .withRequestBody(containing("\"epoch\":" + epoch + ","))
                 .willReturn(sound().withStatus(500)));
         PeerClient client = client();
-        Supplier<CompletableFuture<String>> call = () -> client.sync(new Orders(epoch, 1, Map.of(), Optional.empty()))
-                .handle((report, failure) -> String.valueOf(failure))
-                .toCompletableFuture();
+        Supplier<CompletableFuture<String>> call =
+                () -> client.sync(new ScalerOrders(epoch, 1, Map.of(), Optional.empty()))
+                        .handle((report, failure) -> String.valueOf(failure))
+                        .toCompletableFuture();
 
         assertThat(call.get().join()).contains("500");
         assertThat(call.get().thenCompose(second -> call.get()).join()).contains("CallNotPermitted");
     }
 
     private static void tell(Story story) {
-        Orders orders = new Orders(EPOCHS.incrementAndGet(), 1, Map.of(), Optional.empty());
-        var fault = mock.stubFor(post(Wire.SYNC)
+        ScalerOrders orders = new ScalerOrders(EPOCHS.incrementAndGet(), 1, Map.of(), Optional.empty());
+        var fault = mock.stubFor(post(SyncJson.SYNC)
                 .withRequestBody(containing("\"epoch\":" + orders.epoch() + ","))
                 .willReturn(story.answer()));
         Withheld peer = new Withheld(client());
@@ -159,7 +162,7 @@ class MisbehavingPeersTest {
                 new Peer("faulty", peer, true, false),
                 new Peer("sound", any -> completedFuture(Samples.REPORT), true, false));
         try (Rounds rounds = new Rounds(() -> roster)) {
-            Survey first =
+            CollectedCounts first =
                     story.kind() == Kind.BROKEN ? rounds.collect(orders) : rounds.collectUntilTheDeadline(orders);
             assertSkipped(first);
             if (story.kind() != Kind.LATE) {
@@ -182,18 +185,22 @@ class MisbehavingPeersTest {
 
             mock.removeStub(fault);
             await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-                Survey survey = rounds.collect(orders);
-                assertThat(survey.silent()).isEmpty();
-                assertThat(survey.of(Samples.API).held()).isEqualTo(6);
-                assertThat(survey.interceptors()).extracting(Health::state).containsOnly(Health.State.HEALTHY);
+                CollectedCounts collected = rounds.collect(orders);
+                assertThat(collected.silent()).isEmpty();
+                assertThat(collected.of(Samples.API).held()).isEqualTo(6);
+                assertThat(collected.interceptors())
+                        .extracting(InterceptorHealth::state)
+                        .containsOnly(InterceptorHealth.State.HEALTHY);
             });
         }
     }
 
-    private static void assertSkipped(Survey survey) {
-        assertThat(survey.silent()).containsExactly("faulty");
-        assertThat(survey.interceptors())
-                .containsExactly(new Health("faulty", Health.State.SKIPPED), new Health("sound", Health.State.HEALTHY));
+    private static void assertSkipped(CollectedCounts collected) {
+        assertThat(collected.silent()).containsExactly("faulty");
+        assertThat(collected.interceptors())
+                .containsExactly(
+                        new InterceptorHealth("faulty", InterceptorHealth.State.SKIPPED),
+                        new InterceptorHealth("sound", InterceptorHealth.State.HEALTHY));
     }
 
     private static ResponseDefinitionBuilder sound() {
@@ -206,18 +213,18 @@ class MisbehavingPeersTest {
 
     private static PeerClient client() {
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), mock.port());
-        return new Resolver(VERTX, secret, () -> List.of(new Sighting("faulty", "1", address, true, false)))
+        return new PeerResolver(VERTX, secret, () -> List.of(new DiscoveredPeer("faulty", "1", address, true, false)))
                 .find("faulty")
                 .orElseThrow();
     }
 
     /** Passes on a call's result only once the gate that was there at its start has opened. */
-    private static final class Withheld implements Sync {
+    private static final class Withheld implements SyncCall {
         final List<Boolean> results = new CopyOnWriteArrayList<>();
-        private final Sync client;
+        private final SyncCall client;
         private volatile CompletableFuture<Boolean> gate = completedFuture(true);
 
-        Withheld(Sync client) {
+        Withheld(SyncCall client) {
             this.client = client;
         }
 
@@ -227,8 +234,8 @@ class MisbehavingPeersTest {
         }
 
         @Override
-        public CompletionStage<Report> sync(Orders orders) {
-            CompletionStage<Report> call = client.sync(orders);
+        public CompletionStage<CountsReport> sync(ScalerOrders orders) {
+            CompletionStage<CountsReport> call = client.sync(orders);
             call.whenComplete((report, failure) -> results.add(failure == null));
             return gate.thenCompose(open -> call);
         }
@@ -237,9 +244,9 @@ class MisbehavingPeersTest {
     private static final class Signer implements ResponseTransformerV2 {
         @Override
         public Response transform(Response response, ServeEvent event) {
-            String signature = secret.sign(event.getRequest().getHeader(Wire.SIGNATURE), response.getBody());
+            String signature = secret.sign(event.getRequest().getHeader(SyncJson.SIGNATURE), response.getBody());
             return Response.Builder.like(response)
-                    .headers(response.getHeaders().plus(new HttpHeader(Wire.SIGNATURE, signature)))
+                    .headers(response.getHeaders().plus(new HttpHeader(SyncJson.SIGNATURE, signature)))
                     .build();
         }
 

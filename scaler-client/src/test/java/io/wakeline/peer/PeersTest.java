@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.vertx.core.Vertx;
-import io.wakeline.collect.Sighting;
-import io.wakeline.collect.Survey;
-import io.wakeline.control.Overview;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.collect.DiscoveredPeer;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.ScalerOrders;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -43,9 +43,9 @@ class PeersTest {
     @TempDir
     Path folder;
 
-    private final List<Orders> obeyed = new CopyOnWriteArrayList<>();
-    private Secret theirs;
-    private Secret ours;
+    private final List<ScalerOrders> obeyed = new CopyOnWriteArrayList<>();
+    private PeerSecret theirs;
+    private PeerSecret ours;
     private InetSocketAddress address;
 
     @BeforeEach
@@ -69,8 +69,8 @@ class PeersTest {
         PeerClient client = client(ours, "b");
 
         assertThat(sync(client)).isEqualTo(Samples.REPORT);
-        assertThat(client.sync(Orders.NONE).toCompletableFuture().join()).isEqualTo(Samples.REPORT);
-        assertThat(obeyed).containsExactly(Samples.ORDERS, Orders.NONE);
+        assertThat(client.sync(ScalerOrders.NONE).toCompletableFuture().join()).isEqualTo(Samples.REPORT);
+        assertThat(obeyed).containsExactly(Samples.ORDERS, ScalerOrders.NONE);
         assertThat(client.overview().toCompletableFuture().join()).isEqualTo(Samples.OVERVIEW);
     }
 
@@ -88,24 +88,24 @@ class PeersTest {
 
     @Test
     void theCollectorSumsWhatItHearsAndSendsEachItsMark() throws IOException {
-        List<Sighting> seen = List.of(
-                new Sighting("b", "1", address, true, false),
-                new Sighting("c", "1", serve("c", theirs, ANY_PORT), true, false));
-        try (Rounds rounds = new Rounds(new Resolver(VERTX, ours, () -> seen)::others)) {
-            Survey survey = rounds.collect(Samples.ORDERS);
+        List<DiscoveredPeer> seen = List.of(
+                new DiscoveredPeer("b", "1", address, true, false),
+                new DiscoveredPeer("c", "1", serve("c", theirs, ANY_PORT), true, false));
+        try (Rounds rounds = new Rounds(new PeerResolver(VERTX, ours, () -> seen)::others)) {
+            CollectedCounts collected = rounds.collect(Samples.ORDERS);
             rounds.collect(Samples.ORDERS);
 
-            assertThat(survey.silent()).isEmpty();
-            assertThat(survey.of(Samples.API).held()).isEqualTo(6);
-            assertThat(survey.of(Samples.API).busy()).isEqualTo(Map.of("api-x/0a1b", 4));
-            assertThat(obeyed.stream().map(orders -> orders.since().equals(Optional.of(Samples.REPORT.mark()))))
+            assertThat(collected.silent()).isEmpty();
+            assertThat(collected.of(Samples.API).held()).isEqualTo(6);
+            assertThat(collected.of(Samples.API).busy()).isEqualTo(Map.of("api-x/0a1b", 4));
+            assertThat(obeyed.stream().map(orders -> orders.since().equals(Optional.of(Samples.REPORT.stamp()))))
                     .containsExactly(false, false, true, true);
         }
     }
 
     @Test
     void nothingIsDoneWithoutTheSecretOrForAnotherPod() throws IOException {
-        Secret none = new Secret(Optional.empty());
+        PeerSecret none = new PeerSecret(Optional.empty());
         InetSocketAddress withNone = serve("b", none, ANY_PORT);
 
         assertThat(List.of(
@@ -164,8 +164,8 @@ class PeersTest {
 
     @Test
     void aCallPastTheLimitIsCutOff() throws IOException {
-        try (Socket call = begin(Wire.SYNC, "unchecked", 8 * Wire.MOST_BYTES)) {
-            byte[] piece = new byte[Wire.MOST_BYTES];
+        try (Socket call = begin(SyncJson.SYNC, "unchecked", 8 * SyncJson.MOST_BYTES)) {
+            byte[] piece = new byte[SyncJson.MOST_BYTES];
 
             assertThatThrownBy(() -> {
                         for (int i = 0; i < 8; i++) {
@@ -180,8 +180,8 @@ class PeersTest {
     @Test
     void aStalledCallThatFillsTheLimitGivesWayToTrueOnes() throws IOException {
         PeerClient client = client(ours, "b");
-        try (Socket stalled = begin(Wire.SYNC, "unchecked", Wire.MOST_BYTES + 1)) {
-            stalled.getOutputStream().write(new byte[Wire.MOST_BYTES]);
+        try (Socket stalled = begin(SyncJson.SYNC, "unchecked", SyncJson.MOST_BYTES + 1)) {
+            stalled.getOutputStream().write(new byte[SyncJson.MOST_BYTES]);
             stalled.setSoTimeout(10);
 
             await().atMost(Duration.ofSeconds(30))
@@ -195,15 +195,15 @@ class PeersTest {
 
     @Test
     void aRestartedPodGetsAFreshBreakerAndOneThatIsGoneIsDropped() {
-        AtomicReference<List<Sighting>> seen =
-                new AtomicReference<>(List.of(new Sighting("b", "1", address, true, false)));
-        Resolver resolver = new Resolver(VERTX, ours, seen::get);
+        AtomicReference<List<DiscoveredPeer>> seen =
+                new AtomicReference<>(List.of(new DiscoveredPeer("b", "1", address, true, false)));
+        PeerResolver resolver = new PeerResolver(VERTX, ours, seen::get);
         PeerClient first = resolver.find("b").orElseThrow();
 
-        seen.set(List.of(new Sighting("b", "1", address, false, true)));
+        seen.set(List.of(new DiscoveredPeer("b", "1", address, false, true)));
         assertThat(resolver.find("b")).containsSame(first);
         assertThat(resolver.others()).singleElement().matches(peer -> peer.terminating() && !peer.ready());
-        seen.set(List.of(new Sighting("b", "2", address, true, false)));
+        seen.set(List.of(new DiscoveredPeer("b", "2", address, true, false)));
         assertThat(resolver.find("b").orElseThrow()).isNotSameAs(first);
         seen.set(List.of());
         assertThat(resolver.find("b")).isEmpty();
@@ -214,14 +214,14 @@ class PeersTest {
         Socket reserved = new Socket();
         reserved.bind(ANY_PORT);
         InetSocketAddress closed = (InetSocketAddress) reserved.getLocalSocketAddress();
-        List<Sighting> seen =
-                List.of(new Sighting("b", "1", address, true, false), new Sighting("c", "1", closed, true, false));
-        try (Rounds rounds = new Rounds(new Resolver(VERTX, ours, () -> seen)::others)) {
+        List<DiscoveredPeer> seen = List.of(
+                new DiscoveredPeer("b", "1", address, true, false), new DiscoveredPeer("c", "1", closed, true, false));
+        try (Rounds rounds = new Rounds(new PeerResolver(VERTX, ours, () -> seen)::others)) {
             try (reserved) {
                 for (int i = 0; i < 3; i++) {
-                    Survey survey = rounds.collect(Samples.ORDERS);
-                    assertThat(survey.silent()).containsExactly("c");
-                    assertThat(survey.of(Samples.API).held()).isEqualTo(3);
+                    CollectedCounts collected = rounds.collect(Samples.ORDERS);
+                    assertThat(collected.silent()).containsExactly("c");
+                    assertThat(collected.of(Samples.API).held()).isEqualTo(3);
                 }
             }
             serve("c", theirs, closed);
@@ -231,7 +231,7 @@ class PeersTest {
         }
     }
 
-    private InetSocketAddress serve(String name, Secret secret, InetSocketAddress at) throws IOException {
+    private InetSocketAddress serve(String name, PeerSecret secret, InetSocketAddress at) throws IOException {
         return new PeerServer(
                         VERTX,
                         secret,
@@ -244,17 +244,17 @@ class PeersTest {
                 .bind(at);
     }
 
-    private PeerClient client(Secret secret, String name) {
+    private PeerClient client(PeerSecret secret, String name) {
         return client(secret, name, address);
     }
 
-    private static PeerClient client(Secret secret, String name, InetSocketAddress at) {
-        return new Resolver(VERTX, secret, () -> List.of(new Sighting(name, "1", at, true, false)))
+    private static PeerClient client(PeerSecret secret, String name, InetSocketAddress at) {
+        return new PeerResolver(VERTX, secret, () -> List.of(new DiscoveredPeer(name, "1", at, true, false)))
                 .find(name)
                 .orElseThrow();
     }
 
-    private static Report sync(PeerClient client) {
+    private static CountsReport sync(PeerClient client) {
         return client.sync(Samples.ORDERS).toCompletableFuture().join();
     }
 
@@ -262,7 +262,7 @@ class PeersTest {
         Socket socket = new Socket(address.getAddress(), address.getPort());
         socket.setSoTimeout(30_000);
         socket.getOutputStream()
-                .write(("POST " + path + " HTTP/1.1\r\nHost: wakeline\r\n" + Wire.SIGNATURE + ": " + signature
+                .write(("POST " + path + " HTTP/1.1\r\nHost: wakeline\r\n" + SyncJson.SIGNATURE + ": " + signature
                                 + "\r\nContent-Length: " + length + "\r\n\r\n")
                         .getBytes(StandardCharsets.UTF_8));
         return socket;

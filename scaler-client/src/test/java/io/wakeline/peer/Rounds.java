@@ -1,9 +1,9 @@
 package io.wakeline.peer;
 
-import io.wakeline.collect.Collector;
-import io.wakeline.collect.Roster;
-import io.wakeline.collect.Survey;
-import io.wakeline.count.Orders;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.collect.PeerDirectory;
+import io.wakeline.scaler.collect.ReportCollector;
+import io.wakeline.sync.ScalerOrders;
 import io.wakeline.time.Scheduler;
 import io.wakeline.time.ThreadScheduler;
 import java.time.Duration;
@@ -15,39 +15,39 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Rounds implements Scheduler, AutoCloseable {
     private final ThreadScheduler thread = new ThreadScheduler("rounds");
     private final AtomicLong now = new AtomicLong();
-    private final Collector collector;
+    private final ReportCollector collector;
     private Runnable deadline = () -> {};
 
-    Rounds(Roster roster) {
-        collector = new Collector(roster, now::get, this);
+    Rounds(PeerDirectory directory) {
+        collector = new ReportCollector(directory, now::get, this);
     }
 
     /** Ends only if every interceptor that it waits for answers or fails. */
-    Survey collect(Orders orders) {
+    CollectedCounts collect(ScalerOrders orders) {
         return begin(orders).join();
     }
 
-    Survey collectUntilTheDeadline(Orders orders) {
-        CompletableFuture<Survey> survey = begin(orders);
+    CollectedCounts collectUntilTheDeadline(ScalerOrders orders) {
+        CompletableFuture<CollectedCounts> collected = begin(orders);
         run(() -> {
                     passASecond();
                     deadline.run();
                 })
                 .toCompletableFuture()
                 .join();
-        return survey.join();
+        return collected.join();
     }
 
     void passASecond() {
         now.addAndGet(1_000_000_000);
     }
 
-    private CompletableFuture<Survey> begin(Orders orders) {
-        CompletableFuture<Survey> survey = new CompletableFuture<>();
-        run(() -> collector.collect(orders, survey::complete))
+    private CompletableFuture<CollectedCounts> begin(ScalerOrders orders) {
+        CompletableFuture<CollectedCounts> collected = new CompletableFuture<>();
+        run(() -> collector.collect(orders, collected::complete))
                 .toCompletableFuture()
                 .join();
-        return survey.orTimeout(30, TimeUnit.SECONDS);
+        return collected.orTimeout(30, TimeUnit.SECONDS);
     }
 
     @Override

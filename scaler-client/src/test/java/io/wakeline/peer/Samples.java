@@ -1,15 +1,15 @@
 package io.wakeline.peer;
 
-import io.wakeline.collect.Health;
-import io.wakeline.control.Overview;
-import io.wakeline.control.Standing;
-import io.wakeline.count.Counts;
-import io.wakeline.count.Drain;
-import io.wakeline.count.Mark;
-import io.wakeline.count.Order;
-import io.wakeline.count.Orders;
-import io.wakeline.count.Report;
-import io.wakeline.revision.RevisionId;
+import io.wakeline.app.RevisionId;
+import io.wakeline.scaler.collect.InterceptorHealth;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import io.wakeline.sync.CountsReport;
+import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.ReportStamp;
+import io.wakeline.sync.RevisionCounts;
+import io.wakeline.sync.RevisionOrder;
+import io.wakeline.sync.ScalerOrders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,20 +25,25 @@ final class Samples {
     static final String KEY = "a-secret-for-tests-only";
     static final RevisionId API = RevisionId.of("shop", "api", "api-v2");
 
-    private static final Drain DRAIN = new Drain(7, 2, 90_001, false, Set.of("api-x/0a1b"));
+    private static final DrainOrder DRAIN = new DrainOrder(7, 2, 90_001, false, Set.of("api-x/0a1b"));
     private static final String DRAIN_TEXT = """
             {"epoch":7,"serial":2,"version":90001,"whole":false,"instances":["api-x/0a1b"]}""";
 
-    static final Orders ORDERS = new Orders(
-            7, 40, Map.of(API, new Order(Optional.of(DRAIN), Set.of(DRAIN), 5)), Optional.of(new Mark("p1", -9)));
+    static final ScalerOrders ORDERS = new ScalerOrders(
+            7,
+            40,
+            Map.of(API, new RevisionOrder(Optional.of(DRAIN), Set.of(DRAIN), 5)),
+            Optional.of(new ReportStamp("p1", -9)));
     static final String ORDERS_TEXT = """
             {"epoch":7,"round":40,"since":{"process":"p1","nanos":-9},
              "revisions":{"shop/api/api-v2":{"drain":DRAIN,"kept":[DRAIN],"refuseNanos":5}}}""".replace("DRAIN", DRAIN_TEXT);
 
-    static final Report REPORT = new Report(
-            new Mark("p1", 1000),
-            Report.Stage.SERVING,
-            Map.of(API, new Counts(3, 2, OptionalLong.of(4), 15, 10, Long.MIN_VALUE, 60, Map.of("api-x/0a1b", 2))),
+    static final CountsReport REPORT = new CountsReport(
+            new ReportStamp("p1", 1000),
+            CountsReport.Stage.SERVING,
+            Map.of(
+                    API,
+                    new RevisionCounts(3, 2, OptionalLong.of(4), 15, 10, Long.MIN_VALUE, 60, Map.of("api-x/0a1b", 2))),
             Map.of(API, Set.of(DRAIN)));
     static final String REPORT_TEXT = """
             {"mark":{"process":"p1","nanos":1000},"stage":"SERVING",
@@ -47,9 +52,9 @@ final class Samples {
              "drains":{"shop/api/api-v2":{"inForce":[DRAIN]}}}""".replace("DRAIN", DRAIN_TEXT);
 
     static final Overview OVERVIEW = new Overview(
-            List.of(new Standing(
-                    API, Standing.State.AWAKE, 100, 3, 2, 1, OptionalInt.empty(), "why", Optional.empty())),
-            List.of(new Health("b", Health.State.SKIPPED)),
+            List.of(new RevisionStatus(
+                    API, RevisionStatus.State.AWAKE, 100, 3, 2, 1, OptionalInt.empty(), "why", Optional.empty())),
+            List.of(new InterceptorHealth("b", InterceptorHealth.State.SKIPPED)),
             true);
     static final String OVERVIEW_TEXT = """
             {"leading":true,"interceptors":[{"name":"b","state":"SKIPPED"}],
@@ -58,7 +63,7 @@ final class Samples {
 
     private Samples() {}
 
-    static Secret secret(Path file, String text) throws IOException {
-        return new Secret(Optional.of(Files.writeString(file, text)));
+    static PeerSecret secret(Path file, String text) throws IOException {
+        return new PeerSecret(Optional.of(Files.writeString(file, text)));
     }
 }

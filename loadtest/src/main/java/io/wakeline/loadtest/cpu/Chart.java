@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Spread;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import java.util.Locale;
 import java.util.Map;
 
@@ -12,19 +12,19 @@ final class Chart {
 
     private Chart() {}
 
-    static String of(Map<String, Map<String, Spread>> results) {
+    static String of(Map<String, Map<String, MedianAndRange>> results) {
         StringBuilder body = new StringBuilder();
         int y = 30;
-        for (Map.Entry<String, Map<String, Spread>> load : results.entrySet()) {
+        for (Map.Entry<String, Map<String, MedianAndRange>> load : results.entrySet()) {
             y += ROW;
             body.append("<text x=\"10\" y=\"%d\" font-weight=\"bold\">%s</text>\n".formatted(y, load.getKey()));
             y += 8;
             double scale = LONGEST
                     / load.getValue().values().stream()
-                            .mapToDouble(Spread::max)
+                            .mapToDouble(MedianAndRange::max)
                             .max()
                             .orElseThrow();
-            for (Map.Entry<String, Spread> bar : load.getValue().entrySet()) {
+            for (Map.Entry<String, MedianAndRange> bar : load.getValue().entrySet()) {
                 body.append(bar(bar.getKey(), bar.getValue(), scale, y));
                 y += ROW;
             }
@@ -37,7 +37,7 @@ final class Chart {
                 """.formatted(y + 10, body);
     }
 
-    private static String bar(String name, Spread spread, double scale, int y) {
+    private static String bar(String name, MedianAndRange spread, double scale, int y) {
         return String.format(
                 Locale.ROOT,
                 """
@@ -49,7 +49,7 @@ final class Chart {
                 y,
                 name,
                 spread.median() * scale,
-                name.equals(WakelineContender.USUAL.name()) ? "#3b8fd9" : "#b9c0c8",
+                name.equals(WakelineProxy.USUAL.name()) ? "#3b8fd9" : "#b9c0c8",
                 spread.min() * scale,
                 spread.max() * scale,
                 spread.max() * scale + 6,

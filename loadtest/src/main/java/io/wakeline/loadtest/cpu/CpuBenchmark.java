@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
 import io.wakeline.loadtest.rig.Goals;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.loadtest.rig.Rig;
-import io.wakeline.loadtest.rig.Spread;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,10 +21,10 @@ public final class CpuBenchmark implements Callable<Integer> {
     private static final double TIMES_TRAEFIK = 2.5;
 
     @Mixin
-    Turns turns = new Turns();
+    InterleavedRuns runs = new InterleavedRuns();
 
     @Mixin
-    Field field = new Field();
+    ProxySelection selection = new ProxySelection();
 
     @Option(names = "--loads", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
     List<Scenario> loads = List.of(Scenario.values());
@@ -35,13 +35,13 @@ public final class CpuBenchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Map<String, Map<String, Spread>> results = new LinkedHashMap<>();
+        Map<String, Map<String, MedianAndRange>> results = new LinkedHashMap<>();
         Goals goals = new Goals();
         try (Rig rig = Rig.open()) {
-            List<Lane> lanes = field.open(rig);
+            List<LoadTarget> targets = selection.open(rig);
             for (Scenario load : loads) {
                 System.out.println("\n" + load.description);
-                Map<String, Spread> rates = turns.rates(lanes, load.client);
+                Map<String, MedianAndRange> rates = runs.rates(targets, load.client);
                 results.put(load.description, rates);
                 judge(load, rates, goals);
             }
@@ -52,18 +52,22 @@ public final class CpuBenchmark implements Callable<Integer> {
         return goals.finish();
     }
 
-    private void judge(Scenario load, Map<String, Spread> rates, Goals goals) {
-        double ours = Turns.median(rates, WakelineContender.USUAL);
-        field.medians(rates, Field.Peer.NGINX, Field.Peer.HAPROXY).max().ifPresent(best -> {
-            String what = load + ", share of the better of nginx and HAProxy";
-            if (load.goal > 0) {
-                goals.atLeast(what, ours / best, load.goal);
-            } else {
-                goals.note(what, ours / best);
-            }
-        });
+    private void judge(Scenario load, Map<String, MedianAndRange> rates, Goals goals) {
+        double ours = InterleavedRuns.median(rates, WakelineProxy.USUAL);
+        selection
+                .medians(rates, ProxySelection.Peer.NGINX, ProxySelection.Peer.HAPROXY)
+                .max()
+                .ifPresent(best -> {
+                    String what = load + ", share of the better of nginx and HAProxy";
+                    if (load.goal > 0) {
+                        goals.atLeast(what, ours / best, load.goal);
+                    } else {
+                        goals.note(what, ours / best);
+                    }
+                });
         if (load == Scenario.SMALL) {
-            field.medians(rates, Field.Peer.TRAEFIK)
+            selection
+                    .medians(rates, ProxySelection.Peer.TRAEFIK)
                     .forEach(theirs -> goals.atLeast(load + ", times Traefik", ours / theirs, TIMES_TRAEFIK));
         }
     }

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** h2load, with one thread and HTTP/2 by prior knowledge. */
-record H2load(int connections, int streams) implements Client {
+record H2load(int connections, int streams) implements LoadGenerator {
     private static final Pattern TALLY = Pattern.compile("(\\d+) succeeded, (\\d+) failed");
 
     @Override
-    public List<String> command(Rig rig, Server server, Duration duration) {
+    public List<String> command(Rig rig, RunningServer server, Duration duration) {
         return List.of(
                 "h2load",
                 "-c" + connections,
@@ -21,6 +21,6 @@ record H2load(int connections, int streams) implements Client {
 
     @Override
     public Tally read(String output) {
-        return Client.find(TALLY, output);
+        return LoadGenerator.find(TALLY, output);
     }
 }

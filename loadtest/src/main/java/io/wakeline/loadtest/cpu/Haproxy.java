@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** HAProxy with one thread, which shares its connections to the backend among clients. */
-final class Haproxy implements Contender {
+final class Haproxy implements ProxyUnderTest {
     private static final String CONFIG = """
             global
               nbthread 1
@@ -36,10 +36,11 @@ final class Haproxy implements Contender {
     }
 
     @Override
-    public Server start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
+    public RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
         int port = Loopback.freePort();
         Path config =
                 Files.writeString(rig.folder().resolve("haproxy.cfg"), CONFIG.formatted(port, backend.getAuthority()));
-        return Server.awaiting(rig.start(name(), pin, Rig.program("haproxy"), "-db", "-f", config.toString()), port);
+        return RunningServer.awaiting(
+                rig.start(name(), pin, Rig.program("haproxy"), "-db", "-f", config.toString()), port);
     }
 }

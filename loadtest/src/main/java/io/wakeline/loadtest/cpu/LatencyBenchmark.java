@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
 import io.wakeline.loadtest.rig.Goals;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.loadtest.rig.Rig;
-import io.wakeline.loadtest.rig.Spread;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -20,17 +20,17 @@ public final class LatencyBenchmark implements Callable<Integer> {
     private static final Pattern P99 = Pattern.compile("p99 ([0-9.]+) ms");
 
     @Mixin
-    Turns turns = new Turns();
+    InterleavedRuns runs = new InterleavedRuns();
 
     @Mixin
-    Field field = new Field();
+    ProxySelection selection = new ProxySelection();
 
     @Option(names = "--rate", description = "Requests a second.")
     int rate = 10_000;
 
-    private record Paced(int rate) implements Client {
+    private record Paced(int rate) implements LoadGenerator {
         @Override
-        public List<String> command(Rig rig, Server server, Duration duration) {
+        public List<String> command(Rig rig, RunningServer server, Duration duration) {
             return Rig.java(
                     FixedRate.class,
                     String.valueOf(server.url().getPort()),
@@ -40,31 +40,32 @@ public final class LatencyBenchmark implements Callable<Integer> {
 
         @Override
         public Tally read(String output) {
-            return Client.find(TALLY, output);
+            return LoadGenerator.find(TALLY, output);
         }
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         try (Rig rig = Rig.open()) {
-            List<Lane> lanes = field.open(rig);
-            turns.warmUp(lanes, Scenario.SMALL.client);
-            turns.warmUp(lanes, new Paced(rate));
-            Map<String, Spread> times = turns.take(lanes, this::p99);
-            turns.print("p99 in ms at " + rate + " requests a second", times, "%.2f");
+            List<LoadTarget> targets = selection.open(rig);
+            runs.warmUp(targets, Scenario.SMALL.client);
+            runs.warmUp(targets, new Paced(rate));
+            Map<String, MedianAndRange> times = runs.take(targets, this::p99);
+            runs.print("p99 in ms at " + rate + " requests a second", times, "%.2f");
             Goals goals = new Goals();
-            double ours = Turns.median(times, WakelineContender.USUAL);
-            field.medians(times, Field.Peer.NGINX)
+            double ours = InterleavedRuns.median(times, WakelineProxy.USUAL);
+            selection
+                    .medians(times, ProxySelection.Peer.NGINX)
                     .forEach(theirs -> goals.atMost("p99 above nginx's, in ms", ours - theirs, 1));
             return goals.finish();
         }
     }
 
-    private double p99(Lane lane, String label, Duration length) throws IOException, InterruptedException {
+    private double p99(LoadTarget target, String label, Duration length) throws IOException, InterruptedException {
         String output = new Paced(rate)
-                .run(lane.rig(), lane.clientPin(), lane.proxy(), length)
+                .run(target.rig(), target.clientPin(), target.server(), length)
                 .output();
-        System.out.printf("%-9s %-12s %s", label, lane.name(), output);
+        System.out.printf("%-9s %-12s %s", label, target.name(), output);
         return Double.parseDouble(
                 P99.matcher(output).results().findFirst().orElseThrow().group(1));
     }

@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
 import io.wakeline.loadtest.rig.Goals;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.loadtest.rig.Rig;
-import io.wakeline.loadtest.rig.Spread;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -14,19 +14,19 @@ import picocli.CommandLine.Mixin;
 @Command(name = "loops", description = "Compares the CPU for each request on two event loops with that on one.")
 public final class LoopsBenchmark implements Callable<Integer> {
     @Mixin
-    Turns turns = new Turns();
+    InterleavedRuns runs = new InterleavedRuns();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         try (Rig rig = Rig.open()) {
-            Server backend = Nginx.backend(rig, List.of());
-            Lane one = Lane.open(new WakelineContender("1 loop", 1, 0), backend, rig, List.of(), List.of());
-            Lane two = Lane.open(new WakelineContender("2 loops", 2, 0), backend, rig, List.of(), List.of());
-            Map<String, Spread> rates = turns.rates(List.of(one, two), Scenario.SMALL.client);
+            RunningServer backend = Nginx.backend(rig, List.of());
+            LoadTarget one = LoadTarget.open(new WakelineProxy("1 loop", 1, 0), backend, rig, List.of(), List.of());
+            LoadTarget two = LoadTarget.open(new WakelineProxy("2 loops", 2, 0), backend, rig, List.of(), List.of());
+            Map<String, MedianAndRange> rates = runs.rates(List.of(one, two), Scenario.SMALL.client);
             Goals goals = new Goals();
             goals.atMost(
                     "CPU for each request, two loops over one",
-                    Turns.median(rates, one.contender()) / Turns.median(rates, two.contender()),
+                    InterleavedRuns.median(rates, one.proxy()) / InterleavedRuns.median(rates, two.proxy()),
                     1.15);
             return goals.finish();
         }

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Loopback;
 import io.wakeline.loadtest.rig.Rig;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** An nginx with one worker, which needs no root and touches nothing outside the rig's folder. */
-final class Nginx implements Contender {
+final class Nginx implements ProxyUnderTest {
     static final String SMALL_BODY = "x".repeat(12);
     static final int LARGE_BYTES = 1 << 20;
 
@@ -44,7 +44,7 @@ final class Nginx implements Contender {
     }
 
     @Override
-    public Server start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
+    public RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
         String upstream = """
                 upstream backend {
                   server %s;
@@ -68,7 +68,7 @@ final class Nginx implements Contender {
     }
 
     /** Answers {@code /large} with 1 MiB, and anything else with 12 bytes. */
-    static Server backend(Rig rig, List<String> pin) throws IOException, InterruptedException {
+    static RunningServer backend(Rig rig, List<String> pin) throws IOException, InterruptedException {
         Files.writeString(rig.folder().resolve("large"), "x".repeat(LARGE_BYTES));
         return start(rig, pin, "", """
                 location / { return 200 %s; }
@@ -76,17 +76,17 @@ final class Nginx implements Contender {
                 """.formatted(SMALL_BODY, rig.folder()));
     }
 
-    private static Server start(Rig rig, List<String> pin, String upstream, String locations)
+    private static RunningServer start(Rig rig, List<String> pin, String upstream, String locations)
             throws IOException, InterruptedException {
         int port = Loopback.freePort();
         int http2 = Loopback.freePort();
         Path folder = Files.createTempDirectory(rig.folder(), "nginx");
         Path config =
                 Files.writeString(folder.resolve("nginx.conf"), CONFIG.formatted(upstream, port, http2, locations));
-        Child process = rig.start(
+        ChildProcess process = rig.start(
                 "nginx", pin, Rig.program("nginx"), "-e", "stderr", "-p", folder.toString(), "-c", config.toString());
         // nginx writes this file once it has bound its ports, so whatever answers there is ours.
         process.await("nginx listening", () -> Files.exists(folder.resolve("nginx.pid")));
-        return new Server(process, Loopback.url(port), Loopback.url(http2));
+        return new RunningServer(process, Loopback.url(port), Loopback.url(http2));
     }
 }

@@ -10,11 +10,11 @@ enum Scenario {
     final String description;
 
     @SuppressWarnings("ImmutableEnumChecker") // Every client is a record.
-    final Client client;
+    final LoadGenerator client;
 
     final double goal;
 
-    Scenario(String description, Client client, double goal) {
+    Scenario(String description, LoadGenerator client, double goal) {
         this.description = description;
         this.client = client;
         this.goal = goal;

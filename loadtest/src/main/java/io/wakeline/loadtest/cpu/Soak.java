@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.wakeline.loadtest.app.WorkingApp;
 import io.wakeline.loadtest.rig.AppControl;
 import io.wakeline.loadtest.rig.Goals;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.loadtest.rig.Rig;
 import io.wakeline.loadtest.rig.RunningWakeline;
-import io.wakeline.loadtest.rig.Spread;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
@@ -51,7 +51,7 @@ public final class Soak implements Callable<Integer> {
                                     "1s",
                                     "window",
                                     "1s")));
-            Server proxy = new Server(wakeline.process(), wakeline.url());
+            RunningServer proxy = new RunningServer(wakeline.process(), wakeline.url());
             List<Double> megabytes = new ArrayList<>();
             long requests = 0;
             long end = System.nanoTime() + Duration.ofSeconds(seconds).toNanos();
@@ -73,9 +73,9 @@ public final class Soak implements Callable<Integer> {
             System.out.printf(
                     "%,d requests, %d wakes, %,d aborts%n", requests, app.starts(), 2 * ABORTS * megabytes.size());
             List<Double> fifths = IntStream.range(0, 5)
-                    .mapToObj(
-                            i -> Spread.of(megabytes.subList(megabytes.size() * i / 5, megabytes.size() * (i + 1) / 5))
-                                    .median())
+                    .mapToObj(i -> MedianAndRange.of(
+                                    megabytes.subList(megabytes.size() * i / 5, megabytes.size() * (i + 1) / 5))
+                            .median())
                     .toList();
             System.out.println("Median resident MB in each fifth of the run: "
                     + fifths.stream().map(Math::round).toList());

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Loopback;
 import io.wakeline.loadtest.rig.Rig;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Traefik with one route from a file. Go sizes itself for the one core that it is pinned to. */
-final class Traefik implements Contender {
+final class Traefik implements ProxyUnderTest {
     private static final String ROUTES = """
             http:
               routers:
@@ -25,10 +25,10 @@ final class Traefik implements Contender {
     }
 
     @Override
-    public Server start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
+    public RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
         int port = Loopback.freePort();
         Path routes = Files.writeString(rig.folder().resolve("routes.yaml"), ROUTES.formatted(backend.getAuthority()));
-        Child process = rig.start(
+        ChildProcess process = rig.start(
                 name(),
                 pin,
                 "traefik",
@@ -38,6 +38,6 @@ final class Traefik implements Contender {
                 "--serverstransport.maxidleconnsperhost=1024",
                 "--providers.file.watch=false",
                 "--providers.file.filename=" + routes);
-        return Server.awaiting(process, port);
+        return RunningServer.awaiting(process, port);
     }
 }

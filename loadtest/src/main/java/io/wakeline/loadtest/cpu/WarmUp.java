@@ -14,20 +14,20 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    static void run(Lane lane, Client client, int maxSeconds) throws IOException, InterruptedException {
-        if (!lane.contender().compiles()) {
-            lane.run("warm-up", client, Duration.ofSeconds(1));
+    static void run(LoadTarget target, LoadGenerator client, int maxSeconds) throws IOException, InterruptedException {
+        if (!target.proxy().compiles()) {
+            target.run("warm-up", client, Duration.ofSeconds(1));
             return;
         }
         List<Double> rates = new ArrayList<>();
         for (int left = maxSeconds; left > 0; left -= STEP_SECONDS) {
-            rates.add(lane.run("warm-up", client, Duration.ofSeconds(Math.min(left, STEP_SECONDS)))
+            rates.add(target.run("warm-up", client, Duration.ofSeconds(Math.min(left, STEP_SECONDS)))
                     .perCpuSecond());
             if (isSteady(rates)) {
                 return;
             }
         }
-        System.out.println(lane.name() + " was not steady after " + maxSeconds + " s; raise --max-warm-up.");
+        System.out.println(target.name() + " was not steady after " + maxSeconds + " s; raise --max-warm-up.");
     }
 
     /** Compares bests, since a disturbance can make a step slower but not faster. */

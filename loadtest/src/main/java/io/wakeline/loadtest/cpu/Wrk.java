@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** wrk, with one thread and a fixed number of HTTP/1.1 connections. */
-record Wrk(int connections, String path, boolean keepAlive) implements Client {
+record Wrk(int connections, String path, boolean keepAlive) implements LoadGenerator {
     private static final Pattern TALLY = Pattern.compile("tally: (\\d+) requests, (\\d+) failed");
     private static final String SCRIPT = """
             function done(summary)
@@ -21,7 +21,7 @@ record Wrk(int connections, String path, boolean keepAlive) implements Client {
             """;
 
     @Override
-    public List<String> command(Rig rig, Server server, Duration duration) throws IOException {
+    public List<String> command(Rig rig, RunningServer server, Duration duration) throws IOException {
         Path script = Files.writeString(rig.folder().resolve("tally.lua"), SCRIPT);
         List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + duration.toSeconds()));
         command.addAll(keepAlive ? List.of() : List.of("-H", "Connection: close"));
@@ -36,6 +36,6 @@ record Wrk(int connections, String path, boolean keepAlive) implements Client {
 
     @Override
     public Tally read(String output) {
-        return Client.find(TALLY, output);
+        return LoadGenerator.find(TALLY, output);
     }
 }

@@ -1,18 +1,18 @@
 package io.wakeline.loadtest.decisions;
 
-import io.wakeline.collect.Peer;
-import io.wakeline.control.Habits;
-import io.wakeline.control.Journal;
-import io.wakeline.control.Lineups;
-import io.wakeline.control.Overview;
-import io.wakeline.control.Scaler;
-import io.wakeline.control.Standing;
 import io.wakeline.loadtest.rig.Failure;
-import io.wakeline.loadtest.rig.Spread;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.platform.Leadership;
-import io.wakeline.process.FileStore;
-import io.wakeline.revision.Keys;
-import io.wakeline.revision.Settings;
+import io.wakeline.scaler.Scaler;
+import io.wakeline.scaler.autosleep.TrafficHistoryStore;
+import io.wakeline.scaler.collect.Peer;
+import io.wakeline.scaler.rollout.RolloutStore;
+import io.wakeline.scaler.status.NoticeReporter;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.state.FileStore;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -47,22 +47,21 @@ public final class DecisionBenchmark implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Ticker ticker = new Ticker();
-        PlayedPlatform platform =
-                new PlayedPlatform(revisions, Settings.DEFAULTS.with(Keys.MAX_SCALE, Optional.of(10)));
-        List<PlayedInterceptor> played = new ArrayList<>();
+        ManualClock ticker = new ManualClock();
+        FakePlatform platform = new FakePlatform(revisions, Settings.DEFAULTS.with(Keys.MAX_SCALE, Optional.of(10)));
+        List<FakeInterceptor> played = new ArrayList<>();
         List<Peer> peers = new ArrayList<>();
         for (int i = 0; i < interceptors; i++) {
-            played.add(new PlayedInterceptor("wakeline-" + i, PEAK_LOAD / interceptors));
+            played.add(new FakeInterceptor("wakeline-" + i, PEAK_LOAD / interceptors));
             peers.add(new Peer("wakeline-" + i, played.get(i), true, false));
         }
         Scaler scaler = new Scaler(
                 platform,
                 Leadership.ALONE,
                 () -> peers,
-                new Lineups(new FileStore(Optional.empty()), false, ticker),
-                new Habits(new FileStore(Optional.empty()), Duration.ZERO, ticker, ticker),
-                new Journal(platform),
+                new RolloutStore(new FileStore(Optional.empty()), false, ticker),
+                new TrafficHistoryStore(new FileStore(Optional.empty()), Duration.ZERO, ticker, ticker),
+                new NoticeReporter(platform),
                 ticker,
                 ticker);
         scaler.start();
@@ -91,19 +90,20 @@ public final class DecisionBenchmark implements Callable<Integer> {
         System.out.printf(
                 "%d revisions, %d interceptors; %d raises and %d lowerings in %d rounds, warm-up included%n",
                 revisions, interceptors, platform.raised, platform.lowered, WARM_UP_ROUNDS + rounds);
-        System.out.println("Milliseconds for a round: " + Spread.of(wall).format("%.1f"));
+        System.out.println(
+                "Milliseconds for a round: " + MedianAndRange.of(wall).format("%.1f"));
         System.out.println("Of which on the CPU, without garbage collection: "
-                + Spread.of(cpu).format("%.1f"));
-        if (Spread.of(wall).median() > goal) {
+                + MedianAndRange.of(cpu).format("%.1f"));
+        if (MedianAndRange.of(wall).median() > goal) {
             throw new Failure("the median is above the goal of " + goal + " ms");
         }
         return 0;
     }
 
     private void checkDecided(CompletableFuture<Overview> overview) {
-        long decided = (overview.isDone() ? overview.join().revisions() : List.<Standing>of())
+        long decided = (overview.isDone() ? overview.join().revisions() : List.<RevisionStatus>of())
                 .stream()
-                        .filter(one -> one.state() == Standing.State.AWAKE
+                        .filter(one -> one.state() == RevisionStatus.State.AWAKE
                                 && one.desired().isPresent())
                         .count();
         if (decided != revisions) {

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.memory;
 
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Rig;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,16 +21,16 @@ record Footprint(Map<String, Long> heapByClass, long direct) {
     /** Direct buffers are booked as "Other", also those of Netty that the JDK's own buffer count misses. */
     private static final Pattern DIRECT = Pattern.compile("Other \\(reserved=\\d+KB, committed=(\\d+)KB");
 
-    static Footprint of(Rig rig, Child jvm) throws IOException, InterruptedException {
+    static Footprint of(Rig rig, ChildProcess jvm) throws IOException, InterruptedException {
         Map<String, Long> heap = new HashMap<>();
-        Child histogram = jcmd(rig, jvm, "GC.class_histogram");
+        ChildProcess histogram = jcmd(rig, jvm, "GC.class_histogram");
         CLASS.matcher(histogram.output())
                 .results()
                 .forEach(row -> heap.merge(row.group(2), Long.valueOf(row.group(1)), Long::sum));
         if (heap.isEmpty()) {
             throw histogram.failure("jcmd gave no class histogram");
         }
-        Child summary = jcmd(rig, jvm, "VM.native_memory summary");
+        ChildProcess summary = jcmd(rig, jvm, "VM.native_memory summary");
         Matcher direct = DIRECT.matcher(summary.output());
         if (!direct.find()) {
             throw summary.failure("jcmd gave no figure for direct memory");
@@ -48,9 +48,10 @@ record Footprint(Map<String, Long> heapByClass, long direct) {
         return new Footprint(growth, direct - before.direct);
     }
 
-    private static Child jcmd(Rig rig, Child jvm, String command) throws IOException, InterruptedException {
+    private static ChildProcess jcmd(Rig rig, ChildProcess jvm, String command)
+            throws IOException, InterruptedException {
         String tool = Path.of(Rig.java()).resolveSibling("jcmd").toString();
-        Child jcmd = rig.start("jcmd", List.of(tool, String.valueOf(jvm.pid()), command));
+        ChildProcess jcmd = rig.start("jcmd", List.of(tool, String.valueOf(jvm.pid()), command));
         if (jcmd.awaitExit(Duration.ZERO) != 0) {
             throw jcmd.failure("jcmd " + command + " failed");
         }

@@ -1,7 +1,7 @@
 package io.wakeline.loadtest.memory;
 
 import io.wakeline.loadtest.rig.AppControl;
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Failure;
 import io.wakeline.loadtest.rig.Rig;
 import io.wakeline.loadtest.rig.RunningWakeline;
@@ -49,16 +49,16 @@ public final class HeldMemory implements Callable<Integer> {
             String options = Footprint.JVM_FLAGS + " " + System.getenv().getOrDefault("JAVA_OPTS", "");
             RunningWakeline wakeline =
                     RunningWakeline.start(rig, List.of("env", "JAVA_OPTS=" + options), Map.of(APP, settings));
-            try (Crowd crowd = new Crowd(wakeline.url(), http2, streams)) {
+            try (WaitingClients crowd = new WaitingClients(wakeline.url(), http2, streams)) {
                 Footprint before = holding(FIRST_BATCH, crowd, wakeline, rig);
                 return holding(all, crowd, wakeline, rig).minus(before);
             }
         }
     }
 
-    private static Footprint holding(int count, Crowd crowd, RunningWakeline wakeline, Rig rig)
+    private static Footprint holding(int count, WaitingClients crowd, RunningWakeline wakeline, Rig rig)
             throws IOException, InterruptedException {
-        Child.Condition allHeld = () -> wakeline.status(APP).path("held").asInt() == count;
+        ChildProcess.Condition allHeld = () -> wakeline.status(APP).path("held").asInt() == count;
         crowd.growTo(count);
         wakeline.process().await(count + " requests being held at once", allHeld);
         Footprint footprint = Footprint.of(rig, wakeline.process());

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.memory;
 
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class KernelQueues {
     private KernelQueues() {}
 
-    static long of(Child process) throws IOException {
+    static long of(ChildProcess process) throws IOException {
         Path proc = Path.of("/proc", String.valueOf(process.pid()));
         Set<String> open = new HashSet<>();
         try (Stream<Path> descriptors = Files.list(proc.resolve("fd"))) {

@@ -3,12 +3,12 @@ package io.wakeline.loadtest.memory;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.sun.net.httpserver.HttpServer;
-import io.wakeline.loadtest.rig.Answer;
 import io.wakeline.loadtest.rig.Failure;
 import io.wakeline.loadtest.rig.Goals;
 import io.wakeline.loadtest.rig.Loopback;
 import io.wakeline.loadtest.rig.Rig;
 import io.wakeline.loadtest.rig.RunningWakeline;
+import io.wakeline.loadtest.rig.TimedResponse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -50,8 +50,8 @@ public final class NoisyNeighbours implements Callable<Integer> {
         System.setProperty("sun.net.httpserver.nodelay", "true");
         byte[] download = "GET / HTTP/1.1\r\nHost: large.localhost\r\n\r\n".getBytes(US_ASCII);
         try {
-            measure("refusals that are read", connections, Gets.http2(1000), true);
-            measure("refusals that are not read", connections, Gets.http2(1000), false);
+            measure("refusals that are read", connections, BrowserRequests.http2(1000), true);
+            measure("refusals that are not read", connections, BrowserRequests.http2(1000), false);
             measure("stalled downloads", downloads, download, false);
         } finally {
             threads.shutdownNow();
@@ -108,7 +108,7 @@ public final class NoisyNeighbours implements Callable<Integer> {
         long longest = 0;
         for (long began = System.nanoTime(); System.nanoTime() - began < watched.toNanos(); Thread.sleep(10)) {
             long asked = System.nanoTime();
-            Answer answer = Answer.get(url);
+            TimedResponse answer = TimedResponse.get(url);
             if (answer.status() != 200) {
                 throw new Failure("the other app's client got " + answer.status() + ": " + answer.body());
             }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public final class Rig implements AutoCloseable {
     private final Path folder;
-    private final Deque<Child> children = new ArrayDeque<>();
+    private final Deque<ChildProcess> children = new ArrayDeque<>();
     private boolean closed;
 
     private Rig(Path folder) {
@@ -61,7 +61,7 @@ public final class Rig implements AutoCloseable {
         return folder;
     }
 
-    public synchronized Child start(String name, List<String> words, String... more) throws IOException {
+    public synchronized ChildProcess start(String name, List<String> words, String... more) throws IOException {
         List<String> command = Stream.concat(words.stream(), Stream.of(more)).toList();
         if (closed) {
             throw new Failure("interrupted");
@@ -70,7 +70,7 @@ public final class Rig implements AutoCloseable {
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         try {
-            Child child = new Child(name, builder.start(), log);
+            ChildProcess child = new ChildProcess(name, builder.start(), log);
             children.push(child);
             return child;
         } catch (IOException e) {
@@ -85,7 +85,7 @@ public final class Rig implements AutoCloseable {
             return;
         }
         closed = true;
-        children.forEach(Child::stop);
+        children.forEach(ChildProcess::stop);
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.deleteIfExists(file);

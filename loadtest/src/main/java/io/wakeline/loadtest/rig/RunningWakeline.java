@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A Wakeline on free loopback ports. It inherits the environment, and with it {@code JAVA_OPTS}. */
-public record RunningWakeline(Child process, URI url, URI admin, Path file) {
+public record RunningWakeline(ChildProcess process, URI url, URI admin, Path file) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /**
@@ -26,17 +26,18 @@ public record RunningWakeline(Child process, URI url, URI admin, Path file) {
             Rig rig, List<String> prefix, Map<String, Map<String, Object>> apps, String... flags)
             throws IOException, InterruptedException {
         Path file = write(Files.createTempDirectory(rig.folder(), "wakeline").resolve("wakeline.yaml"), apps);
-        Child process = launch(rig, prefix, file, 0, flags);
+        ChildProcess process = launch(rig, prefix, file, 0, flags);
         URI url = announced(process, "Listening on");
         URI admin = announced(process, "Admin on");
         process.await(
                 "Wakeline being ready",
-                () -> Answer.get(admin.resolve("/readyz")).status() == 200);
+                () -> TimedResponse.get(admin.resolve("/readyz")).status() == 200);
         return new RunningWakeline(process, url, admin, file);
     }
 
     /** Starts one without waiting. */
-    public static Child launch(Rig rig, List<String> prefix, Path file, int port, String... flags) throws IOException {
+    public static ChildProcess launch(Rig rig, List<String> prefix, Path file, int port, String... flags)
+            throws IOException {
         List<String> command = new ArrayList<>(prefix);
         command.addAll(List.of(Rig.checkout().resolve("wakeline").toString(), "run", file.toString()));
         command.addAll(List.of("--listen", "127.0.0.1:" + port, "--admin", "127.0.0.1:0"));
@@ -56,7 +57,7 @@ public record RunningWakeline(Child process, URI url, URI admin, Path file) {
     /** The entry of {@code /api/v1/status} for an app with one revision; a missing node until it is listed. */
     public JsonNode status(String app) throws IOException {
         JsonNode status =
-                JSON.readTree(Answer.get(admin.resolve("/api/v1/status")).body());
+                JSON.readTree(TimedResponse.get(admin.resolve("/api/v1/status")).body());
         for (JsonNode revision : status.path("revisions")) {
             if (revision.path("app").asText().equals(app)) {
                 return revision;
@@ -65,7 +66,7 @@ public record RunningWakeline(Child process, URI url, URI admin, Path file) {
         return JSON.missingNode();
     }
 
-    private static URI announced(Child process, String words) throws IOException, InterruptedException {
+    private static URI announced(ChildProcess process, String words) throws IOException, InterruptedException {
         Matcher line =
                 Pattern.compile(words + " (http://127\\.0\\.0\\.1:\\d+)\\D").matcher("");
         process.await(

@@ -10,11 +10,11 @@ import io.gatling.javaapi.core.Simulation;
 /** Many clients arrive at once, each on a connection of its own, and every one must get a 200. */
 public final class ColdBurstSimulation extends Simulation {
     public ColdBurstSimulation() {
-        int requests = Plan.number("requests");
+        int requests = SimulationParameters.number("requests");
         setUp(scenario("Cold burst")
-                        .exec(http("GET").get(Plan.text("url")).check(status().is(200)))
+                        .exec(http("GET").get(SimulationParameters.text("url")).check(status().is(200)))
                         .injectOpen(atOnceUsers(requests)))
-                .protocols(Plan.protocol())
-                .assertions(Plan.noneFailsOfAtLeast(requests));
+                .protocols(SimulationParameters.protocol())
+                .assertions(SimulationParameters.noneFailsOfAtLeast(requests));
     }
 }

@@ -1,7 +1,7 @@
 package io.wakeline.loadtest.simulation;
 
 import io.gatling.javaapi.core.Simulation;
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Failure;
 import io.wakeline.loadtest.rig.Rig;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A simulation in a JVM of its own, because Gatling's entry point ends the JVM that calls it. */
-record GatlingRun(Child process) {
+record GatlingRun(ChildProcess process) {
     static GatlingRun start(Rig rig, Class<? extends Simulation> simulation, Map<String, String> properties)
             throws IOException {
         Path reports = Rig.checkout().resolve("loadtest/target/gatling");

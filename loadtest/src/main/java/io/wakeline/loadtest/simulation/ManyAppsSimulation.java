@@ -8,13 +8,14 @@ import io.gatling.javaapi.core.Simulation;
 /** Clients of many sleeping apps arrive at once. */
 public final class ManyAppsSimulation extends Simulation {
     public ManyAppsSimulation() {
-        int apps = Plan.number("apps");
-        int requests = apps * Plan.number("requests");
-        String hosts = Plan.text("hosts");
+        int apps = SimulationParameters.number("apps");
+        int requests = apps * SimulationParameters.number("requests");
+        String hosts = SimulationParameters.text("hosts");
         setUp(scenario("Many apps")
-                        .exec(Plan.post().header("Host", session -> ManyApps.host(hosts, session.userId() % apps)))
+                        .exec(SimulationParameters.post()
+                                .header("Host", session -> ManyApps.host(hosts, session.userId() % apps)))
                         .injectOpen(atOnceUsers(requests)))
-                .protocols(Plan.protocol())
-                .assertions(Plan.noneFailsOfAtLeast(requests));
+                .protocols(SimulationParameters.protocol())
+                .assertions(SimulationParameters.noneFailsOfAtLeast(requests));
     }
 }

@@ -2,7 +2,7 @@ package io.wakeline.loadtest.simulation;
 
 import io.wakeline.loadtest.app.WorkingApp;
 import io.wakeline.loadtest.rig.AppControl;
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Rig;
 import io.wakeline.loadtest.rig.RunningWakeline;
 import java.io.IOException;
@@ -93,7 +93,7 @@ public final class Ramp implements Callable<Integer> {
         return ready;
     }
 
-    private void check(Child wakeline) throws IOException {
+    private void check(ChildProcess wakeline) throws IOException {
         if (Collections.max(sizes) < instances) {
             throw wakeline.failure("the app never had " + instances + " ready instances");
         }

@@ -9,16 +9,16 @@ import io.gatling.javaapi.core.Simulation;
 /** Arrivals rise, stay, fall and trickle on. */
 public final class RampSimulation extends Simulation {
     public RampSimulation() {
-        int peak = Plan.number("peak");
-        int seconds = Plan.number("seconds");
+        int peak = SimulationParameters.number("peak");
+        int seconds = SimulationParameters.number("seconds");
         setUp(scenario("Ramp")
-                        .exec(Plan.post())
+                        .exec(SimulationParameters.post())
                         .injectOpen(
                                 rampUsersPerSec(1).to(peak).during(seconds),
                                 constantUsersPerSec(peak).during(seconds),
                                 rampUsersPerSec(peak).to(1).during(seconds),
                                 constantUsersPerSec(1).during(seconds)))
-                .protocols(Plan.protocol())
-                .assertions(Plan.noneFailsOfAtLeast((long) peak * seconds));
+                .protocols(SimulationParameters.protocol())
+                .assertions(SimulationParameters.noneFailsOfAtLeast((long) peak * seconds));
     }
 }

@@ -2,7 +2,7 @@ package io.wakeline.loadtest.simulation;
 
 import io.wakeline.loadtest.app.WorkingApp;
 import io.wakeline.loadtest.rig.AppControl;
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Failure;
 import io.wakeline.loadtest.rig.Rig;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class SteadyLoad {
     /** An event that is a command for the shell. */
     static Event command(Rig rig, String action) {
         return () -> {
-            Child child = rig.start("the action", List.of("sh", "-c", action));
+            ChildProcess child = rig.start("the action", List.of("sh", "-c", action));
             if (child.awaitExit(Duration.ZERO) != 0) {
                 throw child.failure("the action failed");
             }

@@ -8,12 +8,12 @@ import io.gatling.javaapi.core.Simulation;
 /** Arrivals at a fixed rate, whatever happens to Wakeline or the app meanwhile. */
 public final class SteadySimulation extends Simulation {
     public SteadySimulation() {
-        int rate = Plan.number("rate");
-        int seconds = Plan.number("seconds");
-        setUp(scenario(Plan.text("title"))
-                        .exec(Plan.post())
+        int rate = SimulationParameters.number("rate");
+        int seconds = SimulationParameters.number("seconds");
+        setUp(scenario(SimulationParameters.text("title"))
+                        .exec(SimulationParameters.post())
                         .injectOpen(constantUsersPerSec(rate).during(seconds)))
-                .protocols(Plan.protocol())
-                .assertions(Plan.noneFailsOfAtLeast((long) rate * seconds));
+                .protocols(SimulationParameters.protocol())
+                .assertions(SimulationParameters.noneFailsOfAtLeast((long) rate * seconds));
     }
 }

@@ -20,13 +20,13 @@ final class Target {
     @Nullable
     String host;
 
-    /** Starts a simulation against {@code address}. The values are what it reads with {@link Plan}. */
+    /** Starts a simulation against {@code address}. The values are what it reads with {@link SimulationParameters}. */
     GatlingRun simulate(Rig rig, Class<? extends Simulation> simulation, URI address, Map<String, ?> values)
             throws IOException {
         Map<String, String> properties = new HashMap<>();
-        values.forEach((name, value) -> properties.put(Plan.PREFIX + name, String.valueOf(value)));
-        properties.put(Plan.PREFIX + "url", address.toString());
-        properties.put(Plan.PREFIX + "host", Objects.requireNonNullElse(host, ""));
+        values.forEach((name, value) -> properties.put(SimulationParameters.PREFIX + name, String.valueOf(value)));
+        properties.put(SimulationParameters.PREFIX + "url", address.toString());
+        properties.put(SimulationParameters.PREFIX + "host", Objects.requireNonNullElse(host, ""));
         return GatlingRun.start(rig, simulation, properties);
     }
 }

@@ -18,23 +18,25 @@ public final class TimeoutsSimulation extends Simulation {
     private static final int EARLY_MILLIS = 50;
 
     public TimeoutsSimulation() {
-        int rate = Plan.number("rate");
-        int seconds = Plan.number("seconds");
+        int rate = SimulationParameters.number("rate");
+        int seconds = SimulationParameters.number("seconds");
         List<PopulationBuilder> apps = new ArrayList<>();
-        for (String pair : Plan.text("timeouts").split(",", -1)) {
+        for (String pair : SimulationParameters.text("timeouts").split(",", -1)) {
             String host = pair.substring(0, pair.indexOf('='));
             int millis = 1000 * Integer.parseInt(pair.substring(host.length() + 1));
             apps.add(scenario(host)
                     .exec(http(host)
-                            .get(Plan.text("url"))
+                            .get(SimulationParameters.text("url"))
                             .header("Host", host)
                             .check(
                                     status().is(504),
                                     header("Wakeline-Outcome").in("timeout", "hold-timeout"),
                                     responseTimeInMillis().gte(millis - EARLY_MILLIS),
-                                    responseTimeInMillis().lte(millis + Plan.number("late"))))
+                                    responseTimeInMillis().lte(millis + SimulationParameters.number("late"))))
                     .injectOpen(constantUsersPerSec(rate).during(seconds)));
         }
-        setUp(apps).protocols(Plan.protocol()).assertions(Plan.noneFailsOfAtLeast((long) apps.size() * rate * seconds));
+        setUp(apps)
+                .protocols(SimulationParameters.protocol())
+                .assertions(SimulationParameters.noneFailsOfAtLeast((long) apps.size() * rate * seconds));
     }
 }

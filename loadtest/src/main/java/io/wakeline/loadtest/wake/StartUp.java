@@ -1,13 +1,13 @@
 package io.wakeline.loadtest.wake;
 
 import com.sun.net.httpserver.HttpServer;
-import io.wakeline.loadtest.rig.Answer;
-import io.wakeline.loadtest.rig.Child;
+import io.wakeline.loadtest.rig.ChildProcess;
 import io.wakeline.loadtest.rig.Goals;
 import io.wakeline.loadtest.rig.Loopback;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.loadtest.rig.Rig;
 import io.wakeline.loadtest.rig.RunningWakeline;
-import io.wakeline.loadtest.rig.Spread;
+import io.wakeline.loadtest.rig.TimedResponse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -38,12 +38,12 @@ public final class StartUp implements Callable<Integer> {
         });
         app.start();
         URI backend = Loopback.url(app.getAddress().getPort());
-        Answer.get(backend); // Loads the client's and the app's classes.
+        TimedResponse.get(backend); // Loads the client's and the app's classes.
         List<Double> seconds = new ArrayList<>();
         for (int i = 0; i < starts; i++) {
             seconds.add(once(backend));
         }
-        Spread spread = Spread.of(seconds);
+        MedianAndRange spread = MedianAndRange.of(seconds);
         System.out.println("Seconds, median (range) of " + starts + " starts: " + spread.format("%.2f"));
         Goals goals = new Goals();
         goals.atMost("Seconds to the first answer", spread.median(), 1);
@@ -56,9 +56,9 @@ public final class StartUp implements Callable<Integer> {
             Path file = RunningWakeline.write(
                     rig.folder().resolve("wakeline.yaml"), Map.of("app", RunningWakeline.alreadyRunning(backend)));
             Instant called = Instant.now();
-            Child wakeline = RunningWakeline.launch(rig, List.of(), file, port);
+            ChildProcess wakeline = RunningWakeline.launch(rig, List.of(), file, port);
             wakeline.await("its port", () -> Loopback.accepts(port));
-            Answer answer = Answer.get(Loopback.url(port));
+            TimedResponse answer = TimedResponse.get(Loopback.url(port));
             if (answer.status() != 204) {
                 throw wakeline.failure("the first answer was " + answer);
             }

@@ -1,11 +1,11 @@
 package io.wakeline.loadtest.wake;
 
-import io.wakeline.loadtest.rig.Answer;
 import io.wakeline.loadtest.rig.AppControl;
 import io.wakeline.loadtest.rig.Failure;
+import io.wakeline.loadtest.rig.MedianAndRange;
 import io.wakeline.loadtest.rig.Rig;
 import io.wakeline.loadtest.rig.RunningWakeline;
-import io.wakeline.loadtest.rig.Spread;
+import io.wakeline.loadtest.rig.TimedResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +41,7 @@ public final class WakeLatency implements Callable<Integer> {
                 millis.add(latency);
             }
         }
-        Spread spread = Spread.of(millis);
+        MedianAndRange spread = MedianAndRange.of(millis);
         System.out.println("\nPort open to answer, ms, median (range): " + spread.format("%.1f") + "; goal " + goal);
         if (spread.median() > goal) {
             throw new Failure("the median is above the goal of " + goal + " ms");
@@ -55,7 +55,7 @@ public final class WakeLatency implements Callable<Integer> {
                         "the app being asleep",
                         () -> wakeline.status(APP).path("state").asText().equals("asleep"));
         Instant sent = Instant.now();
-        Answer answer = Answer.get(wakeline.url());
+        TimedResponse answer = TimedResponse.get(wakeline.url());
         if (answer.status() != 200) {
             throw wakeline.process().failure("the held request got " + answer.status() + ": " + answer.body());
         }

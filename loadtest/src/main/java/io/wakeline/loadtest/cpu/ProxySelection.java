@@ -1,0 +1,53 @@
+package io.wakeline.loadtest.cpu;
+
+import io.wakeline.loadtest.rig.MedianAndRange;
+import io.wakeline.loadtest.rig.Rig;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The option that says which proxies Wakeline is measured beside. */
+final class ProxySelection {
+    /** Those that there are. */
+    enum Peer {
+        NGINX,
+        HAPROXY,
+        TRAEFIK;
+
+        ProxyUnderTest proxy() {
+            return switch (this) {
+                case NGINX -> new Nginx();
+                case HAPROXY -> new Haproxy();
+                case TRAEFIK -> new Traefik();
+            };
+        }
+    }
+
+    @Option(names = "--peers", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
+    List<Peer> peers = List.of(Peer.values());
+
+    /** Starts the backend, the peers and Wakeline. */
+    List<LoadTarget> open(Rig rig) throws IOException, InterruptedException {
+        Cores cores = Cores.available();
+        System.out.printf("The proxy is on core %d, client and backend on core %d.%n", cores.proxy(), cores.load());
+        RunningServer backend = Nginx.backend(rig, cores.onLoadCore());
+        List<LoadTarget> targets = new ArrayList<>();
+        for (ProxyUnderTest proxy : Stream.concat(
+                        peers.stream().distinct().map(Peer::proxy), Stream.of(WakelineProxy.USUAL))
+                .toList()) {
+            targets.add(LoadTarget.open(proxy, backend, rig, cores.onProxyCore(), cores.onLoadCore()));
+        }
+        return targets;
+    }
+
+    /** The medians of those among {@code wanted} that took part. */
+    DoubleStream medians(Map<String, MedianAndRange> results, Peer... wanted) {
+        return Stream.of(wanted)
+                .filter(peers::contains)
+                .mapToDouble(peer -> InterleavedRuns.median(results, peer.proxy()));
+    }
+}

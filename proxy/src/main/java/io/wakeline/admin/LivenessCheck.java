@@ -1,0 +1,96 @@
+package io.wakeline.admin;
+
+import io.wakeline.time.Scheduler;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the parts that are stuck or dead, by giving each a task every second and seeing whether it is run.
+ *
+ * <p>It counts its own checks and reads no clock, so a pause of the whole process is no part's fault. The checks need a
+ * scheduler that does nothing else. Any thread may add a part or ask.
+ */
+public final class LivenessCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(LivenessCheck.class);
+    private static final Duration PERIOD = Duration.ofSeconds(1);
+
+    /** As long as a Lease lasts, so a leader that is only slow is no worse off than one that is cut off. */
+    private static final int MISSES_WHEN_STUCK = 10;
+
+    private final List<Part> parts = new CopyOnWriteArrayList<>();
+    private final Scheduler scheduler;
+
+    public LivenessCheck(Scheduler scheduler) {
+        this.scheduler = scheduler;
+        scheduler.after(PERIOD, this::checkAll);
+    }
+
+    /** Starts to watch. {@code name} is the subject of a sentence, such as "the control thread". */
+    public Part watch(String name, Executor executor) {
+        Part part = new Part(name, executor);
+        parts.add(part);
+        return part;
+    }
+
+    /** A sentence for each part that is stuck. */
+    public List<String> faults() {
+        return parts.stream().filter(Part::stuck).map(Part::fault).toList();
+    }
+
+    public boolean healthy() {
+        return parts.stream().noneMatch(Part::stuck);
+    }
+
+    private void checkAll() {
+        scheduler.after(PERIOD, this::checkAll);
+        parts.forEach(Part::check);
+    }
+
+    /** One thread or loop. It has at most one of these tasks waiting. */
+    public static final class Part {
+        private final String name;
+        private final Executor executor;
+        private volatile boolean answered = true;
+        private volatile boolean stuck;
+        private int misses;
+
+        private Part(String name, Executor executor) {
+            this.name = name;
+            this.executor = executor;
+        }
+
+        public boolean stuck() {
+            return stuck;
+        }
+
+        private String fault() {
+            return name + " has made no progress for " + MISSES_WHEN_STUCK + " s";
+        }
+
+        private void check() {
+            if (!answered) {
+                if (++misses == MISSES_WHEN_STUCK) {
+                    stuck = true;
+                    LOG.error("Unhealthy: {}", fault());
+                }
+                return;
+            }
+            if (stuck) {
+                stuck = false;
+                LOG.info("Recovered: {} works again", name);
+            }
+            misses = 0;
+            answered = false;
+            try {
+                executor.execute(() -> answered = true);
+            } catch (RejectedExecutionException dead) {
+                // It never answers, like one that is stuck.
+            }
+        }
+    }
+}

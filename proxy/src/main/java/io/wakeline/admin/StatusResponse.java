@@ -1,0 +1,53 @@
+package io.wakeline.admin;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.wakeline.problem.Problem;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What {@code /api/v1/status} tells. */
+public record StatusResponse(Overview overview, Optional<String> leader, List<Problem> problems) {
+    JsonObject toJson() {
+        List<JsonObject> interceptors = overview.interceptors().stream()
+                .map(one -> JsonObject.of(
+                        "name",
+                        one.name(),
+                        "state",
+                        one.state().name().toLowerCase(Locale.ROOT),
+                        "leader",
+                        leader.equals(Optional.of(one.name()))))
+                .toList();
+        return new JsonObject()
+                .put(
+                        "revisions",
+                        new JsonArray(overview.revisions().stream()
+                                .map(StatusResponse::toJson)
+                                .toList()))
+                .put("interceptors", new JsonArray(interceptors))
+                .put(
+                        "problems",
+                        new JsonArray(problems.stream()
+                                .map(problem -> JsonObject.of("object", problem.object(), "message", problem.message()))
+                                .toList()));
+    }
+
+    private static JsonObject toJson(RevisionStatus revision) {
+        return new JsonObject()
+                .put("namespace", revision.id().app().namespace())
+                .put("app", revision.id().app().name())
+                .put("name", revision.id().name())
+                .put("state", revision.state().name().toLowerCase(Locale.ROOT))
+                .put("weight", revision.weight())
+                .put("held", revision.held())
+                .put("inFlight", revision.inFlight())
+                .put("ready", revision.ready())
+                .put(
+                        "desired",
+                        revision.desired().isPresent() ? revision.desired().getAsInt() : null)
+                .put("reason", revision.reason());
+    }
+}

@@ -1,0 +1,149 @@
+package io.wakeline.config;
+
+import static io.wakeline.settings.value.ErrorMessages.quote;
+
+import io.wakeline.app.AppId;
+import io.wakeline.app.DependencyGraph;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.config.YamlNode.Pair;
+import io.wakeline.problem.Problem;
+import io.wakeline.route.Route;
+import io.wakeline.route.RouteTable;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.SettingConflicts;
+import io.wakeline.settings.Settings;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Collects a file's apps, and checks what no single setting can: that each can run, and beside the others. */
+final class AppListBuilder {
+    private static final String NAMESPACE = "local";
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+
+    private final Path file;
+    private final Settings defaults;
+    private final List<Revision> revisions = new ArrayList<>();
+    private final Map<RevisionId, Settings> ownSettings = new HashMap<>();
+    private final Map<Integer, String> ownerOfPort = new HashMap<>();
+
+    private final Set<Integer> portsWithWeight = new HashSet<>();
+
+    AppListBuilder(Path file, Settings defaults) {
+        this.file = file;
+        this.defaults = defaults;
+    }
+
+    void add(Pair app) throws ConfigException {
+        String name = name(app, "apps", "an app");
+        SettingsSection whole = SettingsSection.of(file, "apps." + name, app);
+        Map<String, Pair> own = new LinkedHashMap<>(whole.pairs());
+        Pair listed = own.remove("revisions");
+        SettingsSection section = new SettingsSection(file, whole.name(), whole.line(), own);
+        Settings shared = section.settings();
+        if (listed == null) {
+            add(RevisionId.of(NAMESPACE, name, name), section, shared);
+            return;
+        }
+        String way = section.name() + ".revisions";
+        if (!(listed.value() instanceof YamlNode.Pairs named) || named.byKey().isEmpty()) {
+            throw new ConfigException(
+                    file, listed.line(), way + ": expected each revision's name, with its settings below it");
+        }
+        for (Pair revision : named.byKey().values()) {
+            RevisionId id = RevisionId.of(NAMESPACE, name, name(revision, way, "a revision"));
+            SettingsSection its = SettingsSection.of(file, way + "." + id.name(), revision);
+            add(id, its, its.settings().over(shared));
+        }
+    }
+
+    private String name(Pair pair, String way, String kind) throws ConfigException {
+        if (!NAME.matcher(pair.key()).matches()) {
+            throw new ConfigException(
+                    file,
+                    pair.line(),
+                    way + ": " + quote(pair.key()) + " is not " + kind
+                            + " name; use up to 63 letters, digits, '-', '_' and '.', starting with a letter or a digit");
+        }
+        return pair.key();
+    }
+
+    private void add(RevisionId id, SettingsSection section, Settings own) throws ConfigException {
+        Settings settings = own.over(defaults);
+        ownSettings.put(id, own);
+        String name = id.app().name();
+        if (settings.get(Keys.COMMAND).isEmpty()) {
+            String hint = settings.has(Keys.COMMAND) ? "; to run a program called none or off, write it as a list" : "";
+            throw section.mistake(Keys.COMMAND, "every app needs a command" + hint);
+        }
+        SettingConflicts.Finding error = LocalSettingConflicts.error(settings).orElse(null);
+        if (error != null) {
+            throw section.mistake(error.setting(), error.message());
+        }
+        Optional<Integer> port = settings.get(Keys.PORT);
+        String owner = port.isPresent() ? ownerOfPort.putIfAbsent(port.get(), name) : null;
+        // Revisions of one app can take turns on a port, but not share traffic on it.
+        boolean weighted = port.isPresent() && settings.get(Keys.WEIGHT).orElse(0) > 0;
+        if (owner != null && !owner.equals(name)) {
+            throw section.mistake(Keys.PORT, port.orElseThrow() + " is the port of " + quote(owner) + " already");
+        }
+        if (weighted && !portsWithWeight.add(port.orElseThrow())) {
+            throw section.mistake(Keys.PORT, "two revisions with a weight cannot both listen on " + port.orElseThrow());
+        }
+        String dir = folder(section, settings.get(Keys.DIR)).toString();
+        revisions.add(new Revision(id, settings.with(Keys.DIR, dir)));
+    }
+
+    private Path folder(SettingsSection section, String written) throws ConfigException {
+        try {
+            String dir =
+                    (written + "/").startsWith("~/") ? System.getProperty("user.home") + written.substring(1) : written;
+            Path folder = file.toAbsolutePath().resolveSibling(dir).normalize();
+            if (!Files.isDirectory(folder)) {
+                throw section.mistake(
+                        Keys.DIR, folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
+            }
+            return folder;
+        } catch (InvalidPathException e) {
+            throw section.mistake(Keys.DIR, quote(written) + " is not a path here: " + e.getReason());
+        }
+    }
+
+    Config config() {
+        List<Problem> problems = new ArrayList<>();
+        List<Route<Revision>> routes = new ArrayList<>();
+        Set<AppId> reachable = revisions.stream()
+                .filter(one -> !one.settings().get(Keys.HOSTS).isEmpty())
+                .map(one -> one.id().app())
+                .collect(Collectors.toCollection(HashSet::new));
+        revisions.forEach(revision -> reachable.addAll(DependencyGraph.written(revision)));
+        for (Revision revision : revisions) {
+            List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
+            routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
+            routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
+            problems.addAll(LocalSettingConflicts.warnings(revision));
+            if (!reachable.contains(revision.id().app()) && previews.isEmpty()) {
+                problems.add(new Problem(
+                        revision.id().toString(), "it has no hosts and no app needs it, so no request can reach it"));
+            }
+            if (Keys.COMMAND.showIn(revision.settings()).contains("\u00a0")) {
+                problems.add(new Problem(
+                        revision.id().toString(), "its command has a no-break space, which does not separate words"));
+            }
+        }
+        problems.addAll(RouteTable.of(routes).problems());
+        problems.addAll(new DependencyGraph(revisions).problems());
+        return new Config(revisions, ownSettings, problems);
+    }
+}

@@ -1,0 +1,53 @@
+package io.wakeline.config;
+
+import io.wakeline.app.Revision;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** What {@code wakeline check} prints. */
+public final class ConfigSummary {
+    private ConfigSummary() {}
+
+    /** Every app's settings in force, then the problems. Each line ends with a line feed. */
+    public static String render(Config config) {
+        List<String> lines = new ArrayList<>();
+        for (Revision revision : config.revisions()) {
+            lines.add(revision.id().toString());
+            lines.addAll(settings(Keys.local(), revision.settings(), revision.settings()::has));
+            lines.add("");
+        }
+        for (Problem problem : config.problems()) {
+            lines.add("warning: " + problem.object() + ": " + problem.message());
+        }
+        lines.add(count(
+                        config.revisions().stream()
+                                .map(one -> one.id().app())
+                                .distinct()
+                                .toList(),
+                        "app") + ", " + count(config.problems(), "warning"));
+        return text(lines);
+    }
+
+    /** A line for each key, marked as a default unless it was {@code written}. */
+    public static List<String> settings(List<Setting<?>> keys, Settings settings, Predicate<Setting<?>> written) {
+        int width = keys.stream().mapToInt(key -> key.name().length()).max().orElseThrow() + 2;
+        return keys.stream()
+                .map(key -> "  " + key + " ".repeat(width - key.name().length()) + key.showIn(settings)
+                        + (written.test(key) ? "" : "  (default)"))
+                .toList();
+    }
+
+    public static String text(List<String> lines) {
+        return lines.stream().map(line -> PrintableText.of(line) + "\n").collect(Collectors.joining());
+    }
+
+    public static String count(List<?> things, String noun) {
+        return things.size() + " " + noun + (things.size() == 1 ? "" : "s");
+    }
+}

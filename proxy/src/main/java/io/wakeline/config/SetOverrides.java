@@ -1,0 +1,82 @@
+package io.wakeline.config;
+
+import io.wakeline.app.Revision;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.Setting.Raw;
+import io.wakeline.settings.SettingConflicts;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.ErrorMessages;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The defaults given with {@code --set}. */
+public final class SetOverrides {
+    private SetOverrides() {}
+
+    /** Reads {@code KEY=VALUE} arguments. The last value of a key wins, but each {@code env} adds its variables. */
+    public static Settings parse(List<String> keyEqualsValue) throws ConfigException {
+        return parse(keyEqualsValue, Keys::named);
+    }
+
+    /** The same, with the settings that {@code keys} finds by name. */
+    public static Settings parse(List<String> keyEqualsValue, Function<String, Setting<?>> keys)
+            throws ConfigException {
+        Settings settings = Settings.DEFAULTS;
+        for (String argument : keyEqualsValue) {
+            String[] parts = argument.split("=", 2);
+            if (parts.length == 1) {
+                throw new ConfigException("--set: " + ErrorMessages.quote(argument) + " is not KEY=VALUE");
+            }
+            Setting<?> setting = named(parts[0].strip(), keys);
+            try {
+                settings = add(settings, setting, new Raw.Text(parts[1]));
+            } catch (IllegalArgumentException e) {
+                throw new ConfigException("--set " + setting + ": " + e.getMessage());
+            }
+        }
+        return settings;
+    }
+
+    /** The flags' values over the variable's, refused if together they could run on no platform. */
+    public static Settings merge(Settings flags, Settings variable) throws ConfigException {
+        Settings merged = flags.over(variable);
+        refuse(SettingConflicts.error(merged));
+        return merged;
+    }
+
+    /** Checks a local revision that has no settings but those of {@code --set}, and returns the warnings. */
+    public static List<Problem> checkAlone(Revision revision) throws ConfigException {
+        refuse(LocalSettingConflicts.error(revision.settings()));
+        return LocalSettingConflicts.warnings(revision);
+    }
+
+    private static void refuse(Optional<SettingConflicts.Finding> error) throws ConfigException {
+        if (error.isPresent()) {
+            throw new ConfigException(
+                    "--set " + error.get().setting() + ": " + error.get().message());
+        }
+    }
+
+    private static Setting<?> named(String name, Function<String, Setting<?>> keys) throws ConfigException {
+        try {
+            return keys.apply(name);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException("--set: " + e.getMessage());
+        }
+    }
+
+    private static Settings add(Settings settings, Setting<?> setting, Raw raw) {
+        if (!setting.equals(Keys.ENV)) {
+            return setting.readInto(settings, raw);
+        }
+        Map<String, String> env = new LinkedHashMap<>(settings.get(Keys.ENV));
+        env.putAll(Keys.ENV.read(raw));
+        return settings.with(Keys.ENV, Collections.unmodifiableMap(env));
+    }
+}

@@ -1,0 +1,56 @@
+package io.wakeline.exchange;
+
+import io.netty.util.concurrent.EventExecutor;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.OutboundHead;
+import io.wakeline.hold.TrafficSplit;
+import io.wakeline.route.RouteTable;
+import io.wakeline.time.Clock;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What the exchanges of one event loop work with. */
+public record LoopContext(
+        EventExecutor loop,
+        Clock clock,
+        Supplier<RouteTable<TrafficSplit>> routes,
+        UpstreamDialer dialer,
+        OutcomeRecorder recorder,
+        List<RequestObserver> observers,
+        UpstreamFailureLog failures,
+        OpenTunnels tunnels) {
+    public LoopContext(
+            EventExecutor loop,
+            Clock clock,
+            Supplier<RouteTable<TrafficSplit>> routes,
+            UpstreamDialer dialer,
+            OutcomeRecorder recorder,
+            List<RequestObserver> observers) {
+        this(loop, clock, routes, dialer, recorder, observers, new UpstreamFailureLog(loop), new OpenTunnels());
+    }
+
+    public LoopContext(
+            EventExecutor loop,
+            Clock clock,
+            Supplier<RouteTable<TrafficSplit>> routes,
+            UpstreamDialer dialer,
+            OutcomeRecorder recorder) {
+        this(loop, clock, routes, dialer, recorder, List.of());
+    }
+
+    /** Records a request that never became an exchange. */
+    public void refused(ClientOrigin origin, Outcome outcome, int status) {
+        recorder.record(null, outcome, status, 0, 0);
+        observers.forEach(observer -> observer.refused(origin, outcome, status));
+    }
+
+    RequestTimings timings(OutboundHead outbound) {
+        return observers.isEmpty()
+                ? RequestTimings.NONE
+                : new RequestTimings(
+                        clock,
+                        observers.stream()
+                                .map(observer -> observer.follow(outbound))
+                                .toList());
+    }
+}

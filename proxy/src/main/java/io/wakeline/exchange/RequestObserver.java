@@ -1,0 +1,17 @@
+package io.wakeline.exchange;
+
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.OutboundHead;
+import java.util.function.Consumer;
+
+/** Follows single requests, for a log or a trace. Called on their event loops, and must not block. */
+public interface RequestObserver {
+    /** Sees a request arrive, and may set headers for the app. Returns what is to hear of its end. */
+    Consumer<CompletedRequest> follow(OutboundHead outbound);
+
+    /** Sees the end of one whose head was never understood. */
+    default void refused(ClientOrigin origin, Outcome outcome, int status) {}
+
+    /** Passes on what is still waiting, if that is quick. */
+    void close();
+}

@@ -1,0 +1,60 @@
+package io.wakeline.exchange;
+
+import io.wakeline.hold.QueueEntry;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.time.Clock;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Times the steps of one request for its onlookers. */
+final class RequestTimings {
+    /** For a request that nobody looks on at. It keeps nothing, and reads no clock. */
+    static final RequestTimings NONE = new RequestTimings(() -> 0, List.of());
+
+    private final Clock clock;
+    private final List<Consumer<CompletedRequest>> onlookers;
+    private final long arrived;
+    private long lastStep;
+    private long holdBegan = -1;
+    private long connect;
+    private long response;
+    private String instance = "";
+
+    RequestTimings(Clock clock, List<Consumer<CompletedRequest>> onlookers) {
+        this.clock = clock;
+        this.onlookers = onlookers;
+        this.arrived = clock.nanos();
+        this.lastStep = arrived;
+    }
+
+    void passed(RequestPhase left, RequestPhase entered, QueueEntry entry) {
+        if (onlookers.isEmpty()) {
+            return;
+        }
+        long now = clock.nanos();
+        connect += left == RequestPhase.CONNECTING ? now - lastStep : 0;
+        response += left == RequestPhase.SENT ? now - lastStep : 0;
+        holdBegan = entered == RequestPhase.HELD && holdBegan < 0 ? now - arrived : holdBegan;
+        instance = entered == RequestPhase.CONNECTING ? entry.tracked().id() : instance;
+        lastStep = now;
+    }
+
+    void ended(@Nullable RevisionQueue queue, Outcome outcome, int status, boolean ignored, long held) {
+        if (onlookers.isEmpty()) {
+            return;
+        }
+        CompletedRequest completed = new CompletedRequest(
+                queue == null ? null : queue.id().plain(),
+                instance,
+                outcome,
+                status,
+                ignored,
+                lastStep - arrived,
+                Math.max(0, holdBegan),
+                held,
+                connect,
+                response);
+        onlookers.forEach(onlooker -> onlooker.accept(completed));
+    }
+}

@@ -1,0 +1,10 @@
+package io.wakeline.exchange;
+
+import io.wakeline.hold.TrackedInstance;
+import io.wakeline.settings.value.Protocol;
+
+/** Finds or opens a way to an instance, for the exchanges of one event loop. A request waits here only for a handshake. */
+public interface UpstreamDialer {
+    /** Calls the listener back, at once if a pooled connection is at hand. */
+    void dial(TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener);
+}

@@ -1,0 +1,82 @@
+package io.wakeline.exchange;
+
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpResponse;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.OutboundHead;
+import io.wakeline.exchange.head.RequestHead;
+import org.jspecify.annotations.Nullable;
+
+/** The instance's end of one exchange. */
+public interface UpstreamSide extends ExchangeSide {
+    /** Hears of one attempt at an instance, on the exchange's event loop, until it releases or abandons it. */
+    interface Listener {
+        /** Whether the exchange still wants the connection that is being opened. */
+        boolean waiting();
+
+        RequestHead request();
+
+        ConnectionReuse reuse();
+
+        /** Offers a {@link ConnectionReuse#PINNED} connection that has served its request. Returns false to have it closed. */
+        boolean keeps(PinnedConnection connection);
+
+        /** The attempt waits for a connection, and {@code cancel} gives that up. */
+        void connecting(Runnable cancel);
+
+        void connected(UpstreamSide upstream);
+
+        /** Follows a {@link #connected} that came later than the dial. */
+        void flush();
+
+        /** No byte of the request reached the instance. */
+        void notConnected(boolean instanceAtFault);
+
+        /** The request cannot go over HTTP/2, and nothing was sent. */
+        void needsHttp1();
+
+        void interim(HttpResponse head);
+
+        void response(HttpResponse head);
+
+        void content(HttpContent content);
+
+        /** See {@link ClientSide#bareSocket}. */
+        @Nullable
+        Channel bareSocket();
+
+        /** No more has arrived for now. */
+        void readComplete();
+
+        void writable();
+
+        /**
+         * The connection failed or closed before both messages were complete.
+         *
+         * @param answered whether any byte of a response had arrived
+         * @param cause for the log. It may quote the app
+         */
+        void broke(boolean answered, String cause);
+
+        /** The instance says that it did not process the request. */
+        void refused();
+
+        /** What waits to be sent to the instance must make room. */
+        void overflowed();
+
+        ClientOrigin origin();
+    }
+
+    /** Sends the head. The side adds its own framing. */
+    void start(OutboundHead outbound);
+
+    /** Whether to keep a copy of this much body: the instance may yet refuse it unprocessed, and there is memory. */
+    boolean mayReplay(int bytes);
+
+    /** Whether the instance will go on reading the request once its response has ended. */
+    boolean outlastsResponse();
+
+    /** Lets go. Unless both messages were complete, the instance sees the exchange break off. */
+    void release();
+}

@@ -1,0 +1,64 @@
+package io.wakeline.exchange;
+
+import io.wakeline.hold.AdmissionResult;
+import io.wakeline.hold.QueueEntry;
+import io.wakeline.hold.RevisionQueue;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Waits at a gate in place of requests that were sent the waiting page, so that their wake goes on, through whatever
+ * the revision needs first. A gate has at most one. It leaves once the revision has been raised. Belongs to its loop.
+ */
+final class WakePlaceholder implements QueueEntry.Holder {
+    private static final long LOOK_MILLIS = 50;
+
+    private final LoopContext loopContext;
+    private final RevisionQueue queue;
+    private final long due;
+    private final QueueEntry entry = new QueueEntry(this, false, 0);
+    private boolean gone;
+
+    private WakePlaceholder(LoopContext loopContext, RevisionQueue queue, long due) {
+        this.loopContext = loopContext;
+        this.queue = queue;
+        this.due = due;
+    }
+
+    /** Call it before the request leaves. {@code due} is when that would have timed out. */
+    static void post(LoopContext loopContext, RevisionQueue queue, long due) {
+        if (unraised(queue) && !queue.stoodIn.getAndSet(true)) {
+            WakePlaceholder placeholder = new WakePlaceholder(loopContext, queue, due);
+            if (queue.enter(placeholder.entry, loopContext.clock().nanos()) == AdmissionResult.HELD) {
+                placeholder.look();
+            } else {
+                placeholder.leave();
+            }
+        }
+    }
+
+    /** At zero, or on its way there. */
+    private static boolean unraised(RevisionQueue queue) {
+        return queue.workload().replicas() == 0 || queue.wakeable();
+    }
+
+    private void look() {
+        if (gone || !unraised(queue) || loopContext.clock().nanos() - due > 0) {
+            leave();
+        } else {
+            loopContext.loop().schedule(this::look, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    @Override
+    public void decided(QueueEntry decided, AdmissionResult admission) {
+        loopContext.loop().execute(this::leave);
+    }
+
+    private void leave() {
+        if (!gone) {
+            gone = true;
+            queue.leave(entry, loopContext.clock().nanos());
+            queue.stoodIn.set(false);
+        }
+    }
+}

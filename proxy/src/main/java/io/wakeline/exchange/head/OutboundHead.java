@@ -1,0 +1,138 @@
+package io.wakeline.exchange.head;
+
+import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
+import static io.netty.handler.codec.http.HttpHeaderNames.TE;
+import static io.netty.handler.codec.http.HttpHeaderValues.TRAILERS;
+
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.AsciiString;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A request's head as its instance gets it, worked out while it is written. Belongs to the exchange's event loop. */
+public final class OutboundHead {
+    private static final AsciiString FORWARDED_FOR = AsciiString.cached("X-Forwarded-For");
+    private static final AsciiString FORWARDED_PROTO = AsciiString.cached("X-Forwarded-Proto");
+    private static final AsciiString FORWARDED_HOST = AsciiString.cached("X-Forwarded-Host");
+
+    private final RequestHead request;
+    private final ClientOrigin origin;
+    private final boolean signsIn;
+    private final boolean fromHttp2;
+    private @Nullable HttpHeaders ours;
+    private long length;
+
+    public OutboundHead(RequestHead request, ClientOrigin origin, boolean fromHttp2) {
+        this.fromHttp2 = fromHttp2;
+        this.length = request.length();
+        this.request = request;
+        this.origin = origin;
+        this.signsIn = ConnectionAuth.offered(request.headers());
+    }
+
+    public RequestHead request() {
+        return request;
+    }
+
+    public ClientOrigin origin() {
+        return origin;
+    }
+
+    public boolean fromHttp2() {
+        return fromHttp2;
+    }
+
+    /** Of the body. It may be known although the client did not state it. */
+    public long length() {
+        return length;
+    }
+
+    /** HTTP/2 clients often state no length where HTTP/1 clients would, and small servers take no chunks. */
+    public boolean lacksLength() {
+        return fromHttp2 && length == RequestHead.UNKNOWN_LENGTH;
+    }
+
+    public void length(long measured) {
+        length = measured;
+    }
+
+    /** Whether its credentials sign in the connection that carries them. */
+    public boolean signsIn() {
+        return signsIn;
+    }
+
+    /** Sends this field in place of any that the client gave that name. */
+    public void set(String name, String value) {
+        ours = (ours == null ? new DefaultHttpHeaders() : ours).set(name, value);
+    }
+
+    /** The addresses that it has come by, as far as they are trusted. */
+    public String client() {
+        return forwardedFor(HopByHopHeaders.of(request.headers())).toString();
+    }
+
+    /** Whether the client used HTTPS, here or at a trusted proxy. */
+    boolean secure() {
+        return believed(FORWARDED_PROTO, HopByHopHeaders.of(request.headers()))
+                ? request.headers().contains(FORWARDED_PROTO, "https", true)
+                : origin.scheme().contentEquals("https");
+    }
+
+    /** The one part of {@code TE} that is passed on, since gRPC servers insist on it. */
+    public boolean offersTrailers() {
+        return request.headers().contains(TE) && request.headers().containsValue(TE, TRAILERS, true);
+    }
+
+    /** Gives out the client's fields that pass, in their order, and then Wakeline's own. */
+    public void fields(BiConsumer<CharSequence, CharSequence> out) {
+        HopByHopHeaders hop = HopByHopHeaders.of(request.headers());
+        if (fromHttp2) {
+            out.accept(HOST, request.authority()); // First, where HTTP/1 clients put it (RFC 9110, 7.2).
+        }
+        for (Iterator<Map.Entry<CharSequence, CharSequence>> all =
+                        request.headers().iteratorCharSequence();
+                all.hasNext(); ) {
+            Map.Entry<CharSequence, CharSequence> field = all.next();
+            if (!hop.includes(field.getKey())
+                    && !replaced(field.getKey())
+                    && (signsIn || !ConnectionAuth.isCredentials(field.getKey(), field.getValue()))) {
+                out.accept(field.getKey(), field.getValue());
+            }
+        }
+        if (offersTrailers()) {
+            out.accept(TE, TRAILERS);
+        }
+        out.accept(FORWARDED_FOR, forwardedFor(hop));
+        if (!believed(FORWARDED_PROTO, hop)) {
+            out.accept(FORWARDED_PROTO, origin.scheme());
+        }
+        if (!believed(FORWARDED_HOST, hop) && !request.authority().isEmpty()) {
+            out.accept(FORWARDED_HOST, request.authority());
+        }
+        if (ours != null) {
+            ours.forEach(field -> out.accept(field.getKey(), field.getValue()));
+        }
+    }
+
+    private boolean replaced(CharSequence name) {
+        if (FORWARDED_FOR.contentEqualsIgnoreCase(name)
+                || (fromHttp2 && HOST.contentEqualsIgnoreCase(name))
+                || (ours != null && ours.contains(name))) {
+            return true;
+        }
+        return !origin.trusted() && ForwardingHeaders.includes(name);
+    }
+
+    private boolean believed(AsciiString name, HopByHopHeaders hop) {
+        return origin.trusted() && request.headers().contains(name) && !hop.includes(name);
+    }
+
+    private CharSequence forwardedFor(HopByHopHeaders hop) {
+        return believed(FORWARDED_FOR, hop)
+                ? String.join(", ", request.headers().getAll(FORWARDED_FOR)) + ", " + origin.address()
+                : origin.address();
+    }
+}

@@ -1,0 +1,84 @@
+package io.wakeline.exchange.head;
+
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.wakeline.hold.IgnoredRequests;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.settings.value.HeaderMatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's head, checked by its protocol's edge and in one form for all protocols.
+ *
+ * @param target the path and query as they were sent, one char for each byte
+ * @param authority the Host as it was sent; empty if there was none
+ * @param headers as they were sent. They never change, because the request may be routed again
+ * @param length of the body, or {@link #UNKNOWN_LENGTH}
+ * @param upgrade the protocols that the client offers to switch to, if any
+ * @param headBytes about how much memory the head takes
+ */
+public record RequestHead(
+        HttpMethod method,
+        String target,
+        String authority,
+        HttpHeaders headers,
+        long length,
+        @Nullable String upgrade,
+        int headBytes) {
+    public static final long UNKNOWN_LENGTH = -1;
+
+    public boolean has(HeaderMatch match) {
+        return match.value().isPresent()
+                ? headers.contains(match.name(), match.value().get(), false)
+                : headers.contains(match.name());
+    }
+
+    public boolean expectsContinue() {
+        return length != 0 && headers.contains(HttpHeaderNames.EXPECT, HttpHeaderValues.CONTINUE, true);
+    }
+
+    /** Without the query, which may hold a secret. */
+    public String path() {
+        int query = target.indexOf('?');
+        return query < 0 ? target : target.substring(0, query);
+    }
+
+    public String userAgent() {
+        return headers.get(HttpHeaderNames.USER_AGENT, "");
+    }
+
+    /** In a few words, for an operator. */
+    public String describe(String client) {
+        return brief(method.name()) + " " + brief(authority + path()) + " from " + brief(client)
+                + (userAgent().isEmpty() ? "" : " (" + brief(userAgent()) + ")");
+    }
+
+    private static String brief(String text) {
+        return text.length() <= 120 ? text : text.substring(0, 120) + "...";
+    }
+
+    public boolean plainRead() {
+        return upgrade == null && (method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD));
+    }
+
+    public boolean ignoredBy(RevisionQueue queue) {
+        IgnoredRequests ignoredRequests = queue.limits().ignoredRequests();
+        return ignoredRequests != null && ignoredRequests.matches(target, userAgent());
+    }
+
+    /** The memory that it takes while held, beside its body. Apart from the head, a connection costs 3 KiB and a stream half. */
+    public int heldBytes(boolean ownsSocket) {
+        return (ownsSocket ? 3072 : 1536) + headBytes;
+    }
+
+    /** Whether sending it twice is harmless: idempotent (RFC 9110, 9.2.2), and with no body that was streamed away. */
+    public boolean repeatable() {
+        return length == 0
+                && switch (method.name()) {
+                    case "GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE" -> true;
+                    default -> false;
+                };
+    }
+}

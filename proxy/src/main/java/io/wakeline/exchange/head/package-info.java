@@ -1,0 +1,8 @@
+/**
+ * A request's head in the form that all protocols share, and the rewriting of headers in both directions. May use
+ * {@code hold}.
+ */
+@NullMarked
+package io.wakeline.exchange.head;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,18 @@
+package io.wakeline.hold;
+
+/** What a gate tells a request. */
+public enum AdmissionResult {
+    GRANTED,
+    HELD,
+    /** The revision has {@code max-held} requests waiting. */
+    QUEUE_FULL,
+    /** Held requests have used up their memory. */
+    OVER_BUDGET,
+    OUT_OF_SOCKETS,
+    FAILING,
+    /** The request must not wake the revision, and no instance is there to take it. */
+    IGNORED,
+    /** The revision or its traffic is gone, and the request may be routed again. */
+    REMOVED,
+    SHUTTING_DOWN
+}

@@ -1,0 +1,82 @@
+package io.wakeline.hold;
+
+import org.jspecify.annotations.Nullable;
+
+/** What one revision's requests have taken from the budgets. Belongs to the gate's lock. */
+final class BudgetUsage {
+    /** In flight, this much of a head is part of what each socket may take, so ordinary requests need no memory. */
+    private static final int FREE_HEAD_BYTES = 8 * 1024;
+
+    private final SharedBudget.Account memory;
+    private final SharedBudget.Account sockets;
+
+    BudgetUsage(RequestBudgets budgets) {
+        memory = budgets.memory().open();
+        sockets = budgets.sockets().open();
+    }
+
+    /** Charges a new request for its first place, or returns the refusal. */
+    @Nullable
+    AdmissionResult admit(QueueEntry entry, QueueEntry.Place place) {
+        if (!sockets.take(entry.socketsAt(place), false)) {
+            return AdmissionResult.OUT_OF_SOCKETS;
+        }
+        int bytes = bytesAt(entry, place);
+        if (bytes > 0 && !memory.take(bytes, false)) {
+            sockets.give(entry.socketsAt(place));
+            return AdmissionResult.OVER_BUDGET;
+        }
+        return null;
+    }
+
+    /** Follows a request that was admitted. It is never refused again, even if that overdraws a budget. */
+    void move(QueueEntry entry, QueueEntry.Place to) {
+        sockets.give(entry.socketsAt(entry.place));
+        int before = bytesAt(entry, entry.place);
+        if (before > 0) {
+            memory.give(before);
+        }
+        if (to != QueueEntry.Place.OUTSIDE) {
+            sockets.take(entry.socketsAt(to), true);
+            memory.take(bytesAt(entry, to), true);
+        }
+    }
+
+    /** A revision's only request may always grow, as it is always admitted. */
+    boolean resizeBody(QueueEntry entry, int bytes) {
+        int more = entry.place == QueueEntry.Place.OUTSIDE ? 0 : bytes - entry.bodyBytes;
+        if (more < 0) {
+            memory.give(-more);
+        } else if (more > 0 && !memory.take(more, memory.used() == bytesAt(entry, entry.place))) {
+            return false;
+        }
+        entry.bodyBytes = bytes;
+        return true;
+    }
+
+    /** Whether a held request that has no socket yet could have those that it needs in flight. */
+    boolean hasSocketsFor(QueueEntry entry) {
+        if (entry.socketsAt(QueueEntry.Place.HELD) > 0) {
+            return true; // Those that wait may have all there are, and only serving them frees any.
+        }
+        int needed = entry.socketsAt(QueueEntry.Place.GRANTED);
+        boolean has = sockets.take(needed, false);
+        if (has) {
+            sockets.give(needed);
+        }
+        return has;
+    }
+
+    private static int bytesAt(QueueEntry entry, QueueEntry.Place place) {
+        return switch (place) {
+            case OUTSIDE -> 0;
+            case HELD -> entry.bytes + entry.bodyBytes;
+            case GRANTED -> Math.max(0, entry.headBytes - FREE_HEAD_BYTES) + entry.bodyBytes;
+        };
+    }
+
+    void close() {
+        memory.close();
+        sockets.close();
+    }
+}

@@ -1,0 +1,158 @@
+package io.wakeline.hold;
+
+import io.wakeline.app.Instance;
+import io.wakeline.app.Workload;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A revision's instances, and which of them may take a request. Belongs to the gate's lock. */
+final class InstanceRotation {
+    private final List<TrackedInstance> trackeds = new ArrayList<>();
+    private Set<String> draining = Set.of();
+    private TrackedInstance[] serving = new TrackedInstance[0];
+    private int turn;
+    private boolean borrowing;
+
+    /** Whether it was seen at zero, and has had no ready instance since. */
+    private boolean fromZero;
+
+    /** Returns the instances that have never been in rotation before. */
+    List<TrackedInstance> update(Workload workload, Set<String> drained) {
+        int known = trackeds.size();
+        draining = drained;
+        fromZero = workload.replicas() == 0 || (fromZero && workload.ready() == 0);
+        trackeds.forEach(tracked -> tracked.ready = false);
+        for (Instance instance : workload.instances()) {
+            // At zero, whatever is still there is about to be removed.
+            if (instance.ready() && workload.replicas() > 0) {
+                find(workload, instance).ready = true;
+            }
+        }
+        List<TrackedInstance> added = List.copyOf(trackeds.subList(known, trackeds.size()));
+        refresh();
+        // One that is no longer ready stays while it has requests, so that they are still reported against it.
+        trackeds.removeIf(tracked -> !tracked.ready && tracked.busy == 0 && !stillStrays(tracked, workload));
+        return added;
+    }
+
+    /** One that comes back after a failed probe is still the same program. */
+    private static boolean stillStrays(TrackedInstance tracked, Workload workload) {
+        return tracked.stray() != TrackedInstance.Stray.NONE
+                && workload.instances().stream()
+                        .anyMatch(instance -> instance.id().equals(tracked.id()));
+    }
+
+    Optional<TrackedInstance> firstThatStrays() {
+        return trackeds.stream()
+                .filter(tracked -> tracked.stray() != TrackedInstance.Stray.NONE)
+                .findFirst();
+    }
+
+    void endPacing() {
+        trackeds.forEach(tracked -> tracked.pace = Integer.MAX_VALUE);
+    }
+
+    private TrackedInstance find(Workload workload, Instance instance) {
+        for (TrackedInstance tracked : trackeds) {
+            if (tracked.id().equals(instance.id()) && tracked.address().equals(instance.address())) {
+                return tracked;
+            }
+        }
+        TrackedInstance tracked = new TrackedInstance(workload.id(), instance);
+        trackeds.add(tracked);
+        return tracked;
+    }
+
+    boolean draining(TrackedInstance tracked) {
+        return draining.contains(tracked.id());
+    }
+
+    void reachable(TrackedInstance tracked, boolean reachable) {
+        tracked.unreachable = !reachable;
+        refresh();
+    }
+
+    private void refresh() {
+        trackeds.forEach(tracked -> tracked.inRotation = tracked.ready && !tracked.unreachable && !draining(tracked));
+        serving = trackeds.stream().filter(TrackedInstance::inRotation).toArray(TrackedInstance[]::new);
+    }
+
+    boolean isEmpty() {
+        return serving.length == 0;
+    }
+
+    /** Whether the revision should be serving and is not: it is neither asleep, nor waking, nor being put to sleep. */
+    boolean down(Workload workload) {
+        return isEmpty()
+                && workload.replicas() > 0
+                && (!fromZero || workload.obstacle().isPresent())
+                && workload.instances().stream().noneMatch(instance -> draining.contains(instance.id()));
+    }
+
+    /** Of the instances with fewer than {@code cap} requests, the preferred or else the least busy. Equals take turns. */
+    @Nullable
+    TrackedInstance pick(int cap, @Nullable TrackedInstance preferred) {
+        if (preferred != null && preferred.inRotation && open(preferred) && preferred.busy < cap) {
+            return preferred;
+        }
+        TrackedInstance best = null;
+        int first = turn + 1;
+        for (int i = 0; i < serving.length; i++) {
+            int at = (first + i) % serving.length;
+            if (open(serving[at]) && serving[at].busy < (best == null ? cap : best.busy)) {
+                best = serving[at];
+                turn = at;
+            }
+        }
+        return best;
+    }
+
+    private boolean open(TrackedInstance tracked) {
+        return borrowing ? tracked.lent > 0 : tracked.busy < tracked.pace;
+    }
+
+    void borrow(boolean borrows) {
+        borrowing = borrows;
+    }
+
+    void offer(Map<String, Integer> slots) {
+        for (TrackedInstance tracked : serving) {
+            tracked.lent = slots.getOrDefault(tracked.id(), 0);
+        }
+    }
+
+    /** The most slots that a lender could yet give. */
+    long unborrowed(int cap) {
+        return borrowing
+                ? Arrays.stream(serving)
+                        .mapToLong(tracked -> Math.max(0, cap - tracked.busy))
+                        .sum()
+                : 0;
+    }
+
+    /** The instances in rotation, starting with the one whose turn it is. */
+    List<String> inTurn() {
+        return IntStream.rangeClosed(1, serving.length)
+                .mapToObj(i -> serving[(turn + i) % serving.length].id())
+                .toList();
+    }
+
+    /** Requests by instance id, with or without those that do not delay its removal. */
+    Map<String, Integer> busy(boolean withExpendable) {
+        Map<String, Integer> busy = new HashMap<>();
+        for (TrackedInstance tracked : trackeds) {
+            int requests = tracked.busy - (withExpendable ? 0 : tracked.expendable);
+            if (requests > 0) {
+                busy.merge(tracked.id(), requests, Integer::sum);
+            }
+        }
+        return busy;
+    }
+}

@@ -1,0 +1,24 @@
+package io.wakeline.hold;
+
+import java.util.function.BooleanSupplier;
+
+/** What a gate needs from outside. Called on any thread, and must not block. */
+public interface QueueListener {
+    /** Raises it from zero, and goes on trying for as long as that is {@code needed}, which the scheduler asks. */
+    void wake(RevisionQueue queue, String why, BooleanSupplier needed);
+
+    /** An instance that is out of rotation has finished its last request. */
+    void drained(RevisionQueue queue);
+
+    /** An instance refused a connection. It stays out of rotation until {@link RevisionQueue#reachable}. */
+    void unreachable(RevisionQueue queue, TrackedInstance tracked);
+
+    /** An instance takes only part of a backlog, until {@link RevisionQueue#quicken} a second from now. */
+    void paced(RevisionQueue queue, TrackedInstance tracked);
+
+    /** The line waits for sockets. Other gates do not tell when they free some, so call {@link RevisionQueue#retry} soon. */
+    void lacksSockets(RevisionQueue queue);
+
+    /** The first instance is ready, this long after a request found none. */
+    void warmed(RevisionQueue queue, long nanos);
+}

@@ -1,0 +1,40 @@
+package io.wakeline.hold;
+
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.ScalingTargets;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Protocol;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that every request reads, unpacked once. Times are nanoseconds. */
+public record RequestLimits(
+        long timeout,
+        long holdTimeout,
+        long idleTimeout,
+        long maxDuration,
+        int maxHeld,
+        int maxConcurrency,
+        int firstPace,
+        Protocol protocol,
+        boolean reuseConnections,
+        long waitingPage,
+        @Nullable IgnoredRequests ignoredRequests) {
+    /** A time limit that is off: 73 years, so that adding it to a clock reading still compares correctly. */
+    public static final long NEVER = Long.MAX_VALUE / 4;
+
+    public static RequestLimits of(Settings settings) {
+        return new RequestLimits(
+                settings.get(Keys.TIMEOUT).toNanos(),
+                settings.get(Keys.HOLD_TIMEOUT).map(Duration::toNanos).orElse(NEVER),
+                settings.get(Keys.IDLE_TIMEOUT).toNanos(),
+                settings.get(Keys.MAX_DURATION).map(Duration::toNanos).orElse(NEVER),
+                settings.get(Keys.MAX_HELD),
+                settings.get(Keys.MAX_CONCURRENCY).orElse(Integer.MAX_VALUE),
+                (int) Math.ceil(ScalingTargets.of(settings)),
+                settings.get(Keys.PROTOCOL),
+                settings.get(Keys.REUSE_CONNECTIONS),
+                settings.get(Keys.WAITING_PAGE).map(Duration::toNanos).orElse(NEVER),
+                IgnoredRequests.of(settings));
+    }
+}

@@ -1,0 +1,70 @@
+package io.wakeline.hold;
+
+import io.wakeline.sync.RevisionCounts;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * A revision's running totals. Belongs to the gate's lock.
+ *
+ * <p>A time total is kept as the sum of end times minus the sum of start times, and a reading ends the open spans at
+ * the time of reading. That stays exact when two threads read the clock in one order and take the lock in the other.
+ */
+final class RunningTotals {
+    private int inFlight;
+    private long arrivals;
+    private long completions;
+    private long heldSum;
+    private long inFlightSum;
+    private long lastActivity;
+
+    /** Returns the arrival's number. */
+    long arrived(long now) {
+        lastActivity = now;
+        return arrivals++;
+    }
+
+    /** The number for an arrival that is not counted. It keeps its place in the line all the same. */
+    long uncounted() {
+        return arrivals;
+    }
+
+    void moved(QueueEntry.Place from, QueueEntry.Place to, long now) {
+        add(from, -1, now);
+        add(to, 1, now);
+        if (to == QueueEntry.Place.OUTSIDE) {
+            lastActivity = now;
+            completions += from == QueueEntry.Place.GRANTED ? 1 : 0;
+        }
+    }
+
+    private void add(QueueEntry.Place place, int requests, long now) {
+        if (place == QueueEntry.Place.HELD) {
+            heldSum -= requests * now;
+        } else if (place == QueueEntry.Place.GRANTED) {
+            inFlightSum -= requests * now;
+            inFlight += requests;
+        }
+    }
+
+    int inFlight() {
+        return inFlight;
+    }
+
+    RevisionCounts read(int held, Map<String, Integer> busy, long now) {
+        if (arrivals == 0) {
+            return busy.isEmpty()
+                    ? RevisionCounts.NONE
+                    : new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, busy);
+        }
+        return new RevisionCounts(
+                held,
+                inFlight,
+                OptionalLong.of(Math.max(0, now - lastActivity)),
+                arrivals,
+                completions,
+                heldSum + held * now,
+                inFlightSum + inFlight * now,
+                busy);
+    }
+}

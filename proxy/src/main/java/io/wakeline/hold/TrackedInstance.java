@@ -1,0 +1,118 @@
+package io.wakeline.hold;
+
+import io.wakeline.app.Instance;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.ServicePortRoute;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** An instance as its gate knows it. Compared by identity. The mutable fields belong to the gate's lock. */
+public final class TrackedInstance {
+    /** The worst that it has sent over HTTP/1 when no answer was due. */
+    public enum Stray {
+        NONE,
+        BYTES,
+        /** Bytes that would pass for the answer to the next request. */
+        ANSWERS
+    }
+
+    private final RevisionId revision;
+    private final String id;
+    private final InetSocketAddress address;
+    private final Map<String, Integer> ports;
+    private final Map<Integer, TrackedInstance> sides = new ConcurrentHashMap<>();
+
+    /** The one on the main port, which has the state of all. */
+    private final TrackedInstance main;
+
+    private volatile Stray stray = Stray.NONE;
+    volatile boolean inRotation;
+
+    int busy;
+    /** Those of its requests that do not delay its removal. */
+    int expendable;
+
+    boolean ready;
+    boolean unreachable;
+
+    /** How many requests it may have while it is new to a backlog. */
+    int pace = Integer.MAX_VALUE;
+
+    /** Borrowed slots that are being spent. Zero whenever the lock is free. */
+    int lent;
+
+    TrackedInstance(RevisionId revision, Instance instance) {
+        this(revision, instance.id(), instance.address(), instance.ports(), null);
+    }
+
+    private TrackedInstance(
+            RevisionId revision,
+            String id,
+            InetSocketAddress address,
+            Map<String, Integer> ports,
+            @Nullable TrackedInstance main) {
+        this.revision = revision;
+        this.main = main == null ? this : main;
+        this.ports = ports;
+        this.id = id;
+        this.address = address;
+    }
+
+    /** The same instance on the port that a door names, or null if it has none of that name. */
+    public @Nullable TrackedInstance behind(ServicePortRoute portRoute) {
+        Integer port = ports.get(portRoute.port());
+        if (port == null
+                && Character.isDigit(portRoute.port().charAt(0))
+                && portRoute.port().chars().allMatch(Character::isDigit)) {
+            int number = Integer.parseInt(portRoute.port());
+            port = portRoute.implicit() && !ports.containsValue(number) ? address.getPort() : number;
+        }
+        if (port == null || port == address.getPort()) {
+            return port == null ? null : this;
+        }
+        return sides.computeIfAbsent(
+                port,
+                number -> new TrackedInstance(
+                        revision, id, new InetSocketAddress(address.getAddress(), number), ports, this));
+    }
+
+    /** Whether it takes new requests. Any thread may ask. */
+    public boolean inRotation() {
+        return main.inRotation;
+    }
+
+    /** Any thread may ask. */
+    public Stray stray() {
+        return main.stray;
+    }
+
+    /** Any thread may call. Returns whether these are its first stray bytes. */
+    public boolean sent(Stray kind) {
+        synchronized (main) {
+            Stray before = main.stray;
+            main.stray = kind.compareTo(before) > 0 ? kind : before;
+            return before == Stray.NONE;
+        }
+    }
+
+    /** For the app's owner. */
+    public String strayProblem() {
+        return "instance " + id + " sent bytes beyond the end of an answer, which could reach another client, so each"
+                + " request to it gets a new connection. Look for a wrong Content-Length, a body in an answer to HEAD,"
+                + " or a second answer. Until that is mended, set reuse-connections to false";
+    }
+
+    public RevisionId revision() {
+        return revision;
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public InetSocketAddress address() {
+        return address;
+    }
+}

@@ -1,0 +1,100 @@
+package io.wakeline.interceptor;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.slots.LenderCandidate;
+import io.wakeline.slots.SlotRequest;
+import io.wakeline.time.Clock;
+import io.wakeline.time.Scheduler;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Gives each capped revision's gate the lender that every other interceptor gives it. Belongs to the scheduler, and
+ * does nothing while no revision is capped.
+ */
+final class LenderSelector {
+    private static final Duration LOOK = Duration.ofMillis(100);
+
+    private record Seen(String name, String life, boolean fit) {}
+
+    private final String process;
+    private final Supplier<List<LenderCandidate>> candidates;
+    private final Clock clock;
+    private final Scheduler scheduler;
+    private final Map<RevisionId, SlotBorrower> borrowers = new LinkedHashMap<>();
+    private final Map<List<String>, SlotLenderClient> lines = new HashMap<>();
+    private List<LenderCandidate> present = List.of();
+    private long serial;
+    private boolean looking;
+
+    LenderSelector(String process, Supplier<List<LenderCandidate>> candidates, Clock clock, Scheduler scheduler) {
+        this.process = process;
+        this.candidates = candidates;
+        this.clock = clock;
+        this.scheduler = scheduler;
+    }
+
+    /** Takes note of a gate that is new, or whose settings may have changed. */
+    void follow(RevisionQueue queue) {
+        if (queue.limits().maxConcurrency() == Integer.MAX_VALUE) {
+            forget(queue.id());
+        } else if (!borrowers.containsKey(queue.id())) {
+            if (!looking) {
+                keepLooking();
+            }
+            SlotBorrower borrower = new SlotBorrower(queue, lineFor(queue.id()), clock, scheduler);
+            borrowers.put(queue.id(), borrower);
+            assign(borrower);
+        }
+    }
+
+    void forget(RevisionId id) {
+        SlotBorrower borrower = borrowers.remove(id);
+        if (borrower != null) {
+            borrower.close();
+        }
+    }
+
+    private void keepLooking() {
+        List<LenderCandidate> before = present;
+        present = candidates.get();
+        if (!seen(before).equals(seen(present))) {
+            borrowers.values().forEach(this::assign);
+            lines.keySet().retainAll(present.stream().map(LenderSelector::key).toList());
+        }
+        looking = true;
+        scheduler.after(LOOK, () -> {
+            looking = false;
+            if (!borrowers.isEmpty()) {
+                keepLooking();
+            }
+        });
+    }
+
+    private void assign(SlotBorrower borrower) {
+        borrower.use(lineFor(borrower.id()), present.size() > 1);
+    }
+
+    private SlotLenderClient lineFor(RevisionId id) {
+        LenderCandidate lender = LenderCandidate.lenderOf(id, present);
+        return lines.computeIfAbsent(
+                key(lender),
+                key -> new SlotLenderClient(
+                        lender, demands -> new SlotRequest(process, ++serial, demands), clock, scheduler));
+    }
+
+    private static List<String> key(LenderCandidate one) {
+        return List.of(one.name(), one.life());
+    }
+
+    private static List<Seen> seen(List<LenderCandidate> all) {
+        return all.stream()
+                .map(one -> new Seen(one.name(), one.life(), one.fit()))
+                .toList();
+    }
+}

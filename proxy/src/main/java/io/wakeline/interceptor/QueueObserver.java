@@ -1,0 +1,12 @@
+package io.wakeline.interceptor;
+
+import io.wakeline.hold.RevisionQueue;
+
+/** Follows the gates, for metrics. Called on any thread. */
+public interface QueueObserver {
+    void opened(RevisionQueue queue);
+
+    void warmed(RevisionQueue queue, long coldStartNanos);
+
+    void closed(RevisionQueue queue);
+}

@@ -1,0 +1,104 @@
+package io.wakeline.interceptor;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.hold.QueueListener;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.hold.TrackedInstance;
+import io.wakeline.scaler.Waker;
+import io.wakeline.time.Clock;
+import io.wakeline.time.Scheduler;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Does what gates ask for: wakes revisions, hurries the scaler, and probes instances that refused a connection. */
+public final class WakeRequester implements QueueListener {
+    private static final long FIRST_PROBE_MILLIS = 10;
+    private static final long SLOWEST_PROBE_MILLIS = 100;
+    private static final Duration SOCKET_RETRY = Duration.ofMillis(50);
+
+    /** About five seconds of refusals. It is told again each time, since its own check may have found nothing wrong. */
+    private static final int TRIES_BEFORE_TELLING = 50;
+
+    private final Waker waker;
+    private final Runnable nudgeScaler;
+    private final Consumer<RevisionId> tellKeda;
+    private final ConnectProbe prober;
+    private final QueueObserver observer;
+    private final Clock clock;
+    private final Scheduler scheduler;
+
+    public WakeRequester(
+            Waker waker,
+            Runnable nudgeScaler,
+            Consumer<RevisionId> tellKeda,
+            ConnectProbe prober,
+            QueueObserver observer,
+            Clock clock,
+            Scheduler scheduler) {
+        this.waker = waker;
+        this.nudgeScaler = nudgeScaler;
+        this.tellKeda = tellKeda;
+        this.prober = prober;
+        this.observer = observer;
+        this.clock = clock;
+        this.scheduler = scheduler;
+    }
+
+    @Override
+    public void wake(RevisionQueue queue, String why, BooleanSupplier needed) {
+        waker.wake(queue.id(), why, needed);
+        if (queue.workload().traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA) {
+            tellKeda.accept(queue.id());
+        }
+        if (queue.workload().ready() > 0) {
+            nudgeScaler.run(); // A sleep may be under way, and there is still time to call it off.
+        }
+    }
+
+    @Override
+    public void drained(RevisionQueue queue) {
+        nudgeScaler.run();
+    }
+
+    @Override
+    public void unreachable(RevisionQueue queue, TrackedInstance tracked) {
+        probeAfter(FIRST_PROBE_MILLIS, 0, queue, tracked);
+    }
+
+    @Override
+    public void paced(RevisionQueue queue, TrackedInstance tracked) {
+        scheduler.after(Duration.ofSeconds(1), () -> queue.quicken(tracked, clock.nanos()));
+    }
+
+    @Override
+    public void lacksSockets(RevisionQueue queue) {
+        scheduler.after(SOCKET_RETRY, () -> queue.retry(clock.nanos()));
+    }
+
+    @Override
+    public void warmed(RevisionQueue queue, long nanos) {
+        observer.warmed(queue, nanos);
+    }
+
+    private void probeAfter(long millis, int tries, RevisionQueue queue, TrackedInstance tracked) {
+        scheduler.after(Duration.ofMillis(millis), () -> {
+            if (!queue.offers(tracked)) {
+                // Should the platform offer it again, it starts with a clean record.
+                queue.reachable(tracked, clock.nanos());
+                return;
+            }
+            prober.accepts(tracked.address()).thenAccept(accepts -> {
+                if (accepts) {
+                    queue.reachable(tracked, clock.nanos());
+                } else {
+                    if (tries > 0 && tries % TRIES_BEFORE_TELLING == 0) {
+                        waker.unreachable(queue.id(), tracked.id());
+                    }
+                    probeAfter(Math.min(2 * millis, SLOWEST_PROBE_MILLIS), tries + 1, queue, tracked);
+                }
+            });
+        });
+    }
+}

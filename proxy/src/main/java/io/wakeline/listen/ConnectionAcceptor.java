@@ -1,0 +1,177 @@
+package io.wakeline.listen;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.Future;
+import io.wakeline.listen.client.ListenerContext;
+import io.wakeline.net.SocketBudget;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Accepts the connections of every port, no faster than there is room for them. Belongs to the ports' event loop.
+ *
+ * <p>When sockets are crowded, a newcomer waits here, unread, while each loop in turn closes idle connections for it.
+ * Once a few wait, accepting pauses and the kernel's queue keeps the rest, so a flood never reaches the limit on open
+ * files. A newcomer is refused only if no room can be made.
+ */
+@ChannelHandler.Sharable
+final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
+    /** Where the connections of one port go. */
+    interface Entrance {
+        /** Hands the connection to a loop, and completes once it has been let in or answered there. */
+        Future<?> pass(SocketChannel channel, boolean welcome);
+    }
+
+    private record Newcomer(SocketChannel channel, Entrance entrance, long arrived) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionAcceptor.class);
+
+    /** Well over the grace of those who came just before, and may turn out to be silent. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** After one newcomer has waited in vain, the next ones are refused without that wait. */
+    private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long RETRY_MILLIS = 10;
+
+    private final EventLoop loop;
+    private final SocketBudget sockets;
+    private final List<ListenerContext> porches;
+    private final Map<Channel, Entrance> ports = new HashMap<>();
+    private final ArrayDeque<Newcomer> waiting = new ArrayDeque<>();
+    private int refusing;
+    private int rounds;
+    private long fullUntil = System.nanoTime();
+    private boolean makingRoom;
+    private boolean failed;
+
+    ConnectionAcceptor(EventLoop loop, SocketBudget sockets, List<ListenerContext> porches) {
+        this.loop = loop;
+        this.sockets = sockets;
+        this.porches = porches;
+        // Idle clients also give way to the connections that requests open to instances.
+        sockets.whenScarce(() -> loop.execute(this::makeRoom));
+    }
+
+    /** Starts accepting. Any thread may call. */
+    void open(Channel port, Entrance entrance) {
+        loop.execute(() -> {
+            ports.put(port, entrance);
+            port.closeFuture().addListener(closed -> ports.remove(port));
+            pace();
+        });
+    }
+
+    /** Lets in all who wait, once the ports are closed. Any thread may call. */
+    Future<?> retire() {
+        return loop.submit(() -> {
+            while (!waiting.isEmpty()) {
+                admitFirst();
+            }
+        });
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext port, Object accepted) {
+        SocketChannel channel = sockets.count((SocketChannel) accepted);
+        Entrance entrance = Objects.requireNonNull(ports.get(port.channel()));
+        failed = false;
+        if (waiting.isEmpty() && sockets.excess() <= 0) {
+            entrance.pass(channel, true);
+        } else {
+            waiting.add(new Newcomer(channel, entrance, System.nanoTime()));
+            pace();
+            makeRoom();
+        }
+    }
+
+    /** Something else has used up the files. Trying again at once would be a busy loop. */
+    @Override
+    public void exceptionCaught(ChannelHandlerContext port, Throwable cause) {
+        if (!failed) {
+            failed = true;
+            LOG.warn("Cannot accept connections for now: {}", cause.toString());
+        }
+        port.channel().config().setAutoRead(false);
+        loop.schedule(this::pace, RETRY_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    private void pace() {
+        boolean room = waiting.size() + refusing < sockets.forNewcomers();
+        ports.keySet().forEach(port -> port.config().setAutoRead(room));
+    }
+
+    private void makeRoom() {
+        if (!makingRoom && (!waiting.isEmpty() || sockets.excess() > 0)) {
+            makingRoom = true;
+            rounds = (rounds + 1) % porches.size();
+            visit(0, rounds, sockets.excess(), System.nanoTime());
+        }
+    }
+
+    /** Runs on one loop after another, and so touches nothing that changes. */
+    private void visit(int visited, int first, int wanted, long began) {
+        if (wanted <= 0 || visited == porches.size()) {
+            loop.execute(() -> decide(began, wanted <= 0));
+            return;
+        }
+        ListenerContext listener = porches.get((first + visited) % porches.size());
+        listener.loopContext().loop().execute(() -> {
+            int shed = listener.connections()
+                    .shed(wanted, listener.loopContext().clock().nanos());
+            visit(visited + 1, first, wanted - shed, began);
+        });
+    }
+
+    /** Patience is measured to the round's start, so that a busy loop's delay refuses nobody. */
+    private void decide(long began, boolean roomMade) {
+        while (!waiting.isEmpty() && sockets.excess() < waiting.size()) {
+            admitFirst();
+        }
+        while (!roomMade && !waiting.isEmpty() && began - waiting.element().arrived() >= patience(began)) {
+            Newcomer refused = waiting.remove();
+            fullUntil = fullUntil - began > 0 ? fullUntil : began + FULL_NANOS;
+            refusing++;
+            refused.entrance()
+                    .pass(refused.channel(), false)
+                    .addListener(answered -> loop.execute(() -> {
+                        refusing--;
+                        pace();
+                    }));
+        }
+        pace();
+        if (roomMade || fullUntil - began > 0) {
+            makingRoom = false;
+            if (!waiting.isEmpty()) {
+                makeRoom();
+            }
+        } else {
+            loop.schedule(this::retry, RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private long patience(long now) {
+        return fullUntil - now > 0 ? 0 : PATIENCE_NANOS;
+    }
+
+    private void retry() {
+        makingRoom = false;
+        makeRoom();
+    }
+
+    private void admitFirst() {
+        Newcomer first = waiting.remove();
+        first.entrance().pass(first.channel(), true);
+    }
+}

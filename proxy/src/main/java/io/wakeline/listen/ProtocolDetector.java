@@ -1,0 +1,100 @@
+package io.wakeline.listen;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.listen.client.ClientConnection;
+import io.wakeline.listen.client.ListenerContext;
+import io.wakeline.listen.http1.Http1Connection;
+import io.wakeline.listen.http2.Http2Connection;
+import io.wakeline.net.NetworkErrors;
+import java.util.concurrent.TimeUnit;
+
+/** Waits for a connection's first bytes, which tell HTTP/2 from HTTP/1, and hands over to that protocol's handler. */
+final class ProtocolDetector extends ChannelInboundHandlerAdapter implements ClientConnection {
+    /** The start of HTTP/2's preface. No HTTP/1 request has this method (RFC 9113, 3.4). */
+    private static final String PREFACE = "PRI ";
+
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final ListenerContext listener;
+    private final ClientOrigin origin;
+    private final Channel channel;
+    private final DeadlineTimer timer;
+    private final long accepted;
+    private int matched;
+
+    ProtocolDetector(ListenerContext listener, ClientOrigin origin, Channel channel) {
+        this.listener = listener;
+        this.origin = origin;
+        this.channel = channel;
+        accepted = listener.loopContext().clock().nanos();
+        timer = new DeadlineTimer(
+                listener.loopContext().loop(), listener.loopContext().clock());
+        timer.set(accepted + PATIENCE_NANOS, channel::close);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        int before = matched;
+        int at = bytes.readerIndex();
+        while (matched < PREFACE.length() && at < bytes.writerIndex() && bytes.getByte(at) == PREFACE.charAt(matched)) {
+            matched++;
+            at++;
+        }
+        if (matched < PREFACE.length() && at == bytes.writerIndex()) {
+            bytes.release();
+            return;
+        }
+        context.pipeline()
+                .replace(
+                        this,
+                        null,
+                        matched == PREFACE.length()
+                                ? Http2Connection.of(listener, origin, timer)
+                                : new Http1Connection(listener, origin, timer));
+        if (before > 0) {
+            context.fireChannelRead(ByteBufUtil.writeAscii(context.alloc(), PREFACE.substring(0, before)));
+        }
+        context.fireChannelRead(bytes);
+    }
+
+    @Override
+    public void drain() {
+        // Its first request may be on the way.
+        timer.set(accepted + TimeUnit.SECONDS.toNanos(1), channel::close);
+    }
+
+    @Override
+    public boolean shed(long ifQuietSince) {
+        boolean quiet = ifQuietSince - accepted > 0;
+        if (quiet) {
+            channel.close();
+        }
+        return quiet;
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            context.close();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        NetworkErrors.logUnlessNetwork(cause);
+        context.close();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        timer.cancel();
+    }
+}

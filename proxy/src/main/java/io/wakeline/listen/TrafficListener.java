@@ -1,0 +1,221 @@
+package io.wakeline.listen;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.AsciiString;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import io.wakeline.app.ServicePortRoute;
+import io.wakeline.exchange.LoopContext;
+import io.wakeline.exchange.Outcome;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.listen.client.ClientConnections;
+import io.wakeline.listen.client.HealthCheckResponder;
+import io.wakeline.listen.client.LingeringClose;
+import io.wakeline.listen.client.ListenerContext;
+import io.wakeline.listen.client.PartialHeadBudget;
+import io.wakeline.listen.client.TrustedProxies;
+import io.wakeline.net.FairReadQueue;
+import io.wakeline.net.fastpath.Transport;
+import io.wakeline.net.http1.Http1Writer;
+import io.wakeline.tls.ServerTls;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The traffic ports and every connection that they have accepted. Thread-safe. */
+public final class TrafficListener {
+    private static final AsciiString HTTP = AsciiString.cached("http");
+    private static final AsciiString HTTPS = AsciiString.cached("https");
+
+    private final Transport transport;
+    private final TrustedProxies trusted;
+    private final Map<Integer, Supplier<Optional<ServicePortRoute>>> portRoutes = new ConcurrentHashMap<>();
+    private final AtomicReference<ListenerContext.Stage> stage = new AtomicReference<>(ListenerContext.Stage.SERVING);
+    private final Map<EventLoop, ListenerContext> porches = new HashMap<>();
+    private final Map<Channel, ConnectionAcceptor.Entrance> entrances = new ConcurrentHashMap<>();
+    private final EventLoop portLoop;
+    private final ConnectionAcceptor acceptor;
+    private final ChannelGroup ports = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private volatile BooleanSupplier ready = () -> true;
+
+    public TrafficListener(Transport transport, TrustedProxies trusted, Function<EventLoop, LoopContext> loopContexts) {
+        this.transport = transport;
+        this.trusted = trusted;
+        transport
+                .loops()
+                .forEach(loop -> porches.put(
+                        loop,
+                        new ListenerContext(
+                                loopContexts.apply(loop),
+                                new ClientConnections(),
+                                new PartialHeadBudget(transport.loops().size()),
+                                transport.writeBudget(loop),
+                                transport.kernelBuffers(loop),
+                                new FairReadQueue(loop),
+                                transport.sockets(),
+                                new HealthCheckResponder(
+                                        () -> stage.get() == ListenerContext.Stage.SERVING && ready.getAsBoolean()),
+                                stage)));
+        portLoop = transport.loops().get(0);
+        acceptor = new ConnectionAcceptor(portLoop, transport.sockets(), List.copyOf(porches.values()));
+    }
+
+    /** Binds a port and returns its address. Clients queue in the kernel until {@link #accept}. */
+    public InetSocketAddress bind(InetSocketAddress address) throws IOException {
+        return bind(address, null);
+    }
+
+    /** The same, for a port that speaks TLS unless {@code tls} is null. */
+    public InetSocketAddress bind(InetSocketAddress address, @Nullable ServerTls tls) throws IOException {
+        ChannelFuture bound = transport
+                .server(portLoop)
+                .option(ChannelOption.AUTO_READ, false)
+                .option(ChannelOption.SO_BACKLOG, 65_535)
+                .handler(acceptor)
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        ports.add(bound.channel());
+        entrances.put(bound.channel(), (channel, welcome) -> pass(channel, tls, welcome));
+        bound.channel().closeFuture().addListener(closed -> entrances.remove(bound.channel()));
+        return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    /** Binds a port whose connections lead through a door, and accepts at once. Empty once the drain has begun. */
+    Optional<Channel> bindDoor(InetSocketAddress address, Supplier<Optional<ServicePortRoute>> portRoute)
+            throws IOException {
+        if (stage.get() == ListenerContext.Stage.DRAINING) {
+            return Optional.empty();
+        }
+        InetSocketAddress bound = bind(address);
+        portRoutes.put(
+                bound.getPort(), portRoute); // Kept when the port closes, for a connection that is still being adopted.
+        Optional<Channel> port =
+                ports.stream().filter(one -> bound.equals(one.localAddress())).findFirst();
+        port.ifPresent(one -> acceptor.open(one, (channel, welcome) -> pass(channel, null, welcome)));
+        return port;
+    }
+
+    /** Makes the health check of the traffic ports depend on this too. The event loops call it. */
+    public void readyWhile(BooleanSupplier condition) {
+        ready = condition;
+    }
+
+    public void accept() {
+        entrances.forEach(acceptor::open);
+    }
+
+    private ChannelFuture pass(SocketChannel channel, @Nullable ServerTls tls, boolean welcome) {
+        channel.pipeline().addLast(new ChannelInitializer<SocketChannel>() {
+            @Override
+            protected void initChannel(SocketChannel registered) {
+                adopt(registered, tls, welcome);
+            }
+        });
+        ChannelFuture adopted = transport.adopt(channel);
+        connections.add(channel);
+        return adopted;
+    }
+
+    private void adopt(SocketChannel channel, @Nullable ServerTls tls, boolean welcome) {
+        channel.config().setAllowHalfClosure(true).setKeepAlive(true);
+        ListenerContext listener = Objects.requireNonNull(porches.get(channel.eventLoop()));
+        InetAddress peer = channel.remoteAddress().getAddress();
+        ClientOrigin origin = new ClientOrigin(
+                AsciiString.of(NetUtil.toAddressString(peer)),
+                tls == null ? HTTP : HTTPS,
+                trusted.trusts(peer),
+                portRoutes.get(channel.localAddress().getPort()));
+        listener.connections().add(channel);
+        if (!welcome) {
+            listener.loopContext().recorder().record(null, Outcome.QUEUE_FULL, 503, 0, 0);
+            if (tls == null) {
+                turnAway(channel, listener, transport.sockets().exhausted());
+            } else {
+                channel.close(); // An answer would need a handshake, and so the memory that is short.
+            }
+            return;
+        }
+        if (tls != null) {
+            channel.pipeline().addLast(tls.newLayer(channel.alloc()));
+        }
+        ProtocolDetector detector = new ProtocolDetector(listener, origin, channel);
+        channel.pipeline().addLast(detector);
+        if (listener.drained()) {
+            detector.drain();
+        }
+    }
+
+    /** Answers before the request is read, and so in HTTP/1.1, which is all that can be assumed. */
+    private static void turnAway(Channel channel, ListenerContext listener, boolean atOnce) {
+        ChannelHandler last = new ChannelInboundHandlerAdapter();
+        ChannelHandlerContext context = channel.pipeline().addLast(last).context(last);
+        Http1Writer writer = new Http1Writer(context, listener.writeBudget().queue(channel::close));
+        String body = "queue-full: the proxy has as many connections as its memory and open files allow\n";
+        writer.text(
+                "HTTP/1.1 503 Service Unavailable\r\nWakeline-Outcome: queue-full\r\nRetry-After: 1\r\nConnection: close\r\n");
+        writer.field("Content-Length", Integer.toString(body.length()));
+        writer.endHead(false);
+        LingeringClose.after(writer.text(body).finish(), context, atOnce);
+    }
+
+    /** Goes on accepting, but asks clients not to use their connections again. */
+    public void warn() {
+        stage.set(ListenerContext.Stage.STOPPING);
+    }
+
+    /** Stops accepting, and closes each connection once it is idle. */
+    public void drain() {
+        stage.set(ListenerContext.Stage.DRAINING);
+        closePorts();
+        porches.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
+    }
+
+    /** From now on, cuts every tunnel that carries nothing for this long. */
+    public void cutSilentTunnels(Duration silence) {
+        porches.forEach((loop, listener) ->
+                loop.execute(() -> listener.loopContext().tunnels().limitSilence(silence)));
+    }
+
+    private void closePorts() {
+        ports.close().awaitUninterruptibly();
+        acceptor.retire().awaitUninterruptibly();
+    }
+
+    /** Waits until no connection is left, and returns false if the time ran out first. */
+    public boolean awaitEmpty(Duration limit) {
+        return connections.newCloseFuture().awaitUninterruptibly(limit.toMillis());
+    }
+
+    /** Resets what is left, so that no response that is under way looks complete. */
+    public void cut() {
+        closePorts();
+        connections.forEach(channel -> channel.eventLoop().execute(() -> LingeringClose.resetOnClose(channel)));
+        connections.close().awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,25 @@
+package io.wakeline.listen.client;
+
+import io.netty.handler.codec.http.HttpMethod;
+import io.wakeline.exchange.ClientSide;
+import io.wakeline.exchange.LocalReplyEncoder;
+import io.wakeline.exchange.head.RequestHead;
+import java.util.function.BooleanSupplier;
+
+/** Answers a load balancer's health check on a traffic port. It never becomes an exchange, so no app hears of it. */
+public record HealthCheckResponder(BooleanSupplier ready) {
+    private static final String PATH = "/.wakeline/ready";
+
+    public static boolean matches(RequestHead request) {
+        return request.target().startsWith(PATH)
+                && request.path().equals(PATH)
+                && (request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD));
+    }
+
+    public void answer(ClientSide client) {
+        boolean isReady = ready.getAsBoolean();
+        new LocalReplyEncoder(isReady ? 200 : 503, "text/plain; charset=utf-8", isReady ? "ready\n" : "not ready\n")
+                .sendTo(client);
+        client.ended();
+    }
+}

@@ -1,0 +1,238 @@
+package io.wakeline.listen.http1;
+
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.wakeline.exchange.ClientSide;
+import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.exchange.Exchange;
+import io.wakeline.exchange.LocalReply;
+import io.wakeline.exchange.LoopContext;
+import io.wakeline.exchange.PinnedConnections;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionAuth;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.listen.client.HealthCheckResponder;
+import io.wakeline.net.http1.Http1Writer;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One request on an HTTP/1 connection, as the client's end of its exchange. Belongs to the connection's loop. */
+final class Http1ClientRequest implements ClientSide {
+    /** The most of an unwanted body that is read and dropped to keep the connection. */
+    private static final long SKIP_BYTES = 64 * 1024;
+
+    /** Between bytes of the opening. The first are for a client nearby; the last, for one that gives up later. */
+    private static final long[] NUDGE_MILLIS = {1, 10, 50, 200, 1000, 4000, 15_000, 60_000};
+
+    private static final long SILENCE_MILLIS = 1000;
+
+    private final Http1Connection connection;
+    private final LoopContext loopContext;
+    private final Http1Writer writer;
+    private final Http1ResponseFramer reply;
+    private @Nullable Exchange exchange;
+    private boolean skippable;
+    private boolean bodyUnderWay;
+    private boolean requestEnded;
+    private boolean responseEnded;
+    private boolean tunnel;
+    private boolean sentLately;
+
+    Http1ClientRequest(Http1Connection connection, LoopContext loopContext, Http1Writer writer, HttpRequest head) {
+        this.loopContext = loopContext;
+        this.connection = connection;
+        this.writer = writer;
+        this.reply = new Http1ResponseFramer(writer, head);
+    }
+
+    void start(RequestHead request) {
+        skippable = request.length() == 0
+                || (request.length() > 0 && request.length() <= SKIP_BYTES && !request.expectsContinue());
+        bodyUnderWay = request.length() != 0 && !request.expectsContinue();
+        if (HealthCheckResponder.matches(request)) {
+            connection.readiness().answer(this);
+        } else {
+            exchange = new Exchange(loopContext, this, request);
+            exchange.start();
+        }
+    }
+
+    void refuse(LocalReply answer) {
+        skippable = false;
+        requestEnded = false;
+        if (exchange != null) {
+            exchange.fail(answer);
+        } else if (reply.begun()) {
+            connection.finish();
+        } else {
+            loopContext.refused(origin(), answer.outcome(), answer.status());
+            answer.sendTo(this);
+            ended();
+        }
+    }
+
+    /** Null once the exchange is over, though the rest of the request may still have to be skipped. */
+    @Nullable
+    Exchange exchange() {
+        return exchange;
+    }
+
+    boolean held() {
+        return exchange != null && exchange.held();
+    }
+
+    boolean requestEnded() {
+        return requestEnded;
+    }
+
+    void content(HttpContent content) {
+        requestEnded = content instanceof LastHttpContent;
+        if (exchange == null) {
+            content.release();
+        } else {
+            exchange.content(content);
+        }
+    }
+
+    /**
+     * The client has sent its FIN, and all before it is read. That looks the same whether it has left or only has no
+     * more to say, and only a write tells the two apart.
+     */
+    void inputEnded() {
+        if (exchange == null) {
+            return;
+        }
+        if (tunnel) {
+            if (!requestEnded) {
+                content(LastHttpContent.EMPTY_LAST_CONTENT);
+            }
+        } else if (responseEnded) {
+            exchange.clientLeft();
+        } else if (reply.begun()) {
+            // Even if the upload is short: a client that is refused should stop it this way (RFC 9112, 9.5).
+            watchSilence();
+        } else if (requestEnded) {
+            nudge(0);
+        } else {
+            connection.close();
+        }
+    }
+
+    private void nudge(int count) {
+        if (exchange != null && reply.nudge() && count < NUDGE_MILLIS.length) {
+            after(NUDGE_MILLIS[count], () -> nudge(count + 1));
+        }
+    }
+
+    /** In mid-response there is no spare byte. A client that only half-closes does so with its request, not now. */
+    private void watchSilence() {
+        sentLately = false;
+        after(SILENCE_MILLIS, () -> {
+            if (exchange != null && (sentLately || !writable())) {
+                watchSilence();
+            } else if (exchange != null) {
+                cut(null);
+            }
+        });
+    }
+
+    private void after(long millis, Runnable task) {
+        loopContext.loop().schedule(task, millis, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public ClientOrigin origin() {
+        return connection.origin();
+    }
+
+    @Override
+    public DeadlineTimer timer() {
+        return connection.timer();
+    }
+
+    @Override
+    public PinnedConnections pins() {
+        return connection.pins();
+    }
+
+    @Override
+    public void interim(HttpResponse head) {
+        reply.interim(head);
+    }
+
+    @Override
+    public void respond(HttpResponse head) {
+        boolean challenged = bodyUnderWay && ConnectionAuth.continues(head); // The app then reads all of the body.
+        reply.begin(head, (requestEnded || skippable || challenged) && connection.mayGoOn());
+        if (head.status().code() == 101) {
+            tunnel = true;
+            requestEnded = false;
+            connection.tunnel();
+        }
+    }
+
+    @Override
+    public void send(HttpContent content) {
+        sentLately = true;
+        responseEnded = content instanceof LastHttpContent;
+        reply.body(content);
+        if (responseEnded && reply.endsWithClose()) {
+            connection.endOutput();
+        }
+    }
+
+    @Override
+    public @Nullable Channel bareSocket() {
+        sentLately = true;
+        return writer.bareSocket();
+    }
+
+    @Override
+    public void flush() {
+        writer.flush();
+    }
+
+    @Override
+    public boolean writable() {
+        return connection.writable();
+    }
+
+    @Override
+    public void reading(boolean on) {
+        connection.reading(on);
+    }
+
+    @Override
+    public boolean ownsSocket() {
+        return true;
+    }
+
+    @Override
+    public boolean hasSpareSocket() {
+        return connection.hasSpareSocket();
+    }
+
+    @Override
+    public void cut(@Nullable HttpHeaders grpcStatus) {
+        writer.flush();
+        if (reply.endsWithClose()) {
+            connection.reset();
+        } else {
+            connection.close();
+        }
+    }
+
+    @Override
+    public void ended() {
+        exchange = null;
+        if (reply.begun() && reply.keepAlive()) {
+            connection.goOn();
+        } else {
+            connection.finish();
+        }
+    }
+}

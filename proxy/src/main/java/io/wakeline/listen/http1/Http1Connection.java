@@ -1,0 +1,374 @@
+package io.wakeline.listen.http1;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpScheme;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.util.ReferenceCountUtil;
+import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.exchange.Exchange;
+import io.wakeline.exchange.LocalReply;
+import io.wakeline.exchange.PinnedConnections;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.listen.client.ClientConnection;
+import io.wakeline.listen.client.HealthCheckResponder;
+import io.wakeline.listen.client.LingeringClose;
+import io.wakeline.listen.client.ListenerContext;
+import io.wakeline.listen.client.MalformedRequest;
+import io.wakeline.listen.client.PartialHeadBudget;
+import io.wakeline.net.NetworkErrors;
+import io.wakeline.net.SocketBuffers;
+import io.wakeline.net.http1.Http1Reader;
+import io.wakeline.net.http1.Http1Writer;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's HTTP/1 connection: hands its requests to one {@link Http1ClientRequest} after another. Belongs to its event loop.
+ *
+ * <p>An exchange can end inside any call that is made to it, so {@link #pump} looks at the state afresh at each step,
+ * and a call to it from within itself only lets the outer one go on.
+ */
+public final class Http1Connection extends ChannelInboundHandlerAdapter
+        implements ClientConnection, PartialHeadBudget.Holder {
+
+    /** Reading goes on during an exchange, to see the client leave, until this much of the next request waits. */
+    private static final int PIPELINED_BYTES = 4096;
+
+    /** Wakeline's own answers wait for nothing, so a pipeline of them would keep the loop to itself. */
+    private static final int REQUESTS_IN_A_TURN = 16;
+
+    private final ListenerContext listener;
+    private final ClientOrigin origin;
+    private final DeadlineTimer timer;
+    private final PinnedConnections pins = new PinnedConnections();
+    private final Http1IdleTimer waits;
+    private ChannelHandlerContext context;
+    private Http1Reader reader;
+    private Http1Writer writer;
+    private SocketBuffers buffers;
+    private @Nullable Http1ClientRequest call;
+    private @Nullable Http1ClientRequest toldOfEnd;
+
+    private boolean bodyWanted = true;
+    private boolean autoRead = true;
+    private boolean inputEnded;
+    private boolean pumping;
+    private int requestsInTurn;
+    private boolean awaitsTurn;
+    private boolean done;
+    private boolean setAside;
+
+    @SuppressWarnings("NullAway.Init")
+    public // handlerAdded sets them before anything else runs
+    Http1Connection(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+        this.listener = listener;
+        this.origin = origin;
+        this.timer = timer;
+        this.waits = new Http1IdleTimer(timer, listener.loopContext().clock(), this::expire);
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) {
+        context = added;
+        reader = Http1Reader.ofRequests(added);
+        writer = new Http1Writer(added, listener.writeBudget().queue(this::overflow));
+        buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).of(origin);
+        waits.forHead();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext ignored, Object bytes) {
+        buffers.received(((ByteBuf) bytes).readableBytes());
+        reader.add((ByteBuf) bytes);
+        pump();
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext ignored) {
+        tell(Exchange::readComplete);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext ignored) {
+        buffers.writabilityChanged();
+        if (writable()) {
+            tell(Exchange::clientWritable);
+            resume();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext ignored, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
+            resume();
+        }
+    }
+
+    @Override
+    public void drain() {
+        if (call == null && !reader.inHead()) {
+            finish();
+        }
+    }
+
+    @Override
+    public boolean shed(long ifQuietSince) {
+        boolean quiet = !done
+                && (call == null || call.exchange() == null)
+                && takesRequests()
+                && waits.beganBefore(ifQuietSince);
+        if (quiet) {
+            close();
+        }
+        return quiet;
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ignored, Throwable cause) {
+        NetworkErrors.logUnlessNetwork(cause);
+        close();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext ignored) {
+        buffers.release();
+        close();
+    }
+
+    private void pump() {
+        if (pumping) {
+            return;
+        }
+        pumping = true;
+        requestsInTurn = 0;
+        try {
+            for (HttpObject next; wantsInput() && (next = reader.next()) != null; ) {
+                take(next);
+            }
+        } finally {
+            pumping = false;
+        }
+        if (done) {
+            reader.release();
+        } else {
+            settle();
+        }
+    }
+
+    private boolean wantsInput() {
+        if (!done && call != null && call.requestEnded() && call.exchange() == null) {
+            call = null;
+            buffers.idle();
+            waits.forNextRequest();
+            if (++requestsInTurn == REQUESTS_IN_A_TURN) {
+                awaitsTurn = true;
+                listener.turns().add(this::takeTurn);
+            }
+        }
+        return !done && (call == null ? takesRequests() : !call.requestEnded());
+    }
+
+    private boolean takesRequests() {
+        return !awaitsTurn && writable();
+    }
+
+    private void takeTurn() {
+        awaitsTurn = false;
+        try {
+            resume();
+        } catch (RuntimeException thrown) {
+            exceptionCaught(context, thrown); // As after a read that throws.
+        }
+    }
+
+    private void take(HttpObject next) {
+        if (next instanceof HttpRequest head) {
+            waits.headArrived();
+            call = new Http1ClientRequest(this, listener.loopContext(), writer, head);
+            try {
+                call.start(Http1HeadValidator.check(head, reader, context.channel()));
+            } catch (MalformedRequest refusal) {
+                call.refuse(refusal.answer());
+            }
+        } else if (next.decoderResult().isSuccess()) {
+            Objects.requireNonNull(call).content((HttpContent) next);
+        } else {
+            ReferenceCountUtil.release(next);
+            Objects.requireNonNull(call).refuse(LocalReply.badRequest(400, "a chunk is malformed"));
+        }
+    }
+
+    private void settle() {
+        boolean busy = call != null && call.exchange() != null;
+        if (!busy && (inputEnded || listener.drained()) && takesRequests() && (inputEnded || !reader.inHead())) {
+            finish();
+        } else if (call != null && inputEnded && toldOfEnd != call) {
+            toldOfEnd = call;
+            call.inputEnded();
+        } else if (call == null && takesRequests() && reader.inHead()) {
+            waits.forHead();
+        }
+        if (call != null && call.held()) {
+            reader.rest();
+        }
+        reading(bodyWanted);
+        listener.heads().keeps(this, reader.keptBytes());
+    }
+
+    private void resume() {
+        if (!pumping) {
+            pump();
+            tell(Exchange::readComplete);
+        }
+    }
+
+    private void tell(Consumer<Exchange> news) {
+        Exchange exchange = call == null ? null : call.exchange();
+        if (exchange != null) {
+            news.accept(exchange);
+        }
+    }
+
+    private void expire() {
+        if (call == null && waits.timingHead() && reader.inHead()) {
+            evict("the headers took longer than 30 s");
+        } else {
+            close();
+        }
+    }
+
+    /** Ends the connection of a client that is too slow, with an answer if none has begun. */
+    @Override
+    public void evict(String why) {
+        if (call == null) {
+            call = new Http1ClientRequest(
+                    this,
+                    listener.loopContext(),
+                    writer,
+                    new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/"));
+        }
+        call.refuse(LocalReply.badRequest(408, why));
+        finish();
+    }
+
+    PinnedConnections pins() {
+        return pins;
+    }
+
+    HealthCheckResponder readiness() {
+        return listener.readiness();
+    }
+
+    ClientOrigin origin() {
+        return origin;
+    }
+
+    DeadlineTimer timer() {
+        return timer;
+    }
+
+    boolean mayGoOn() {
+        return !listener.stopping();
+    }
+
+    boolean writable() {
+        return context.channel().isWritable();
+    }
+
+    /** With TLS a connection takes more than a held request is charged for it. */
+    boolean hasSpareSocket() {
+        return listener.sockets().hasSpare() && origin.scheme().contentEquals(HttpScheme.HTTP.name());
+    }
+
+    private void setAside(boolean held) {
+        if (setAside && !held) {
+            setAside = false;
+            listener.sockets().takeBack();
+        } else if (held && !setAside && hasSpareSocket()) {
+            setAside = listener.sockets().setAside();
+        }
+    }
+
+    /** An exchange calls this when it has an instance, and so it also follows whether the request is held. */
+    void reading(boolean on) {
+        setAside(!done && call != null && call.held());
+        bodyWanted = on;
+        boolean backlog = reader.unread() > PIPELINED_BYTES && (call == null ? !takesRequests() : call.requestEnded());
+        if (!done && autoRead != (on && !backlog)) {
+            autoRead = !autoRead;
+            context.channel().config().setAutoRead(autoRead);
+            buffers.reading(autoRead);
+        }
+    }
+
+    void tunnel() {
+        reader.tunnel();
+        toldOfEnd = null;
+        context.executor().execute(this::resume);
+    }
+
+    void endOutput() {
+        writer.finish().addListener(sent -> LingeringClose.endOutput(context));
+    }
+
+    /** The exchange is over, and the next request may follow. */
+    void goOn() {
+        if (!done) {
+            bodyWanted = true;
+            if (call != null && !call.requestEnded()) {
+                waits.forUnwantedBody();
+            }
+            resume();
+        }
+    }
+
+    /** Closes once the client has had the chance to read all that was written. */
+    void finish() {
+        if (!done) {
+            boolean quiet = inputEnded || (reader.unread() == 0 && (call == null || call.requestEnded()));
+            ChannelFuture sent = writer.finish();
+            stop();
+            LingeringClose.after(sent, context, quiet);
+        }
+    }
+
+    private void overflow() {
+        tell(exchange -> exchange.fail(LocalReply.OVERFLOW));
+        reset();
+    }
+
+    void reset() {
+        LingeringClose.resetOnClose(context.channel());
+        close();
+        context.close(); // Also if it was only waiting for the client to read the rest.
+    }
+
+    void close() {
+        if (!done) {
+            stop();
+            context.close();
+            tell(Exchange::clientLeft);
+        }
+    }
+
+    private void stop() {
+        done = true;
+        timer.cancel();
+        pins.close();
+        setAside(false);
+        listener.heads().forget(this);
+        writer.release();
+        reader.release();
+    }
+}

@@ -1,0 +1,247 @@
+package io.wakeline.listen.http2;
+
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Stream;
+import io.wakeline.exchange.ClientSide;
+import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.exchange.Exchange;
+import io.wakeline.exchange.LocalReply;
+import io.wakeline.exchange.Outcome;
+import io.wakeline.exchange.PinnedConnections;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.listen.client.HealthCheckResponder;
+import io.wakeline.listen.client.MalformedRequest;
+import io.wakeline.net.http2.Http2BodyStream;
+import io.wakeline.net.http2.Http2HeaderConverter;
+import org.jspecify.annotations.Nullable;
+
+/** One stream of a client's HTTP/2 connection, as the client's end of its exchange. */
+final class Http2ClientStream extends Http2BodyStream implements ClientSide {
+    /** A larger head goes to its gate at once to be counted: a few bytes of HPACK can stand for 64 KiB of it. */
+    private static final int DEFERRED_HEAD_BYTES = 8 * 1024;
+
+    private final Http2Connection connection;
+    private final DeadlineTimer timer;
+    private @Nullable RequestHead unstarted;
+    private @Nullable Exchange exchange;
+    private @Nullable Http2Headers unsentHead;
+    private boolean bodiless;
+    private boolean requestEnded;
+    private boolean givenUp;
+    private boolean allSent;
+    private boolean over;
+
+    Http2ClientStream(Http2Connection connection, Http2Stream stream) {
+        super(connection, stream, connection.origin());
+        this.connection = connection;
+        this.timer = new DeadlineTimer(
+                connection.loopContext().loop(), connection.loopContext().clock());
+    }
+
+    /** The exchange starts once all that has arrived is read, so a stream that is reset at once never reaches an app. */
+    void open(Http2Headers head, boolean end) {
+        requestEnded = end;
+        if (Http2HeadValidator.malformed(head)) {
+            reset(Http2Error.PROTOCOL_ERROR);
+            return;
+        }
+        bodiless = HttpMethod.HEAD.asciiName().contentEquals(head.method());
+        try {
+            RequestHead request = Http2HeadValidator.check(head, end);
+            if (HealthCheckResponder.matches(request)) {
+                connection.readiness().answer(this);
+                return;
+            }
+            unstarted = request;
+            touch();
+            if (request.headBytes() > DEFERRED_HEAD_BYTES) {
+                started();
+            }
+        } catch (MalformedRequest refusal) {
+            refuse(refusal);
+        }
+    }
+
+    void refuse(MalformedRequest refusal) {
+        LocalReply answer = refusal.answer();
+        connection.loopContext().refused(origin(), answer.outcome(), answer.status());
+        answer.sendTo(this);
+        ended();
+    }
+
+    private @Nullable Exchange started() {
+        if (unstarted != null) {
+            Exchange starting = new Exchange(connection.loopContext(), this, unstarted);
+            unstarted = null;
+            exchange = starting;
+            starting.start();
+            if (requestEnded) {
+                starting.content(LastHttpContent.EMPTY_LAST_CONTENT);
+            }
+        }
+        return exchange;
+    }
+
+    @Override
+    protected void onHeaders(Http2Headers trailers, boolean end) {
+        LastHttpContent last;
+        try {
+            last = end ? Http2HeaderConverter.trailers(trailers) : null;
+        } catch (IllegalArgumentException | TooLongHttpHeaderException e) {
+            last = null;
+        }
+        if (last == null) {
+            reset(Http2Error.PROTOCOL_ERROR);
+        } else {
+            onContent(last);
+        }
+    }
+
+    @Override
+    protected void onContent(HttpContent content) {
+        Exchange running = started();
+        requestEnded = content instanceof LastHttpContent;
+        if (running == null) {
+            content.release();
+        } else {
+            running.content(content);
+        }
+    }
+
+    @Override
+    protected void onReadComplete() {
+        Exchange running = started();
+        if (running != null) {
+            running.readComplete();
+        }
+    }
+
+    @Override
+    protected void onWritable() {
+        if (exchange != null) {
+            exchange.clientWritable();
+        }
+    }
+
+    @Override
+    protected void onOverflow() {
+        if (exchange != null) {
+            exchange.fail(LocalReply.OVERFLOW);
+        }
+    }
+
+    @Override
+    protected void onClosed() {
+        givenUp = true;
+        if (unstarted != null) {
+            unstarted = null;
+            connection.loopContext().refused(origin(), Outcome.CLIENT_LEFT, 0);
+        }
+        if (exchange != null) {
+            exchange.clientLeft();
+        }
+        ended();
+    }
+
+    @Override
+    protected void onAllSent() {
+        if (over && !requestEnded) {
+            // The response is whole, and the rest of the request is not wanted (RFC 9113, 8.1).
+            reset(Http2Error.NO_ERROR);
+        } else {
+            allSent = true;
+        }
+    }
+
+    @Override
+    public ClientOrigin origin() {
+        return connection.origin();
+    }
+
+    @Override
+    public DeadlineTimer timer() {
+        return timer;
+    }
+
+    @Override
+    public boolean ownsSocket() {
+        return false;
+    }
+
+    @Override
+    public PinnedConnections pins() {
+        return connection.pins();
+    }
+
+    @Override
+    public void interim(HttpResponse head) {
+        writeHeaders(toWire(head), false);
+    }
+
+    /** The head waits for what follows it, because gRPC tells an error by a head that also ends the stream. */
+    @Override
+    public void respond(HttpResponse head) {
+        unsentHead = toWire(head);
+    }
+
+    private static Http2Headers toWire(HttpResponse head) {
+        return Http2HeaderConverter.toWire(head.headers()).status(head.status().codeAsText());
+    }
+
+    @Override
+    public void send(HttpContent content) {
+        boolean nothing = bodiless || !content.content().isReadable();
+        writeHead(nothing
+                && content instanceof LastHttpContent last
+                && last.trailingHeaders().isEmpty());
+        writeContent(content);
+    }
+
+    @Override
+    public void flush() {
+        writeHead(false);
+    }
+
+    private void writeHead(boolean end) {
+        if (unsentHead != null) {
+            Http2Headers head = unsentHead;
+            unsentHead = null;
+            writeHeaders(head, end);
+        }
+    }
+
+    @Override
+    public void cut(@Nullable HttpHeaders grpcStatus) {
+        writeHead(false);
+        if (grpcStatus != null) {
+            writeContent(new DefaultLastHttpContent(Unpooled.EMPTY_BUFFER, grpcStatus));
+        } else {
+            ended();
+            reset(Http2Error.INTERNAL_ERROR);
+        }
+    }
+
+    @Override
+    public void ended() {
+        if (!over) {
+            over = true;
+            exchange = null;
+            timer.cancel();
+            connection.callEnded(givenUp);
+            reading(true);
+            if (allSent) {
+                onAllSent();
+            }
+        }
+    }
+}

@@ -1,0 +1,301 @@
+package io.wakeline.listen.http2;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.http2.Http2ConnectionDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionEncoder;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.netty.handler.codec.http2.Http2Stream;
+import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.exchange.LoopContext;
+import io.wakeline.exchange.PinnedConnections;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.listen.client.ClientConnection;
+import io.wakeline.listen.client.HealthCheckResponder;
+import io.wakeline.listen.client.LingeringClose;
+import io.wakeline.listen.client.ListenerContext;
+import io.wakeline.listen.client.MalformedRequest;
+import io.wakeline.net.SocketBuffers;
+import io.wakeline.net.http2.Http2InputPacer;
+import io.wakeline.net.http2.Http2Session;
+import java.util.concurrent.TimeUnit;
+
+/** A client's HTTP/2 connection. Each of its streams is an {@link Http2ClientStream}. Belongs to its event loop. */
+public final class Http2Connection extends Http2Session implements ClientConnection, Http2InputPacer.Decoder {
+    private static final int MAX_STREAMS = 1000;
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(620);
+    private static final long FIRST_REQUEST_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    /**
+     * A client may give up 1,000 streams a second, and twice its stream limit at once. Past that it is read more slowly
+     * and not closed, because an ingress whose own clients leave in droves looks the same as a reset flood.
+     */
+    private static final long NANOS_FOR_A_RESET = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final long RESET_BURST_NANOS = 2 * MAX_STREAMS * NANOS_FOR_A_RESET;
+
+    private final ListenerContext listener;
+    private final ClientOrigin origin;
+    private final DeadlineTimer timer;
+    private final PinnedConnections pins = new PinnedConnections();
+    private final Runnable expire = this::expire;
+    private final UploadWindowLimiter uploads;
+    private Http2InputPacer pacer;
+    private SocketBuffers buffers;
+    private int calls;
+    private long quietSince;
+    private long resetsPaidUntil;
+    private boolean throttled;
+    private boolean warned;
+    private boolean refusing;
+    private boolean closing;
+
+    @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
+    private Http2Connection(
+            Http2ConnectionDecoder decoder,
+            Http2ConnectionEncoder encoder,
+            Http2Settings settings,
+            ListenerContext listener,
+            ClientOrigin origin,
+            DeadlineTimer timer) {
+        super(decoder, encoder, settings, listener.writeBudget());
+        this.listener = listener;
+        this.origin = origin;
+        this.timer = timer;
+        uploads = new UploadWindowLimiter(this, listener.writeBudget());
+        quietSince = now();
+        resetsPaidUntil = quietSince - RESET_BURST_NANOS;
+        connection().remote().maxActiveStreams(MAX_STREAMS); // Netty would wait for the client to acknowledge it.
+        timer.set(quietSince + FIRST_REQUEST_NANOS, expire);
+    }
+
+    public static Http2Connection of(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+        return build(
+                true,
+                new Http2Settings().maxConcurrentStreams(MAX_STREAMS),
+                (decoder, encoder, settings) ->
+                        new Http2Connection(decoder, encoder, settings, listener, origin, timer));
+    }
+
+    LoopContext loopContext() {
+        return listener.loopContext();
+    }
+
+    PinnedConnections pins() {
+        return pins;
+    }
+
+    ClientOrigin origin() {
+        return origin;
+    }
+
+    HealthCheckResponder readiness() {
+        return listener.readiness();
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) throws Exception {
+        pacer = new Http2InputPacer(
+                added,
+                this,
+                listener.turns(),
+                listener.writeBudget().queue(this::overflow).of(origin));
+        buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).of(origin);
+        super.handlerAdded(added);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext ignored, Object message) {
+        pacer.read((ByteBuf) message); // Flow control bounds what is sent, so its receive buffer needs no loan.
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext ignored, Object event) {
+        if (!(event instanceof ChannelInputShutdownEvent && pacer.closeAfterBacklog())) {
+            super.userEventTriggered(context(), event);
+        }
+    }
+
+    @Override
+    public void decodePaced(ByteBuf bytes) {
+        try {
+            super.channelRead(context(), bytes);
+        } catch (Exception thrown) {
+            context().pipeline().fireExceptionCaught(thrown);
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext ignored) {
+        turnEnded();
+    }
+
+    @Override
+    public void turnEnded() {
+        pacer.readComplete();
+        super.channelReadComplete(context());
+    }
+
+    @Override
+    public void fullChanged() {
+        updateReading();
+    }
+
+    private void updateReading() {
+        boolean on = !throttled && !pacer.full();
+        context().channel().config().setAutoRead(on);
+        buffers.reading(on);
+    }
+
+    @Override
+    protected void flushed() {
+        pacer.flushed();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext changed) throws Exception {
+        buffers.writabilityChanged();
+        super.channelWritabilityChanged(changed);
+    }
+
+    @Override
+    public void overflow() {
+        LingeringClose.resetOnClose(context().channel());
+        context().close();
+    }
+
+    @Override
+    protected void opened(Http2Stream stream, Http2Headers headers, boolean end) {
+        began(stream).open(headers, end);
+        if (!end) {
+            uploads.review(context());
+        }
+        if (listener.stopping()) {
+            warn();
+        }
+    }
+
+    @Override
+    protected void settingsAcknowledged() throws Http2Exception {
+        uploads.acknowledged();
+    }
+
+    @Override
+    protected void handleServerHeaderDecodeSizeError(ChannelHandlerContext ignored, Http2Stream stream) {
+        began(stream).refuse(MalformedRequest.headersTooLarge());
+        flush(context()); // Netty resets the stream next.
+    }
+
+    private Http2ClientStream began(Http2Stream stream) {
+        calls++;
+        return new Http2ClientStream(this, stream);
+    }
+
+    void callEnded(boolean givenUp) {
+        if (--calls == 0 && context().channel().isActive()) {
+            quietSince = now();
+            timer.set(quietSince + IDLE_NANOS, expire);
+        }
+        if (givenUp) {
+            long now = now();
+            resetsPaidUntil = now + Math.max(resetsPaidUntil - now, -RESET_BURST_NANOS) + NANOS_FOR_A_RESET;
+            if (!throttled && resetsPaidUntil - now > 0) {
+                throttled = true;
+                updateReading();
+                readOnWhenPaid();
+            }
+        }
+    }
+
+    private void readOnWhenPaid() {
+        long owed = resetsPaidUntil - now();
+        if (owed > 0) {
+            context().executor().schedule(this::readOnWhenPaid, owed, TimeUnit.NANOSECONDS);
+        } else {
+            throttled = false;
+            updateReading();
+        }
+    }
+
+    private void expire() {
+        if (calls == 0) {
+            context().channel().close();
+        }
+    }
+
+    @Override
+    public boolean shed(long ifQuietSince) {
+        boolean quiet = connection().numActiveStreams() == 0 && ifQuietSince - quietSince > 0;
+        if (quiet) {
+            context().channel().close();
+        }
+        return quiet;
+    }
+
+    @Override
+    public void drain() {
+        warn();
+    }
+
+    /** Two GOAWAYs a round trip apart, so that a request already on its way is still served (RFC 9113, 6.8). */
+    private void warn() {
+        if (!warned) {
+            warned = true;
+            goAway(
+                    context(),
+                    Integer.MAX_VALUE,
+                    Http2Error.NO_ERROR.code(),
+                    Unpooled.EMPTY_BUFFER,
+                    context().newPromise());
+            encoder().writePing(context(), false, 0, context().newPromise());
+            flushSoon();
+            context().executor().schedule(this::pingAnswered, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    @Override
+    protected void pingAnswered() {
+        if (warned && !refusing && context().channel().isActive()) {
+            refusing = true;
+            int last = connection().remote().lastStreamCreated();
+            goAway(
+                    context(),
+                    last,
+                    Http2Error.NO_ERROR.code(),
+                    Unpooled.EMPTY_BUFFER,
+                    context().newPromise());
+            flushSoon();
+            streamClosed();
+        }
+    }
+
+    @Override
+    protected void streamClosed() {
+        if (refusing && !closing && connection().numActiveStreams() == 0) {
+            closing = true;
+            context().executor().execute(() -> {
+                if (context().channel().isActive()) {
+                    LingeringClose.after(context().writeAndFlush(Unpooled.EMPTY_BUFFER), context(), false);
+                }
+            });
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext inactive) throws Exception {
+        timer.cancel();
+        pins.close();
+        pacer.release();
+        buffers.release();
+        super.channelInactive(inactive);
+    }
+
+    private long now() {
+        return listener.loopContext().clock().nanos();
+    }
+}

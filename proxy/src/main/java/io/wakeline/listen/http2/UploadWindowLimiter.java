@@ -1,0 +1,54 @@
+package io.wakeline.listen.http2;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http2.Http2CodecUtil;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.wakeline.net.WriteBufferBudget;
+
+/**
+ * Narrows the window of a client's HTTP/2 streams while it has so many that full windows would use up the memory, so
+ * that its uploads are slowed and not refused. Belongs to the connection's event loop.
+ */
+final class UploadWindowLimiter {
+    private static final int WIDE = Http2CodecUtil.DEFAULT_WINDOW_SIZE;
+    private static final int NARROW = 16 * 1024;
+
+    /** Netty remembers each SETTINGS until the client acknowledges it. */
+    private static final int MOST_UNACKNOWLEDGED = 3;
+
+    private final Http2ConnectionHandler connection;
+    private final WriteBufferBudget writeBudget;
+    private int unacknowledged = 1;
+    private boolean narrow;
+
+    UploadWindowLimiter(Http2ConnectionHandler connection, WriteBufferBudget writeBudget) {
+        this.connection = connection;
+        this.writeBudget = writeBudget;
+    }
+
+    /** A request with a body has begun. The two thresholds are apart, so that a steady load changes nothing. */
+    void review(ChannelHandlerContext context) {
+        long wanted = (long) WIDE * connection.connection().numActiveStreams();
+        boolean crowded = writeBudget.wouldBeTight(narrow ? 2 * wanted : wanted);
+        if (crowded != narrow && unacknowledged < MOST_UNACKNOWLEDGED) {
+            narrow = crowded;
+            unacknowledged++;
+            Http2Settings settings = new Http2Settings().initialWindowSize(narrow ? NARROW : WIDE);
+            connection.encoder().writeSettings(context, settings, context.newPromise());
+        }
+    }
+
+    /** Narrowing can shut a window whose bytes were all passed on, and Netty would not open it again by itself. */
+    void acknowledged() throws Http2Exception {
+        if (unacknowledged == 0) {
+            return;
+        }
+        unacknowledged--;
+        connection.connection().forEachActiveStream(stream -> {
+            connection.decoder().flowController().incrementWindowSize(stream, 0);
+            return true;
+        });
+    }
+}

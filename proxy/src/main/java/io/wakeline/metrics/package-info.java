@@ -1,5 +1,0 @@
-/** Every metric, in Micrometer. May use {@code exchange} and {@code interceptor}. */
-@NullMarked
-package io.wakeline.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package io.wakeline.net;
+
+/**
+ * Numbers the batches of socket events that one event loop handles. The kernel had all of a batch before the loop
+ * handled any, so none is a reply to what was written during it. Belongs to its loop.
+ */
+public final class EventBatchCounter {
+    /** Between batches, and always on NIO. */
+    public static final long NONE = 0;
+
+    private long count;
+    private long current = NONE;
+
+    public EventBatchCounter() {}
+
+    public long current() {
+        return current;
+    }
+
+    public void begin() {
+        current = ++count;
+    }
+
+    public void end() {
+        current = NONE;
+    }
+}

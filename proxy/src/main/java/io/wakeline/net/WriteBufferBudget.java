@@ -1,0 +1,216 @@
+package io.wakeline.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.util.UncheckedBooleanSupplier;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Bounds the bytes that have been read from one side and wait for a slow receiver on the other. Each event loop has
+ * one, which belongs to it, and they share a limit.
+ *
+ * <p>Backpressure bounds one stream, but thousands can stall at once. So from a quarter of the limit on, all read less
+ * far ahead. At the limit streams are cut: of the client's connection with the most bytes waiting, the one that has
+ * not moved for longest.
+ */
+public final class WriteBufferBudget {
+    /** A write's buffer, promise and listener. Without it, a flood of tiny pieces would look like nothing. */
+    public static final int BYTES_FOR_A_WRITE = 256;
+
+    /** The shared total may lag by this much for each loop, so that small writes do not touch it. */
+    private static final int STEP_BYTES = 64 * 1024;
+
+    private static final int TIGHT_READ_BYTES = 8 * 1024;
+
+    /** Four times Netty's own. Each read of a large body becomes a write, and a write's cost is mostly fixed. */
+    private static final int LARGEST_READ_BYTES = 256 * 1024;
+
+    private record Shared(long limit, AtomicLong total, AtomicLong lent, List<WriteBufferBudget> loops) {}
+
+    private record Rank(Queue queue, long bytes) {}
+
+    private final Shared shared;
+    private final Executor loop;
+    private final List<Queue> queues = new ArrayList<>();
+    private final AtomicBoolean trimPending = new AtomicBoolean();
+    private long total;
+    private long told;
+    private long moves;
+
+    private WriteBufferBudget(Shared shared, Executor loop) {
+        this.shared = shared;
+        this.loop = loop;
+    }
+
+    /** One for each loop, in their order. */
+    public static List<WriteBufferBudget> sharing(long limit, List<? extends Executor> loops) {
+        Shared shared = new Shared(limit, new AtomicLong(), new AtomicLong(), new ArrayList<>());
+        loops.forEach(loop -> shared.loops().add(new WriteBufferBudget(shared, loop)));
+        return List.copyOf(shared.loops());
+    }
+
+    /** {@code cut} breaks the stream off, and so drops what waits. */
+    public Queue queue(Runnable cut) {
+        return new Queue(cut);
+    }
+
+    public boolean tight() {
+        return wouldBeTight(shared.total().get());
+    }
+
+    public boolean wouldBeTight(long bytes) {
+        return bytes > shared.limit() / 4;
+    }
+
+    /** Lends memory for what a stream can do without, such as a wide window. */
+    public boolean borrow(int bytes) {
+        if (shared.lent().addAndGet(bytes) > shared.limit() / 4) {
+            repay(bytes);
+            return false;
+        }
+        return true;
+    }
+
+    public void repay(int bytes) {
+        shared.lent().addAndGet(-bytes);
+    }
+
+    /**
+     * Sizes a socket's reads by what the last ones brought, but keeps them small while memory is tight. A client's stay
+     * at 64 KiB, which is what a held body is charged for.
+     */
+    public RecvByteBufAllocator reads(boolean fromInstance) {
+        // A bare allocator reads once for each event. This is the number that Netty gives a socket's own.
+        RecvByteBufAllocator adaptive = new AdaptiveRecvByteBufAllocator(
+                        64, 2048, fromInstance ? LARGEST_READ_BYTES : LARGEST_READ_BYTES / 4)
+                .maxMessagesPerRead(16);
+        return () -> new Reads((RecvByteBufAllocator.ExtendedHandle) adaptive.newHandle());
+    }
+
+    private void changed(long bytes) {
+        total += bytes;
+        if (Math.abs(total - told) >= STEP_BYTES) {
+            long all = shared.total().addAndGet(total - told);
+            told = total;
+            if (bytes > 0 && all > shared.limit()) {
+                shared.loops().forEach(WriteBufferBudget::trimSoon);
+            }
+        }
+    }
+
+    /** Never from within a write, whose caller does not expect its stream to end. */
+    private void trimSoon() {
+        if (trimPending.compareAndSet(false, true)) {
+            loop.execute(this::trim);
+        }
+    }
+
+    /** Goes a little below the limit, so that the sorting is rare. A loop within its even share cuts nothing. */
+    private void trim() {
+        trimPending.set(false);
+        long goal = shared.limit() / 16 * 15;
+        IdentityHashMap<Object, Long> byOwner = new IdentityHashMap<>();
+        List<Rank> ranks = new ArrayList<>();
+        for (Queue queue : queues.stream()
+                .sorted(Comparator.comparingLong(each -> -each.moved))
+                .toList()) {
+            ranks.add(new Rank(queue, byOwner.merge(queue.owner, (long) queue.bytes, Long::sum)));
+        }
+        ranks.sort(Comparator.comparingLong(Rank::bytes).reversed());
+        for (Rank rank : ranks) {
+            if (shared.total().get() <= goal || total <= goal / shared.loops().size()) {
+                return;
+            }
+            rank.queue().cutOff();
+        }
+    }
+
+    /** What waits for one receiver: an HTTP/1 connection or an HTTP/2 stream. */
+    public final class Queue {
+        private final Runnable cut;
+        private Object owner = this;
+        private long moved;
+        private int bytes;
+        private int index;
+        private boolean gone;
+
+        private Queue(Runnable cut) {
+            this.cut = cut;
+        }
+
+        /** Names the client's connection that answers for these bytes, by any object that is its alone. */
+        public Queue of(Object client) {
+            owner = client;
+            return this;
+        }
+
+        public boolean tight() {
+            return WriteBufferBudget.this.tight();
+        }
+
+        public void add(int size) {
+            if (gone) {
+                return;
+            }
+            if (bytes == 0) {
+                index = queues.size();
+                queues.add(this);
+                moved = ++moves;
+            }
+            bytes += size;
+            changed(size);
+        }
+
+        public void remove(int size) {
+            if (gone) {
+                return;
+            }
+            moved = ++moves;
+            bytes -= size;
+            changed(-size);
+            if (bytes == 0) {
+                Queue last = queues.remove(queues.size() - 1);
+                if (last != this) {
+                    last.index = index;
+                    queues.set(index, last);
+                }
+            }
+        }
+
+        private void cutOff() {
+            if (bytes > 0) {
+                remove(bytes);
+                gone = true;
+                cut.run();
+            }
+        }
+    }
+
+    private final class Reads extends RecvByteBufAllocator.DelegatingHandle
+            implements RecvByteBufAllocator.ExtendedHandle {
+        private final RecvByteBufAllocator.ExtendedHandle adaptive;
+
+        Reads(RecvByteBufAllocator.ExtendedHandle adaptive) {
+            super(adaptive);
+            this.adaptive = adaptive;
+        }
+
+        @Override
+        public ByteBuf allocate(ByteBufAllocator allocator) {
+            return allocator.ioBuffer(tight() ? Math.min(guess(), TIGHT_READ_BYTES) : guess());
+        }
+
+        @Override
+        public boolean continueReading(UncheckedBooleanSupplier maybeMore) {
+            return adaptive.continueReading(maybeMore);
+        }
+    }
+}

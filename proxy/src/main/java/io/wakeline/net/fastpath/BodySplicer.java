@@ -1,0 +1,210 @@
+package io.wakeline.net.fastpath;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.IoEvent;
+import io.netty.channel.IoRegistration;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.epoll.EpollIoEvent;
+import io.netty.channel.epoll.EpollIoHandle;
+import io.netty.channel.epoll.EpollIoOps;
+import io.netty.channel.unix.FileDescriptor;
+import io.netty.channel.unix.UnixChannel;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.util.UncheckedBooleanSupplier;
+import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves large HTTP/1 bodies from socket to socket inside the kernel, which saves copying them in and out. Each event
+ * loop has one, which belongs to it.
+ *
+ * <p>It is only ever a short cut. It takes the place of a read while the receiver keeps up, and leaves all else to the
+ * usual path: a slow receiver, an error, a socket's end. So backpressure and failures are handled in one place.
+ */
+public final class BodySplicer {
+    /** Where a body goes. */
+    public interface Sink {
+        /** The socket that takes the body's next bytes just as they are, or null if they must go the usual way. */
+        @Nullable
+        Channel bareSocket();
+
+        /** Up to so many bytes are about to leave the sender's socket without a read. */
+        void splicing(long bytes);
+    }
+
+    /** The reader that a body is taken from. */
+    public interface Source {
+        /**
+         * Takes the body of the head just given out away from the parser. Returns false, and does nothing, unless it
+         * has a stated length of at least {@code least}.
+         */
+        boolean countOff(HttpMessage head, long least);
+
+        /** What is still to come of that body. */
+        long left();
+
+        /** So many bytes of the body, which follow all that the reader has, went to their receiver another way. */
+        void passedBy(long count);
+    }
+
+    private record Body(UnixChannel from, Source reader, Sink sink) {}
+
+    /** A body that one read can take whole is cheaper to copy. */
+    private static final int LEAST_BYTES = 128 * 1024;
+
+    /** Room for a usual head. */
+    private static final int HEAD_READ_BYTES = 2048;
+
+    /** The most that is left to wait in memory when the receiver's socket turns out to be full. */
+    private static final int FILL_BYTES = 512 * 1024;
+
+    /** How often the pipe is filled before other sockets get their turn. */
+    private static final int FILLS = 16;
+
+    private final IdentityHashMap<FileDescriptor, Body> bodies = new IdentityHashMap<>();
+    private final SplicePipe pipe = new SplicePipe();
+    private long spliced;
+    private boolean justTakenOn;
+
+    BodySplicer() {}
+
+    /** Takes on the body that follows {@code head}, which the reader has just given out, if it is long enough. */
+    public void offer(Channel from, Source reader, HttpMessage head, Sink sink) {
+        if (from instanceof UnixChannel socket && reader.countOff(head, LEAST_BYTES)) {
+            bodies.put(socket.fd(), new Body(socket, reader, sink));
+            justTakenOn = true;
+        }
+    }
+
+    /** How many bytes have taken the short cut. */
+    public long spliced() {
+        return spliced;
+    }
+
+    /** Stands between epoll and a socket's channel. */
+    EpollIoHandle before(EpollIoHandle channel) {
+        return new Tap(channel);
+    }
+
+    /** Keeps a socket's plain reads from copying a body before it can be spliced. */
+    RecvByteBufAllocator restraining(RecvByteBufAllocator reads) {
+        return () -> new Restraint((RecvByteBufAllocator.ExtendedHandle) reads.newHandle());
+    }
+
+    void close() {
+        pipe.close();
+    }
+
+    /** Returns false if the channel is to read for itself. */
+    private boolean tookOver(FileDescriptor readable) {
+        Body body = bodies.get(readable);
+        if (body == null) {
+            return false;
+        }
+        if (body.reader().left() == 0) {
+            bodies.remove(readable);
+            return false;
+        }
+        try {
+            return body.sink().bareSocket() instanceof UnixChannel to && move(body, to);
+        } catch (Throwable thrown) {
+            body.from().pipeline().fireExceptionCaught(thrown); // As after a read that throws.
+            return true;
+        }
+    }
+
+    private boolean move(Body body, UnixChannel to) {
+        long left = body.reader().left();
+        long sent = 0;
+        try {
+            for (int i = 0; i < FILLS && sent < left && pipe.isEmpty(); i++) {
+                long wanted = Math.min(left - sent, FILL_BYTES);
+                body.sink().splicing(wanted);
+                if (!pipe.fill(body.from().fd(), wanted)) {
+                    break;
+                }
+                sent += pipe.pour(to.fd());
+            }
+            if (sent == 0 && pipe.isEmpty()) {
+                bodies.remove(body.from().fd()); // It has ended or failed, or this kernel does not splice.
+                return false;
+            }
+            if (sent + pipe.bytes() == left) {
+                pipe.fill(body.from().fd(), 1); // As a read would, find what an app has sent beyond its stated length.
+            }
+            spliced += sent;
+            body.reader().passedBy(sent);
+            ByteBuf rest = pipe.rest(body.from().alloc());
+            body.from().pipeline().fireChannelRead(rest).fireChannelReadComplete();
+            return true;
+        } finally {
+            if (!pipe.isEmpty()) {
+                pipe.close(); // One client's bytes must never reach the next.
+            }
+        }
+    }
+
+    /** Stops reading at a body that is taken on, and expects the socket's next answer to be another such. */
+    private final class Restraint extends RecvByteBufAllocator.DelegatingHandle
+            implements RecvByteBufAllocator.ExtendedHandle {
+        private final RecvByteBufAllocator.ExtendedHandle reads;
+        private boolean lastWasTakenOn;
+
+        Restraint(RecvByteBufAllocator.ExtendedHandle reads) {
+            super(reads);
+            this.reads = reads;
+        }
+
+        @Override
+        public ByteBuf allocate(ByteBufAllocator allocator) {
+            justTakenOn = false;
+            return lastWasTakenOn ? allocator.ioBuffer(HEAD_READ_BYTES) : reads.allocate(allocator);
+        }
+
+        @Override
+        public boolean continueReading(UncheckedBooleanSupplier maybeMore) {
+            lastWasTakenOn = justTakenOn;
+            return !lastWasTakenOn && reads.continueReading(maybeMore);
+        }
+    }
+
+    private final class Tap implements EpollIoHandle {
+        private final EpollIoHandle channel;
+
+        Tap(EpollIoHandle channel) {
+            this.channel = channel;
+        }
+
+        @Override
+        public void handle(IoRegistration registration, IoEvent event) {
+            if (bodies.isEmpty() || !((EpollIoEvent) event).ops().equals(EpollIoOps.EPOLLIN) || !tookOver(fd())) {
+                channel.handle(registration, event);
+            }
+        }
+
+        @Override
+        public FileDescriptor fd() {
+            return channel.fd();
+        }
+
+        @Override
+        public void registered() {
+            channel.registered();
+        }
+
+        @Override
+        public void unregistered() {
+            if (!bodies.isEmpty()) {
+                bodies.remove(fd());
+            }
+            channel.unregistered();
+        }
+
+        @Override
+        public void close() throws Exception {
+            channel.close();
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.wakeline.net.fastpath;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.unix.IntegerUnixChannelOption;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.internal.PlatformDependent;
+import io.wakeline.net.EventBatchCounter;
+import io.wakeline.net.SocketBudget;
+import io.wakeline.net.SocketBuffers;
+import io.wakeline.net.WriteBufferBudget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/** The event loops of the request path, on epoll where it loads and on NIO elsewhere. */
+public final class Transport implements AutoCloseable {
+    /** By number, because Netty's own is not offered for a port, from which accepted sockets inherit it for free. */
+    private static final ChannelOption<Integer> NOT_SENT_LOW_WATER =
+            new IntegerUnixChannelOption("wakeline.TCP_NOTSENT_LOWAT", 6, 25);
+
+    private final boolean epoll = Epoll.isAvailable();
+    private final Map<Executor, BodySplicer> splicers = new ConcurrentHashMap<>();
+    private final Map<Executor, EventBatchCounter> batches = new ConcurrentHashMap<>();
+    private final EventLoopGroup group;
+    private final List<EventLoop> loops = new ArrayList<>();
+
+    private final SocketBudget sockets;
+    private final List<WriteBufferBudget> writeBudget;
+    private final List<WriteBufferBudget> kernelBuffers;
+    private final List<RecvByteBufAllocator> clientReads;
+    private final List<RecvByteBufAllocator> instanceReads;
+
+    public Transport(int threads, SocketBudget sockets) {
+        this(threads, sockets, SocketBuffers.limitOfThisProcess());
+    }
+
+    /** {@code kernelBytes} is the limit for the buffers of stalled sockets. */
+    public Transport(int threads, SocketBudget sockets, long kernelBytes) {
+        this.sockets = sockets;
+        group = new MultiThreadIoEventLoopGroup(
+                threads,
+                new DefaultThreadFactory("wakeline-loop", true),
+                epoll ? HalfCloseEpollHandler.factory(this::splicer, this::batches) : NioIoHandler.newFactory());
+        group.forEach(loop -> loops.add((EventLoop) loop));
+        // The other half of the direct memory is for reading, for TLS, and for what the allocator keeps spare.
+        long memory = Math.min(
+                PlatformDependent.maxDirectMemory(), Runtime.getRuntime().maxMemory());
+        writeBudget = WriteBufferBudget.sharing(memory / 2, loops);
+        kernelBuffers = WriteBufferBudget.sharing(kernelBytes, loops);
+        clientReads = writeBudget.stream().map(one -> one.reads(false)).toList();
+        instanceReads = loops.stream()
+                .map(loop -> splicer(loop).restraining(writeBudget(loop).reads(true)))
+                .toList();
+    }
+
+    public List<EventLoop> loops() {
+        return List.copyOf(loops);
+    }
+
+    public SocketBudget sockets() {
+        return sockets;
+    }
+
+    public WriteBufferBudget writeBudget(EventLoop loop) {
+        return writeBudget.get(loops.indexOf(loop));
+    }
+
+    /** The budget of {@link SocketBuffers}. */
+    public WriteBufferBudget kernelBuffers(EventLoop loop) {
+        return kernelBuffers.get(loops.indexOf(loop));
+    }
+
+    public BodySplicer splicer(Executor loop) {
+        return splicers.computeIfAbsent(loop, any -> new BodySplicer());
+    }
+
+    public EventBatchCounter batches(Executor loop) {
+        return batches.computeIfAbsent(loop, any -> new EventBatchCounter());
+    }
+
+    /** For a port, whose handler gets each accepted connection as a message and passes it to {@link #adopt}. */
+    public Bootstrap server(EventLoop loop) {
+        ChannelFactory<Channel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
+        Bootstrap port = new Bootstrap().group(loop).channelFactory(channels).disableResolver();
+        return epoll ? port.option(NOT_SENT_LOW_WATER, SocketBuffers.UNSENT_BYTES) : port;
+    }
+
+    /** Gives an accepted connection to the next loop. */
+    public ChannelFuture adopt(Channel accepted) {
+        EventLoop loop = group.next();
+        accepted.config().setRecvByteBufAllocator(clientReads.get(loops.indexOf(loop)));
+        if (!epoll) {
+            accepted.config().setOption(ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES);
+        }
+        return loop.register(accepted);
+    }
+
+    public Bootstrap client(EventLoop loop) {
+        ChannelFactory<Channel> channels = epoll ? EpollSocketChannel::new : NioSocketChannel::new;
+        return new Bootstrap()
+                .group(loop)
+                .channelFactory(channels)
+                .option(epoll ? NOT_SENT_LOW_WATER : ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES)
+                .option(ChannelOption.RECVBUF_ALLOCATOR, instanceReads.get(loops.indexOf(loop)))
+                .disableResolver();
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,281 @@
+package io.wakeline.net.http1;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+import io.wakeline.net.BodyFraming;
+import io.wakeline.net.HeadLimits;
+import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.FastHeadParser;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a connection's bytes into heads and pieces of body, one at a time and only when asked. So a pipelined request
+ * stays bytes until its turn, and what follows an upgrade is never parsed. Belongs to its channel's event loop.
+ */
+public final class Http1Reader implements BodySplicer.Source {
+    /** The parser's line buffer never shrinks, so a parser that may have seen a longer line serves no more messages. */
+    private static final int SHORT_LINE_BYTES = 2048;
+
+    private final ChannelHandlerContext context;
+    private final boolean requests;
+    private final List<Object> decoded = new ArrayList<>(2);
+    private @Nullable Http1Decoder decoder;
+    private BodyFraming framing = BodyFraming.NONE;
+    private boolean headOnly;
+    private boolean stretched;
+    private int taken;
+    private ByteBuf bytes = Unpooled.EMPTY_BUFFER;
+    private int headBytes;
+    /** Bytes that the parser has taken since it last gave anything back. */
+    private int parsed;
+
+    /** The most that the parser has taken at once of a chunked body, other than its data. */
+    private int longestChunkLine;
+
+    /** What is still to come of a body that is counted off here, without the parser. */
+    private long left;
+
+    private boolean inHead;
+    private boolean inBody;
+    private boolean raw;
+
+    private Http1Reader(ChannelHandlerContext context, boolean requests) {
+        this.context = context;
+        this.requests = requests;
+    }
+
+    public static Http1Reader ofRequests(ChannelHandlerContext context) {
+        return new Http1Reader(context, true);
+    }
+
+    public static Http1Reader ofResponses(ChannelHandlerContext context) {
+        return new Http1Reader(context, false);
+    }
+
+    /** Takes over bytes that have arrived. */
+    public void add(ByteBuf more) {
+        compact();
+        bytes = bytes.isReadable() ? ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), bytes, more) : more;
+        dropIfSpent();
+    }
+
+    /** The next head or piece of body, which may carry a failure; null until more bytes arrive. */
+    public @Nullable HttpObject next() {
+        while (taken == decoded.size()) {
+            decoded.clear();
+            taken = 0;
+            if (!bytes.isReadable() || !decode()) {
+                return null;
+            }
+        }
+        HttpObject next = (HttpObject) decoded.set(taken++, LastHttpContent.EMPTY_LAST_CONTENT);
+        inBody = !(next instanceof LastHttpContent);
+        inHead = false;
+        // Only with no parser at hand is a plain head tried. After a chunked message, the next is seldom one.
+        if (!inBody && (stretched || framing != BodyFraming.CHUNKED)) {
+            stretched = false;
+            decoder = null;
+        }
+        return next;
+    }
+
+    private boolean decode() {
+        int before = bytes.readableBytes();
+        if (raw) {
+            decoded.add(new DefaultHttpContent(bytes));
+            bytes = Unpooled.EMPTY_BUFFER;
+            return true;
+        }
+        if (left > 0) {
+            ByteBuf piece = bytes.readRetainedSlice((int) Math.min(left, before));
+            left -= piece.readableBytes();
+            decoded.add(
+                    left > 0
+                            ? new DefaultHttpContent(piece)
+                            : new DefaultLastHttpContent(piece, EmptyHttpHeaders.INSTANCE));
+            dropIfSpent();
+            return true;
+        }
+        if (decoder == null) {
+            if (decodePlainHead()) {
+                return true;
+            }
+            decoder = new Http1Decoder(requests);
+            longestChunkLine = 0;
+        }
+        decoder.headOnly(headOnly);
+        try {
+            decoder.step(context, bytes, decoded);
+        } catch (Exception e) {
+            throw new DecoderException(e);
+        }
+        framing = decoder.framing();
+        int used = before - bytes.readableBytes();
+        stretched |= used > SHORT_LINE_BYTES;
+        parsed = decoded.isEmpty() ? parsed + used : 0;
+        if (!inBody) {
+            headBytes = (inHead ? headBytes : 0) + used;
+            // Some clients send an empty line after a body (RFC 9112, 2.2). That starts no request.
+            inHead = headBytes > 2;
+        } else {
+            longestChunkLine = Math.max(longestChunkLine, used - decodedBodyBytes());
+        }
+        dropIfSpent();
+        return used > 0 || !decoded.isEmpty();
+    }
+
+    private int decodedBodyBytes() {
+        int size = 0;
+        for (int i = 0; i < decoded.size(); i++) {
+            size += decoded.get(i) instanceof HttpContent piece
+                    ? piece.content().readableBytes()
+                    : 0;
+        }
+        return size;
+    }
+
+    private boolean decodePlainHead() {
+        FastHeadParser plain = new FastHeadParser(bytes);
+        HttpMessage head = requests ? plain.request() : plain.response(headOnly);
+        if (head == null) {
+            return false;
+        }
+        framing = plain.framing();
+        headBytes = plain.size();
+        left = plain.bodyLength();
+        parsed = 0;
+        decoded.add(head);
+        if (left == 0) {
+            decoded.add(LastHttpContent.EMPTY_LAST_CONTENT);
+        }
+        bytes.skipBytes(headBytes);
+        dropIfSpent();
+        return true;
+    }
+
+    private void dropIfSpent() {
+        if (!bytes.isReadable()) {
+            bytes.release();
+            bytes = Unpooled.EMPTY_BUFFER;
+        }
+    }
+
+    /** Without this, a few bytes would pin a whole read buffer, and reads that each leave a few would pile up. */
+    private void compact() {
+        if (bytes.capacity() > 2L * bytes.readableBytes() + 64) {
+            ByteBuf rest = context.alloc().buffer(bytes.readableBytes()).writeBytes(bytes);
+            bytes.release();
+            bytes = rest;
+        }
+    }
+
+    /** Lets go of spare room, and returns about how much memory is taken by bytes that have not been handed out. */
+    public int keptBytes() {
+        compact();
+        // Twice: as fields, and in the parser's line buffer.
+        int unfinished =
+                decoder == null || parsed == 0 ? 0 : 2 * parsed + HeadLimits.FIELD_OVERHEAD_BYTES * decoder.fields();
+        int lineBuffer = decoder == null ? 0 : 2 * longestChunkLine;
+        return Math.max(unfinished, lineBuffer) + bytes.capacity();
+    }
+
+    /** Lets go of the parser, which takes 400 bytes, if it is between messages. The next one gets a new parser. */
+    public void rest() {
+        if (!inBody && !inHead) {
+            decoder = null;
+        }
+    }
+
+    /** The framing of the last head. */
+    public BodyFraming framing() {
+        return framing;
+    }
+
+    /** The size of the last head. */
+    public int headBytes() {
+        return headBytes;
+    }
+
+    /** Whether part of a head has arrived. */
+    public boolean inHead() {
+        return inHead || (!inBody && bytes.isReadable());
+    }
+
+    public int unread() {
+        return bytes.readableBytes();
+    }
+
+    /** A copy of the first unread bytes. */
+    public byte[] peek(int most) {
+        return ByteBufUtil.getBytes(bytes, bytes.readerIndex(), Math.min(most, unread()));
+    }
+
+    /** Whether a head that failed had not even a valid first line. */
+    public static boolean unrecognised(HttpObject failed) {
+        return failed instanceof Http1Decoder.NoResponse;
+    }
+
+    /** Says whether the responses to come answer a HEAD. */
+    public void headOnly(boolean headOnly) {
+        this.headOnly = headOnly;
+    }
+
+    @Override
+    public boolean countOff(HttpMessage head, long least) {
+        // A head with no body to follow, such as the answer to a HEAD, is parsed along with its end.
+        long length = !raw && framing == BodyFraming.LENGTH && taken == decoded.size()
+                ? HttpUtil.getContentLength(head, 0L)
+                : 0;
+        if (length < least) {
+            return false;
+        }
+        left = length;
+        decoder = null;
+        return true;
+    }
+
+    @Override
+    public long left() {
+        return left;
+    }
+
+    @Override
+    public void passedBy(long count) {
+        left -= count;
+        if (left == 0) {
+            decoded.add(LastHttpContent.EMPTY_LAST_CONTENT);
+        }
+    }
+
+    /** Stops parsing: all that follows the last message comes as pieces of body. */
+    public void tunnel() {
+        raw = true;
+        decoder = null;
+        decoded.clear();
+        taken = 0;
+    }
+
+    public void release() {
+        decoder = null;
+        while (taken < decoded.size()) {
+            ReferenceCountUtil.release(decoded.get(taken++));
+        }
+        bytes.release();
+        bytes = Unpooled.EMPTY_BUFFER;
+    }
+}

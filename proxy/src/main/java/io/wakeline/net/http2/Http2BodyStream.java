@@ -1,0 +1,261 @@
+package io.wakeline.net.http2;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Stream;
+import io.wakeline.net.HeadLimits;
+import io.wakeline.net.WriteBufferBudget;
+import java.util.Map;
+
+/**
+ * One HTTP/2 stream as a sink and a source of body bytes. Flow control passes through it: the peer gets its window back
+ * only while the reader takes more, and the writer is told to pause while the peer's window keeps bytes waiting.
+ */
+public abstract class Http2BodyStream {
+    private static final int PAUSE_BYTES = 64 * 1024;
+
+    /**
+     * A stream outlives its exchange until its end has left, and no other budget knows of it then. This is a few times
+     * what it takes, because that is all heap, of which held requests may have half.
+     */
+    private static final int ENDING_STREAM_BYTES = 4096;
+
+    private final Http2Session wire;
+    private final Http2Stream stream;
+    private final WriteBufferBudget.Queue queue;
+    private int queued;
+    private int borrowed;
+    private int withheld;
+    private boolean paused;
+    private boolean reading = true;
+    private boolean touched;
+    private boolean sentEnd;
+    private boolean closed;
+
+    /** {@code client} stands for the client's connection, as in {@link WriteBufferBudget.Queue#of}. */
+    protected Http2BodyStream(Http2Session wire, Http2Stream stream, Object client) {
+        this.queue = wire.writeBudget.queue(this::overflow).of(client);
+        this.wire = wire;
+        this.stream = stream;
+        wire.attach(stream, this);
+    }
+
+    /** Any HEADERS but the one with which the peer opened the stream. */
+    protected abstract void onHeaders(Http2Headers headers, boolean end);
+
+    /** Takes over a piece of the body. */
+    protected abstract void onContent(HttpContent content);
+
+    protected abstract void onReadComplete();
+
+    protected abstract void onWritable();
+
+    /** The stream is gone, for whatever reason. */
+    protected abstract void onClosed();
+
+    /** What waits to be written must make room. The stream is reset next. */
+    protected abstract void onOverflow();
+
+    protected void resetRead(long code) {}
+
+    /** Netty has rejected a frame of this stream, and resets it next. */
+    protected void invalidRead(Throwable why) {}
+
+    protected final int id() {
+        return stream.id();
+    }
+
+    protected final boolean sentEnd() {
+        return sentEnd;
+    }
+
+    public final boolean writable() {
+        return !paused;
+    }
+
+    public final void reading(boolean on) {
+        reading = on;
+        if (on && withheld > 0 && !closed) {
+            int bytes = withheld;
+            withheld = 0;
+            try {
+                wire.decoder().flowController().consumeBytes(stream, bytes);
+            } catch (Http2Exception e) {
+                wire.onError(wire.context(), false, e);
+            }
+            wire.flushSoon();
+        }
+    }
+
+    /** Takes memory, if there is some to spare, until it is repaid or the stream closes. */
+    protected final boolean borrow(int bytes) {
+        boolean lent = !closed && wire.writeBudget.borrow(bytes);
+        borrowed += lent ? bytes : 0;
+        return lent;
+    }
+
+    protected final void repay(int bytes) {
+        if (bytes > 0 && !closed) {
+            borrowed -= bytes;
+            wire.writeBudget.repay(bytes);
+        }
+    }
+
+    /** Lets the peer send this much further ahead, if the memory can be borrowed. */
+    protected final boolean widen(int bytes) {
+        if (!borrow(bytes)) {
+            return false;
+        }
+        try {
+            wire.decoder().flowController().incrementWindowSize(stream, bytes);
+        } catch (Http2Exception e) {
+            wire.onError(wire.context(), false, e);
+        }
+        return true;
+    }
+
+    private void overflow() {
+        onOverflow();
+        reset(Http2Error.INTERNAL_ERROR);
+    }
+
+    protected final void writeHeaders(Http2Headers headers, boolean end) {
+        if (!closed && !sentEnd) {
+            sentEnd = end;
+            int size = 0;
+            for (Map.Entry<CharSequence, CharSequence> field : headers) {
+                size += HeadLimits.FIELD_OVERHEAD_BYTES
+                        + field.getKey().length()
+                        + field.getValue().length();
+            }
+            // Counted too, or a flood of 1xx responses would pile up without limit.
+            track(
+                    wire.encoder()
+                            .writeHeaders(
+                                    wire.context(),
+                                    id(),
+                                    headers,
+                                    0,
+                                    end,
+                                    wire.context().newPromise()),
+                    size,
+                    end);
+        }
+    }
+
+    /** Takes over a piece of the body. */
+    protected final void writeContent(HttpContent content) {
+        HttpHeaders trailers = content instanceof LastHttpContent last ? last.trailingHeaders() : null;
+        boolean end = trailers != null && trailers.isEmpty();
+        int size = content.content().readableBytes();
+        if (closed || sentEnd || (size == 0 && !end)) {
+            content.release();
+        } else {
+            sentEnd = end;
+            track(
+                    wire.encoder()
+                            .writeData(
+                                    wire.context(),
+                                    id(),
+                                    content.content(),
+                                    0,
+                                    end,
+                                    wire.context().newPromise()),
+                    size,
+                    end);
+        }
+        if (trailers != null && !end) {
+            writeHeaders(Http2HeaderConverter.toWire(trailers), true);
+        }
+    }
+
+    private void track(ChannelFuture write, int bytes, boolean end) {
+        int size = bytes + (end ? ENDING_STREAM_BYTES : WriteBufferBudget.BYTES_FOR_A_WRITE);
+        queued += size;
+        queue.add(size);
+        paused |= !end && queued >= pauseBytes();
+        wire.flushSoon();
+        write.addListener(done -> {
+            queued -= size;
+            queue.remove(size);
+            if (closed || !done.isSuccess()) {
+                return;
+            }
+            if (end) {
+                wire.context().executor().execute(this::onAllSent);
+            } else if (paused && queued < pauseBytes() / 2) {
+                paused = false;
+                onWritable();
+            }
+        });
+    }
+
+    private int pauseBytes() {
+        return wire.writeBudget.tight() ? PAUSE_BYTES / 16 : PAUSE_BYTES;
+    }
+
+    /** Our side's end has left, and the peer's has not come yet. */
+    protected void onAllSent() {}
+
+    /** Sends what the window allows, and then breaks the stream off. */
+    protected final void reset(Http2Error why) {
+        if (!closed && queued > 0) {
+            wire.flushNow();
+        }
+        if (!closed) {
+            wire.resetStream(wire.context(), id(), why.code(), wire.context().newPromise());
+            stream.close(); // Now, so that nothing still queued can follow the reset.
+            wire.flushSoon();
+        }
+    }
+
+    /** Has {@link #onReadComplete} called once the connection has read all there is. */
+    protected final void touch() {
+        if (!touched) {
+            touched = true;
+            wire.touch(this);
+        }
+    }
+
+    final void settle() {
+        touched = false;
+        onReadComplete();
+    }
+
+    final void headersRead(Http2Headers headers, boolean end) {
+        touch();
+        onHeaders(headers, end);
+    }
+
+    /** Returns how much of the window the peer gets back now. */
+    final int dataRead(ByteBuf data, boolean end) {
+        touch();
+        int size = data.readableBytes();
+        // Copied, because a slice would pin a whole read buffer while its reader is stalled.
+        ByteBuf own = size == 0
+                ? Unpooled.EMPTY_BUFFER
+                : wire.context().alloc().ioBuffer(size).writeBytes(data, data.readerIndex(), size);
+        onContent(end ? new DefaultLastHttpContent(own, EmptyHttpHeaders.INSTANCE) : new DefaultHttpContent(own));
+        if (reading || closed) {
+            return size;
+        }
+        withheld += size;
+        return 0;
+    }
+
+    final void closed() {
+        repay(borrowed);
+        closed = true;
+        onClosed();
+    }
+}

@@ -1,0 +1,182 @@
+package io.wakeline.net.http2;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.wakeline.net.FairReadQueue;
+import io.wakeline.net.WriteBufferBudget;
+import java.util.ArrayDeque;
+
+/**
+ * Hands what an HTTP/2 client sends to the decoder a turn at a time. A request can be 13 bytes, so one read may hold
+ * thousands, and Netty would decode them all before any answer left. Belongs to the connection's event loop.
+ *
+ * <p>Input that waits for its turn counts as {@link WriteBufferBudget}. So do frames that are taken while the client is not
+ * reading, because Netty may have queued an acknowledgement or a reset for each.
+ */
+public final class Http2InputPacer {
+    /** The connection that is paced. */
+    public interface Decoder {
+        /** Takes over the bytes. */
+        void decodePaced(ByteBuf bytes);
+
+        /** A turn that no read began is over. */
+        void turnEnded();
+
+        /** {@link #full} has changed. */
+        void fullChanged();
+
+        /** What the connection keeps must make room. */
+        void overflow();
+    }
+
+    private static final int FRAMES_IN_A_TURN = 64;
+
+    /** A hundred floods can arrive in one poll, and all else waits for their first turns. */
+    private static final int FRAMES_WHEN_OTHERS_WAIT = 8;
+
+    /** Nothing is flushed until every socket of a poll has been read. This many carry a new client's first request. */
+    private static final int FRAMES_WHEN_TIGHT = 4;
+
+    /** Far more than a client can send in good faith without reading. */
+    private static final int MOST_UNREAD_FRAMES = 64 * 1024;
+
+    private final ChannelHandlerContext context;
+    private final Decoder decoder;
+    private final FairReadQueue turns;
+    private final WriteBufferBudget.Queue queue;
+    private final FrameCounter counter = new FrameCounter();
+    private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
+    private int turnBegan;
+    private int flushedUpTo;
+    private int unreadFrames;
+    private boolean full;
+    private boolean inputEnded;
+
+    public Http2InputPacer(
+            ChannelHandlerContext context, Decoder decoder, FairReadQueue turns, WriteBufferBudget.Queue queue) {
+        this.context = context;
+        this.decoder = decoder;
+        this.turns = turns;
+        this.queue = queue;
+    }
+
+    /** Whether reading should pause. Not until a second read has to wait, since a pause costs two system calls. */
+    public boolean full() {
+        return full;
+    }
+
+    /** Takes over bytes that have arrived. */
+    public void read(ByteBuf bytes) {
+        if (!backlog.isEmpty()) {
+            keep(bytes);
+            setFull(true);
+            return;
+        }
+        int size = nextBytes(bytes, framesOnArrival());
+        if (size == bytes.readableBytes()) {
+            decoder.decodePaced(bytes);
+        } else {
+            ByteBuf now = bytes.readRetainedSlice(size);
+            keep(bytes);
+            turns.add(this::takeTurn);
+            decoder.decodePaced(now);
+        }
+    }
+
+    /** The client has sent its last byte. Returns false if nothing waits, and the caller is to close now. */
+    public boolean closeAfterBacklog() {
+        inputEnded = true;
+        return !backlog.isEmpty();
+    }
+
+    private int framesOnArrival() {
+        if (queue.tight()) {
+            return FRAMES_WHEN_TIGHT;
+        }
+        return turns.isEmpty() ? FRAMES_IN_A_TURN : FRAMES_WHEN_OTHERS_WAIT;
+    }
+
+    public void readComplete() {
+        turnBegan = counter.frames();
+    }
+
+    private int nextBytes(ByteBuf bytes, int framesInTurn) {
+        return counter.advance(bytes, framesInTurn - (counter.frames() - turnBegan));
+    }
+
+    private void keep(ByteBuf bytes) {
+        backlog.add(bytes);
+        queue.add(cost(bytes));
+    }
+
+    private static int cost(ByteBuf bytes) {
+        return bytes.capacity() + WriteBufferBudget.BYTES_FOR_A_WRITE;
+    }
+
+    private void takeTurn() {
+        if (backlog.isEmpty()) {
+            return; // The connection has closed.
+        }
+        turnBegan = counter.frames();
+        for (boolean whole = true; whole && !backlog.isEmpty(); ) {
+            ByteBuf bytes = backlog.element();
+            int size = nextBytes(bytes, FRAMES_IN_A_TURN);
+            whole = size == bytes.readableBytes();
+            if (whole) {
+                queue.remove(cost(backlog.remove()));
+            }
+            decoder.decodePaced(whole ? bytes : bytes.readRetainedSlice(size));
+        }
+        try {
+            decoder.turnEnded();
+        } catch (RuntimeException thrown) {
+            context.pipeline().fireExceptionCaught(thrown); // As after a read that throws.
+        }
+        if (!backlog.isEmpty()) {
+            turns.add(this::takeTurn);
+        } else if (inputEnded) {
+            context.close();
+        } else {
+            setFull(false);
+        }
+    }
+
+    private void setFull(boolean now) {
+        if (full != now) {
+            full = now;
+            decoder.fullChanged();
+        }
+    }
+
+    /** Charges for the frames since the last flush, until all that this one has left behind is sent. */
+    public void flushed() {
+        int frames = counter.frames() - flushedUpTo;
+        flushedUpTo += frames;
+        Channel channel = context.channel();
+        if (frames == 0
+                || !channel.isActive()
+                || channel.bytesBeforeUnwritable() >= channel.config().getWriteBufferHighWaterMark()) {
+            return;
+        }
+        int bytes = (frames + 1) * 2 * WriteBufferBudget.BYTES_FOR_A_WRITE;
+        unreadFrames += frames;
+        queue.add(bytes);
+        context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
+            unreadFrames -= frames;
+            queue.remove(bytes);
+        });
+        if (unreadFrames > MOST_UNREAD_FRAMES) {
+            decoder.overflow();
+        }
+    }
+
+    public void release() {
+        while (!backlog.isEmpty()) {
+            ByteBuf bytes = backlog.remove();
+            queue.remove(cost(bytes));
+            bytes.release();
+        }
+    }
+}

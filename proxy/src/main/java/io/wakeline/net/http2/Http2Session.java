@@ -1,0 +1,264 @@
+package io.wakeline.net.http2;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelOutputShutdownEvent;
+import io.netty.handler.codec.http2.AbstractHttp2ConnectionHandlerBuilder;
+import io.netty.handler.codec.http2.Http2CodecUtil;
+import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.Http2ConnectionAdapter;
+import io.netty.handler.codec.http2.Http2ConnectionDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionEncoder;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2FrameAdapter;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.netty.handler.codec.http2.Http2Stream;
+import io.wakeline.net.HeadLimits;
+import io.wakeline.net.NetworkErrors;
+import io.wakeline.net.WriteBufferBudget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP/2 connection in either role, whose streams are {@link Http2BodyStream}s. Belongs to its event loop.
+ *
+ * <p>The connection's receive window is too large to matter, so only a stream's own window ever stops it, and a stream
+ * that is stalled or held blocks no other.
+ */
+public abstract class Http2Session extends Http2ConnectionHandler {
+    /** Makes the handler from Netty's parts. */
+    public interface Factory<W extends Http2Session> {
+        W make(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings);
+    }
+
+    private static final int CONNECTION_WINDOW = 1 << 30;
+
+    /** HPACK counts 32 more bytes for each field, and the request line is among the fields. */
+    private static final int HEADER_LIST_BYTES =
+            HeadLimits.HEADER_BYTES + HeadLimits.LINE_BYTES + 32 * HeadLimits.FIELDS;
+
+    /** Netty logs each frame that it ignores, so a peer could fill the log. The field keeps the level from the GC. */
+    private static final Logger CODEC_LOG = Logger.getLogger(Http2ConnectionHandler.class.getPackageName());
+
+    static {
+        CODEC_LOG.setLevel(Level.WARNING);
+    }
+
+    final WriteBufferBudget writeBudget;
+    private final Http2Connection.PropertyKey key;
+    private final List<Http2BodyStream> touched = new ArrayList<>();
+    private final Runnable flushNow = this::flushNow;
+    private @Nullable ChannelHandlerContext context;
+    private boolean flushPending;
+
+    protected Http2Session(
+            Http2ConnectionDecoder decoder,
+            Http2ConnectionEncoder encoder,
+            Http2Settings settings,
+            WriteBufferBudget writeBudget) {
+        super(decoder, encoder, settings);
+        this.writeBudget = writeBudget;
+        key = connection().newKey();
+        decoder.frameListener(new Frames());
+        connection().addListener(new Http2ConnectionAdapter() {
+            @Override
+            public void onStreamClosed(Http2Stream stream) {
+                Http2BodyStream pipe = stream.removeProperty(key);
+                if (pipe != null) {
+                    pipe.closed();
+                }
+                streamClosed();
+            }
+        });
+    }
+
+    protected static <W extends Http2Session> W build(boolean server, Http2Settings settings, Factory<W> factory) {
+        return new Builder<>(factory).make(server, settings.maxHeaderListSize(HEADER_LIST_BYTES));
+    }
+
+    /** The peer has opened a stream. */
+    protected abstract void opened(Http2Stream stream, Http2Headers headers, boolean end);
+
+    protected abstract void streamClosed();
+
+    protected void settingsRead(Http2Settings settings) {}
+
+    protected void settingsAcknowledged() throws Http2Exception {}
+
+    protected void pingAnswered() {}
+
+    protected void flushed() {}
+
+    protected final ChannelHandlerContext context() {
+        return Objects.requireNonNull(context);
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) throws Exception {
+        context = added;
+        super.handlerAdded(added);
+        Http2Stream whole = connection().connectionStream();
+        decoder()
+                .flowController()
+                .incrementWindowSize(
+                        whole, CONNECTION_WINDOW - decoder().flowController().windowSize(whole));
+        flushSoon();
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext ignored) {
+        for (int i = 0; i < touched.size(); i++) {
+            touched.get(i).settle();
+        }
+        touched.clear();
+        // Not super: it would read on although reading is paused.
+        discardSomeReadBytes();
+        flushSoon();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext ignored, Object event) {
+        if (event instanceof ChannelInputShutdownEvent || event instanceof ChannelOutputShutdownEvent) {
+            context().close(); // Without window updates or acknowledgements, half a connection is of no use.
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ignored, Throwable cause) throws Exception {
+        if (Http2CodecUtil.getEmbeddedHttp2Exception(cause) != null) {
+            super.exceptionCaught(context(), cause);
+        } else {
+            NetworkErrors.logUnlessNetwork(cause);
+            context().close();
+        }
+    }
+
+    @Override
+    protected void onConnectionError(
+            ChannelHandlerContext ignored, boolean outbound, Throwable cause, @Nullable Http2Exception error) {
+        if (error == null) {
+            NetworkErrors.logUnlessNetwork(cause);
+        }
+        super.onConnectionError(context(), outbound, cause, error);
+    }
+
+    @Override
+    protected void onStreamError(
+            ChannelHandlerContext ignored, boolean outbound, Throwable cause, Http2Exception.StreamException error) {
+        Http2BodyStream pipe = pipe(error.streamId());
+        if (pipe != null && !outbound) {
+            pipe.invalidRead(error);
+        }
+        super.onStreamError(context(), outbound, cause, error);
+    }
+
+    /** Flushes after the loop's current batch of events, so that the frames of many streams share a write. */
+    protected final void flushSoon() {
+        if (!flushPending) {
+            flushPending = true;
+            context().executor().execute(flushNow);
+        }
+    }
+
+    final void flushNow() {
+        flushPending = false;
+        if (context().channel().isActive()) {
+            flush(context());
+            flushed();
+        }
+    }
+
+    final void attach(Http2Stream stream, Http2BodyStream pipe) {
+        stream.setProperty(key, pipe);
+    }
+
+    final void touch(Http2BodyStream pipe) {
+        touched.add(pipe);
+    }
+
+    private @Nullable Http2BodyStream pipe(int id) {
+        Http2Stream stream = connection().stream(id);
+        return stream == null ? null : stream.getProperty(key);
+    }
+
+    private final class Frames extends Http2FrameAdapter {
+        @Override
+        public void onHeadersRead(
+                ChannelHandlerContext ignored,
+                int id,
+                Http2Headers headers,
+                int dependency,
+                short weight,
+                boolean exclusive,
+                int padding,
+                boolean end) {
+            Http2BodyStream pipe = pipe(id);
+            if (pipe != null) {
+                pipe.headersRead(headers, end);
+            } else {
+                opened(connection().stream(id), headers, end);
+            }
+        }
+
+        @Override
+        public int onDataRead(ChannelHandlerContext ignored, int id, ByteBuf data, int padding, boolean end) {
+            Http2BodyStream pipe = pipe(id);
+            return padding + (pipe == null ? data.readableBytes() : pipe.dataRead(data, end));
+        }
+
+        @Override
+        public void onRstStreamRead(ChannelHandlerContext ignored, int id, long code) {
+            Http2BodyStream pipe = pipe(id);
+            if (pipe != null) {
+                pipe.resetRead(code);
+            }
+        }
+
+        @Override
+        public void onSettingsRead(ChannelHandlerContext ignored, Http2Settings settings) {
+            settingsRead(settings);
+        }
+
+        @Override
+        public void onSettingsAckRead(ChannelHandlerContext ignored) throws Http2Exception {
+            settingsAcknowledged();
+        }
+
+        @Override
+        public void onPingAckRead(ChannelHandlerContext ignored, long data) {
+            pingAnswered();
+        }
+    }
+
+    private static final class Builder<W extends Http2Session>
+            extends AbstractHttp2ConnectionHandlerBuilder<W, Builder<W>> {
+        private final Factory<W> factory;
+
+        Builder(Factory<W> factory) {
+            this.factory = factory;
+        }
+
+        W make(boolean server, Http2Settings settings) {
+            // Netty would close a connection after 200 resets in 30 s, which one busy ingress passes in good faith.
+            return server(server)
+                    .initialSettings(settings)
+                    .decoderEnforceMaxRstFramesPerWindow(0, 0)
+                    .encoderEnforceMaxRstFramesPerWindow(0, 0)
+                    .encoderIgnoreMaxHeaderListSize(true)
+                    .gracefulShutdownTimeoutMillis(0)
+                    .build();
+        }
+
+        @Override
+        protected W build(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
+            return factory.make(decoder, encoder, settings);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** HTTP/2 connections and streams, for clients and instances alike. May use {@code net}. */
+@NullMarked
+package io.wakeline.net.http2;
+
+import org.jspecify.annotations.NullMarked;

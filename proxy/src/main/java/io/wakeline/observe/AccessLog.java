@@ -1,0 +1,174 @@
+package io.wakeline.observe;
+
+import io.wakeline.exchange.CompletedRequest;
+import io.wakeline.exchange.Outcome;
+import io.wakeline.exchange.RequestObserver;
+import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.OutboundHead;
+import io.wakeline.exchange.head.RequestHead;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A line for each request. Event loops only add to a bounded queue, and drop the line if that is full. One thread of
+ * its own formats and writes, so a slow disk or a pipe that nobody reads delays no request.
+ */
+public final class AccessLog implements RequestObserver {
+    private static final Logger LOG = LoggerFactory.getLogger(AccessLog.class);
+
+    /** About 10,000 usual lines. */
+    private static final int MOST_BYTES = 4 << 20;
+
+    private static final long PAUSE_NANOS = 20_000_000;
+    private static final long COMPLAINT_NANOS = 60_000_000_000L;
+
+    private final Queue<AccessLogLine> queue = new ConcurrentLinkedQueue<>();
+    private final Semaphore room = new Semaphore(MOST_BYTES);
+    private final LongAdder dropped = new LongAdder();
+    private final Optional<Path> file;
+    private final boolean json;
+    private final Thread writer = new Thread(this::keepWriting, "wakeline-access-log");
+    private OutputStream out = new FileOutputStream(FileDescriptor.out);
+    private @Nullable Object identity;
+    private long complainedAt = System.nanoTime() - COMPLAINT_NANOS;
+    private long complainedOf;
+    private volatile boolean closed;
+
+    private AccessLog(Optional<Path> file, boolean json) {
+        this.file = file;
+        this.json = json;
+    }
+
+    /** Appends to a file, or with none writes to standard output. */
+    public static AccessLog open(Optional<Path> file, boolean json) throws IOException {
+        AccessLog log = new AccessLog(file, json);
+        try {
+            // Opening a named pipe waits for a reader, which only the writing thread may do.
+            if (file.filter(AccessLog::isWritableStream).isEmpty()) {
+                log.reopen();
+            }
+        } catch (IOException e) {
+            throw new IOException("cannot write the access log " + e.getMessage(), e);
+        }
+        log.writer.setDaemon(true);
+        log.writer.start();
+        return log;
+    }
+
+    /** Lines that were lost, because they came faster than they could be written. */
+    public long dropped() {
+        return dropped.sum();
+    }
+
+    @Override
+    public Consumer<CompletedRequest> follow(OutboundHead outbound) {
+        RequestHead request = outbound.request();
+        return completed -> add(new AccessLogLine(
+                Instant.now().minusNanos(completed.total()),
+                outbound.client(),
+                request.method().name(),
+                request.authority(),
+                request.target(),
+                request.userAgent(),
+                completed));
+    }
+
+    @Override
+    public void refused(ClientOrigin origin, Outcome outcome, int status) {
+        add(new AccessLogLine(
+                Instant.now(),
+                origin.address().toString(),
+                "",
+                "",
+                "",
+                "",
+                new CompletedRequest(null, "", outcome, status, false, 0, 0, 0, 0, 0)));
+    }
+
+    private void add(AccessLogLine line) {
+        if (room.tryAcquire(line.bytes())) {
+            queue.add(line);
+        } else {
+            dropped.increment();
+        }
+    }
+
+    /** In batches, so that no request has to wake this thread. */
+    private void keepWriting() {
+        while (!closed || !queue.isEmpty()) {
+            StringBuilder batch = new StringBuilder();
+            int lines = 0;
+            for (AccessLogLine line; batch.length() < 64 * 1024 && (line = queue.poll()) != null; lines++) {
+                room.release(line.bytes());
+                batch.append(json ? line.json() : line.text());
+            }
+            if (lines == 0) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+                continue;
+            }
+            String trouble = "they came faster than they could be written";
+            try {
+                reopen();
+                out.write(batch.toString().getBytes(StandardCharsets.US_ASCII));
+            } catch (IOException e) {
+                dropped.add(lines);
+                trouble = String.valueOf(e.getMessage());
+            }
+            if (dropped() > complainedOf && System.nanoTime() - complainedAt >= COMPLAINT_NANOS) {
+                complainedAt = System.nanoTime();
+                complainedOf = dropped();
+                LOG.warn("The access log has lost {} lines: {}", complainedOf, trouble);
+            }
+        }
+    }
+
+    /** Follows a rotation that has moved the file away. */
+    private void reopen() throws IOException {
+        if (file.isPresent()
+                && (identity == null || !Files.exists(file.get()) || !identity.equals(identityOf(file.get())))) {
+            OutputStream next = new FileOutputStream(file.get().toFile(), true);
+            if (identity != null) {
+                out.close();
+            }
+            out = next;
+            identity = identityOf(file.get());
+        }
+    }
+
+    private static boolean isWritableStream(Path path) {
+        return Files.isWritable(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
+    }
+
+    private static Object identityOf(Path path) throws IOException {
+        return Objects.requireNonNullElse(
+                Files.readAttributes(path, BasicFileAttributes.class).fileKey(), path);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        try {
+            writer.join(2000);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

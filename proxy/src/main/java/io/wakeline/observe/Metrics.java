@@ -1,0 +1,153 @@
+package io.wakeline.observe;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.wakeline.app.RevisionId;
+import io.wakeline.exchange.Outcome;
+import io.wakeline.exchange.OutcomeRecorder;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.interceptor.QueueObserver;
+import io.wakeline.scaler.collect.InterceptorHealth;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import io.wakeline.time.Clock;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongSupplier;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps each revision's meters for as long as its gate is open. Thread-safe. */
+public final class Metrics implements OutcomeRecorder, QueueObserver {
+    private record Named(RevisionMeters meters, List<RevisionQueue> queues) {}
+
+    private final Map<RevisionId, Named> names = new ConcurrentHashMap<>();
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Map<RevisionQueue, RevisionMeters> revisions = new ConcurrentHashMap<>();
+    private final RevisionMeters unrouted = new RevisionMeters(registry, RevisionId.of("", "", ""));
+    private final Clock clock;
+    private volatile Map<RevisionId, RevisionStatus> statuses = Map.of();
+
+    private volatile List<InterceptorHealth> interceptors = List.of();
+
+    private volatile int problems;
+
+    public Metrics(Clock clock) {
+        this.clock = clock;
+        Gauge.builder("wakeline.problems", () -> problems)
+                .description("Problems that the status lists")
+                .register(registry);
+        for (InterceptorHealth.State state : InterceptorHealth.State.values()) {
+            Gauge.builder(
+                            "wakeline.interceptors",
+                            () -> interceptors.stream()
+                                    .filter(one -> one.state() == state)
+                                    .count())
+                    .description("Interceptors of the installation")
+                    .tag("state", state.name().toLowerCase(Locale.ROOT))
+                    .register(registry);
+        }
+    }
+
+    public void countDroppedLogLines(LongSupplier dropped) {
+        FunctionCounter.builder("wakeline.log.dropped", this, any -> (double) dropped.getAsLong())
+                .description("Lines that the log has lost, those of apps included")
+                .register(registry);
+    }
+
+    public void countDroppedAccessLines(LongSupplier dropped) {
+        FunctionCounter.builder("wakeline.access.log.dropped", this, any -> (double) dropped.getAsLong())
+                .description("Lines that the access log has lost")
+                .register(registry);
+    }
+
+    /** The Prometheus text format, with the scaler's figures as given. */
+    public String scrape(Overview latest, int problemsNow) {
+        problems = problemsNow;
+        interceptors = latest.interceptors();
+        statuses = latest.revisions().stream()
+                .collect(Collectors.toMap(
+                        RevisionStatus::id, revisionStatus -> revisionStatus, (first, second) -> first));
+        return registry.scrape();
+    }
+
+    @Override
+    public void opened(RevisionQueue queue) {
+        // The editions of a local revision share its name, and so its meters.
+        Named named = names.computeIfAbsent(queue.id().plain(), this::register);
+        named.queues().add(queue);
+        revisions.put(queue, named.meters());
+    }
+
+    private Named register(RevisionId id) {
+        List<RevisionQueue> queues = new CopyOnWriteArrayList<>();
+        RevisionMeters meters = new RevisionMeters(registry, id);
+        meters.gauge(
+                "wakeline.requests.held",
+                "Requests waiting for an instance",
+                () -> sum(queues, queue -> queue.counts(clock.nanos()).held()));
+        meters.gauge(
+                "wakeline.requests.in.flight",
+                "Requests at an instance",
+                () -> sum(queues, queue -> queue.counts(clock.nanos()).inFlight()));
+        meters.gauge(
+                "wakeline.instances.ready",
+                "Instances that are ready",
+                () -> sum(queues, queue -> queue.workload().ready()));
+        meters.gauge(
+                "wakeline.instances.desired", "Instances that the scaler wants; NaN while unknown", () -> desired(id));
+        return new Named(meters, queues);
+    }
+
+    private static int sum(List<RevisionQueue> queues, ToIntFunction<RevisionQueue> figure) {
+        return queues.stream().mapToInt(figure).sum();
+    }
+
+    private double desired(RevisionId id) {
+        RevisionStatus revisionStatus = statuses.get(id);
+        return revisionStatus == null || revisionStatus.desired().isEmpty()
+                ? Double.NaN
+                : revisionStatus.desired().getAsInt();
+    }
+
+    @Override
+    public void warmed(RevisionQueue queue, long coldStartNanos) {
+        RevisionMeters meters = revisions.get(queue);
+        if (meters != null) {
+            meters.time(
+                    "wakeline.cold.start",
+                    "From a request that found no instance to the first ready one",
+                    coldStartNanos);
+        }
+    }
+
+    @Override
+    public void closed(RevisionQueue queue) {
+        revisions.remove(queue);
+        Named named = names.get(queue.id().plain());
+        if (named != null && named.queues().remove(queue) && named.queues().isEmpty()) {
+            names.remove(queue.id().plain());
+            named.meters().remove();
+        }
+    }
+
+    @Override
+    public void record(@Nullable RevisionQueue queue, Outcome outcome, int status, long nanos, long heldNanos) {
+        RevisionMeters meters = queue == null ? null : revisions.get(queue);
+        if (meters == null) {
+            unrouted.count(outcome, status);
+            return;
+        }
+        meters.time("wakeline.request", "From a request's arrival to its end", nanos);
+        if (heldNanos > 0) {
+            meters.time("wakeline.hold", "Time held, of requests that were held", heldNanos);
+        }
+        meters.count(outcome, status);
+    }
+}

@@ -1,0 +1,183 @@
+package io.wakeline.route;
+
+import io.wakeline.app.NamespacedHost;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Decides which namespace has each host. Of two that ask for the same one, or for a wildcard and a host within it, the
+ * first keeps it, unless one has allowed the overlap.
+ *
+ * <p>{@code *} is the exception: whoever had it first could keep all others from any host. It is always granted, keeps
+ * nobody out, and gets no request for another namespace's host.
+ */
+final class HostOwnership {
+    private static final String ALLOW = "wakeline.io/" + Keys.SHARE_HOSTS_WITH;
+
+    /** One namespace's wish for one host, over all of its routes. */
+    private static final class Wish {
+        final String host;
+        final String namespace;
+        final int order;
+        final boolean unchecked;
+        /** Each object's list as it is: a copy for each host would take their product. */
+        final Set<List<String>> sharedWith = Collections.newSetFromMap(new IdentityHashMap<>(1));
+
+        Optional<String> refusal = Optional.empty();
+        Optional<String> warning = Optional.empty();
+
+        Wish(String host, Route<?> route, int order) {
+            this.host = host;
+            this.namespace = route.app().namespace();
+            this.order = order;
+            this.unchecked = route.unchecked();
+        }
+
+        boolean allows(Wish other) {
+            return namespace.equals(other.namespace)
+                    || sharedWith.stream().anyMatch(names -> names.contains("*") || names.contains(other.namespace));
+        }
+
+        void warn(String message) {
+            warning = warning.or(() -> Optional.of(message));
+        }
+
+        @Override
+        public String toString() {
+            return host + " of the namespace " + namespace;
+        }
+    }
+
+    private final Map<NamespacedHost, Wish> wishes = new LinkedHashMap<>();
+    private final Map<String, Wish> granted = new HashMap<>();
+
+    /** For each wildcard that anyone asks for, the granted hosts within it. */
+    private final Map<String, List<Wish>> within = new HashMap<>();
+
+    HostOwnership(List<? extends Route<?>> inClaimOrder) {
+        for (Route<?> route : inClaimOrder) {
+            for (String host : route.settings().get(Keys.HOSTS)) {
+                wishes.computeIfAbsent(
+                                new NamespacedHost(route.app().namespace(), host),
+                                first -> new Wish(host, route, wishes.size()))
+                        .sharedWith
+                        .add(route.settings().get(Keys.SHARE_HOSTS_WITH));
+                if (host.startsWith("*")) {
+                    within.putIfAbsent(host, new ArrayList<>());
+                }
+            }
+        }
+        wishes.values().forEach(this::judge);
+        wishes.values().stream()
+                .filter(wish -> wish.refusal.isEmpty())
+                .forEach(narrow -> grantedAround(narrow.host).forEach(wide -> warn(wide, narrow)));
+    }
+
+    private void judge(Wish wish) {
+        Wish same = granted.get(wish.host);
+        if (same != null) {
+            wish.refusal = Optional.of("the host " + wish.host + " belongs to the namespace " + same.namespace
+                    + ", which claimed it first");
+            return;
+        }
+        wish.refusal = Stream.concat(
+                        grantedAround(wish.host).filter(wide -> conflict(wide, wish)),
+                        within.getOrDefault(wish.host, List.of()).stream().filter(narrow -> conflict(wish, narrow)))
+                .findFirst()
+                .map(first -> "the host " + wish.host + " overlaps with " + first
+                        + ", which claimed it first and can allow this with " + ALLOW);
+        if (wish.refusal.isEmpty()) {
+            granted.put(wish.host, wish);
+            wildcardsAround(wish.host)
+                    .forEach(
+                            wide -> within.getOrDefault(wide, new ArrayList<>()).add(wish));
+        }
+    }
+
+    /** A later wildcard that allows the hosts within it takes nothing from them, so it needs no leave. */
+    private static boolean conflict(Wish wide, Wish narrow) {
+        return !wide.host.equals("*") && !wide.allows(narrow) && !fallsThrough(narrow, wide);
+    }
+
+    /** Whether requests that match no route of the narrow host may go to the wide one's. */
+    private static boolean fallsThrough(Wish narrow, Wish wide) {
+        return agreed(wide, narrow) || (wide.unchecked && narrow.unchecked);
+    }
+
+    private static boolean agreed(Wish wide, Wish narrow) {
+        return (wide.order < narrow.order && !wide.host.equals("*")) ? wide.allows(narrow) : narrow.allows(wide);
+    }
+
+    private static void warn(Wish wide, Wish narrow) {
+        if (agreed(wide, narrow)) {
+            return;
+        }
+        if (wide.unchecked && narrow.unchecked) {
+            String kept = ". Both are served, since they predate the check; a new overlap needs " + ALLOW;
+            wide.warn("the host " + wide.host + " overlaps with " + narrow + kept);
+            if (!wide.host.equals("*")) {
+                narrow.warn("the host " + narrow.host + " overlaps with " + wide + kept);
+            }
+        } else if (!wide.allows(narrow)) {
+            wide.warn("the host " + wide.host + " overlaps with " + narrow
+                    + ", and gets no request for another namespace's host unless that allows it with " + ALLOW);
+        }
+    }
+
+    /** Those that anyone asks for, from the narrowest. */
+    private List<String> wildcardsAround(String host) {
+        List<String> wider = new ArrayList<>();
+        if (!within.isEmpty() && !host.equals("*")) {
+            for (int dot = host.indexOf('.', host.startsWith("*") ? 2 : 1); dot > 0; dot = host.indexOf('.', dot + 1)) {
+                wider.add("*" + host.substring(dot));
+            }
+            wider.add("*");
+            wider.retainAll(within.keySet());
+        }
+        return wider;
+    }
+
+    private Stream<Wish> grantedAround(String host) {
+        return wildcardsAround(host).stream().flatMap(wide -> Stream.ofNullable(granted.get(wide)));
+    }
+
+    /** Whether the route's namespace has the host. What its app should know goes to {@code problems}. */
+    boolean grants(Route<?> route, String host, Consumer<Problem> problems) {
+        Wish wish =
+                Objects.requireNonNull(wishes.get(new NamespacedHost(route.app().namespace(), host)));
+        wish.refusal.ifPresent(
+                why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.ROUTE_CONFLICT)));
+        wish.warning.ifPresent(
+                why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.HOST_OVERLAP)));
+        return wish.refusal.isEmpty();
+    }
+
+    Set<NamespacedHost> refused() {
+        return wishes.entrySet().stream()
+                .filter(wish -> wish.getValue().refusal.isPresent())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** The wildcards that get the requests which match no route of a granted host, from the narrowest. */
+    List<String> fallbacksOf(String host) {
+        Wish narrow = Objects.requireNonNull(granted.get(host));
+        return grantedAround(host)
+                .filter(wide -> fallsThrough(narrow, wide))
+                .map(wide -> wide.host)
+                .toList();
+    }
+}

@@ -1,0 +1,74 @@
+package io.wakeline.route;
+
+import io.wakeline.settings.value.HeaderMatch;
+import io.wakeline.settings.value.UrlPaths;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of one host pattern. */
+final class HostRoutes<T> {
+    private record Choice<T>(List<HeaderMatch> headers, T target) {}
+
+    private final List<Choice<T>> atRoot;
+    private final @Nullable SubstringMap<List<Choice<T>>> belowRoot;
+
+    /** Takes, for each normalised path, its routes by their headers in the order of their claims. */
+    HostRoutes(Map<String, Map<Set<HeaderMatch>, Route<T>>> claims) {
+        Map<String, List<Choice<T>>> paths = new HashMap<>();
+        claims.forEach((path, routes) -> paths.put(path, mostHeadersFirst(routes)));
+        atRoot = paths.getOrDefault("/", List.of());
+        paths.remove("/");
+        belowRoot = paths.isEmpty() ? null : new SubstringMap<>(paths);
+    }
+
+    private static <T> List<Choice<T>> mostHeadersFirst(Map<Set<HeaderMatch>, Route<T>> routes) {
+        return routes.entrySet().stream()
+                .map(claim -> new Choice<>(
+                        List.copyOf(claim.getKey()), claim.getValue().target()))
+                .sorted(Comparator.comparingInt(choice -> -choice.headers().size()))
+                .toList();
+    }
+
+    @Nullable
+    T find(String target, RequestHeaders headers) {
+        if (belowRoot != null) {
+            String path = target;
+            int end = UrlPaths.plainLength(target);
+            if (end < 0) {
+                path = UrlPaths.normalise(target);
+                end = path.length();
+            }
+            for (; end > 1; end = path.lastIndexOf('/', end - 1)) {
+                List<Choice<T>> choices = belowRoot.get(path, 0, end);
+                T found = choices == null ? null : choose(choices, headers);
+                if (found != null) {
+                    return found;
+                }
+            }
+        }
+        return choose(atRoot, headers);
+    }
+
+    // Indexed loops, here and below, because an iterator is an allocation for each request.
+    private @Nullable T choose(List<Choice<T>> choices, RequestHeaders headers) {
+        for (int i = 0; i < choices.size(); i++) {
+            if (hasAll(headers, choices.get(i).headers())) {
+                return choices.get(i).target();
+            }
+        }
+        return null;
+    }
+
+    private static boolean hasAll(RequestHeaders headers, List<HeaderMatch> wanted) {
+        for (int i = 0; i < wanted.size(); i++) {
+            if (!headers.has(wanted.get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

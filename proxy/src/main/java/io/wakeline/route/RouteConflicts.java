@@ -1,0 +1,92 @@
+package io.wakeline.route;
+
+import io.wakeline.app.NamespacedHost;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.value.ErrorMessages;
+import io.wakeline.settings.value.HeaderMatch;
+import io.wakeline.settings.value.UrlPaths;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides who keeps a route that is claimed twice: the first, and the other is told. */
+final class RouteConflicts<T> {
+    /** For one app. */
+    private static final int MOST_TOLD = 20;
+
+    private final Map<String, Integer> told = new HashMap<>();
+    private final HostOwnership owners;
+    private final Map<String, Map<String, Map<Set<HeaderMatch>, Route<T>>>> byHost = new HashMap<>();
+    private final Set<Problem> problems = new LinkedHashSet<>();
+
+    RouteConflicts(List<Route<T>> inClaimOrder) {
+        owners = new HostOwnership(inClaimOrder);
+        for (Route<T> route : inClaimOrder) {
+            for (String host : route.settings().get(Keys.HOSTS)) {
+                if (owners.grants(route, host, this::tell)) {
+                    route.settings().get(Keys.PATHS).forEach(path -> add(route, host, UrlPaths.normalise(path)));
+                }
+            }
+        }
+    }
+
+    private void add(Route<T> route, String host, String path) {
+        List<HeaderMatch> headers = route.settings().get(Keys.HEADERS);
+        Route<T> first = byHost.computeIfAbsent(host, unclaimed -> new HashMap<>())
+                .computeIfAbsent(path, unclaimed -> new LinkedHashMap<>())
+                .putIfAbsent(Set.copyOf(headers), route);
+        // The revisions of one app repeat each other's routes.
+        if (first != null
+                && !first.app().equals(route.app())
+                && told.getOrDefault(route.app().toString(), 0) < MOST_TOLD) {
+            // Without their values, which may be tokens.
+            String with = headers.isEmpty()
+                    ? ""
+                    : ErrorMessages.shorten(
+                            headers.stream().map(HeaderMatch::name).collect(Collectors.joining(", ", " with ", "")));
+            tell(
+                    route,
+                    "the route " + host + ErrorMessages.shorten(path) + with + " belongs to " + first.app()
+                            + ", which claimed it first");
+        }
+    }
+
+    private void tell(Route<T> route, String message) {
+        tell(new Problem(route.app().toString(), message, Problem.Kind.ROUTE_CONFLICT));
+    }
+
+    private void tell(Problem problem) {
+        if (told.getOrDefault(problem.object(), 0) < MOST_TOLD && problems.add(problem)) {
+            told.merge(problem.object(), 1, Integer::sum);
+        }
+    }
+
+    Set<NamespacedHost> refusedHosts() {
+        return owners.refused();
+    }
+
+    /** For each host, its own routes and then those that it falls back on. */
+    Map<String, List<HostRoutes<T>>> sites() {
+        Map<String, HostRoutes<T>> own = new HashMap<>();
+        byHost.forEach((host, paths) -> own.put(host, new HostRoutes<>(paths)));
+        Map<String, List<HostRoutes<T>>> sites = new HashMap<>();
+        own.keySet()
+                .forEach(host -> sites.put(
+                        host,
+                        Stream.concat(Stream.of(host), owners.fallbacksOf(host).stream())
+                                .map(one -> Objects.requireNonNull(own.get(one)))
+                                .toList()));
+        return sites;
+    }
+
+    List<Problem> problems() {
+        return List.copyOf(problems);
+    }
+}

@@ -1,0 +1,87 @@
+package io.wakeline.server;
+
+import io.netty.util.NetUtil;
+import io.wakeline.listen.client.TrustedProxies;
+import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.settings.value.Durations;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.TypeConversionException;
+
+/** How the values of flags are read, and where they come from when a flag is absent. */
+public final class FlagParsers {
+    private static final Pattern ADDRESS = Pattern.compile("(?:(\\[[^\\]]+]|[^:]*):)?([0-9]{1,5})");
+
+    private FlagParsers() {}
+
+    public static void install(CommandLine line) {
+        line.registerConverter(InetSocketAddress.class, plainly(FlagParsers::address))
+                .registerConverter(Duration.class, plainly(Durations::parse))
+                .registerConverter(TrustedProxies.class, plainly(TrustedProxies::parse))
+                .registerConverter(AllowedHosts.class, plainly(AllowedHosts::parse))
+                .registerConverter(LogFlags.Format.class, plainly(FlagParsers::format))
+                .registerConverter(int.class, plainly(FlagParsers::count))
+                .setDefaultValueProvider(FlagParsers::variable);
+    }
+
+    public static String show(InetSocketAddress address) {
+        return NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
+    }
+
+    private static @Nullable String variable(ArgSpec argument) {
+        if (!(argument instanceof OptionSpec flag) || flag.usageHelp() || flag.versionHelp() || flag.isMultiValue()) {
+            return null;
+        }
+        String value = System.getenv(
+                "WAKELINE_" + flag.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT));
+        return value == null || value.isBlank() ? null : value;
+    }
+
+    private static InetSocketAddress address(String text) {
+        Matcher parts = ADDRESS.matcher(text);
+        if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
+            throw new IllegalArgumentException("'" + text + "' is not HOST:PORT, such as 127.0.0.1:8080 or [::1]:8080");
+        }
+        int port = Integer.parseInt(parts.group(2));
+        String host = Objects.requireNonNullElse(parts.group(1), "127.0.0.1");
+        InetSocketAddress address = host.isEmpty() ? new InetSocketAddress(port) : new InetSocketAddress(host, port);
+        if (address.isUnresolved()) {
+            throw new IllegalArgumentException("the host '" + host + "' is unknown");
+        }
+        return address;
+    }
+
+    private static LogFlags.Format format(String text) {
+        if (!text.matches("(?i)text|json")) {
+            throw new IllegalArgumentException("'" + text + "' is not text or json");
+        }
+        return LogFlags.Format.valueOf(text.toUpperCase(Locale.ROOT));
+    }
+
+    private static int count(String text) {
+        if (!text.matches("[1-9][0-9]{0,2}")) {
+            throw new IllegalArgumentException("'" + text + "' is not a whole number from 1 to 999");
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static <T> ITypeConverter<T> plainly(Function<String, T> parse) {
+        return text -> {
+            try {
+                return parse.apply(text.strip());
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        };
+    }
+}

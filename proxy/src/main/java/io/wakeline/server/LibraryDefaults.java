@@ -1,0 +1,66 @@
+package io.wakeline.server;
+
+import io.netty.channel.epoll.Epoll;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.wakeline.observe.Metrics;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Process-wide settings of the libraries. A system property that the user has set wins. */
+public final class LibraryDefaults {
+    private static @Nullable Vertx vertx;
+
+    private LibraryDefaults() {}
+
+    public static void configure() {
+        Map.of(
+                        "io.netty.leakDetection.level",
+                        "disabled",
+                        // Channel ids need not be unique beyond this process, and finding a MAC address is slow.
+                        "io.netty.machineId",
+                        "02:00:00:00:00:01",
+                        // HTTP/2 forbids it (RFC 9113, 9.2.1), and each one would cost an event loop a signature.
+                        "jdk.tls.rejectClientInitiatedRenegotiation",
+                        "true",
+                        "picocli.disable.closures",
+                        "true",
+                        "vertx.disableDnsResolver",
+                        "true")
+                .forEach(System.getProperties()::putIfAbsent);
+    }
+
+    /** Loads what every server needs on another core, while this one reads the flags and the file. */
+    public static void preload() {
+        Thread loader = new Thread(
+                () -> {
+                    Epoll.isAvailable();
+                    vertx();
+                    new Metrics(System::nanoTime);
+                },
+                "wakeline-preload");
+        loader.setDaemon(true);
+        loader.start();
+    }
+
+    /** The process's one Vert.x, started on first use. */
+    public static synchronized Vertx vertx() {
+        if (vertx == null) {
+            vertx = start();
+        }
+        return vertx;
+    }
+
+    private static Vertx start() {
+        return Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setWorkerPoolSize(2)
+                // A paused process would fill the log with the stack traces of threads that did nothing wrong.
+                .setBlockedThreadCheckInterval(TimeUnit.DAYS.toMillis(365))
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+    }
+}

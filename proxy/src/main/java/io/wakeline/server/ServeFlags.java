@@ -1,0 +1,87 @@
+package io.wakeline.server;
+
+import io.wakeline.listen.client.TrustedProxies;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The flags of every command that serves traffic. */
+public final class ServeFlags {
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "The traffic port (default 127.0.0.1:8080). On Kubernetes it is :8080.")
+    public InetSocketAddress listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080);
+
+    @Option(names = "--tls-listen", paramLabel = "HOST:PORT", description = "A second traffic port, which speaks TLS.")
+    @Nullable
+    InetSocketAddress tlsListen;
+
+    @Option(
+            names = "--tls-dir",
+            paramLabel = "DIR",
+            description = "Its PEM certificates and keys, reloaded when they change.")
+    @Nullable
+    Path tlsDir;
+
+    @Option(
+            names = "--admin",
+            paramLabel = "HOST:PORT",
+            description = "The admin port (default 127.0.0.1:9090). On Kubernetes it is :9090.")
+    public InetSocketAddress admin = new InetSocketAddress(InetAddress.getLoopbackAddress(), 9090);
+
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Event loops for traffic (default: one for each core).")
+    int threads = Runtime.getRuntime().availableProcessors();
+
+    @Option(
+            names = "--trusted-proxies",
+            paramLabel = "RANGES",
+            description =
+                    "Addresses and CIDR ranges whose X-Forwarded-* headers are kept, or none (default: loopback).")
+    TrustedProxies trustedProxies = TrustedProxies.parse(TrustedProxies.LOOPBACK);
+
+    @Option(
+            names = "--drain-timeout",
+            paramLabel = "DURATION",
+            description = "Time for requests to finish after SIGTERM (default 5m).")
+    Duration drainTimeout = Duration.ofMinutes(5);
+
+    @Mixin
+    LogFlags log = new LogFlags();
+
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command = CommandSpec.create();
+
+    /** With the defaults for a pod. */
+    public static ServeFlags forCluster() {
+        ServeFlags flags = new ServeFlags();
+        flags.listen = new InetSocketAddress(8080);
+        flags.admin = new InetSocketAddress(9090);
+        flags.trustedProxies = TrustedProxies.parse(TrustedProxies.LOOPBACK
+                + ",10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,100.64.0.0/10,198.18.0.0/15,fc00::/7");
+        return flags;
+    }
+
+    /** Refuses what no flag's own parser can see. */
+    public void check() {
+        if ((tlsListen == null) != (tlsDir == null)) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    tlsDir == null ? "--tls-listen needs --tls-dir" : "--tls-dir needs --tls-listen");
+        }
+        if (tlsDir != null && !Files.isDirectory(tlsDir)) {
+            throw new ParameterException(command.commandLine(), "--tls-dir: '" + tlsDir + "' is not a folder");
+        }
+    }
+}

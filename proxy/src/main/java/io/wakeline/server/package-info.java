@@ -1,0 +1,8 @@
+/**
+ * The one place where a running Wakeline is wired together, started and stopped. May use {@code admin}, {@code keda},
+ * {@code listen}, {@code peer}, {@code platform.kubernetes.service}, {@code platform.process} and {@code upstream}.
+ */
+@NullMarked
+package io.wakeline.server;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,160 @@
+package io.wakeline.tools.check;
+
+import io.wakeline.config.YamlNode;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.value.ErrorMessages;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Checks how Wakeline's label and annotations are written on one object. A running Wakeline can tell of none of these
+ * mistakes, since the API server refuses the object or no watch brings it.
+ */
+final class LabelCheck {
+    static final List<String> LABELS = List.of("metadata", "labels");
+    static final List<String> ANNOTATIONS = List.of("metadata", "annotations");
+    static final List<String> POD_LABELS = List.of("spec", "template", "metadata", "labels");
+    static final List<String> POD_ANNOTATIONS = List.of("spec", "template", "metadata", "annotations");
+
+    private static final Pattern LIKE_OURS =
+            Pattern.compile("(?i)wake-?line(\\.[a-z]+/|/|\\.io[._:-]|[._-](?=enabled$))(?<name>.+)");
+
+    /** Wakeline's own pods carry it. */
+    private static final String INSTALLATION = WakelineLabels.PREFIX + "installation";
+
+    private static final Set<String> SELECTORS = Set.of("selector", "matchLabels", "nodeSelector");
+    private static final int DEEPEST_STRAY = 6;
+
+    private final Manifest manifest;
+    private final CheckResults results;
+
+    private LabelCheck(Manifest manifest, CheckResults results) {
+        this.manifest = manifest;
+        this.results = results;
+    }
+
+    static boolean labelled(Manifest manifest) {
+        return manifest.yaml()
+                .text("metadata", "labels", WakelineLabels.ENABLED)
+                .equals("true");
+    }
+
+    static List<String> way(List<String> place, String key) {
+        return Stream.concat(place.stream(), Stream.of(key)).toList();
+    }
+
+    static void check(Manifest manifest, CheckResults results) {
+        LabelCheck marking = new LabelCheck(manifest, results);
+        marking.walk(manifest.yaml(), List.of());
+        marking.checkLabel();
+    }
+
+    private void walk(YamlNode value, List<String> place) {
+        if (place.size() > DEEPEST_STRAY || (!place.isEmpty() && SELECTORS.contains(place.get(place.size() - 1)))) {
+            return;
+        }
+        if (value instanceof YamlNode.Items items) {
+            items.values().forEach(item -> walk(item, way(place, "[]")));
+        } else if (value instanceof YamlNode.Pairs pairs) {
+            for (YamlNode.Pair lost : pairs.lost()) {
+                if (holdsOurs(lost, 3)) {
+                    mistake(
+                            lost,
+                            "written again on line "
+                                    + pairs.find(List.of(lost.key()))
+                                            .orElse(lost)
+                                            .line() + ", so this one is lost");
+                }
+            }
+            for (YamlNode.Pair pair : pairs.byKey().values()) {
+                Matcher ours = LIKE_OURS.matcher(pair.key());
+                if (ours.matches() && !pair.key().equals(INSTALLATION)) {
+                    checkMark(pair, ours.group("name"), place);
+                } else {
+                    walk(pair.value(), way(place, pair.key()));
+                }
+            }
+        }
+    }
+
+    private static boolean holdsOurs(YamlNode.Pair pair, int levels) {
+        return pair.key().startsWith(WakelineLabels.PREFIX)
+                || (levels > 0
+                        && pair.value() instanceof YamlNode.Pairs pairs
+                        && pairs.byKey().values().stream().anyMatch(inner -> holdsOurs(inner, levels - 1)));
+    }
+
+    private void checkMark(YamlNode.Pair pair, String name, List<String> place) {
+        boolean label = place.equals(LABELS) || place.equals(POD_LABELS);
+        if (!pair.key().startsWith(WakelineLabels.PREFIX)) {
+            mistake(
+                    pair,
+                    "this is not Wakeline's prefix; did you mean " + ErrorMessages.quote(WakelineLabels.PREFIX + name)
+                            + "?");
+        } else if (!label && !place.equals(ANNOTATIONS) && !place.equals(POD_ANNOTATIONS)) {
+            mistake(
+                    pair,
+                    "this belongs under metadata." + (name.equals("enabled") ? "labels" : "annotations")
+                            + "; check the indentation");
+        } else if (label
+                && Keys.kubernetes().stream().anyMatch(key -> key.name().equals(name))) {
+            mistake(pair, "this is an annotation, and does nothing as a label");
+        } else if (label && !name.equals("enabled")) {
+            mistake(pair, ErrorMessages.unknown("label", name, List.of("enabled")));
+        } else if (pair.value().absent()) {
+            mistake(pair, "it has no value");
+        } else {
+            YamlScalarTypes.otherThanText(pair.value())
+                    .ifPresent(type -> mistake(
+                            pair,
+                            "Kubernetes takes only text here, and this is a " + type + "; "
+                                    + YamlScalarTypes.meant(pair.value())
+                                            .map(text ->
+                                                    "write \"" + (label ? text.toLowerCase(Locale.ROOT) : text) + "\"")
+                                            .orElse("put quotes around it")));
+        }
+    }
+
+    private void checkLabel() {
+        Optional<YamlNode.Pair> label = manifest.yaml().find(way(LABELS, WakelineLabels.ENABLED));
+        if (label.isPresent()) {
+            String value = manifest.yaml().text("metadata", "labels", WakelineLabels.ENABLED);
+            // "false" is how a chart's switch turns Wakeline off, and leaves the annotations where they are.
+            if (!Set.of("true", "false").contains(value) && !label.get().value().absent()) {
+                mistake(
+                        label.get(),
+                        ErrorMessages.quote(value) + " does nothing; only exactly \"true\" enrols an object");
+            }
+            return;
+        }
+        Optional<YamlNode.Pair> onPods = manifest.yaml().find(way(POD_LABELS, WakelineLabels.ENABLED));
+        if (onPods.isPresent()) {
+            mistake(
+                    onPods.get(),
+                    "on the pod template this does nothing; put it in the Deployment's own metadata.labels");
+            return;
+        }
+        Stream.of(ANNOTATIONS, POD_ANNOTATIONS)
+                .flatMap(place -> manifest.yaml().find(place).stream())
+                .flatMap(all ->
+                        all.value() instanceof YamlNode.Pairs pairs ? pairs.byKey().values().stream() : Stream.empty())
+                .filter(pair -> pair.key().startsWith(WakelineLabels.PREFIX))
+                .min(Comparator.comparing(pair -> !pair.key().equals(WakelineLabels.ENABLED)))
+                .ifPresent(pair -> mistake(
+                        pair,
+                        pair.key().equals(WakelineLabels.ENABLED)
+                                ? "this is a label, and does nothing as an annotation"
+                                : "this does nothing without the label " + WakelineLabels.ENABLED + ": \"true\""));
+    }
+
+    private void mistake(YamlNode.Pair pair, String message) {
+        results.mistake(manifest, pair.line(), pair.key() + ": " + message);
+    }
+}

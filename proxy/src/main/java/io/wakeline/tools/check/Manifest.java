@@ -1,0 +1,90 @@
+package io.wakeline.tools.check;
+
+import io.wakeline.config.ConfigException;
+import io.wakeline.config.YamlFile;
+import io.wakeline.config.YamlNode;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * One Kubernetes object as it is written in a file.
+ *
+ * @param apiVersion empty if it has none, as is {@code kind}
+ * @param namespace its own, or else the one that it would be applied in
+ */
+public record Manifest(Path file, String apiVersion, String kind, String namespace, YamlNode yaml) {
+    /** Every object of a file in order, with Lists opened. */
+    public static List<Manifest> in(YamlFile file, String namespace) {
+        List<Manifest> all = new ArrayList<>();
+        for (YamlNode document : file.documents()) {
+            Deque<Manifest> open = new ArrayDeque<>(List.of(of(file.name(), document, "", "", namespace)));
+            while (!open.isEmpty()) {
+                Manifest next = open.pop();
+                YamlNode items = next.yaml
+                        .find(List.of("items"))
+                        .map(YamlNode.Pair::value)
+                        .orElse(next.yaml);
+                if (items instanceof YamlNode.Items list) {
+                    // The API server leaves the kind out of the items of a DeploymentList.
+                    String kind = next.kind.replaceFirst("List$", "");
+                    for (int i = list.values().size() - 1; i >= 0; i--) {
+                        open.push(of(file.name(), list.values().get(i), next.apiVersion, kind, namespace));
+                    }
+                } else {
+                    all.add(next);
+                }
+            }
+        }
+        return all;
+    }
+
+    private static Manifest of(Path file, YamlNode yaml, String apiVersion, String kind, String namespace) {
+        return new Manifest(
+                file,
+                or(yaml.text("apiVersion"), apiVersion),
+                or(yaml.text("kind"), kind),
+                or(yaml.text("metadata", "namespace"), namespace),
+                yaml);
+    }
+
+    private static String or(String text, String otherwise) {
+        return text.isEmpty() ? otherwise : text;
+    }
+
+    public String name() {
+        return yaml.text("metadata", "name");
+    }
+
+    public boolean is(String wantedVersion, String wantedKind) {
+        return apiVersion.equals(wantedVersion) && kind.equals(wantedKind);
+    }
+
+    /** The line of the last of these keys that is there. */
+    public int line(List<String> way) {
+        return way.isEmpty()
+                ? yaml.line()
+                : yaml.find(way).map(YamlNode.Pair::line).orElseGet(() -> line(way.subList(0, way.size() - 1)));
+    }
+
+    /** As one of fabric8's objects. Throws at the first value that does not fit its field. */
+    public <T> T as(Class<T> type) throws ConfigException {
+        return YamlScalarTypes.convert(this, type);
+    }
+
+    /** A part of it as maps, lists and scalars, typed as kubectl would. */
+    public Object plain(YamlNode part) throws ConfigException {
+        return YamlScalarTypes.value(this, part, 0);
+    }
+
+    public ConfigException mistake(int line, String message) {
+        return new ConfigException(file, line, this + ": " + message);
+    }
+
+    @Override
+    public String toString() {
+        return or(kind, "object") + (name().isEmpty() ? "" : " " + namespace + "/" + name());
+    }
+}

@@ -1,0 +1,190 @@
+package io.wakeline.tools.check;
+
+import io.wakeline.app.AppId;
+import io.wakeline.app.DependencyGraph;
+import io.wakeline.app.Revision;
+import io.wakeline.config.ConfigSummary;
+import io.wakeline.config.YamlFile;
+import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
+import io.wakeline.platform.kubernetes.enrol.EnrolmentContext;
+import io.wakeline.platform.kubernetes.enrol.Finding;
+import io.wakeline.platform.kubernetes.enrol.NamespaceIndex;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.problem.Problem;
+import io.wakeline.route.Route;
+import io.wakeline.route.RouteTable;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.tools.check.OfflineCluster.Seen;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What {@code wakeline check} finds in a set of manifests.
+ *
+ * @param report the settings in force, the warnings and a summary; each line ends with a line feed
+ * @param mistakes one line each
+ */
+public record ManifestCheck(String report, List<String> mistakes) {
+    /** Takes the files together. {@code namespace} is for the objects that name none. */
+    public static ManifestCheck of(List<YamlFile> files, String namespace, Settings defaults, AllowedHosts allowed) {
+        CheckResults results =
+                new CheckResults(files.stream().map(YamlFile::name).toList());
+        OfflineCluster applied = new OfflineCluster(
+                files.stream()
+                        .flatMap(file -> Manifest.in(file, namespace).stream())
+                        .toList(),
+                results);
+        Map<String, List<ServiceView>> services = applied.services.stream()
+                .map(Seen::view)
+                .collect(Collectors.groupingBy(service -> service.ref().namespace()));
+        List<Seen<EnrolledWorkload>> enrolled = new ArrayList<>();
+        // Those that a cluster has made already claim first, and the others in the order in which they are applied.
+        applied.targets.sort(Comparator.comparingLong(target ->
+                target.view().created() == 0 ? Long.MAX_VALUE : target.view().created()));
+        Map<String, List<ScaleTarget>> targets = applied.targets.stream()
+                .map(Seen::view)
+                .collect(Collectors.groupingBy(target -> target.ref().namespace()));
+        Map<String, NamespaceIndex> index = new HashMap<>();
+        for (Seen<ScaleTarget> target : applied.targets) {
+            ObjectRef ref = target.view().ref();
+            EnrolmentContext around = new EnrolmentContext(
+                    defaults,
+                    allowed,
+                    index.computeIfAbsent(
+                            ref.namespace(),
+                            its -> new NamespaceIndex(
+                                    defaults,
+                                    targets.getOrDefault(its, List.of()),
+                                    services.getOrDefault(its, List.of()))),
+                    applied.autoscalerOf(ref));
+            EnrolledWorkload enrolment = EnrolledWorkload.of(target.view(), Optional.empty(), around);
+            enrolled.add(new Seen<>(enrolment, target.manifest()));
+            tell(results, target.manifest(), enrolment.findings());
+        }
+        tellConflicts(results, enrolled);
+        tellNeeds(results, enrolled);
+
+        List<String> lines = new ArrayList<>();
+        enrolled.forEach(one -> lines.addAll(describe(one)));
+        Set<AppId> apps =
+                enrolled.stream().map(one -> one.view().revision().id().app()).collect(Collectors.toSet());
+        List<Seen<ServiceView>> labelled =
+                applied.services.stream().filter(one -> one.view().enrolled()).toList();
+        for (Seen<ServiceView> service : labelled) {
+            tell(results, service.manifest(), EnrolledWorkload.findingsOf(service.view(), apps::contains));
+            if (service.view().leadsIn()) {
+                lines.addAll(List.of(
+                        service.manifest() + " leads to the app "
+                                + service.view().app(),
+                        ""));
+            }
+        }
+        List<String> warnings = results.texts(false);
+        List<String> mistakes = results.texts(true);
+        warnings.forEach(warning -> lines.add("warning: " + warning));
+        lines.add(String.join(
+                ", ",
+                count(enrolled),
+                ConfigSummary.count(labelled, "labelled Service"),
+                ConfigSummary.count(warnings, "warning"),
+                ConfigSummary.count(mistakes, "mistake")));
+        return new ManifestCheck(ConfigSummary.text(lines), mistakes);
+    }
+
+    private static String count(List<Seen<EnrolledWorkload>> enrolled) {
+        Map<Boolean, List<Seen<EnrolledWorkload>>> stateful = enrolled.stream()
+                .collect(Collectors.partitioningBy(one -> one.manifest().kind().equals("StatefulSet")));
+        List<Seen<EnrolledWorkload>> sets = stateful.getOrDefault(true, List.of());
+        return ConfigSummary.count(stateful.getOrDefault(false, List.of()), "labelled Deployment")
+                + (sets.isEmpty() ? "" : ", " + ConfigSummary.count(sets, "labelled StatefulSet"));
+    }
+
+    /** A missing app may be in a file that was not given, so that is only a warning. */
+    private static void tellNeeds(CheckResults results, List<Seen<EnrolledWorkload>> enrolled) {
+        for (Problem problem : new DependencyGraph(
+                        enrolled.stream().map(one -> one.view().revision()).toList())
+                .problems()) {
+            Finding finding = new Finding(
+                    problem.kind() == Problem.Kind.CYCLE,
+                    Optional.of(Keys.NEEDS.name()),
+                    WakelineLabels.PREFIX + problem.message());
+            enrolled.stream()
+                    .filter(one -> one.view().revision().id().app().toString().equals(problem.object())
+                            && one.view().revision().settings().has(Keys.NEEDS))
+                    .forEach(one -> tell(results, one.manifest(), List.of(finding)));
+        }
+    }
+
+    private static void tell(CheckResults results, Manifest manifest, List<Finding> findings) {
+        for (Finding finding : findings) {
+            results.add(
+                    finding.mistake(), manifest, line(manifest, finding.key().orElse("")), finding.message());
+        }
+    }
+
+    /** The line of the annotation in force, or else of the object's name. */
+    private static int line(Manifest manifest, String key) {
+        return Stream.of(LabelCheck.ANNOTATIONS, LabelCheck.POD_ANNOTATIONS)
+                .flatMap(place -> manifest.yaml().find(LabelCheck.way(place, WakelineLabels.PREFIX + key)).stream())
+                .mapToInt(pair -> pair.line())
+                .findFirst()
+                .orElseGet(() -> manifest.line(List.of("metadata", "name")));
+    }
+
+    private static void tellConflicts(CheckResults results, List<Seen<EnrolledWorkload>> enrolled) {
+        List<Route<Manifest>> routes = new ArrayList<>();
+        for (Seen<EnrolledWorkload> one : enrolled) {
+            if (one.view().served()) {
+                Revision revision = one.view().revision();
+                routes.add(new Route<>(revision.id().app(), revision.settings(), one.manifest()));
+                routes.add(new Route<>(
+                        revision.id().app(), Route.previews(revision.settings()), one.manifest(), false, false));
+            }
+        }
+        // A conflict names an app and a host, and the line is found from those.
+        for (Problem conflict : RouteTable.of(routes).problems()) {
+            for (Route<Manifest> route : routes) {
+                if (route.app().toString().equals(conflict.object())
+                        && route.settings().get(Keys.HOSTS).stream()
+                                .anyMatch(host ->
+                                        conflict.message().matches("the \\w+ " + Pattern.quote(host) + "[ /].*"))) {
+                    String key = (route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS).name();
+                    tell(
+                            results,
+                            route.target(),
+                            List.of(new Finding(
+                                    conflict.kind() == Problem.Kind.ROUTE_CONFLICT,
+                                    Optional.of(key),
+                                    conflict.message())));
+                }
+            }
+        }
+    }
+
+    private static List<String> describe(Seen<EnrolledWorkload> seen) {
+        EnrolledWorkload enrolment = seen.view();
+        Settings written = enrolment.revision().settings();
+        Settings shown = written.with(
+                        Keys.APP, Optional.of(enrolment.revision().id().app().name()))
+                .with(Keys.POD_PORT, Optional.of(enrolment.port().id()).filter(port -> !port.isEmpty()));
+        List<String> lines = new ArrayList<>(List.of(seen.manifest() + (enrolment.served() ? "" : " is not served")));
+        if (enrolment.served()) {
+            lines.addAll(ConfigSummary.settings(Keys.kubernetes(), shown, written::has));
+        }
+        lines.add("");
+        return lines;
+    }
+}

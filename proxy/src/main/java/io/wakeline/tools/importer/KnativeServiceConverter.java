@@ -1,0 +1,199 @@
+package io.wakeline.tools.importer;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.wakeline.config.ConfigException;
+import io.wakeline.settings.Keys;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Makes a Deployment for each revision of a Knative Service that has traffic or a tag, and one labelled Service. */
+final class KnativeServiceConverter {
+    static final String GROUP = "serving.knative.dev";
+
+    /** A revision, from the Service's template or from its own object. */
+    private static final class Share {
+        final SourceField template;
+        final List<String> previews = new ArrayList<>();
+        int percent;
+
+        Share(SourceField template) {
+            this.template = template;
+        }
+    }
+
+    private final SourceField source;
+    private final InputObjects input;
+    private final Set<SourceField> used;
+    private final Optional<String> domain;
+    private final Map<String, Share> shares = new LinkedHashMap<>();
+
+    KnativeServiceConverter(SourceField source, InputObjects input, Set<SourceField> used, Optional<String> domain) {
+        this.source = source;
+        this.input = input;
+        this.used = used;
+        this.domain = domain;
+    }
+
+    List<JsonObject> objects() throws ConfigException {
+        String name = source.at("metadata", "name").required();
+        SourceField template = source.at("spec", "template");
+        SourceField ownName = template.at("metadata", "name");
+        String latest =
+                ownName.or(source.at("status", "latestCreatedRevisionName")).carry();
+        String latestName = latest.isEmpty() ? unusedName(name) : latest;
+        Optional<String> host = host(name);
+        boolean split = share(latest, latestName, host);
+        List<String> hosts = new ArrayList<>(host.stream().toList());
+        for (SourceField mapping : input.beside(source, GROUP, "DomainMapping")) {
+            SourceField ref = mapping.at("spec", "ref");
+            if (ref.at("name").implied(name)) {
+                hosts.add(mapping.manifest().name());
+                ref.at("apiVersion").implied(GROUP + "/v1", "v1");
+                ref.at("kind").implied("Service", "Route");
+                ref.at("namespace").implied(source.manifest().namespace());
+                used.add(mapping);
+            }
+        }
+
+        List<JsonObject> objects = new ArrayList<>();
+        String port = "http";
+        for (Map.Entry<String, Share> revision : shares.entrySet()) {
+            Share share = revision.getValue();
+            String deployment = split || ownName.present() ? revision.getKey() : name;
+            WorkloadAnnotations marked = new WorkloadAnnotations();
+            marked.set(Keys.APP, name, source.at("metadata", "name"));
+            marked.set(Keys.HOSTS, hosts, source.at("metadata", "name"));
+            marked.set(Keys.PREVIEW_HOSTS, share.previews, source.at("spec", "traffic"));
+            if (split) {
+                marked.set(Keys.WEIGHT, Integer.toString(share.percent), source.at("spec", "traffic"));
+            }
+            KnativePodConverter pod = new KnativePodConverter(
+                    share.template,
+                    revision.getKey().equals(latestName) ? madeOf(template, latestName) : Optional.of(share.template),
+                    name,
+                    revision.getKey());
+            marked.set(Keys.POD_PORT, pod.portName(), share.template);
+            port = share.percent > 0 ? pod.portName() : port;
+            KnativeScalingConverter.carry(share.template, marked);
+            objects.add(marked.enrol(deployment(deployment, share.template, pod), source.at("metadata")));
+        }
+        JsonObject door = new WorkloadAnnotations().enrol(OutputObjects.object("v1", "Service", name, source));
+        objects.add(door.put(
+                "spec",
+                JsonObject.of("ports", JsonArray.of(JsonObject.of("name", port, "port", 80, "targetPort", port)))));
+        return objects;
+    }
+
+    private String unusedName(String service) {
+        return IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> String.format(Locale.ROOT, "%s-%05d", service, number))
+                .filter(name -> input.named(source, GROUP, "Revision", name).isEmpty())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The Revision that Knative has made of the Service's template. */
+    private Optional<SourceField> madeOf(SourceField template, String name) throws ConfigException {
+        Optional<SourceField> revision = input.named(source, GROUP, "Revision", name);
+        if (revision.isPresent()) {
+            used.add(revision.get());
+            revision.get().repeats(template);
+        } else if (source.at("status", "latestCreatedRevisionName").peek().equals(name)) {
+            for (SourceField container : template.at("spec", "containers").items()) {
+                if (!container.at("image").required().contains("@")) {
+                    container
+                            .at("image")
+                            .note("Knative runs the image that this named at the time; give the Revision " + name
+                                    + " to keep its digest");
+                }
+            }
+        }
+        return revision;
+    }
+
+    private JsonObject deployment(String name, SourceField template, KnativePodConverter pod) throws ConfigException {
+        JsonObject deployment = OutputObjects.object("apps/v1", "Deployment", name, source);
+        JsonObject selector = JsonObject.of("deployment", name);
+        JsonObject podMetadata = new JsonObject();
+        OutputObjects.copyMarks(template.at("metadata"), podMetadata, Map.of("deployment", name), Map.of());
+        return deployment.put(
+                "spec",
+                JsonObject.of(
+                        "selector",
+                        JsonObject.of("matchLabels", selector),
+                        "template",
+                        JsonObject.of("metadata", podMetadata, "spec", pod.spec())));
+    }
+
+    /** Empty for a Service that only the cluster can reach. */
+    private Optional<String> host(String name) throws ConfigException {
+        SourceField labels = source.at("metadata", "labels");
+        SourceField visibility = labels.at("networking.knative.dev/visibility").over(labels.at(GROUP + "/visibility"));
+        String told =
+                source.at("status", "url").peek().replaceFirst("^\\w+://", "").replaceFirst("[:/].*", "");
+        if (visibility.implied("cluster-local") || (domain.isEmpty() && told.contains(".svc."))) {
+            return Optional.empty();
+        }
+        if (domain.isEmpty() && !told.isEmpty()) {
+            return Optional.of(told);
+        }
+        String host = name + "." + source.manifest().namespace() + "." + domain.orElse("example.com");
+        if (domain.isEmpty()) {
+            source.at("status", "url")
+                    .note("it is missing, so the host is taken to be " + host + "; give yours with --domain");
+        }
+        return Optional.of(host);
+    }
+
+    /** Fills {@link #shares}. Tells whether the traffic is more than all of it to the latest revision. */
+    private boolean share(String latest, String latestName, Optional<String> host) throws ConfigException {
+        Share newest = new Share(source.at("spec", "template"));
+        List<SourceField> targets = source.at("spec", "traffic").items();
+        newest.percent = targets.isEmpty() ? 100 : 0;
+        boolean split = false;
+        int total = 0;
+        for (SourceField target : targets) {
+            // Knative's latest is the latest that has become ready.
+            String revision = target.at("revisionName")
+                    .or(source.at("status", "latestReadyRevisionName"))
+                    .text();
+            int percent = (int) target.at("percent").number(0);
+            total += percent;
+            String tag = target.at("tag").text();
+            Share share = newest;
+            if (!revision.isEmpty() && !revision.equals(latest)) {
+                split = true;
+                Optional<SourceField> own = input.named(source, GROUP, "Revision", revision);
+                if (own.isEmpty()) {
+                    target.note("not carried over: the Revision " + revision + " was not given, so its " + percent
+                            + "% would go to the others; import what 'kubectl get ksvc,revision -o yaml' prints");
+                    continue;
+                }
+                used.add(own.get());
+                share = shares.computeIfAbsent(revision, first -> new Share(own.get()));
+            }
+            share.percent += percent;
+            target.at("percent").carry();
+            target.at("revisionName").carry();
+            target.at("latestRevision")
+                    .implied(Boolean.toString(!target.at("revisionName").present()));
+            if (!tag.isEmpty() && host.isEmpty()) {
+                target.at("tag").note("not carried over: inside the cluster a Service leads to the whole app");
+            } else if (!tag.isEmpty()) {
+                share.previews.add(target.at("tag").carry() + "-" + host.get());
+            }
+        }
+        if (!targets.isEmpty() && total != 100) {
+            source.at("spec", "traffic").remark("the percentages add up to " + total + ", which Knative refuses");
+        }
+        shares.put(latestName, newest);
+        return split;
+    }
+}

@@ -1,0 +1,105 @@
+package io.wakeline.tools.simulate;
+
+import io.wakeline.config.ConfigException;
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A trace's lines that say something, with their numbers for mistakes, and progress for a long file. */
+final class TraceLines {
+    private static final long PROGRESS_NANOS = 2_000_000_000;
+
+    private final Path name;
+    private final BufferedReader reader;
+    private final long size;
+    private final Consumer<String> progress;
+    private long read;
+    private long toldAt = System.nanoTime();
+    private int number;
+    private int firstNumber;
+    private int given;
+    private @Nullable String last;
+
+    /** {@code size} is in bytes, or 0 if that is not known. */
+    TraceLines(Path name, InputStream in, long size, Consumer<String> progress) throws IOException {
+        BufferedInputStream bytes = new BufferedInputStream(in);
+        bytes.mark(2);
+        int first = bytes.read();
+        bytes.reset();
+        this.name = name;
+        this.size = first == 0x1f ? 0 : size;
+        this.progress = progress;
+        this.reader = new BufferedReader(new InputStreamReader(
+                first == 0x1f ? new GZIPInputStream(bytes) : bytes,
+                first >= 0xfe ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8));
+    }
+
+    /** Null at the end. Blank lines and those that start with # are passed over. */
+    @Nullable
+    String next() throws ConfigException {
+        for (String line = read(); line != null; line = read()) {
+            number++;
+            read += line.length() + 1;
+            progress(() -> number + " lines read" + (size > 0 ? ", " + Math.min(99, 100 * read / size) + "%" : ""));
+            String text = line.replace("\ufeff", "").replace('\u00a0', ' ').strip();
+            if (!text.isEmpty() && !text.startsWith("#")) {
+                firstNumber = given++ == 0 ? number : firstNumber;
+                last = text;
+                return text;
+            }
+        }
+        last = null;
+        return null;
+    }
+
+    /** What {@link #next} gave last. */
+    @Nullable
+    String last() {
+        return last;
+    }
+
+    /** How many lines {@link #next} has given. */
+    int given() {
+        return given;
+    }
+
+    int number() {
+        return number;
+    }
+
+    int firstNumber() {
+        return firstNumber;
+    }
+
+    void tell(String news) {
+        progress.accept(news);
+    }
+
+    /** Tells this, unless something was told a moment ago. */
+    void progress(Supplier<String> news) {
+        if (System.nanoTime() - toldAt > PROGRESS_NANOS) {
+            toldAt = System.nanoTime();
+            progress.accept(news.get());
+        }
+    }
+
+    private @Nullable String read() throws ConfigException {
+        try {
+            return reader.readLine();
+        } catch (IOException e) {
+            throw mistake("cannot be read past this line: " + e.getMessage());
+        }
+    }
+
+    ConfigException mistake(String message) {
+        return new ConfigException(name, Math.max(1, number), message);
+    }
+}

@@ -1,0 +1,179 @@
+package io.wakeline.tools.status;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.wakeline.app.RevisionId;
+import io.wakeline.config.PrintableText;
+import io.wakeline.settings.value.Durations;
+import io.wakeline.settings.value.ErrorMessages;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What {@code wakeline status} prints.
+ *
+ * @param json the status; for one app, only its part, with its activity merged in
+ */
+public record StatusReport(JsonObject json) {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
+
+    /** Narrows it to an app, or throws an {@link IllegalArgumentException} that offers the nearest. */
+    public StatusReport about(String app, JsonObject activity) {
+        List<JsonObject> its = all(json, "revisions")
+                .filter(one -> app.equals(one.getString("app")) || app.equals(appOf(one)))
+                .toList();
+        if (its.isEmpty()) {
+            List<String> known = all(json, "revisions")
+                    .map(one -> app.contains("/") ? appOf(one) : one.getString("app"))
+                    .distinct()
+                    .toList();
+            String message = ErrorMessages.unknown("app", app, known);
+            throw new IllegalArgumentException(
+                    known.isEmpty() || known.size() > 20
+                            ? message.replaceFirst("the choices are .*", "'wakeline status' lists the apps")
+                            : message);
+        }
+        List<JsonObject> detailed = its.stream()
+                .map(one -> all(activity, "revisions")
+                        .filter(other -> name(other).equals(name(one)))
+                        .findFirst()
+                        .orElseGet(JsonObject::new)
+                        .copy())
+                .toList();
+        // A problem of the file or of the installation may well be this app's.
+        Set<String> others =
+                all(json, "revisions").flatMap(StatusReport::names).collect(Collectors.toCollection(HashSet::new));
+        its.stream().flatMap(StatusReport::names).forEach(others::remove);
+        return new StatusReport(json.copy()
+                .put(
+                        "revisions",
+                        new JsonArray(IntStream.range(0, its.size())
+                                .mapToObj(i -> its.get(i).copy().mergeIn(detailed.get(i)))
+                                .toList()))
+                .put(
+                        "problems",
+                        new JsonArray(all(json, "problems")
+                                .filter(one -> !others.contains(one.getString("object")))
+                                .toList()))
+                .put("known", activity.getBoolean("known"))
+                .put("events", activity.getJsonArray("events"))
+                .put("coldStarts", activity.getJsonArray("coldStarts")));
+    }
+
+    /** Each way in which a problem can name a revision. */
+    private static Stream<String> names(JsonObject revision) {
+        return Stream.of(
+                appOf(revision), name(revision), revision.getString("namespace") + "/" + revision.getString("name"));
+    }
+
+    public String text() {
+        TextTable table =
+                new TextTable().row("REVISION", "STATE", "WEIGHT", "HELD", "IN FLIGHT", "READY", "DESIRED", "REASON");
+        all(json, "revisions")
+                .sorted(Comparator.comparing(StatusReport::name))
+                .forEach(one -> table.row(
+                        name(one),
+                        one.getString("state"),
+                        one.getInteger("weight") + "%",
+                        one.getInteger("held"),
+                        one.getInteger("inFlight"),
+                        one.getInteger("ready"),
+                        Objects.toString(one.getValue("desired"), "unknown"),
+                        one.getString("reason")));
+        return table.text("")
+                + (json.getBoolean("known", true) ? "" : "\nThe scaler cannot be reached, so there are no details.\n")
+                + section(
+                        "Interceptors",
+                        all(json, "interceptors")
+                                .map(one -> List.of(
+                                        one.getString("name"),
+                                        one.getString("state"),
+                                        one.getBoolean("leader") ? "leader" : "")))
+                + section(
+                        "Problems",
+                        all(json, "problems").map(one -> List.of(one.getString("object"), one.getString("message"))))
+                + section(
+                        "Recent decisions",
+                        all(json, "events")
+                                .limit(20)
+                                .map(one -> List.of(
+                                        time(one),
+                                        one.getString("name"),
+                                        one.getString("kind"),
+                                        one.getString("reason"))))
+                + all(json, "revisions")
+                        .filter(one -> one.containsKey("settings"))
+                        .map(StatusReport::details)
+                        .collect(Collectors.joining());
+    }
+
+    private static String details(JsonObject revision) {
+        JsonObject wake = revision.getJsonObject("lastWake");
+        List<List<String>> facts = new ArrayList<>();
+        facts.add(List.of(
+                "asleep", seconds(revision, "asleepSeconds") + " of the last " + seconds(revision, "watchedSeconds")));
+        facts.add(List.of(
+                "last woken", wake == null ? "not in that time" : time(wake) + ": " + wake.getString("reason")));
+        if (wake != null && wake.getValue("readyMillis") != null) {
+            facts.add(List.of(
+                    "that start",
+                    millis(wake, "wakeMillis") + " until raised, " + millis(wake, "launchMillis")
+                            + " until it had an address, " + millis(wake, "readyMillis") + " until ready"));
+        }
+        all(revision, "instances")
+                .forEach(one -> facts.add(List.of(
+                        "instance",
+                        one.getString("name") + " " + one.getString("state") + " "
+                                + Objects.toString(one.getValue("address"), ""))));
+        return section(name(revision), facts.stream())
+                + section(
+                        "Settings of " + name(revision),
+                        revision.getJsonObject("settings").stream()
+                                .map(setting -> List.of(setting.getKey(), String.valueOf(setting.getValue()))));
+    }
+
+    private static String section(String title, Stream<List<String>> rows) {
+        TextTable table = new TextTable();
+        rows.forEach(row -> table.row(row.toArray()));
+        String text = table.text("  ");
+        return text.isEmpty() ? "" : "\n" + PrintableText.of(title) + "\n" + text;
+    }
+
+    private static Stream<JsonObject> all(JsonObject json, String list) {
+        return json.getJsonArray(list, new JsonArray()).stream().map(JsonObject.class::cast);
+    }
+
+    private static String appOf(JsonObject revision) {
+        return revision.getString("namespace") + "/" + revision.getString("app");
+    }
+
+    private static String name(JsonObject revision) {
+        return RevisionId.of(revision.getString("namespace"), revision.getString("app"), revision.getString("name"))
+                .toString();
+    }
+
+    private static String time(JsonObject event) {
+        return TIME.format(Instant.parse(event.getString("at")));
+    }
+
+    private static String seconds(JsonObject json, String field) {
+        return Durations.show(Duration.ofSeconds(json.getLong(field)));
+    }
+
+    private static String millis(JsonObject json, String field) {
+        return Durations.show(Duration.ofMillis(json.getLong(field)));
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code wakeline status}: the admin API's answers as text for a terminal. May use {@code config}. */
+@NullMarked
+package io.wakeline.tools.status;
+
+import org.jspecify.annotations.NullMarked;

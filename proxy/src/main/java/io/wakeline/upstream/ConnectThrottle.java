@@ -1,0 +1,101 @@
+package io.wakeline.upstream;
+
+import io.netty.channel.socket.DuplexChannel;
+import io.wakeline.exchange.UpstreamSide;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens one event loop's new connections to one instance, a few at a time.
+ *
+ * <p>A server whose listen queue is full drops SYNs. Left to the kernel, a burst's SYNs would all be sent again at the
+ * same instant, seconds apart, and most would end half open: 2,000 requests to Python's server, whose queue holds 5,
+ * then take minutes. So an attempt that is not answered promptly is given up and made afresh.
+ */
+final class ConnectThrottle {
+    private static final int AT_ONCE = 2;
+    private static final long LEAST_PATIENCE = TimeUnit.MILLISECONDS.toNanos(5);
+    private static final long MOST_PATIENCE = TimeUnit.MILLISECONDS.toNanos(900);
+
+    /** With no connection for this long, the instance counts as unreachable. */
+    private static final long GIVE_UP = TimeUnit.MILLISECONDS.toNanos(3500);
+
+    private final Connector connector;
+    private final InetSocketAddress address;
+    private final BiConsumer<DuplexChannel, UpstreamSide.@Nullable Listener> opened;
+
+    /** Who waits, in order, and whether each must have a connection that was never used. */
+    private final Map<UpstreamSide.Listener, Boolean> waiting = new LinkedHashMap<>();
+
+    private long usualPatience = LEAST_PATIENCE;
+    private int underWay;
+
+    /** {@code opened} takes over each connection, with the attempt that it is for if one still waits. */
+    ConnectThrottle(
+            Connector connector,
+            InetSocketAddress address,
+            BiConsumer<DuplexChannel, UpstreamSide.@Nullable Listener> opened) {
+        this.connector = connector;
+        this.address = address;
+        this.opened = opened;
+    }
+
+    void add(UpstreamSide.Listener listener, boolean fresh) {
+        waiting.put(listener, fresh);
+        listener.connecting(() -> waiting.remove(listener));
+        fill();
+    }
+
+    /** Removes and returns the first who waits, unless the connection on offer is {@code used} and will not do. */
+    UpstreamSide.@Nullable Listener take(boolean used) {
+        if (waiting.isEmpty()) {
+            return null;
+        }
+        Map.Entry<UpstreamSide.Listener, Boolean> first =
+                waiting.entrySet().iterator().next();
+        UpstreamSide.Listener listener = first.getKey();
+        return (used && first.getValue()) || waiting.remove(listener) == null ? null : listener;
+    }
+
+    boolean idle() {
+        return underWay == 0;
+    }
+
+    private void fill() {
+        while (underWay < Math.min(AT_ONCE, waiting.size())) {
+            underWay++;
+            attempt(usualPatience, 0);
+        }
+    }
+
+    private void attempt(long patience, long spent) {
+        long began = System.nanoTime();
+        connector.connect(
+                address,
+                Duration.ofNanos(patience),
+                channel -> {
+                    underWay--;
+                    usualPatience =
+                            Math.max(LEAST_PATIENCE, Math.min(3 * (System.nanoTime() - began), MOST_PATIENCE / 8));
+                    opened.accept(channel, take(false));
+                    // Not from here: on loopback a connection can open within the call that asks for it.
+                    connector.loop().execute(this::fill);
+                },
+                failure -> {
+                    if (failure == Connector.Failure.SILENT && !waiting.isEmpty() && spent + patience < GIVE_UP) {
+                        attempt(Math.min(2 * patience, MOST_PATIENCE), spent + patience);
+                        return;
+                    }
+                    underWay--;
+                    List<UpstreamSide.Listener> all = List.copyOf(waiting.keySet());
+                    waiting.clear();
+                    all.forEach(listener -> listener.notConnected(failure != Connector.Failure.OURS));
+                });
+    }
+}

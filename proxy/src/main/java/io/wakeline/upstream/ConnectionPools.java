@@ -1,0 +1,77 @@
+package io.wakeline.upstream;
+
+import io.netty.channel.EventLoop;
+import io.wakeline.exchange.UpstreamDialer;
+import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.hold.TrackedInstance;
+import io.wakeline.net.fastpath.Transport;
+import io.wakeline.settings.value.Protocol;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** Makes each event loop's dialer, and keeps the little that loops share about an instance. */
+public final class ConnectionPools {
+    private static final long SWEEP_MILLIS = 500;
+
+    private final Transport transport;
+    private final Map<TrackedInstance, KeepAliveLimiter> limiters = Collections.synchronizedMap(new WeakHashMap<>());
+
+    public ConnectionPools(Transport transport) {
+        this.transport = transport;
+    }
+
+    public UpstreamDialer dialerFor(EventLoop loop) {
+        LoopPools pools = new LoopPools(new Connector(transport, loop));
+        transport.sockets().whenScarce(() -> loop.execute(pools::save));
+        return pools;
+    }
+
+    private record Way(TrackedInstance tracked, Protocol protocol) {}
+
+    private final class LoopPools implements UpstreamDialer {
+        private final Connector connector;
+        private final Map<Way, ConnectionPool> pools = new HashMap<>();
+
+        LoopPools(Connector connector) {
+            this.connector = connector;
+        }
+
+        @Override
+        public void dial(TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener) {
+            Way way = new Way(tracked, protocol);
+            ConnectionPool pool = pools.get(way);
+            if (pool == null) {
+                if (pools.isEmpty()) {
+                    sweepLater();
+                }
+                pool = protocol == Protocol.H2C
+                        ? new Http2Pool(connector, tracked)
+                        : new Http1Pool(
+                                connector, tracked, limiters.computeIfAbsent(tracked, key -> new KeepAliveLimiter()));
+                pools.put(way, pool);
+            }
+            pool.dial(listener);
+        }
+
+        private void save() {
+            int spare = transport.sockets().forPools() / transport.loops().size();
+            for (ConnectionPool pool : pools.values()) {
+                spare -= pool.keepIdle(spare);
+            }
+        }
+
+        private void sweepLater() {
+            connector.loop().schedule(this::sweep, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        }
+
+        private void sweep() {
+            pools.values().removeIf(ConnectionPool::sweep);
+            if (!pools.isEmpty()) {
+                sweepLater();
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package io.wakeline.upstream;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http2.Http2ConnectionDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionEncoder;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.netty.handler.codec.http2.Http2Stream;
+import io.wakeline.exchange.ConnectionReuse;
+import io.wakeline.exchange.PinnedConnection;
+import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.net.NetworkErrors;
+import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.http2.Http2Session;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP/2 connection to an instance. No stream starts before the instance's SETTINGS have told its stream limit, so
+ * until then nothing has been sent that could not be sent elsewhere. Belongs to its event loop.
+ */
+final class Http2UpstreamConnection extends Http2Session implements PinnedConnection {
+    /** What an instance may send before anyone has read it. A thousand streams that start together get 16 MiB. */
+    static final int FIRST_WINDOW = 16 * 1024;
+
+    /** Stream ids end at 2^31. */
+    private static final int LAST_STREAM_ID = Integer.MAX_VALUE - 1000;
+
+    private final Http2Pool pool;
+
+    /** If not, it carries one request at a time, and is closed unless that request's client pins it. */
+    private final boolean shared;
+
+    private final List<UpstreamSide.Listener> waiting = new ArrayList<>();
+    private Runnable giveUp = () -> {};
+    private boolean greeted;
+    private boolean takesWebSockets;
+    private @Nullable String garbled;
+    private int idleSweeps;
+
+    private Http2UpstreamConnection(
+            Http2ConnectionDecoder decoder,
+            Http2ConnectionEncoder encoder,
+            Http2Settings settings,
+            Http2Pool pool,
+            WriteBufferBudget writeBudget,
+            boolean shared) {
+        super(decoder, encoder, settings, writeBudget);
+        this.pool = pool;
+        this.shared = shared;
+    }
+
+    static Http2UpstreamConnection of(Http2Pool pool, WriteBufferBudget writeBudget, boolean shared) {
+        return build(
+                false,
+                new Http2Settings().pushEnabled(false).initialWindowSize(FIRST_WINDOW),
+                (decoder, encoder, settings) ->
+                        new Http2UpstreamConnection(decoder, encoder, settings, pool, writeBudget, shared));
+    }
+
+    void connect(Connector connector, InetSocketAddress address) {
+        giveUp = connector.connect(
+                address,
+                Connector.FULL_PATIENCE,
+                channel -> {
+                    giveUp = channel::close;
+                    channel.pipeline().addLast(this);
+                },
+                failure -> gone(listener -> listener.notConnected(failure != Connector.Failure.OURS)));
+    }
+
+    boolean hasRoom(int guessedLimit) {
+        if (!greeted) {
+            return waiting.size() < guessedLimit;
+        }
+        return context().channel().isActive()
+                && !connection().goAwayReceived()
+                && !connection().goAwaySent()
+                && connection().local().canOpenStream()
+                && connection().local().lastStreamCreated() < LAST_STREAM_ID;
+    }
+
+    void lend(UpstreamSide.Listener listener) {
+        idleSweeps = 0;
+        if (!greeted) {
+            waiting.add(listener);
+            listener.connecting(() -> waiting.remove(listener));
+            return;
+        }
+        if (!takesWebSockets && WebSocketOverHttp2.opensWebSocket(listener.request())) {
+            listener.needsHttp1(); // Most h2c servers take that on the same port.
+            return;
+        }
+        try {
+            Http2Stream stream =
+                    connection().local().createStream(connection().local().incrementAndGetNextStreamId(), false);
+            listener.connected(new Http2UpstreamStream(this, stream, listener));
+        } catch (Http2Exception e) {
+            context().channel().close();
+            listener.notConnected(false);
+        }
+    }
+
+    /** A stream's request and response are both complete. */
+    void served(UpstreamSide.Listener listener) {
+        if (listener.reuse() == ConnectionReuse.PINNED && listener.keeps(this)) {
+            pool.pins().add(this);
+        }
+    }
+
+    @Override
+    public boolean open() {
+        return hasRoom(0);
+    }
+
+    @Override
+    public void resume(UpstreamSide.Listener listener) {
+        pool.pins().remove(this);
+        lend(listener);
+    }
+
+    @Override
+    public void close() {
+        pool.closed(this);
+        giveUp.run();
+    }
+
+    @Override
+    protected void settingsRead(Http2Settings settings) {
+        takesWebSockets |= Long.valueOf(1).equals(settings.get(WebSocketOverHttp2.SETTING));
+        if (greeted) {
+            return;
+        }
+        greeted = true;
+        pool.greeted(connection().local().maxActiveStreams());
+        boolean useless = !hasRoom(0);
+        for (UpstreamSide.Listener listener : takeWaiting()) {
+            if (useless) {
+                listener.notConnected(true);
+            } else if (listener.waiting()) {
+                if (shared) {
+                    pool.dial(listener);
+                } else {
+                    lend(listener);
+                }
+                listener.flush();
+            }
+        }
+    }
+
+    @Override
+    protected void opened(Http2Stream stream, Http2Headers headers, boolean end) {
+        context().channel().close(); // Pushing is turned off.
+    }
+
+    @Override
+    protected void streamClosed() {
+        idleSweeps = 0;
+        if (connection().goAwayReceived() && connection().numActiveStreams() == 0) {
+            context().executor().execute(giveUp); // The instance is waiting for this before it exits.
+        } else if (!shared) {
+            context().executor().execute(this::closeIfUnused);
+        }
+    }
+
+    private void closeIfUnused() {
+        if (unused()) {
+            close();
+        }
+    }
+
+    private boolean unused() {
+        return waiting.isEmpty()
+                && connection().numActiveStreams() == 0
+                && !pool.pins().contains(this);
+    }
+
+    /** How the instance broke the protocol, if it did, which a second try would not mend. */
+    @Nullable
+    String garbled() {
+        return garbled;
+    }
+
+    void sweep() {
+        if (unused() && ++idleSweeps >= ConnectionPool.IDLE_SWEEPS) {
+            close();
+        }
+    }
+
+    @Override
+    protected void onConnectionError(
+            ChannelHandlerContext context, boolean outbound, Throwable cause, @Nullable Http2Exception error) {
+        if (garbled == null && !outbound && error != null) {
+            garbled = greeted
+                    ? "the app broke the rules of HTTP/2: " + NetworkErrors.describe(error)
+                    : "the app did not answer in HTTP/2, though its protocol is h2c";
+        }
+        super.onConnectionError(context, outbound, cause, error);
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) throws Exception {
+        // One that answered in another protocol will not do better next time.
+        String cause = garbled;
+        gone(cause != null ? listener -> listener.broke(true, cause) : listener -> listener.notConnected(true));
+        super.channelInactive(context);
+    }
+
+    private void gone(Consumer<UpstreamSide.Listener> tell) {
+        pool.closed(this);
+        takeWaiting().stream().filter(UpstreamSide.Listener::waiting).forEach(tell);
+    }
+
+    private List<UpstreamSide.Listener> takeWaiting() {
+        List<UpstreamSide.Listener> taken = List.copyOf(waiting);
+        waiting.clear();
+        return taken;
+    }
+}

@@ -1,0 +1,41 @@
+package io.wakeline.upstream;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.wakeline.hold.TrackedInstance;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Judges what an instance sends when no answer is due. The bytes are never logged, since they may be a client's. */
+final class UnexpectedBytesCheck {
+    /** Enough to tell a status line. */
+    static final int SAMPLE_BYTES = 32;
+
+    private static final Logger LOG = LoggerFactory.getLogger(UnexpectedBytesCheck.class);
+
+    /** Some servers announce with this that they close an idle connection (RFC 9110, 15.5.9). */
+    private static final Pattern IDLE_TIMEOUT = Pattern.compile("HTTP/1\\.[01] 408");
+
+    private UnexpectedBytesCheck() {}
+
+    /** Empty lines are harmless, since the parser skips them before an answer. Returns whether the bytes count. */
+    static boolean seen(TrackedInstance tracked, byte[] sample) {
+        String start = new String(sample, ISO_8859_1).trim();
+        boolean stray = !start.isEmpty() && !idleTimeout(sample);
+        if (stray) {
+            mark(tracked, start.startsWith("HTTP/") ? TrackedInstance.Stray.ANSWERS : TrackedInstance.Stray.BYTES);
+        }
+        return stray;
+    }
+
+    static boolean idleTimeout(byte[] sample) {
+        return IDLE_TIMEOUT.matcher(new String(sample, ISO_8859_1).trim()).lookingAt();
+    }
+
+    static void mark(TrackedInstance tracked, TrackedInstance.Stray kind) {
+        if (tracked.sent(kind)) {
+            LOG.warn("{}: {}", tracked.revision(), tracked.strayProblem());
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.wakeline.exchange.head;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.util.AsciiString;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OutboundHeadTest {
+    private static final String[] CLAIMS = {
+        "x-forwarded-for: 127.0.0.8", "X-Forwarded-Proto: https", "X-Forwarded-Host: outer.test", "Forwarded: by=edge"
+    };
+
+    @Test
+    void aTrustedProxyIsBelievedAndAddedToTheChain() {
+        assertThat(sent(outbound("http", true, CLAIMS)))
+                .containsExactly(CLAIMS[1], CLAIMS[2], CLAIMS[3], "X-Forwarded-For: 127.0.0.8, 127.0.0.9");
+    }
+
+    @Test
+    void aTrustedProxyMayUseTheOtherNamesToo() {
+        String[] fields = {"X-Real-IP: 127.0.0.8", "X-Forwarded-Port: 443", "X-Forwarded-Prefix: /app"};
+
+        assertThat(sent(outbound("http", true, fields))).startsWith(fields);
+    }
+
+    @Test
+    void anyOtherPeerIsNot() {
+        assertThat(sent(outbound("http", false, CLAIMS)))
+                .containsExactly("X-Forwarded-For: 127.0.0.9", "X-Forwarded-Proto: http", "X-Forwarded-Host: app.test");
+    }
+
+    @Test
+    void aFieldOfOursReplacesTheClientsOnEveryAttemptAndLeavesTheRequestAlone() {
+        OutboundHead outbound = outbound("http", false, "Grpc-Timeout: 9S", "Connection: x-hop", "X-Hop: 1");
+        HttpHeaders asItCame = outbound.request().headers().copy();
+
+        for (String left : List.of("8000m", "7000m")) {
+            outbound.set("grpc-timeout", left);
+            assertThat(sent(outbound))
+                    .filteredOn(field -> !field.startsWith("X-Forwarded-"))
+                    .containsExactly("grpc-timeout: " + left);
+        }
+        assertThat(outbound.request().headers()).isEqualTo(asItCame);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https, false, Accept: */*,              true",
+        "http,  true,  Accept: */*,              false",
+        "http,  true,  X-Forwarded-Proto: HTTPS, true",
+        "http,  false, X-Forwarded-Proto: https, false",
+        "https, true,  X-Forwarded-Proto: http,  false"
+    })
+    void itIsSecureIfTheAppIsToldHttps(String scheme, boolean trusted, String field, boolean secure) {
+        assertThat(outbound(scheme, trusted, field).secure()).isEqualTo(secure);
+    }
+
+    private static OutboundHead outbound(String scheme, boolean trusted, String... fields) {
+        HttpHeaders headers = new DefaultHttpHeaders();
+        for (String field : fields) {
+            headers.add(field.split(": ", 2)[0], field.split(": ", 2)[1]);
+        }
+        return new OutboundHead(
+                new RequestHead(HttpMethod.GET, "/", "app.test", headers, 0, null, 0),
+                new ClientOrigin(AsciiString.of("127.0.0.9"), AsciiString.of(scheme), trusted, null),
+                false);
+    }
+
+    private static List<String> sent(OutboundHead outbound) {
+        List<String> fields = new ArrayList<>();
+        outbound.fields((name, value) -> fields.add(name + ": " + value));
+        return fields;
+    }
+}

@@ -1,0 +1,114 @@
+package io.wakeline.hold;
+
+import io.wakeline.app.Instance;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.settings.Settings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** A gate with no sockets around it, and a record of all that it said. */
+final class Queues implements QueueListener {
+    final List<String> heard = new ArrayList<>();
+    final Map<String, QueueEntry> entries = new HashMap<>();
+    final List<TrackedInstance> paced = new ArrayList<>();
+    final RevisionQueue queue;
+
+    /** That of the routes by which the next requests come. */
+    long edition;
+
+    int retriesAsked;
+
+    private final Settings settings;
+
+    /** Whether the next requests take no socket while they are held. */
+    boolean spareSockets;
+
+    Queues(Settings settings, SharedBudget memory) {
+        this(settings, new RequestBudgets(memory, new SharedBudget(1 << 20)));
+    }
+
+    Queues(Settings settings, RequestBudgets budgets) {
+        this.settings = settings;
+        queue = new RevisionQueue(workload(0, Optional.empty()), budgets, this, starved -> heard.add("starved"));
+    }
+
+    Queues(Settings settings) {
+        this(settings, new SharedBudget(1 << 30));
+    }
+
+    /** A request whose name starts with "ignored" is. */
+    AdmissionResult enter(String request, long millis) {
+        QueueEntry entry = new QueueEntry(
+                (self, admission) -> heard.add(request + " "
+                        + (admission == AdmissionResult.GRANTED ? self.tracked().id() : admission)),
+                true,
+                100);
+        entries.put(request, entry);
+        return queue.enter(
+                entry.onSpareSocket(spareSockets)
+                        .routedBy(TrafficSplit.of(queue, edition))
+                        .ignored(request.startsWith("ignored")),
+                millis * 1_000_000);
+    }
+
+    void leave(String request, long millis) {
+        queue.leave(entries.get(request), millis * 1_000_000);
+    }
+
+    void ready(String... instances) {
+        queue.update(workload(instances.length, Optional.empty(), instances), Set.of(), 0);
+    }
+
+    Workload workload(int replicas, Optional<String> obstacle, String... instances) {
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
+        return new Workload(
+                new Revision(RevisionId.of("test", "app", "app"), settings),
+                replicas,
+                1,
+                Stream.of(instances)
+                        .map(id -> new Instance(id, address, Instance.Phase.READY))
+                        .toList(),
+                obstacle,
+                false,
+                WorkloadTraits.of("v1"));
+    }
+
+    @Override
+    public void wake(RevisionQueue of, String why, BooleanSupplier needed) {
+        throw new AssertionError("A gate tells that it is starved, and others wake it");
+    }
+
+    @Override
+    public void drained(RevisionQueue drained) {
+        heard.add("drained");
+    }
+
+    @Override
+    public void unreachable(RevisionQueue of, TrackedInstance tracked) {
+        heard.add(tracked.id() + " unreachable");
+    }
+
+    @Override
+    public void paced(RevisionQueue of, TrackedInstance tracked) {
+        paced.add(tracked);
+    }
+
+    @Override
+    public void lacksSockets(RevisionQueue of) {
+        retriesAsked++;
+    }
+
+    @Override
+    public void warmed(RevisionQueue warmed, long nanos) {}
+}

@@ -1,0 +1,78 @@
+package io.wakeline.app;
+
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.RolloutStrategy;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A revision as its platform sees it at one moment.
+ *
+ * @param replicas how many instances the platform has been asked for
+ * @param version only grows for one revision id, even across its removal and return. It grows with every accepted wake
+ *     or resize, a resize to the same size included, and may grow at other times
+ * @param obstacle why no new instance can start, when that is plain, such as three crashes in a row
+ * @param retired whether its owner removed it, so that it has no routes and only waits for its requests to end
+ * @param ready how many of the instances take requests. It is kept because the scaler asks often in each round
+ */
+public record Workload(
+        Revision revision,
+        int replicas,
+        long version,
+        List<Instance> instances,
+        Optional<String> obstacle,
+        boolean retired,
+        WorkloadTraits traits,
+        int ready) {
+    public Workload(
+            Revision revision,
+            int replicas,
+            long version,
+            List<Instance> instances,
+            Optional<String> obstacle,
+            boolean retired,
+            WorkloadTraits traits) {
+        this(revision, replicas, version, List.copyOf(instances), obstacle, retired, traits, (int)
+                instances.stream().filter(Instance::ready).count());
+    }
+
+    public RevisionId id() {
+        return revision.id();
+    }
+
+    public Settings settings() {
+        return revision.settings();
+    }
+
+    /**
+     * Whether two instances cannot exist side by side, because they would share a fixed port or whatever the stop
+     * command stops.
+     */
+    public boolean runsAlone() {
+        return settings().get(Keys.PORT).isPresent()
+                || settings().get(Keys.STOP_COMMAND).isPresent();
+    }
+
+    /** Whether this and another revision of its app must not run at the same time, so that one stops before the other starts. */
+    public boolean excludes(Workload other) {
+        boolean asked =
+                Stream.of(this, other).anyMatch(one -> one.settings().get(Keys.ROLLOUT) == RolloutStrategy.RECREATE);
+        if (id().name().equals(other.id().name())) {
+            return asked || runsAlone() || other.runsAlone();
+        }
+        boolean split = Stream.of(this, other)
+                .anyMatch(one -> one.settings().get(Keys.WEIGHT).orElse(0) > 0);
+        Optional<Integer> port = settings().get(Keys.PORT);
+        return (asked && !split)
+                || (port.isPresent() && port.equals(other.settings().get(Keys.PORT)));
+    }
+
+    /** Instances that the platform itself counts as ready, and not only this interceptor by its own probes. */
+    public int confirmed() {
+        return (int) instances.stream()
+                .filter(instance -> instance.phase() == Instance.Phase.READY)
+                .count();
+    }
+}

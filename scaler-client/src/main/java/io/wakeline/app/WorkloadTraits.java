@@ -1,0 +1,74 @@
+package io.wakeline.app;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What must be known of a workload besides its size.
+ *
+ * @param template changes when what an instance runs does, which clears a failure
+ * @param firstSize the replicas it had when Wakeline first saw it
+ * @param rolling whether the platform is replacing instances by itself, and so would not remove the ones we pick
+ * @param writer who last set the replicas, if that is known and was not Wakeline
+ * @param pinned why it must not be lowered, such as a setting that cannot be read
+ * @param claims its routes with their ranks; empty where the order of the workloads decides
+ */
+public record WorkloadTraits(
+        String template,
+        int firstSize,
+        boolean rolling,
+        Autoscaler autoscaler,
+        Optional<String> writer,
+        Optional<String> pinned,
+        List<RouteClaim> claims,
+        CreationStamp creation,
+        Set<Quirk> quirks) {
+    /** How a workload differs from the usual. */
+    public enum Quirk {
+        /** The platform removes the last of its instances first, as with a StatefulSet. */
+        ORDERED,
+        /** Only other apps' needs lead to it, so its load does not pass through Wakeline. */
+        UNMETERED
+    }
+
+    /** Who decides the size. */
+    public enum Autoscaler {
+        WAKELINE,
+        /** Decides between one and many. Wakeline only wakes and puts to sleep. */
+        HPA,
+        /** Decides everything. Wakeline only holds and counts. */
+        KEDA
+    }
+
+    public WorkloadTraits(
+            String template, int firstSize, boolean rolling, Autoscaler autoscaler, Optional<String> writer) {
+        this(
+                template,
+                firstSize,
+                rolling,
+                autoscaler,
+                writer,
+                Optional.empty(),
+                List.of(),
+                new CreationStamp("", 0),
+                Set.of());
+    }
+
+    public static WorkloadTraits of(String template, CreationStamp creation) {
+        return new WorkloadTraits(
+                template,
+                0,
+                false,
+                Autoscaler.WAKELINE,
+                Optional.empty(),
+                Optional.empty(),
+                List.of(),
+                creation,
+                Set.of());
+    }
+
+    public static WorkloadTraits of(String template) {
+        return new WorkloadTraits(template, 0, false, Autoscaler.WAKELINE, Optional.empty());
+    }
+}

@@ -1,0 +1,185 @@
+package io.wakeline.keda;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.SocketAddress;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.platform.Platform;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.time.Clock;
+import io.wakeline.time.Scheduler;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The port that KEDA calls, on one interceptor.
+ *
+ * <p>Counts come from the scaler. A wake does not: KEDA's stream may end at any interceptor, so the one that holds a
+ * request knocks at all of them, and goes on each second for as long as it holds one at zero replicas. That needs no
+ * leader. All state belongs to one Vert.x context, and any thread may call.
+ */
+public final class ExternalScalerServer implements Platform.Watcher {
+    private static final Duration KNOCK_AGAIN = Duration.ofSeconds(1);
+
+    private final Vertx vertx;
+    private final Scheduler scheduler;
+    private final OverviewCache overviews;
+    private final IsActiveStreams streams;
+    private final MetricSpecHandler specs;
+    private final Predicate<RevisionId> holds;
+    private final Consumer<RevisionId> tellOthers;
+    private final Set<RevisionId> knocking = new HashSet<>();
+    private @Nullable HttpServer server;
+    private @Nullable Future<Void> closed;
+
+    /**
+     * Makes the service.
+     *
+     * @param overview the whole installation's, by a round that starts after the call; it always completes
+     * @param holds whether requests wait here
+     * @param tellOthers has {@link #heard} called on every other interceptor, without waiting
+     */
+    public ExternalScalerServer(
+            Vertx vertx,
+            Supplier<CompletionStage<Overview>> overview,
+            Predicate<RevisionId> holds,
+            Consumer<RevisionId> tellOthers,
+            Clock clock) {
+        this.vertx = vertx;
+        this.holds = holds;
+        this.tellOthers = tellOthers;
+        scheduler = new ContextScheduler(vertx.getOrCreateContext());
+        overviews = new OverviewCache(overview, clock, scheduler);
+        streams = new IsActiveStreams(overviews, clock, scheduler);
+        specs = new MetricSpecHandler(overviews, clock, scheduler);
+    }
+
+    public InetSocketAddress bind(InetSocketAddress address) throws IOException {
+        try {
+            int port = scheduler
+                    .call(() -> listen(address))
+                    .thenCompose(Future::toCompletionStage)
+                    .toCompletableFuture()
+                    .join()
+                    .actualPort();
+            return new InetSocketAddress(address.getAddress(), port);
+        } catch (CompletionException e) {
+            throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
+        }
+    }
+
+    private Future<HttpServer> listen(InetSocketAddress address) {
+        HttpServerOptions options = new HttpServerOptions().setTcpKeepAlive(true);
+        // KEDA puts the streams of all its ScaledObjects on one connection. At the default of 100, polls would block.
+        options.getInitialSettings().setMaxConcurrentStreams(2L * IsActiveStreams.MOST);
+        // And it cancels them all when it stops, which must not look like a flood.
+        options.setHttp2RstFloodMaxRstFramePerWindow(2 * IsActiveStreams.MOST);
+        server = vertx.createHttpServer(options)
+                .requestHandler(new ExternalScalerService(overviews, streams, specs).serve(vertx))
+                .connectionHandler(connection -> connection.exceptionHandler(callersFault -> {}))
+                .exceptionHandler(callersFault -> {});
+        return server.listen(SocketAddress.inetSocketAddress(address));
+    }
+
+    @Override
+    public void changed(Workload workload) {
+        scheduler.execute(() -> {
+            overviews.changed(workload);
+            // Requests may be waiting from before KEDA became the owner.
+            if (workload.replicas() == 0 && holds.test(workload.id())) {
+                starved(workload.id());
+            }
+        });
+    }
+
+    @Override
+    public void removed(RevisionId id) {
+        scheduler.execute(() -> overviews.removed(id));
+    }
+
+    /** A request waits here, and no instance is in rotation. */
+    public void starved(RevisionId id) {
+        scheduler.execute(() -> {
+            if (overviews.find(ScaledObjectTarget.of(id)).isPresent() && knocking.add(id)) {
+                knock(id);
+            }
+        });
+    }
+
+    /** A request waits at another interceptor. */
+    public void heard(RevisionId id) {
+        scheduler.execute(() -> note(id));
+    }
+
+    /** Sends KEDA to another interceptor. Calling it again changes nothing. */
+    public CompletionStage<Void> close() {
+        return scheduler
+                .call(() -> {
+                    if (closed == null) {
+                        closed = server == null ? Future.succeededFuture() : server.shutdown(1, TimeUnit.SECONDS);
+                        streams.close();
+                        specs.close();
+                    }
+                    return closed;
+                })
+                .thenCompose(Future::toCompletionStage);
+    }
+
+    CompletionStage<Integer> openStreams() {
+        return scheduler.call(streams::count);
+    }
+
+    CompletionStage<Integer> waitingSpecs() {
+        return scheduler.call(specs::waiting);
+    }
+
+    private void knock(RevisionId id) {
+        scheduler.after(KNOCK_AGAIN, () -> {
+            if (holds.test(id)
+                    && overviews
+                            .find(ScaledObjectTarget.of(id))
+                            .filter(one -> one.replicas() == 0)
+                            .isPresent()) {
+                knock(id);
+            } else {
+                knocking.remove(id);
+            }
+        });
+        note(id);
+        tellOthers.accept(id);
+    }
+
+    private void note(RevisionId id) {
+        overviews.find(ScaledObjectTarget.of(id)).ifPresent(workload -> {
+            overviews.knock(ScaledObjectTarget.of(id));
+            streams.knock(workload);
+        });
+    }
+
+    private record ContextScheduler(Context context) implements Scheduler {
+        @Override
+        public void execute(Runnable task) {
+            context.runOnContext(now -> task.run());
+        }
+
+        @Override
+        public void after(Duration delay, Runnable task) {
+            context.owner().setTimer(Math.max(1, delay.toMillis()), timer -> execute(task));
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.wakeline.keda;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.grpc.common.GrpcMessageDecoder;
+import io.vertx.grpc.common.GrpcMessageEncoder;
+import io.vertx.grpc.common.GrpcStatus;
+import io.vertx.grpc.common.MessageSizeOverflowException;
+import io.vertx.grpc.common.MethodCardinality;
+import io.vertx.grpc.common.ServiceMethod;
+import io.vertx.grpc.common.ServiceName;
+import io.vertx.grpc.common.WireFormat;
+import io.vertx.grpc.server.GrpcProtocol;
+import io.vertx.grpc.server.GrpcServer;
+import io.vertx.grpc.server.GrpcServerOptions;
+import io.vertx.grpc.server.GrpcServerResponse;
+import io.wakeline.settings.value.ErrorMessages;
+import java.util.EnumSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** The four methods of {@code externalscaler.ExternalScaler}. Belongs to the scheduler. */
+final class ExternalScalerService {
+    private static final ServiceName SERVICE = ServiceName.create("externalscaler", "ExternalScaler");
+    private static final int MOST_BYTES = 64 * 1024;
+
+    private final OverviewCache overviews;
+    private final IsActiveStreams streams;
+    private final MetricSpecHandler specs;
+
+    ExternalScalerService(OverviewCache overviews, IsActiveStreams streams, MetricSpecHandler specs) {
+        this.overviews = overviews;
+        this.streams = streams;
+        this.specs = specs;
+    }
+
+    GrpcServer serve(Vertx vertx) {
+        GrpcServerOptions options =
+                new GrpcServerOptions().setMaxMessageSize(MOST_BYTES).removeEnabledFormat(WireFormat.JSON);
+        EnumSet.complementOf(EnumSet.of(GrpcProtocol.HTTP_2)).forEach(options::removeEnabledProtocol);
+        GrpcServer server = GrpcServer.server(vertx, options);
+        add(server, "IsActive", MethodCardinality.UNARY, this::isActive);
+        add(server, "GetMetricSpec", MethodCardinality.UNARY, specs::answer);
+        add(server, "GetMetrics", MethodCardinality.UNARY, this::getMetrics);
+        add(
+                server,
+                "StreamIsActive",
+                MethodCardinality.SERVER_STREAMING,
+                (message, response) -> streams.add(Messages.name(message), response));
+        return server;
+    }
+
+    private void isActive(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
+        ScaledObjectTarget name = Messages.name(message);
+        overviews.require(name);
+        if (overviews.justKnocked(name)) {
+            response.end(Messages.active(true));
+        } else {
+            answer(
+                    name,
+                    response,
+                    metrics -> Messages.active(metrics.active().orElseThrow(() -> unknown(name, metrics))));
+        }
+    }
+
+    private void getMetrics(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
+        Messages.Query query = Messages.query(message);
+        ScaledObjectTarget name = query.name();
+        String metric = MetricSpecHandler.name(overviews.require(name).settings());
+        if (!metric.equals(query.metric())) {
+            throw new CallRefusedException(
+                    GrpcStatus.NOT_FOUND,
+                    "the metric of " + name + " is " + metric + ", not " + ErrorMessages.quote(query.metric()));
+        }
+        answer(
+                name,
+                response,
+                metrics -> Messages.value(metric, metrics.load().orElseThrow(() -> unknown(name, metrics))));
+    }
+
+    private static CallRefusedException unknown(ScaledObjectTarget name, RevisionMetrics metrics) {
+        return new CallRefusedException(
+                GrpcStatus.UNAVAILABLE, "the load of " + name + " is unknown, because " + metrics.doubt());
+    }
+
+    private void answer(
+            ScaledObjectTarget name,
+            GrpcServerResponse<Buffer, Buffer> response,
+            Function<RevisionMetrics, Buffer> reply) {
+        overviews.whenFresh(() ->
+                guarded(response, () -> response.end(reply.apply(overviews.read(overviews.require(name))))));
+    }
+
+    private static void add(
+            GrpcServer server,
+            String method,
+            MethodCardinality cardinality,
+            BiConsumer<Buffer, GrpcServerResponse<Buffer, Buffer>> call) {
+        server.callHandler(
+                ServiceMethod.server(
+                        SERVICE, method, cardinality, GrpcMessageEncoder.IDENTITY, GrpcMessageDecoder.IDENTITY),
+                request -> {
+                    GrpcServerResponse<Buffer, Buffer> response = request.response();
+                    AtomicBoolean heard = new AtomicBoolean();
+                    request.exceptionHandler(callersFault -> {});
+                    request.invalidMessageHandler(invalid -> {
+                        if (!heard.getAndSet(true)) {
+                            guarded(response, () -> {
+                                throw invalid instanceof MessageSizeOverflowException
+                                        ? new CallRefusedException(
+                                                GrpcStatus.RESOURCE_EXHAUSTED, "the request is over 64 KiB")
+                                        : new CallRefusedException(
+                                                GrpcStatus.INVALID_ARGUMENT, "the request cannot be read");
+                            });
+                        }
+                    });
+                    request.handler(message -> {
+                        if (!heard.getAndSet(true)) {
+                            guarded(response, () -> call.accept(message, response));
+                        }
+                    });
+                    request.endHandler(ended -> {
+                        if (!heard.get()) {
+                            guarded(response, () -> call.accept(Buffer.buffer(), response));
+                        }
+                    });
+                });
+    }
+
+    private static void guarded(GrpcServerResponse<Buffer, Buffer> response, Runnable answer) {
+        try {
+            if (!response.isCancelled()) {
+                answer.run();
+            }
+        } catch (CallRefusedException refusal) {
+            response.status(refusal.status).statusMessage(refusal.getMessage()).end();
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package io.wakeline.platform.kubernetes;
+
+import io.wakeline.app.NamespacedHost;
+import io.wakeline.app.RevisionId;
+import io.wakeline.platform.Leadership;
+import io.wakeline.platform.Platform;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.platform.WriteRefusedException;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.probe.PodProber;
+import io.wakeline.platform.kubernetes.probe.PodReadiness;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.PodView;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.problem.Problem;
+import io.wakeline.state.DocumentStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs instances as the pods of labelled Deployments. All state belongs to the cluster's scheduler. */
+public final class KubernetesPlatform implements Platform {
+    private static final Logger LOG = LoggerFactory.getLogger(KubernetesPlatform.class);
+
+    private final ClusterContext cluster;
+    private final Leadership leadership;
+    private final WorkloadCatalog catalog;
+    private final ScaleWriter scales;
+    private final EventWriter events;
+    private final ClaimStore claimStore;
+    private final StalledWatchPoller poller;
+    private final ManagedFieldsCleaner ownership;
+    private final DeniedWakes denied;
+    private final UnsupportedKindFinder unserved;
+    private volatile List<Problem> problems = List.of();
+    private boolean leading;
+
+    public KubernetesPlatform(
+            ClusterContext cluster, OperatorRules rules, Leadership leadership, DocumentStore store, PodProber prober) {
+        this.cluster = cluster;
+        this.leadership = leadership;
+        this.catalog = new WorkloadCatalog(
+                cluster.clock(),
+                cluster.scheduler(),
+                rules,
+                new PodReadiness(prober, cluster.clock(), cluster.scheduler()),
+                pod -> ScaleWriter.annotate(
+                        cluster,
+                        RateLimitedWriter.Lane.CHORE,
+                        pod,
+                        WakelineLabels.PROBE_NOW,
+                        Instant.now().toString()));
+        this.scales = new ScaleWriter(cluster);
+        this.events = new EventWriter(cluster);
+        this.claimStore = new ClaimStore(cluster.scheduler(), catalog, store, new ReplicaRestorer(cluster, scales));
+        this.ownership = new ManagedFieldsCleaner(cluster);
+        this.denied = new DeniedWakes(events);
+        this.unserved = new UnsupportedKindFinder(cluster);
+        this.poller = new StalledWatchPoller(cluster, catalog, new ObjectWatches(cluster, catalog.cache()));
+    }
+
+    /**
+     * Publishes the workloads. Call it on the scheduler, once the watches have synced.
+     *
+     * @param holding whether this interceptor holds requests for a revision
+     * @param routeProblems conflicts between routes and faults in needs, each naming an app
+     * @param serviceProblems trouble with EndpointSlices, each naming a Service
+     * @param refusedHosts the hosts that the routes do not grant
+     */
+    public CompletionStage<Void> start(
+            Predicate<RevisionId> holding,
+            Supplier<List<Problem>> routeProblems,
+            Supplier<List<Problem>> serviceProblems,
+            Supplier<Set<NamespacedHost>> refusedHosts) {
+        return catalog.start(holding).thenRun(() -> {
+            unserved.start();
+            cluster.every(Duration.ofMillis(500), poller::look);
+            cluster.every(Duration.ofMillis(500), () -> {
+                claimStore.refused(refusedHosts.get());
+                review(routeProblems.get(), serviceProblems.get());
+            });
+        });
+    }
+
+    /** Sends a harmless call down the path of a wake, because the first of a process takes up to half a second. */
+    public CompletionStage<?> warmUp() {
+        String namespace = cluster.namespaces().isEmpty()
+                ? cluster.installation().namespace()
+                : cluster.namespaces().get(0);
+        return cluster.writes()
+                .send(
+                        RateLimitedWriter.Lane.WAKE,
+                        () -> cluster.api().get(new ObjectRef(ObjectRef.Kind.DEPLOYMENT, namespace, "-").path()))
+                .handle((reply, failure) -> true);
+    }
+
+    /** What is known of the cluster, for use on its scheduler. */
+    public ObjectCache cache() {
+        return catalog.cache();
+    }
+
+    /** What is wrong with users' objects and with the stored state. */
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    @Override
+    public void watch(Watcher watcher) {
+        cluster.scheduler().execute(() -> catalog.watch(watcher));
+    }
+
+    @Override
+    public CompletionStage<Write> wake(RevisionId id) {
+        return catalog.find(id)
+                .map(entry -> scales.raiseFromZero(entry.target().ref(), 1).whenComplete((write, failure) -> {
+                    if (failure != null && failure.getCause() instanceof WriteRefusedException refused) {
+                        cluster.scheduler().execute(() -> denied.add(entry.target(), ApiClient.explain(refused)));
+                    }
+                }))
+                .orElse(CompletableFuture.completedFuture(Write.CONFLICT));
+    }
+
+    @Override
+    public CompletionStage<Write> resize(RevisionId id, long version, int replicas, Set<String> victims) {
+        return cluster.scheduler()
+                .call(() -> catalog.find(id)
+                        .filter(entry -> entry.target().version() == version)
+                        .map(entry -> {
+                            ObjectRef ref = entry.target().ref();
+                            List<PodView> pods = List.copyOf(catalog.cache().podsOf(ref));
+                            List<PodView> going = pods.stream()
+                                    .filter(pod -> victims.contains(pod.instanceId()))
+                                    .toList();
+                            if (replicas == 0) {
+                                claimStore.scaleDowns().writing(ref, version);
+                            }
+                            return scales.resize(entry.target(), version, replicas, going, pods)
+                                    .thenApplyAsync(
+                                            write -> {
+                                                poller.expectPast(ref, version);
+                                                return write;
+                                            },
+                                            cluster.scheduler());
+                        }))
+                .thenCompose(write -> write.orElse(CompletableFuture.completedFuture(Write.CONFLICT)));
+    }
+
+    @Override
+    public void tell(RevisionId id, RevisionNotice notice) {
+        String word = notice.kind().name();
+        String reason = word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT);
+        catalog.find(id)
+                .map(WorkloadCatalog.Entry::target)
+                .ifPresent(target -> cluster.scheduler()
+                        .execute(() -> events.happened(
+                                target.ref(), target.uid(), notice.kind().warning(), reason, notice.message())));
+    }
+
+    private void review(List<Problem> routeProblems, List<Problem> serviceProblems) {
+        ProblemReport report = new ProblemReport(routeProblems, serviceProblems);
+        Set<Problem> found = report.problems;
+        denied.tidy(catalog.cache());
+        for (WorkloadCatalog.Entry entry : catalog.entries()) {
+            ObjectRef ref = entry.target().ref();
+            report.add(entry);
+            claimStore.leftOut(entry).ifPresent(why -> report.add(entry.target(), why));
+            denied.of(ref).ifPresent(why -> found.add(new Problem(ref.toString(), why)));
+        }
+        catalog.cache().labelledServices().forEach(report::add);
+        unserved.warnings().forEach(report::add);
+        lead(report.warnings);
+        String stored = cluster.installation().namespace() + "/"
+                + cluster.installation().name() + "-";
+        claimStore.problems().forEach((document, message) -> found.add(new Problem(stored + document, message)));
+        Set<Problem> known = new HashSet<>(problems);
+        found.stream()
+                .filter(problem -> !known.contains(problem))
+                .forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
+        problems = found.stream().sorted(Comparator.comparing(Problem::object)).toList();
+    }
+
+    private void lead(Set<EventWriter.Warning> warnings) {
+        boolean led = leading;
+        leading = leadership.epoch().isPresent() && leadership.certain();
+        if (!leading) {
+            claimStore.follow();
+            return;
+        }
+        if (!led) {
+            events.inherit(claimStore.told());
+        }
+        events.standing(warnings);
+        claimStore.lead(events.told(), cluster.clock().nanos());
+        ownership.keepGivenUp(catalog.entries());
+    }
+}

@@ -1,0 +1,52 @@
+package io.wakeline.platform.kubernetes.api;
+
+import java.util.Arrays;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps fabric8 and its HTTP client from repeating a lost connection, which Wakeline tells of once. Their stack traces
+ * came to 3,000 lines in an outage of 17 s.
+ */
+final class ClientLogFilter {
+    // Kept in fields, because the JDK forgets a logger that nobody holds, and its filter with it.
+    private static final Logger LISTS = Logger.getLogger("io.fabric8.kubernetes.client.informers.impl.cache.Reflector");
+    private static final Logger RECONNECTS =
+            Logger.getLogger("io.fabric8.kubernetes.client.dsl.internal.AbstractWatchManager");
+    private static final Logger CONNECTIONS = Logger.getLogger("io.vertx.core.net.impl.ConnectionBase");
+    private static final Logger UNHANDLED = Logger.getLogger("io.vertx.core.impl.ContextImpl");
+
+    private ClientLogFilter() {}
+
+    static void quieten() {
+        LISTS.setFilter(event -> event.getThrown() == null); // Watches tells of each such trouble once.
+        RECONNECTS.setFilter(event -> {
+            Throwable failure = event.getThrown();
+            if (failure == null) {
+                return true;
+            }
+            event.setThrown(null);
+            event.setMessage("A watch has failed, and will be tried again: " + ApiClient.explain(failure));
+            return !RateLimitedWriter.neverSent(failure); // The Lease tells of a server that cannot be reached.
+        });
+        // A call on that connection fails with the same cause, and an idle one is no loss.
+        CONNECTIONS.setFilter(event -> !String.valueOf(event.getMessage()).startsWith("Connection reset"));
+        UNHANDLED.setFilter(event -> !endsACallTwice(event.getThrown()));
+    }
+
+    /**
+     * When a request's write fails, fabric8 8.0 fails the call, and tries to again when no answer comes. That throws,
+     * but the caller has the first failure by then.
+     */
+    private static boolean endsACallTwice(@Nullable Throwable fault) {
+        if (!(fault instanceof IllegalStateException)) {
+            return false;
+        }
+        StackTraceElement[] frames = fault.getStackTrace();
+        return frames.length > 0
+                && frames[0].getClassName().equals("io.vertx.core.Promise")
+                && Arrays.stream(frames)
+                        .anyMatch(
+                                frame -> frame.getClassName().equals("io.vertx.core.http.impl.HttpClientRequestBase"));
+    }
+}

@@ -1,0 +1,12 @@
+package io.wakeline.platform.kubernetes.api;
+
+/**
+ * Which installation this process belongs to.
+ *
+ * @param namespace where its Lease, stored state and interceptors are
+ * @param name what those are named after; its pods carry it in {@link #INSTALLATION}
+ * @param self this interceptor's pod, or any unique name outside a cluster
+ */
+public record InstallationId(String namespace, String name, String self) {
+    public static final String INSTALLATION = "wakeline.io/installation";
+}

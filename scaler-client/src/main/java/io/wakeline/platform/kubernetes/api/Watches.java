@@ -1,0 +1,119 @@
+package io.wakeline.platform.kubernetes.api;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import io.fabric8.kubernetes.client.dsl.MixedOperation;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.wakeline.time.Scheduler;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All of a process's watches. Declare them, then {@link #start}. */
+public final class Watches implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Watches.class);
+    private static final String EVERY_NAMESPACE = "";
+
+    private final ApiClient api;
+    private final Scheduler scheduler;
+    private final String home;
+    private final List<SlimInformer<?>> informers = new CopyOnWriteArrayList<>();
+    private final Map<String, List<SlimInformer<?>>> ofNamespace = new ConcurrentHashMap<>();
+    private final CompletableFuture<Void> firstSync = new CompletableFuture<>();
+    private List<String> logged = List.of();
+
+    public Watches(ApiClient api, InstallationId installation, Scheduler scheduler) {
+        this.home = installation.namespace();
+        this.api = api;
+        this.scheduler = scheduler;
+    }
+
+    /**
+     * Declares a watch, and returns where to offer objects that were read directly.
+     *
+     * @param namespaces empty for all
+     */
+    public <T extends HasMetadata> Consumer<T> add(
+            Supplier<T> blank, List<String> namespaces, Map<String, String> labels, SlimInformer.Sink<T> sink) {
+        @SuppressWarnings("unchecked") // Each model class is its own type argument.
+        Class<T> type = (Class<T>) blank.get().getClass();
+        MixedOperation<T, KubernetesResourceList<T>, Resource<T>> kind =
+                api.client().resources(type);
+        Map<String, SlimInformer<T>> byNamespace = new HashMap<>();
+        for (String namespace : namespaces.isEmpty() ? List.of(EVERY_NAMESPACE) : namespaces) {
+            FilterWatchListDeletable<T, KubernetesResourceList<T>, Resource<T>> scope =
+                    namespace.isEmpty() ? kind.inAnyNamespace() : kind.inNamespace(namespace);
+            String what = type.getSimpleName() + "s" + (namespace.isEmpty() ? "" : " in " + namespace);
+            byNamespace.put(namespace, new SlimInformer<>(what, scope.withLabels(labels), blank, sink));
+        }
+        informers.addAll(byNamespace.values());
+        byNamespace.forEach((namespace, informer) -> ofNamespace
+                .computeIfAbsent(namespace, first -> new CopyOnWriteArrayList<>())
+                .add(informer));
+        return object -> Optional.ofNullable(byNamespace.get(
+                        namespaces.isEmpty()
+                                ? EVERY_NAMESPACE
+                                : object.getMetadata().getNamespace()))
+                .ifPresent(informer -> informer.offer(object));
+    }
+
+    /** Completes, on the scheduler, once every watch has listed its objects. It keeps trying until then. */
+    public CompletionStage<Void> start() {
+        restart();
+        scheduler.execute(this::check);
+        return firstSync;
+    }
+
+    /** Lists everything again, because the connection to the API server was lost. */
+    public void restart() {
+        informers.forEach(SlimInformer::restart);
+    }
+
+    public boolean synced() {
+        return ofNamespace.entrySet().stream()
+                .allMatch(one -> one.getValue().stream().allMatch(SlimInformer::synced)
+                        || outOfReach(one.getKey(), one.getValue()));
+    }
+
+    /** A deleted namespace takes our Role with it. With nothing of it known, it must not hold up the others. */
+    private boolean outOfReach(String namespace, List<SlimInformer<?>> its) {
+        return !namespace.equals(EVERY_NAMESPACE)
+                && !namespace.equals(home)
+                && its.stream().allMatch(informer -> informer.isEmpty() && (informer.synced() || informer.forbidden()));
+    }
+
+    public List<String> troubles() {
+        return informers.stream()
+                .flatMap(informer -> informer.trouble().stream())
+                .toList();
+    }
+
+    private void check() {
+        scheduler.after(Duration.ofMillis(firstSync.isDone() ? 1000 : 20), this::check);
+        informers.forEach(SlimInformer::check);
+        List<String> troubles = troubles();
+        troubles.stream()
+                .filter(trouble -> !logged.contains(trouble))
+                .forEach(trouble -> LOG.warn("Will keep trying, but {}", trouble));
+        logged = troubles;
+        if (!firstSync.isDone() && synced()) {
+            scheduler.execute(() -> firstSync.complete(null)); // Behind what the sinks have queued.
+        }
+    }
+
+    @Override
+    public void close() {
+        informers.forEach(SlimInformer::stop);
+    }
+}

@@ -1,0 +1,5 @@
+/** Calls to the API server, watches, the Lease and ConfigMaps. May use {@code state}. */
+@NullMarked
+package io.wakeline.platform.kubernetes.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,49 @@
+package io.wakeline.platform.kubernetes.enrol;
+
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.AwakeHours;
+import io.wakeline.settings.value.ErrorMessages;
+import java.util.List;
+
+/** What an annotation may hold. Any namespace can write one, and every interceptor reads it and acts on it. */
+final class AnnotationLimits {
+    /** Of a list, and of the routes that hosts and paths make together. */
+    static final int MOST_ITEMS = 250;
+
+    /** Percent-encoded, as it is stored with its claim. */
+    static final int LONGEST_PATH = 2048;
+
+    /** Each route has a set of them. */
+    private static final int MOST_HEADERS = 25;
+
+    private AnnotationLimits() {}
+
+    /** Settings with just this value. Throws an {@link IllegalArgumentException} fit for the user. */
+    static Settings read(Setting<?> setting, String text) {
+        if (text.length() > WakelineLabels.LONGEST_VALUE) {
+            throw new IllegalArgumentException(ErrorMessages.quote(text) + " is longer than the limit of "
+                    + WakelineLabels.LONGEST_VALUE + " characters");
+        }
+        Settings one = setting.readInto(Settings.DEFAULTS, new Setting.Raw.Text(text));
+        int items = one.get(setting) instanceof List<?> list
+                ? list.size()
+                : one.get(Keys.AWAKE_HOURS)
+                        .map(AwakeHours::spans)
+                        .map(List::size)
+                        .orElse(0);
+        int most = setting.equals(Keys.HEADERS) ? MOST_HEADERS : MOST_ITEMS;
+        if (items > most) {
+            throw new IllegalArgumentException("it has " + items + " items, and the limit is " + most);
+        }
+        for (String path : one.get(Keys.PATHS)) {
+            if (path.length() > LONGEST_PATH) {
+                throw new IllegalArgumentException(
+                        ErrorMessages.quote(path) + " is longer than the limit of " + LONGEST_PATH + " characters");
+            }
+        }
+        return one;
+    }
+}

@@ -1,0 +1,88 @@
+package io.wakeline.platform.kubernetes.enrol;
+
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.SettingConflicts;
+import io.wakeline.settings.Settings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * An object's annotations, read as settings.
+ *
+ * @param unreadable settings whose value is bad and that have no earlier one to fall back on
+ */
+public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, List<Finding> findings) {
+    private static final List<Setting<List<String>>> HOST_LISTS = List.of(Keys.HOSTS, Keys.PREVIEW_HOSTS);
+
+    /** A guess at one of these could send traffic where its owner did not mean it to go. */
+    private static final Set<Setting<?>> ROUTING =
+            Set.of(Keys.APP, Keys.HOSTS, Keys.PATHS, Keys.HEADERS, Keys.POD_PORT);
+
+    /** Reads a new set. Where a value is bad, the one that was in force {@code before} stays. */
+    static AnnotationSettings read(ScaleTarget target, Optional<AnnotationSettings> before, EnrolmentContext around) {
+        Settings next = Settings.DEFAULTS;
+        Set<Setting<?>> bad = new HashSet<>();
+        List<Finding> found = new ArrayList<>();
+        for (Map.Entry<String, String> annotation :
+                target.declared().annotations().entrySet()) {
+            String key = annotation.getKey();
+            Setting<?> setting = null;
+            try {
+                if (key.equals("enabled")) {
+                    throw new IllegalArgumentException("this is a label, and does nothing as an annotation");
+                }
+                setting = Keys.onKubernetes(key);
+                Settings one = AnnotationLimits.read(setting, annotation.getValue());
+                one.get(Keys.POD_PORT)
+                        .ifPresent(
+                                port -> MainPort.require(port, target.declared().ports()));
+                HOST_LISTS.forEach(
+                        hosts -> around.allowedHosts().requireAny(target.ref().namespace(), one.get(hosts)));
+                next = one.over(next);
+            } catch (IllegalArgumentException e) {
+                found.add(Finding.mistake(key, String.valueOf(e.getMessage())));
+                if (setting != null) {
+                    bad.add(setting);
+                }
+            }
+        }
+        Optional<SettingConflicts.Finding> clash = SettingConflicts.error(next.over(around.defaults()));
+        if (clash.isPresent()) {
+            found.add(Finding.mistake(clash.get().setting().name(), clash.get().message()));
+            bad.addAll(List.of(Keys.MIN_SCALE, Keys.MAX_SCALE)); // Either may be the one that was mistyped.
+        }
+        Set<Setting<?>> unreadable = new HashSet<>();
+        for (Setting<?> setting : bad) {
+            if (before.isEmpty() || before.get().unreadable.contains(setting)) {
+                unreadable.add(setting);
+            } else {
+                next = before.get().restore(setting, next);
+            }
+        }
+        return new AnnotationSettings(next, Set.copyOf(unreadable), List.copyOf(found));
+    }
+
+    /** Whether it is known where requests should go. */
+    boolean routable() {
+        return Collections.disjoint(unreadable, ROUTING);
+    }
+
+    private Settings restore(Setting<?> setting, Settings into) {
+        Settings restored = Settings.DEFAULTS;
+        for (Setting<?> each : Keys.kubernetes()) {
+            restored = copy(each, each.equals(setting) ? settings : into, restored);
+        }
+        return restored;
+    }
+
+    private static <T> Settings copy(Setting<T> setting, Settings from, Settings to) {
+        return from.has(setting) ? to.with(setting, from.get(setting)) : to;
+    }
+}

@@ -1,0 +1,146 @@
+package io.wakeline.platform.kubernetes.enrol;
+
+import io.wakeline.app.NamespacedHost;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.settings.Keys;
+import io.wakeline.state.ShardLayout;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Brings a {@link ClaimRecords} up to date with what is enrolled. What is recorded and still in use always stays, and what
+ * is new is added, oldest object first, while its namespace has room in its share.
+ */
+public final class ClaimUpdater {
+    /**
+     * One enrolled object.
+     *
+     * @param parked from {@link OwnScaleDowns#byOthers}, if that knows
+     */
+    public record Enrolled(ScaleTarget target, EnrolledWorkload enrolment, Optional<Boolean> parked) {}
+
+    /**
+     * What there is in the namespaces at hand.
+     *
+     * @param settled objects that have left, and have been dealt with
+     * @param refused hosts that are asked for and not granted
+     */
+    public record Facts(List<Enrolled> enrolled, Set<ObjectRef> settled, Set<NamespacedHost> refused) {}
+
+    private final ClaimRecords before;
+    private final ClaimRecords after;
+    private final Map<String, Integer> bytes = new HashMap<>();
+    private long rank;
+
+    private ClaimUpdater(ClaimRecords before, long highestRank) {
+        this.before = before;
+        this.after = new ClaimRecords(new HashMap<>(before.firsts()), new HashMap<>());
+        this.rank = highestRank;
+    }
+
+    /** The register of the same namespaces, as it should be. {@code highestRank} is that of all namespaces. */
+    static ClaimRecords of(ClaimRecords before, Facts facts, long highestRank) {
+        List<Enrolled> enrolled = facts.enrolled();
+        List<Enrolled> oldestFirst = enrolled.stream()
+                .sorted(Comparator.comparingLong((Enrolled one) -> one.target().created())
+                        // As routes break a tie before it is recorded, so that recording it moves no host.
+                        .thenComparing(
+                                one -> one.enrolment().revision().id().app().toString())
+                        .thenComparing(one -> one.target().ref().name()))
+                .toList();
+        ClaimUpdater update = new ClaimUpdater(before, highestRank);
+        update.after.firsts().keySet().removeAll(facts.settled());
+        oldestFirst.forEach(update::keep);
+        update.keepForTypos(enrolled);
+        update.after.byNamespace().forEach((name, part) -> update.bytes.put(name, ClaimDocument.bytes(part)));
+        oldestFirst.forEach(update::add);
+        facts.refused().forEach(one -> update.after.ranks().remove(ClaimRecords.hostKey(one.namespace(), one.host())));
+        return update.after;
+    }
+
+    private void keep(Enrolled one) {
+        after.firsts().computeIfPresent(one.target().ref(), (same, old) -> first(one));
+        ClaimRecords.keys(one.target(), one.enrolment().revision()).forEach(this::keep);
+    }
+
+    private void keep(String key) {
+        Long kept = before.ranks().get(key);
+        if (kept != null) {
+            after.ranks().put(key, kept);
+        }
+    }
+
+    /**
+     * A typo must not hand its hosts to whoever waits for them. The object's claims are those of its app, or those for
+     * its hosts if the typo is in the app's name.
+     */
+    private void keepForTypos(List<Enrolled> enrolled) {
+        Set<String> apps = new HashSet<>();
+        Set<String> hosts = new HashSet<>();
+        for (Enrolled one : enrolled) {
+            AnnotationSettings read = one.enrolment().annotations();
+            if (!read.routable()) {
+                apps.add(one.enrolment().revision().id().app().toString());
+            }
+            if (read.unreadable().contains(Keys.APP)) {
+                read.settings()
+                        .get(Keys.HOSTS)
+                        .forEach(host -> hosts.add(
+                                ClaimRecords.hostKey(one.target().ref().namespace(), host)));
+            }
+        }
+        for (String key : apps.isEmpty() ? Set.<String>of() : before.ranks().keySet()) {
+            int space = key.indexOf(' ');
+            int path = key.indexOf('/', space);
+            if (space > 0 && path > 0) {
+                String host = ClaimRecords.hostKey(ClaimRecords.namespaceIn(key), key.substring(space + 1, path));
+                if (apps.contains(key.substring(0, space)) || hosts.contains(host)) {
+                    keep(key);
+                    keep(host);
+                }
+            }
+        }
+    }
+
+    private void add(Enrolled one) {
+        ObjectRef ref = one.target().ref();
+        ClaimRecords.First first = first(one);
+        if (!after.firsts().containsKey(ref) && takeRoom(ref, ClaimDocument.bytes(ref, first))) {
+            after.firsts().put(ref, first);
+        }
+        if (one.enrolment().served()) {
+            ClaimRecords.keys(one.target(), one.enrolment().revision()).forEach(key -> {
+                if (!after.ranks().containsKey(key) && takeRoom(ref, ClaimDocument.bytes(key, rank + 1))) {
+                    after.ranks().put(key, ++rank);
+                }
+            });
+        }
+    }
+
+    private boolean takeRoom(ObjectRef ref, int wanted) {
+        int total = bytes.getOrDefault(ref.namespace(), 0) + wanted;
+        if (total <= ShardLayout.SHARE) {
+            bytes.put(ref.namespace(), total);
+        }
+        return total <= ShardLayout.SHARE;
+    }
+
+    private ClaimRecords.First first(Enrolled one) {
+        ScaleTarget target = one.target();
+        Optional<ClaimRecords.First> known = before.first(target);
+        boolean kedas = one.enrolment().autoscaler() == WorkloadTraits.Autoscaler.KEDA;
+        // KEDA's zeroes are left out, since each would be a write.
+        boolean parked = target.replicas() == 0
+                && !kedas
+                && one.parked().orElse(known.map(ClaimRecords.First::parked).orElse(true));
+        return new ClaimRecords.First(
+                target.uid(), known.map(ClaimRecords.First::size).orElse(target.replicas()), kedas, parked);
+    }
+}

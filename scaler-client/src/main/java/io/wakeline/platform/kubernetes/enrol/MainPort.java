@@ -1,0 +1,125 @@
+package io.wakeline.platform.kubernetes.enrol;
+
+import io.wakeline.platform.kubernetes.view.PortView;
+import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.ErrorMessages;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Which of a pod's ports takes the requests that come by host, and must accept before the pod counts as ready.
+ *
+ * @param id a number or a name
+ * @param inferred whether only the pod template says so, and a pod of another template may therefore say otherwise
+ */
+public record MainPort(String id, boolean inferred) {
+    /** For an app that gets no requests and declares no plain port. */
+    static final MainPort NONE = new MainPort("", true);
+
+    /** Its number in a pod that declares these. */
+    public OptionalInt in(List<PortView> pod) {
+        return PortView.resolve(inferred ? plain(pod).orElse(id) : id, pod);
+    }
+
+    /** {@code doors} are the Services that lead to it, if nothing else does. */
+    static Optional<MainPort> choose(
+            Settings settings, List<PortView> ports, List<ServiceView> doors, List<Finding> findings) {
+        Optional<String> written = settings.get(Keys.POD_PORT);
+        if (written.isPresent() && PortView.resolve(written.get(), ports).isEmpty()) {
+            findings.add(Finding.mistake(Keys.POD_PORT.name(), unknown(written.get(), ports)));
+            return Optional.empty();
+        }
+        Optional<String> plain = plain(ports);
+        Optional<MainPort> chosen = written.map(id -> new MainPort(id, false))
+                .or(() -> likeliest(doors, ports, plain.isPresent()).map(entry -> behind(entry, ports, plain)))
+                .or(() -> plain.map(id -> new MainPort(id, true)));
+        if (chosen.isEmpty()) {
+            findings.add(
+                    Finding.mistake("it is not clear which port takes requests; add the annotation wakeline.io/port"
+                            + declared(ports)));
+        }
+        return chosen;
+    }
+
+    /** An entry with no target that meets the plain port would meet an older pod's too, whatever its number. */
+    private static MainPort behind(ServiceView.Entry entry, List<PortView> ports, Optional<String> plain) {
+        OptionalInt number = PortView.resolve(entry.target(), ports);
+        boolean isPlain =
+                plain.filter(id -> PortView.resolve(id, ports).equals(number)).isPresent();
+        return new MainPort(entry.target(), entry.implicit() && isPlain);
+    }
+
+    /** A container need not declare a port to listen on it, but one that it declares is the likelier to be its own. */
+    private static Optional<ServiceView.Entry> likeliest(
+            List<ServiceView> doors, List<PortView> ports, boolean hasPlain) {
+        Predicate<ServiceView.Entry> declared = entry -> ports.stream().anyMatch(port -> is(port, entry.target()));
+        return doors.stream()
+                .flatMap(door -> door.ports().stream())
+                .filter(ServiceView.Entry::tcp)
+                .filter(entry -> !(hasPlain && entry.implicit()) || declared.test(entry))
+                .filter(entry -> PortView.resolve(entry.target(), ports).isPresent())
+                .min(Comparator.comparing((ServiceView.Entry entry) -> !declared.test(entry))
+                        .thenComparing(ServiceView.Entry::target));
+    }
+
+    /** The only port, or the one named http. Even that may be the app's own, behind another container's login. */
+    private static Optional<String> plain(List<PortView> ports) {
+        boolean oneContainer =
+                ports.stream().map(PortView::container).distinct().count() == 1;
+        return ports.stream()
+                .filter(port ->
+                        oneContainer && (ports.size() == 1 || port.name().equals("http")))
+                .map(PortView::id)
+                .findFirst();
+    }
+
+    /** Throws with a message for the user, unless this is a number or a name that a container has. */
+    static void require(String port, List<PortView> ports) {
+        if (PortView.resolve(port, ports).isEmpty()) {
+            throw new IllegalArgumentException(unknown(port, ports));
+        }
+    }
+
+    /** The names that Services lead to and no container has. */
+    static List<Finding> missedBy(List<ServiceView> doors, List<PortView> ports) {
+        return doors.stream()
+                .flatMap(door -> door.missing(ports)
+                        .map(ServiceView.Entry::target)
+                        .map(target ->
+                                "the targetPort of the Service " + door.ref().name() + ": " + unknown(target, ports)))
+                .limit(Finding.MOST)
+                .sorted()
+                .map(Finding::mistake)
+                .toList();
+    }
+
+    private static String unknown(String name, List<PortView> ports) {
+        return "no container has a port named " + ErrorMessages.quote(name) + declared(ports);
+    }
+
+    boolean isHttp2(List<PortView> ports) {
+        return ports.stream()
+                .anyMatch(port -> is(port, id)
+                        && (port.name().equals("h2c") || port.name().equals("grpc")));
+    }
+
+    private static boolean is(PortView port, String numberOrName) {
+        return port.name().equals(numberOrName)
+                || Integer.toString(port.number()).equals(numberOrName);
+    }
+
+    private static String declared(List<PortView> ports) {
+        return ports.isEmpty()
+                ? " (it declares none)"
+                : ports.stream()
+                        .map(port -> port.number() + (port.name().isEmpty() ? "" : " named " + port.name()) + " in "
+                                + port.container())
+                        .collect(Collectors.joining(", ", " (it declares ", ")"));
+    }
+}

@@ -1,0 +1,204 @@
+package io.wakeline.platform.kubernetes.enrol;
+
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
+import io.wakeline.settings.Settings;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The labelled objects and the Services of one namespace, indexed in linear time so that enrolling one object does not
+ * read all the others. It goes by what is written and parses nothing, so a bad edit lets go of nothing. Immutable.
+ */
+public final class NamespaceIndex {
+    /** For one namespace, and as many needs. Each is work whenever any namespace's routes change. */
+    static final int MOST_ROUTES = 10_000;
+
+    /** For one app. The scaler looks at each in every round, once for each app that needs them. */
+    static final int MOST_REVISIONS = 1000;
+
+    private static final Pattern BETWEEN_NAMES = Pattern.compile("[^\\w.-]+");
+
+    /**
+     * What the other labelled objects mean for one.
+     *
+     * @param shadowed whether it is a StatefulSet with the name of a Deployment, which would make them one revision
+     * @param outOfRoutes whether its routes do not fit beside those of older objects
+     * @param outOfNeeds whether its needs do not
+     * @param surplus whether its app has too many older revisions
+     */
+    public record Bearing(
+            boolean hasHosts,
+            boolean needed,
+            boolean shadowed,
+            boolean outOfRoutes,
+            boolean outOfNeeds,
+            boolean surplus) {}
+
+    private final Set<String> withHosts = new HashSet<>();
+    private final Set<String> needed = new HashSet<>();
+    private final Set<String> deployments = new HashSet<>();
+    private final Set<ObjectRef> outOfRoutes;
+    private final Set<ObjectRef> outOfNeeds;
+    private final Set<ObjectRef> surplus = new HashSet<>();
+    private final Map<String, List<ServiceView>> leadingTo = new HashMap<>();
+
+    /** Each ordinary Service, under the first label of its selector. */
+    private final Map<Map.Entry<String, String>, List<ServiceView>> selecting = new HashMap<>();
+
+    public NamespaceIndex(Settings defaults, Collection<ScaleTarget> targets, Collection<ServiceView> services) {
+        services.forEach(this::index);
+        Map<String, List<String>> needs = new HashMap<>();
+        Set<String> reachable = new HashSet<>(leadingTo.keySet());
+        for (ScaleTarget target : targets) {
+            String app = appOf(target);
+            if (!written(target, Keys.HOSTS).isBlank()) {
+                withHosts.add(app);
+            }
+            if (withHosts.contains(app) || !written(target, Keys.PREVIEW_HOSTS).isBlank()) {
+                reachable.add(app);
+            }
+            if (target.ref().kind() == ObjectRef.Kind.DEPLOYMENT) {
+                deployments.add(target.ref().name());
+            }
+            needs.computeIfAbsent(app, first -> new ArrayList<>()).addAll(needsOf(target, defaults));
+        }
+        followNeeds(reachable, needs);
+        // By age, which every interceptor sees alike.
+        List<ScaleTarget> oldestFirst = targets.stream()
+                .sorted(Comparator.comparingLong(ScaleTarget::created)
+                        .thenComparing(target -> target.ref().name())
+                        .thenComparing(target -> target.ref().kind()))
+                .toList();
+        findSurplus(oldestFirst);
+        outOfRoutes = overShare(
+                oldestFirst,
+                one -> items(one, Keys.HOSTS, defaults) * items(one, Keys.PATHS, defaults)
+                        + items(one, Keys.PREVIEW_HOSTS, defaults));
+        outOfNeeds = overShare(oldestFirst, one -> items(one, Keys.NEEDS, defaults));
+    }
+
+    private void index(ServiceView service) {
+        if (service.leadsIn()) {
+            leadingTo
+                    .computeIfAbsent(service.app().name(), first -> new ArrayList<>())
+                    .add(service);
+        } else if (!service.enrolled() && !service.selector().isEmpty()) {
+            Map.Entry<String, String> label =
+                    Collections.min(service.selector().entrySet(), Map.Entry.comparingByKey());
+            selecting.computeIfAbsent(label, first -> new ArrayList<>()).add(service);
+        }
+    }
+
+    private void followNeeds(Set<String> reachable, Map<String, List<String>> needs) {
+        Set<String> seen = new HashSet<>(reachable);
+        for (Deque<String> open = new ArrayDeque<>(reachable); !open.isEmpty(); ) {
+            String app = open.pop();
+            for (String need : needs.getOrDefault(app, List.of())) {
+                if (!need.equals(app) && needed.add(need) && seen.add(need)) {
+                    open.add(need);
+                }
+            }
+        }
+    }
+
+    private void findSurplus(List<ScaleTarget> oldestFirst) {
+        Map<String, Integer> revisions = new HashMap<>();
+        for (ScaleTarget target : oldestFirst) {
+            if (revisions.merge(appOf(target), 1, Integer::sum) > MOST_REVISIONS) {
+                surplus.add(target.ref());
+            }
+        }
+    }
+
+    private Set<ObjectRef> overShare(List<ScaleTarget> oldestFirst, ToLongFunction<ScaleTarget> count) {
+        Set<ObjectRef> over = new HashSet<>();
+        long left = MOST_ROUTES;
+        for (ScaleTarget target : oldestFirst) {
+            long wanted = surplus.contains(target.ref())
+                    ? 0
+                    : Math.min(AnnotationLimits.MOST_ITEMS, count.applyAsLong(target));
+            if (wanted > left) {
+                over.add(target.ref());
+            } else {
+                left -= wanted;
+            }
+        }
+        return over;
+    }
+
+    /** Never fewer than parsing would find. */
+    private static long items(ScaleTarget target, Setting<List<String>> list, Settings defaults) {
+        String text = written(target, list);
+        return text.isEmpty()
+                ? defaults.get(list).size()
+                : 1 + text.chars().filter(c -> c == ',').count();
+    }
+
+    /** An object whose bearing is the same after a change to the others need not be enrolled again. */
+    public Bearing bearingOn(ScaleTarget target) {
+        return new Bearing(
+                hasHosts(appOf(target)),
+                needed(appOf(target)),
+                target.ref().kind() == ObjectRef.Kind.STATEFUL_SET
+                        && deployments.contains(target.ref().name()),
+                outOfRoutes.contains(target.ref()),
+                outOfNeeds.contains(target.ref()),
+                surplus.contains(target.ref()));
+    }
+
+    /** Whether any revision of the app names a host. */
+    boolean hasHosts(String app) {
+        return withHosts.contains(app);
+    }
+
+    /** Whether a chain of needs leads to the app from another that requests can reach. */
+    boolean needed(String app) {
+        return needed.contains(app);
+    }
+
+    /** The labelled ones that Wakeline fills. */
+    List<ServiceView> servicesLeadingTo(String app) {
+        return leadingTo.getOrDefault(app, List.of());
+    }
+
+    /** The ordinary ones. */
+    Stream<ServiceView> servicesSelecting(Map<String, String> podLabels) {
+        return podLabels.entrySet().stream()
+                .flatMap(label -> selecting.getOrDefault(label, List.of()).stream())
+                .filter(service -> service.selects(podLabels));
+    }
+
+    private static List<String> needsOf(ScaleTarget target, Settings defaults) {
+        String names = written(target, Keys.NEEDS);
+        return names.isEmpty()
+                ? defaults.get(Keys.NEEDS)
+                : List.of(BETWEEN_NAMES.split(names, AnnotationLimits.MOST_ITEMS + 2));
+    }
+
+    private static String appOf(ScaleTarget target) {
+        return target.declared()
+                .annotations()
+                .getOrDefault("app", target.ref().name())
+                .strip();
+    }
+
+    private static String written(ScaleTarget target, Setting<?> setting) {
+        return target.declared().annotations().getOrDefault(setting.name(), "");
+    }
+}

@@ -1,0 +1,272 @@
+package io.wakeline.platform.kubernetes.service;
+
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.kubernetes.ClusterContext;
+import io.wakeline.platform.kubernetes.InterceptorPods;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.probe.PodProber;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ProbeView;
+import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.problem.Problem;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The leader's writes to the EndpointSlices. An interceptor is listed once it is Ready and has been seen to accept on
+ * the Service's ports, and a slice that is right is not written. Belongs to the cluster's scheduler.
+ */
+final class EndpointSliceWriter {
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Socket(String pod, InetAddress ip, int port) {}
+
+    private final ClusterContext cluster;
+    private final InterceptorPods interceptors;
+    private final PortAllocator cursor;
+    private final PodProber prober;
+    private final Consumer<EndpointSlice> offer;
+    private final Runnable again;
+    private final Deque<Integer> spare = new ArrayDeque<>();
+    /** Ports by Service and port name that no slice records yet, so that a write which keeps failing uses up no more. */
+    private final Map<String, Map<String, Integer>> unwritten = new HashMap<>();
+
+    private final Map<Socket, Boolean> accepting = new HashMap<>();
+    private final Set<String> busy = new HashSet<>();
+    private final Map<String, String> troubles = new ConcurrentSkipListMap<>();
+    private volatile List<Problem> refused = List.of();
+    private boolean taking;
+
+    EndpointSliceWriter(
+            ClusterContext cluster,
+            InterceptorPods interceptors,
+            PortAllocator cursor,
+            PodProber prober,
+            Consumer<EndpointSlice> offer,
+            Runnable again) {
+        this.cluster = cluster;
+        this.interceptors = interceptors;
+        this.cursor = cursor;
+        this.prober = prober;
+        this.offer = offer;
+        this.again = again;
+    }
+
+    List<Problem> problems() {
+        return Stream.concat(
+                        troubles.entrySet().stream().map(trouble -> new Problem(trouble.getKey(), trouble.getValue())),
+                        refused.stream())
+                .toList();
+    }
+
+    /** Brings the slices in line. {@code given} has the ports that each Service holds, by port name. */
+    void fill(Collection<ServiceView> services, Map<ObjectRef, Map<String, Integer>> given, List<ManagedSlice> slices) {
+        Map<String, ManagedSlice> unclaimed =
+                slices.stream().collect(Collectors.toMap(ManagedSlice::path, slice -> slice));
+        List<InterceptorPods.Own> pods = interceptors.all().stream()
+                .filter(pod -> pod.ready() && pod.graceEnds().isEmpty())
+                .toList();
+        Set<String> uids = pods.stream().map(InterceptorPods.Own::uid).collect(Collectors.toSet());
+        accepting.keySet().removeIf(socket -> !uids.contains(socket.pod()));
+        troubles.keySet()
+                .retainAll(services.stream()
+                        .map(service -> service.ref().toString())
+                        .collect(Collectors.toSet()));
+        unwritten.keySet().retainAll(services.stream().map(ServiceView::uid).collect(Collectors.toSet()));
+        List<ServiceView> lacking = new ArrayList<>();
+        List<Problem> overShare = new ArrayList<>();
+        PortQuota shares = new PortQuota();
+        given.forEach((service, ports) -> shares.count(service.namespace(), ports.size()));
+        for (ServiceView service : services) {
+            Map<String, Integer> held = given.getOrDefault(service.ref(), Map.of());
+            List<String> portless = portless(service, held, shares, overShare);
+            for (String family : service.families()) {
+                ManagedSlice blank =
+                        new ManagedSlice(service.ref(), service.uid(), family, Map.of(), Set.of(), Optional.empty());
+                ManagedSlice old = Objects.requireNonNullElse(unclaimed.remove(blank.path()), blank);
+                // New ports go into the first family's slice, and the other's copies them from there.
+                if (busy.contains(old.path())
+                        || (!portless.isEmpty()
+                                && !family.equals(service.families().get(0)))) {
+                    continue;
+                }
+                Map<String, Integer> ports = new HashMap<>(held);
+                Map<String, Integer> kept = unwritten.computeIfAbsent(service.uid(), uid -> new HashMap<>());
+                kept.keySet().retainAll(portless);
+                for (String name : portless) {
+                    if (!kept.containsKey(name) && !spare.isEmpty()) {
+                        kept.put(name, spare.remove());
+                    }
+                }
+                if (kept.size() < portless.size()) {
+                    portless.stream().filter(name -> !kept.containsKey(name)).forEach(name -> lacking.add(service));
+                } else {
+                    ports.putAll(kept);
+                }
+                ManagedSlice next = new ManagedSlice(
+                        service.ref(), service.uid(), family, ports, listening(pods, old, held.values()), old.stored());
+                if (!next.equals(old)) {
+                    write(next);
+                }
+            }
+        }
+        refused = List.copyOf(overShare);
+        unclaimed.values().stream()
+                .filter(slice -> !busy.contains(slice.path()))
+                .forEach(slice -> send(slice, () -> cluster.api().delete(slice.path())));
+        if (!lacking.isEmpty() && !taking) {
+            takePorts(lacking, slices);
+        }
+    }
+
+    /** The names of the Service's ports that are to get one of the interceptors' now. */
+    private static List<String> portless(
+            ServiceView service, Map<String, Integer> held, PortQuota shares, List<Problem> overShare) {
+        List<String> names = service.ports().stream()
+                .filter(entry -> entry.tcp() && !held.containsKey(entry.name()))
+                .map(ServiceView.Entry::name)
+                .toList();
+        if (shares.take(service.ref().namespace(), names.size())) {
+            return names;
+        }
+        overShare.add(new Problem(
+                service.ref().toString(),
+                "the Service gets no more ports: its namespace may have only as many of Wakeline's "
+                        + PortAllocator.COUNT + " as remain free"));
+        return List.of();
+    }
+
+    private Set<ManagedSlice.Endpoint> listening(
+            List<InterceptorPods.Own> pods, ManagedSlice old, Collection<Integer> ports) {
+        Set<ManagedSlice.Endpoint> endpoints = new HashSet<>();
+        for (InterceptorPods.Own pod : ports.isEmpty() ? List.<InterceptorPods.Own>of() : pods) {
+            pod.ips().stream()
+                    .filter(ip -> (ip instanceof Inet6Address) == old.family().equals("IPv6"))
+                    .findFirst()
+                    .ifPresent(ip -> {
+                        ManagedSlice.Endpoint endpoint =
+                                new ManagedSlice.Endpoint(ip, pod.node(), pod.name(), pod.uid());
+                        if (old.endpoints().stream().anyMatch(listed -> listed.standsFor(endpoint))
+                                || ports.stream()
+                                                .filter(port -> accepts(new Socket(pod.uid(), ip, port)))
+                                                .count()
+                                        == ports.size()) {
+                            endpoints.add(endpoint);
+                        }
+                    });
+        }
+        return endpoints.isEmpty() && !ports.isEmpty() ? stillRunning(old) : endpoints;
+    }
+
+    /** One that is stopping listens on for a while, which is better than no address until its successor is listed. */
+    private Set<ManagedSlice.Endpoint> stillRunning(ManagedSlice old) {
+        return old.endpoints().stream()
+                .filter(endpoint -> interceptors.all().stream()
+                        .anyMatch(
+                                pod -> pod.graceEnds().isPresent() && pod.ips().contains(endpoint.ip())))
+                .collect(Collectors.toSet());
+    }
+
+    /** As far as is known. If that is nothing, it finds out. */
+    private boolean accepts(Socket socket) {
+        if (accepting.putIfAbsent(socket, false) == null) {
+            prober.passes(socket.ip(), ProbeView.accepting(socket.port()))
+                    .thenAcceptAsync(
+                            passed -> {
+                                if (passed) {
+                                    accepting.put(socket, true);
+                                    again.run();
+                                } else {
+                                    accepting.remove(socket);
+                                }
+                            },
+                            cluster.scheduler());
+        }
+        return accepting.getOrDefault(socket, false);
+    }
+
+    private void takePorts(List<ServiceView> lacking, List<ManagedSlice> slices) {
+        taking = true;
+        Set<Integer> taken = slices.stream()
+                .flatMap(slice -> slice.ports().values().stream())
+                .collect(Collectors.toCollection(HashSet::new));
+        taken.addAll(spare);
+        unwritten.values().forEach(some -> taken.addAll(some.values()));
+        cursor.take(Math.max(1, lacking.size() - spare.size()), taken)
+                .whenCompleteAsync(
+                        (ports, failure) -> {
+                            taking = false;
+                            if (ports == null) {
+                                lacking.forEach(service -> troubles.put(
+                                        service.ref().toString(),
+                                        "the Service gets no port: " + ApiClient.explain(failure)));
+                            } else {
+                                spare.addAll(ports);
+                                again.run();
+                            }
+                        },
+                        cluster.scheduler());
+    }
+
+    private void write(ManagedSlice slice) {
+        JsonObject json = slice.json(cluster.installation());
+        ApiClient api = cluster.api();
+        send(
+                slice,
+                () -> (slice.stored().isPresent()
+                                ? api.replace(slice.path(), json)
+                                : api.create(ManagedSlice.all(slice.service().namespace()), json))
+                        .thenCompose(reply ->
+                                reply.code() == 409 ? api.get(slice.path()) : CompletableFuture.completedFuture(reply))
+                        .thenApply(reply -> {
+                            if (reply.ok()) {
+                                offer.accept(api.parse(reply, EndpointSlice.class));
+                            }
+                            return reply;
+                        }));
+    }
+
+    private void send(ManagedSlice slice, Supplier<CompletionStage<ApiClient.Reply>> call) {
+        busy.add(slice.path());
+        cluster.writes()
+                .send(RateLimitedWriter.Lane.SLICE, call)
+                .thenApply(ApiClient.Reply::orFail)
+                .whenCompleteAsync(
+                        (reply, failure) -> {
+                            if (failure == null) {
+                                troubles.remove(slice.service().toString());
+                            } else {
+                                troubles.put(
+                                        slice.service().toString(),
+                                        "the Service's EndpointSlice cannot be written: " + ApiClient.explain(failure));
+                            }
+                            cluster.scheduler()
+                                    .after(
+                                            Duration.ofNanos(failure == null ? 0 : RETRY_NANOS),
+                                            () -> busy.remove(slice.path()));
+                        },
+                        cluster.scheduler());
+    }
+}

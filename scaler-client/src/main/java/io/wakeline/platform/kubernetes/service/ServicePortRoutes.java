@@ -1,0 +1,141 @@
+package io.wakeline.platform.kubernetes.service;
+
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.wakeline.app.ServicePortRoute;
+import io.wakeline.platform.Leadership;
+import io.wakeline.platform.kubernetes.ClusterContext;
+import io.wakeline.platform.kubernetes.InterceptorPods;
+import io.wakeline.platform.kubernetes.ObjectCache;
+import io.wakeline.platform.kubernetes.api.InstallationId;
+import io.wakeline.platform.kubernetes.probe.PodProber;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.problem.Problem;
+import io.wakeline.state.DocumentStore;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads from the EndpointSlices which port leads where, on every interceptor, and has the leader keep them right.
+ * Belongs to the cluster's scheduler.
+ */
+public final class ServicePortRoutes {
+    private final ClusterContext cluster;
+    private final ObjectCache cache;
+    private final Leadership leadership;
+    private final EndpointSliceWriter writer;
+    private final ForeignSliceDetector foreignSlices;
+    private final Map<String, ManagedSlice> slices = new HashMap<>();
+
+    /** Who has each port. Should two slices name one, it stays with the Service that had it. */
+    private Map<Integer, ObjectRef> holders = Map.of();
+
+    private Map<Integer, ServicePortRoute> portRoutes = Map.of();
+    private @Nullable Consumer<Map<Integer, ServicePortRoute>> listener;
+    private boolean pending;
+
+    public ServicePortRoutes(
+            ClusterContext cluster,
+            ObjectCache cache,
+            Leadership leadership,
+            InterceptorPods interceptors,
+            DocumentStore store,
+            PodProber prober) {
+        this.cluster = cluster;
+        this.cache = cache;
+        this.leadership = leadership;
+        Consumer<EndpointSlice> offer = cluster.watches()
+                .add(
+                        EndpointSlice::new,
+                        cluster.namespaces(),
+                        Map.of(
+                                InstallationId.INSTALLATION,
+                                cluster.installation().name()),
+                        (key, object) -> {
+                            Optional<ManagedSlice> slice = object.map(ManagedSlice::of);
+                            cluster.scheduler().execute(() -> changed(key, slice));
+                        });
+        this.foreignSlices = new ForeignSliceDetector(cluster);
+        this.writer = new EndpointSliceWriter(
+                cluster, interceptors, new PortAllocator(store), prober, offer, this::reviewSoon);
+    }
+
+    /** Tells the listener of all doors now, and again twice a second. Call it on the scheduler, once the watches have synced. */
+    public void start(Consumer<Map<Integer, ServicePortRoute>> opener) {
+        listener = opener;
+        review();
+        cluster.every(Duration.ofMillis(500), this::review);
+    }
+
+    /** Any thread may ask. */
+    public List<Problem> problems() {
+        return Stream.concat(writer.problems().stream(), foreignSlices.problems().stream())
+                .toList();
+    }
+
+    private void changed(String key, Optional<ManagedSlice> slice) {
+        slices.compute(key, (same, old) -> slice.orElse(null));
+        reviewSoon();
+    }
+
+    private void reviewSoon() {
+        if (listener != null && !pending) {
+            pending = true;
+            cluster.scheduler().after(Duration.ofMillis(20), this::review);
+        }
+    }
+
+    private void review() {
+        pending = false;
+        Map<ObjectRef, ServiceView> services = cache.labelledServices()
+                .filter(ServiceView::leadsIn)
+                .collect(Collectors.toMap(ServiceView::ref, service -> service));
+        Map<Integer, ObjectRef> nextHolders = new HashMap<>();
+        Map<Integer, ServicePortRoute> nextDoors = new HashMap<>();
+        Map<ObjectRef, Map<String, Integer>> given = new HashMap<>();
+        List<ManagedSlice> oldestFirst = slices.values().stream()
+                .sorted(Comparator.comparing(
+                        slice -> slice.stored().orElseThrow().created()))
+                .toList();
+        for (boolean incumbents : List.of(true, false)) {
+            for (ManagedSlice slice : oldestFirst) {
+                ServiceView service = services.get(slice.service());
+                if (service == null || !service.uid().equals(slice.serviceUid())) {
+                    continue;
+                }
+                Map<String, Integer> its = given.computeIfAbsent(service.ref(), ref -> new HashMap<>());
+                for (ServiceView.Entry entry : service.ports()) {
+                    int port = slice.ports().getOrDefault(entry.name(), 0);
+                    boolean ours = entry.tcp()
+                            && port >= PortAllocator.FIRST
+                            && port < PortAllocator.FIRST + PortAllocator.COUNT;
+                    if (ours
+                            && !its.containsKey(entry.name())
+                            && incumbents == service.ref().equals(holders.get(port))
+                            && nextHolders.putIfAbsent(port, service.ref()) == null) {
+                        its.put(entry.name(), port);
+                        nextDoors.put(
+                                port,
+                                new ServicePortRoute(service.app(), entry.target(), entry.implicit(), entry.h2c()));
+                    }
+                }
+            }
+        }
+        holders = nextHolders;
+        portRoutes = nextDoors.equals(portRoutes) ? portRoutes : Map.copyOf(nextDoors);
+        Objects.requireNonNull(listener).accept(portRoutes);
+        foreignSlices.look(services.values());
+        if (leadership.epoch().isPresent() && leadership.certain()) {
+            writer.fill(services.values(), given, oldestFirst);
+        }
+    }
+}

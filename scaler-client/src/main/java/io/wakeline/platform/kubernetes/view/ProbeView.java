@@ -1,0 +1,113 @@
+package io.wakeline.platform.kubernetes.view;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.HTTPGetAction;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.Probe;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One probe that a pod has yet to pass.
+ *
+ * @param target the path for HTTP, the service for gRPC
+ * @param notBefore seconds since 1970 before which a pass does not count
+ */
+public record ProbeView(
+        Kind kind,
+        int port,
+        String target,
+        List<Map.Entry<String, String>> headers,
+        int timeoutSeconds,
+        long notBefore) {
+    /** How it is run. */
+    public enum Kind {
+        TCP,
+        HTTP,
+        HTTPS,
+        GRPC,
+        /** It cannot be repeated from outside the pod, so only the kubelet can tell. */
+        KUBELET
+    }
+
+    static final ProbeView KUBELET = new ProbeView(Kind.KUBELET, 0, "", List.of(), 0, 0);
+
+    public static ProbeView accepting(int port) {
+        return new ProbeView(Kind.TCP, port, "", List.of(), 1, 0);
+    }
+
+    static Stream<ProbeView> pending(Container container, @Nullable ContainerStatus status) {
+        if (status == null || status.getState() == null || status.getState().getRunning() == null) {
+            return Stream.of(KUBELET);
+        }
+        if (Boolean.TRUE.equals(status.getReady())) {
+            return Stream.empty();
+        }
+        String startedAt = status.getState().getRunning().getStartedAt();
+        // The time is cut to whole seconds, so one more makes sure of the delay.
+        long started = startedAt == null ? 0 : Instant.parse(startedAt).getEpochSecond() + 1;
+        return Stream.of(
+                        Boolean.TRUE.equals(status.getStarted()) ? null : container.getStartupProbe(),
+                        container.getReadinessProbe())
+                .filter(Objects::nonNull)
+                .map(probe -> of(probe, container, started));
+    }
+
+    private static ProbeView of(Probe probe, Container container, long started) {
+        int timeout = Objects.requireNonNullElse(probe.getTimeoutSeconds(), 1);
+        HTTPGetAction http = probe.getHttpGet();
+        ProbeView check = KUBELET;
+        if (http != null && isBlank(http.getHost())) {
+            String path = Objects.toString(http.getPath(), "/");
+            List<Map.Entry<String, String>> headers = http.getHttpHeaders().stream()
+                    .map(header -> Map.entry(header.getName(), Objects.toString(header.getValue(), "")))
+                    .toList();
+            check = new ProbeView(
+                    "HTTPS".equals(http.getScheme()) ? Kind.HTTPS : Kind.HTTP,
+                    number(http.getPort(), container),
+                    path.startsWith("/") ? path : "/" + path,
+                    headers,
+                    timeout,
+                    0);
+        } else if (probe.getTcpSocket() != null && isBlank(probe.getTcpSocket().getHost())) {
+            // An open port says little, so a delay in front of it is part of the app's rule for readiness.
+            int delay = Objects.requireNonNullElse(probe.getInitialDelaySeconds(), 0);
+            check = new ProbeView(
+                    Kind.TCP,
+                    number(probe.getTcpSocket().getPort(), container),
+                    "",
+                    List.of(),
+                    timeout,
+                    delay == 0 ? 0 : started + delay);
+        } else if (probe.getGrpc() != null) {
+            check = new ProbeView(
+                    Kind.GRPC,
+                    probe.getGrpc().getPort(),
+                    Objects.toString(probe.getGrpc().getService(), ""),
+                    List.of(),
+                    timeout,
+                    0);
+        }
+        // Several passes in a row mean several periods of health, which quick probes would not show.
+        return check.port == 0 || Objects.requireNonNullElse(probe.getSuccessThreshold(), 1) > 1 ? KUBELET : check;
+    }
+
+    private static boolean isBlank(@Nullable String text) {
+        return text == null || text.isEmpty();
+    }
+
+    private static int number(IntOrString port, Container container) {
+        return port.getIntVal() != null
+                ? port.getIntVal()
+                : container.getPorts().stream()
+                        .filter(one -> port.getStrVal().equals(one.getName()))
+                        .mapToInt(one -> one.getContainerPort())
+                        .findFirst()
+                        .orElse(0);
+    }
+}

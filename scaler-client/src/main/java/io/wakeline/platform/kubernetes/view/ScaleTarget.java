@@ -1,0 +1,172 @@
+package io.wakeline.platform.kubernetes.view;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentSpec;
+import io.fabric8.kubernetes.api.model.apps.DeploymentStatus;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetSpec;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetStatus;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * An object that owns pods and has a scale: a Deployment or a StatefulSet.
+ *
+ * @param created in seconds since 1970
+ * @param writer who set the replicas, if that is known and was not Wakeline
+ * @param blocksApply whether Wakeline's ownership of the replicas may make someone's server-side apply fail
+ * @param rolling whether pods of an older template are still there
+ * @param failure why its controller cannot create pods
+ */
+public record ScaleTarget(
+        ObjectRef ref,
+        String uid,
+        long version,
+        long created,
+        int replicas,
+        Optional<String> writer,
+        boolean blocksApply,
+        boolean rolling,
+        Optional<String> failure,
+        Declared declared) {
+    /**
+     * What its owner wrote, apart from the replicas.
+     *
+     * @param annotations Wakeline's, the object's own over its pod template's
+     * @param selector of its pods, as a query
+     * @param template a digest of the pod template
+     */
+    public record Declared(
+            Map<String, String> annotations,
+            List<PortView> ports,
+            Map<String, String> podLabels,
+            String selector,
+            String template,
+            OptionalInt deadlineSeconds) {}
+
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+    public static ScaleTarget of(Deployment deployment) {
+        ObjectMeta metadata = deployment.getMetadata();
+        DeploymentSpec spec = deployment.getSpec();
+        DeploymentStatus status = Objects.requireNonNullElseGet(deployment.getStatus(), DeploymentStatus::new);
+        Integer deadline = spec.getProgressDeadlineSeconds();
+        return new ScaleTarget(
+                ref(ObjectRef.Kind.DEPLOYMENT, metadata),
+                Objects.toString(metadata.getUid(), ""),
+                version(metadata),
+                created(metadata),
+                Objects.requireNonNullElse(spec.getReplicas(), 1),
+                FieldManagers.writer(metadata),
+                !FieldManagers.blockingApply(metadata).isEmpty(),
+                Objects.requireNonNullElse(status.getReplicas(), 0)
+                        > Objects.requireNonNullElse(status.getUpdatedReplicas(), 0),
+                status.getConditions().stream()
+                        .filter(condition ->
+                                "ReplicaFailure".equals(condition.getType()) && "True".equals(condition.getStatus()))
+                        .map(condition -> Objects.toString(condition.getMessage(), "its pods cannot be created"))
+                        .findFirst(),
+                declared(
+                        metadata,
+                        spec.getTemplate(),
+                        Objects.requireNonNullElseGet(spec.getSelector(), LabelSelector::new),
+                        deadline == null ? OptionalInt.empty() : OptionalInt.of(deadline)));
+    }
+
+    public static ScaleTarget of(StatefulSet set) {
+        ObjectMeta metadata = set.getMetadata();
+        StatefulSetSpec spec = set.getSpec();
+        StatefulSetStatus status = Objects.requireNonNullElseGet(set.getStatus(), StatefulSetStatus::new);
+        return new ScaleTarget(
+                ref(ObjectRef.Kind.STATEFUL_SET, metadata),
+                Objects.toString(metadata.getUid(), ""),
+                version(metadata),
+                created(metadata),
+                Objects.requireNonNullElse(spec.getReplicas(), 1),
+                FieldManagers.writer(metadata),
+                !FieldManagers.blockingApply(metadata).isEmpty(),
+                rolling(spec, status),
+                Optional.empty(),
+                declared(
+                        metadata,
+                        spec.getTemplate(),
+                        Objects.requireNonNullElseGet(spec.getSelector(), LabelSelector::new),
+                        OptionalInt.empty()));
+    }
+
+    /** With OnDelete, and below a partition, old pods stay for good, and nothing is under way. */
+    private static boolean rolling(StatefulSetSpec spec, StatefulSetStatus status) {
+        var strategy = Optional.ofNullable(spec.getUpdateStrategy());
+        int kept = strategy.map(one -> one.getRollingUpdate())
+                .map(update -> update.getPartition())
+                .orElse(0);
+        return strategy.filter(one -> "OnDelete".equals(one.getType())).isEmpty()
+                && !Objects.equals(status.getCurrentRevision(), status.getUpdateRevision())
+                && Objects.requireNonNullElse(status.getReplicas(), 0) - kept
+                        > Objects.requireNonNullElse(status.getUpdatedReplicas(), 0);
+    }
+
+    /** Of either kind. */
+    public static ScaleTarget of(HasMetadata object) {
+        return object instanceof StatefulSet set ? of(set) : of((Deployment) object);
+    }
+
+    private static ObjectRef ref(ObjectRef.Kind kind, ObjectMeta metadata) {
+        return new ObjectRef(kind, Objects.toString(metadata.getNamespace(), "default"), metadata.getName());
+    }
+
+    private static long version(ObjectMeta metadata) {
+        return Long.parseLong(Objects.toString(metadata.getResourceVersion(), "0"));
+    }
+
+    private static long created(ObjectMeta metadata) {
+        return metadata.getCreationTimestamp() == null
+                ? 0
+                : Instant.parse(metadata.getCreationTimestamp()).getEpochSecond();
+    }
+
+    private static Declared declared(
+            ObjectMeta metadata, PodTemplateSpec template, LabelSelector selector, OptionalInt deadline) {
+        Map<String, String> annotations = WakelineLabels.annotations(template.getMetadata());
+        annotations.putAll(WakelineLabels.annotations(metadata));
+        return new Declared(
+                Collections.unmodifiableMap(annotations),
+                PortView.of(template.getSpec()),
+                template.getMetadata() == null
+                        ? Map.of()
+                        : Map.copyOf(template.getMetadata().getLabels()),
+                Stream.concat(
+                                selector.getMatchLabels().entrySet().stream()
+                                        .map(label -> label.getKey() + "=" + label.getValue()),
+                                selector.getMatchExpressions().stream().map(ScaleTarget::query))
+                        .collect(Collectors.joining(",")),
+                UUID.nameUUIDFromBytes(JSON.asJson(template).getBytes(StandardCharsets.UTF_8))
+                        .toString(),
+                deadline);
+    }
+
+    private static String query(LabelSelectorRequirement rule) {
+        String values = "(" + String.join(",", rule.getValues()) + ")";
+        return switch (String.valueOf(rule.getOperator())) {
+            case "In" -> rule.getKey() + " in " + values;
+            case "NotIn" -> rule.getKey() + " notin " + values;
+            case "DoesNotExist" -> "!" + rule.getKey();
+            default -> rule.getKey();
+        };
+    }
+}

@@ -1,0 +1,111 @@
+package io.wakeline.platform.kubernetes.view;
+
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServicePort;
+import io.fabric8.kubernetes.api.model.ServiceSpec;
+import io.wakeline.app.AppId;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A Service, labelled or not.
+ *
+ * @param annotations Wakeline's, without their prefix
+ * @param virtual whether it has a cluster IP, without which a client would dial the interceptors on the Service's port
+ * @param ports one more than {@link #MOST_PORTS}, if it has too many
+ * @param families IPv4 and IPv6, as Kubernetes spells them
+ */
+public record ServiceView(
+        ObjectRef ref,
+        String uid,
+        boolean enrolled,
+        Map<String, String> annotations,
+        Map<String, String> selector,
+        boolean virtual,
+        List<String> families,
+        List<Entry> ports) {
+    /** What the API's reference allows an EndpointSlice. */
+    public static final int MOST_PORTS = 100;
+
+    /**
+     * One of its ports.
+     *
+     * @param target the pod's port, as a number or a name
+     * @param h2c whether its name or {@code appProtocol} says that the pod speaks HTTP/2 there
+     */
+    public record Entry(String name, int number, String target, boolean tcp, boolean h2c) {
+        /** Whether it may have no {@code targetPort}, for which the API server fills in the Service's own port. */
+        public boolean implicit() {
+            return target.equals(Integer.toString(number));
+        }
+
+        static Entry of(ServicePort port) {
+            String name = Objects.toString(port.getName(), "");
+            int number = Objects.requireNonNullElse(port.getPort(), 0);
+            return new Entry(
+                    name,
+                    number,
+                    String.valueOf(
+                            port.getTargetPort() == null
+                                    ? number
+                                    : port.getTargetPort().getValue()),
+                    port.getProtocol() == null || port.getProtocol().equals("TCP"),
+                    Stream.of(
+                                    name,
+                                    port.getTargetPort() == null
+                                            ? ""
+                                            : String.valueOf(
+                                                    port.getTargetPort().getValue()),
+                                    Objects.toString(port.getAppProtocol(), ""))
+                            .anyMatch(Set.of("h2c", "grpc", "kubernetes.io/h2c")::contains));
+        }
+    }
+
+    public static ServiceView of(Service service) {
+        ObjectMeta metadata = service.getMetadata();
+        ServiceSpec spec = Objects.requireNonNullElseGet(service.getSpec(), ServiceSpec::new);
+        boolean enrolled = WakelineLabels.enrolled(metadata);
+        return new ServiceView(
+                new ObjectRef(
+                        ObjectRef.Kind.SERVICE,
+                        Objects.toString(metadata.getNamespace(), "default"),
+                        metadata.getName()),
+                Objects.toString(metadata.getUid(), ""),
+                enrolled,
+                enrolled ? WakelineLabels.annotations(metadata) : Map.of(),
+                Map.copyOf(spec.getSelector()),
+                !"None".equals(spec.getClusterIP()) && !"ExternalName".equals(spec.getType()),
+                List.copyOf(spec.getIpFamilies()),
+                enrolled
+                        ? spec.getPorts().stream()
+                                .limit(MOST_PORTS + 1L)
+                                .map(Entry::of)
+                                .toList()
+                        : List.of());
+    }
+
+    public AppId app() {
+        return new AppId(
+                ref.namespace(), annotations.getOrDefault("app", ref.name()).strip());
+    }
+
+    /** Whether Wakeline fills it. */
+    public boolean leadsIn() {
+        return enrolled && selector.isEmpty() && virtual && ports.size() <= MOST_PORTS;
+    }
+
+    public boolean selects(Map<String, String> podLabels) {
+        return !selector.isEmpty() && podLabels.entrySet().containsAll(selector.entrySet());
+    }
+
+    /** Its TCP ports whose target is a name that none of these has. */
+    public Stream<Entry> missing(List<PortView> declared) {
+        return ports.stream()
+                .filter(entry -> entry.tcp()
+                        && PortView.resolve(entry.target(), declared).isEmpty());
+    }
+}

@@ -1,0 +1,52 @@
+package io.wakeline.platform.process;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/** A revision's failures of one kind in a row, and what follows from them. */
+final class CrashBackoff {
+    private static final int OBSTACLE_AT = 3;
+    private static final Duration STABLE = Duration.ofSeconds(10);
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long LONGEST_PAUSE_MILLIS = 30_000;
+
+    private int inARow;
+    private InstanceFailure.Kind last = InstanceFailure.Kind.CRASH;
+    private Optional<String> obstacle = Optional.empty();
+
+    /** Counts the failure of an instance that had been ready for so long, and returns the pause before the next. */
+    Duration failed(InstanceFailure failure, Duration readyFor) {
+        if (failure.kind() != last || readyFor.compareTo(STABLE) >= 0) {
+            forget();
+        }
+        last = failure.kind();
+        inARow++;
+        if (last != InstanceFailure.Kind.CRASH) {
+            obstacle = Optional.of(failure.reason());
+        } else if (inARow >= OBSTACLE_AT) {
+            obstacle = Optional.of("crashed " + inARow + " times in a row; last it " + failure.reason());
+        }
+        return Duration.ofMillis(Math.min(FIRST_PAUSE_MILLIS << Math.min(inARow - 1, 20), LONGEST_PAUSE_MILLIS));
+    }
+
+    /** What kept a process from starting is gone, so requests should wait for this one, however slow it is. */
+    void started() {
+        if (last == InstanceFailure.Kind.UNSTARTED) {
+            forget();
+        }
+    }
+
+    /** The count stands, since this instance too may crash in a moment. */
+    void becameReady() {
+        obstacle = Optional.empty();
+    }
+
+    void forget() {
+        inARow = 0;
+        obstacle = Optional.empty();
+    }
+
+    Optional<String> obstacle() {
+        return obstacle;
+    }
+}

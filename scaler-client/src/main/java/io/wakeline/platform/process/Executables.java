@@ -1,0 +1,73 @@
+package io.wakeline.platform.process;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Finds programs, and wraps one in another. Users' words are always arguments, never part of a script's text. */
+final class Executables {
+    static final String SHELL = "/bin/sh";
+    static final String PATH = Objects.requireNonNullElse(System.getenv("PATH"), "/usr/bin:/bin");
+
+    // Both execute the program in place, so the pid that the JVM knows is the program's own. Without setsid it stays
+    // in the terminal's group, and inherits deafness to the terminal's signals instead.
+    private static final List<String> DETACH = find("setsid", new File("."), PATH)
+            .map(setsid -> List.of(setsid.getAbsolutePath()))
+            .orElse(List.of(SHELL, "-c", "trap '' INT QUIT HUP; exec \"$@\"", "sh"));
+
+    private Executables() {}
+
+    /** Runs the words in a session of their own, where there is {@code setsid}. */
+    static List<String> detached(List<String> words) {
+        return join(DETACH, words);
+    }
+
+    /** Runs the words once a line arrives on standard input. */
+    static List<String> onCue(List<String> words) {
+        return join(List.of(SHELL, "-c", "read -r _ && exec \"$@\"", "sh"), words);
+    }
+
+    static List<String> join(List<String> first, List<String> second) {
+        List<String> words = new ArrayList<>(first);
+        words.addAll(second);
+        return words;
+    }
+
+    /** Behind a wrapper a missing program is only an exit code, so it is looked for beforehand. */
+    static void require(String program, File dir, String path) throws IOException {
+        if (!program.contains("/")) {
+            if (find(program, dir, path).isEmpty()) {
+                throw new IOException("the program '" + program + "' is not on the PATH");
+            }
+            return;
+        }
+        File file = resolve(dir, program);
+        if (!file.exists()) {
+            throw new IOException("the program " + file + " does not exist");
+        }
+        if (!runnable(file)) {
+            throw new IOException("the program " + file + " is not executable");
+        }
+    }
+
+    private static Optional<File> find(String program, File dir, String path) {
+        for (String entry : path.split(":", -1)) {
+            File file = new File(resolve(dir, entry), program);
+            if (runnable(file)) {
+                return Optional.of(file);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static File resolve(File dir, String name) {
+        return name.startsWith("/") ? new File(name) : new File(dir, name);
+    }
+
+    private static boolean runnable(File file) {
+        return file.isFile() && file.canExecute();
+    }
+}

@@ -1,0 +1,38 @@
+package io.wakeline.platform.process;
+
+/** Why an instance ended, or never began, while it was wanted. */
+record InstanceFailure(String reason, Kind kind) {
+    /** Only after a crash can trying again help before somebody changes something. */
+    enum Kind {
+        /** No process began. */
+        UNSTARTED,
+        /** A process began, only to report that it cannot run the command. */
+        UNRUNNABLE,
+        CRASH
+    }
+
+    static InstanceFailure cannotStart(Exception cause) {
+        String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        return new InstanceFailure("cannot start: " + why, Kind.UNSTARTED);
+    }
+
+    static InstanceFailure crash(String reason) {
+        return new InstanceFailure(reason, Kind.CRASH);
+    }
+
+    static InstanceFailure deaf(int port) {
+        return crash("stopped listening on port " + port);
+    }
+
+    // POSIX gives 126 and 127 these meanings, and both sh and setsid follow it.
+    static InstanceFailure exit(int code, boolean wasReady) {
+        if (!wasReady && code == 127) {
+            return new InstanceFailure("cannot start: command not found (exit code 127)", Kind.UNRUNNABLE);
+        }
+        if (!wasReady && code == 126) {
+            return new InstanceFailure("cannot start: command not executable (exit code 126)", Kind.UNRUNNABLE);
+        }
+        String hint = code == 0 && !wasReady ? " (a command that leaves the app running needs a stop-command)" : "";
+        return crash("exited with code " + code + hint);
+    }
+}

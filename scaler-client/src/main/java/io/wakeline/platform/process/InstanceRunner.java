@@ -1,0 +1,269 @@
+package io.wakeline.platform.process;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.wakeline.app.Revision;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Durations;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does everything that blocks in the life of one instance: start, probe, log, stop.
+ *
+ * <p>It reports and never decides: even after a failure it cleans up only when told to {@link #stop}, so that the
+ * instance is out of rotation before any signal is sent. Events come from several threads, and {@code gone} comes
+ * exactly once. Only the platform's thread calls {@link #reload}; any thread may stop or kill.
+ */
+final class InstanceRunner {
+    /** What happens to the instance. */
+    interface Events {
+        void started();
+
+        void ready(InetSocketAddress address);
+
+        void failed(InstanceFailure failure);
+
+        void gone();
+    }
+
+    private interface Task {
+        void run() throws InterruptedException, IOException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(InstanceRunner.class);
+    private static final Logger APP = LoggerFactory.getLogger("app");
+    private static final Duration KILL_PATIENCE = Duration.ofSeconds(5);
+    private static final int REFUSALS_OF_THE_DEAD = 3;
+
+    private final String name;
+    private final LaunchSettings launch;
+    private final int port;
+    private final Executor threads;
+    private final Events events;
+    private final long began = System.nanoTime();
+    private final ProcessTree tree = new ProcessTree();
+    private final OrphanWatchdog watchdog;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile ReadinessRule rule;
+    private volatile StopSettings stopping;
+    private volatile boolean ready;
+    private volatile boolean leftRunning;
+
+    InstanceRunner(Revision revision, int port, Executor threads, Events events) {
+        this.name = OutputLines.label(revision.id());
+        this.launch = LaunchSettings.of(revision.settings());
+        this.port = port;
+        this.threads = threads;
+        this.events = events;
+        this.watchdog = new OrphanWatchdog(launch, port, tree.mark());
+        this.rule = ReadinessRule.of(revision.settings());
+        this.stopping = StopSettings.of(revision.settings());
+    }
+
+    void start() {
+        fork(this::live);
+    }
+
+    void reload(Settings settings) {
+        rule = ReadinessRule.of(settings);
+        stopping = stopping.reloaded(settings);
+    }
+
+    /** Only a refusal is a failure. Connecting also fails when the app is too busy to accept, or we have no socket. */
+    void checkListening(InetSocketAddress address) {
+        fork(() -> {
+            if (LoopbackPorts.refuses(address)) {
+                events.failed(InstanceFailure.deaf(port));
+            }
+        });
+    }
+
+    void stop() {
+        stopped.countDown();
+    }
+
+    void kill() {
+        stop();
+        tree.kill();
+    }
+
+    private boolean wanted() {
+        return stopped.getCount() > 0;
+    }
+
+    private void live() throws InterruptedException {
+        try {
+            runAndStop();
+            watchdog.dismiss();
+        } catch (InterruptedException | RuntimeException | Error e) {
+            // The processes may still run, and after running out of memory nothing in here could stop them.
+            watchdog.trigger();
+            events.failed(InstanceFailure.crash("Wakeline lost track of it: " + e));
+            throw e;
+        } finally {
+            events.gone();
+        }
+    }
+
+    private void runAndStop() throws InterruptedException {
+        try {
+            CountDownLatch logged = new CountDownLatch(1);
+            Process process = spawn(logged);
+            LOG.info("[{}] started: pid {}, port {}", name, process.pid(), port);
+            events.started();
+            fork(() -> exited(process, process.waitFor()));
+            supervise();
+            shutDown(process);
+            // Its last words belong before its successor's first, and before the JVM ends.
+            if (!logged.await(500, MILLISECONDS)) {
+                LOG.debug("[{}] something still holds the output of pid {}", name, process.pid());
+            }
+            LOG.info("[{}] stopped: pid {}", name, process.pid());
+        } catch (IOException | RuntimeException e) {
+            events.failed(InstanceFailure.cannotStart(e));
+            stopped.await();
+            tree.kill();
+        }
+    }
+
+    private Process spawn(CountDownLatch logged) throws IOException {
+        List<String> words = launch.checkedWords(port, stopping);
+        boolean mayExit = stopping.command().isPresent();
+        if (launch.fixedPort().isPresent() && !mayExit && LoopbackPorts.accepts(port)) {
+            throw new IOException("port " + port + " is in use by another program");
+        }
+        // First, so that there is no moment at which the app runs unguarded.
+        watchdog.arm(stopping);
+        // Standard input stays open and silent: some development servers quit when it ends.
+        Process process = tree.start(launch.prepare(mayExit ? Executables.onCue(words) : words, port));
+        watchdog.follow(process);
+        fork(() -> new ReadinessPoller(name, port, () -> rule, threads)
+                .await(this::wanted)
+                .ifPresent(this::becameReady));
+        fork(() -> {
+            try {
+                log(process, mayExit);
+            } finally {
+                logged.countDown();
+            }
+        });
+        return process;
+    }
+
+    // When a process exits the JDK closes its pipe, and children that still print would die of SIGPIPE. It needs the
+    // stream's monitor for that, so holding it keeps the pipe open. A command that may exit at once waits for its cue.
+    private void log(Process process, boolean cue) throws IOException {
+        InputStream output = process.getInputStream();
+        synchronized (output) {
+            if (cue) {
+                process.getOutputStream().write('\n');
+                process.getOutputStream().flush();
+            }
+            OutputLines.read(output, line -> APP.info("[{}] {}", name, line));
+        }
+    }
+
+    private void becameReady(InetSocketAddress address) {
+        long millis = NANOSECONDS.toMillis(System.nanoTime() - began);
+        ready = true;
+        events.ready(address);
+        LOG.info("[{}] ready on port {} after {}", name, port, Durations.show(Duration.ofMillis(millis)));
+    }
+
+    private void exited(Process process, int code) {
+        LOG.info("[{}] pid {} exited with code {}", name, process.pid(), code);
+        if (code != 0 || stopping.command().isEmpty()) {
+            events.failed(InstanceFailure.exit(code, ready));
+        } else if (wanted()) {
+            tree.forgetSession(process);
+            watchdog.forgetSession();
+            leftRunning = true;
+        }
+    }
+
+    private void supervise() throws InterruptedException {
+        int refusals = 0;
+        while (!stopped.await(1, SECONDS)) {
+            // With the command gone, only the port can tell that the app has died.
+            refusals = leftRunning && ready && !LoopbackPorts.accepts(port) ? refusals + 1 : 0;
+            if (refusals == REFUSALS_OF_THE_DEAD) {
+                events.failed(InstanceFailure.deaf(port));
+            }
+            try {
+                watchdog.arm(stopping);
+            } catch (IOException e) {
+                LOG.debug("[{}] cannot renew the watchdog", name, e);
+            }
+        }
+    }
+
+    private void shutDown(Process process) throws InterruptedException {
+        StopSettings way = stopping;
+        long deadline = System.nanoTime() + way.timeout().toNanos();
+        if (process.isAlive() || leftRunning) {
+            LOG.info("[{}] stopping: pid {}", name, process.pid());
+        }
+        if (!tree.killed() && (way.command().isEmpty() || !stopByCommand(process, way, deadline))) {
+            tree.terminate();
+        }
+        if (!tree.killed() && tree.awaitGone(deadline)) {
+            return;
+        }
+        if (!tree.killed()) {
+            LOG.warn("[{}] still running after {}; sending SIGKILL", name, Durations.show(way.timeout()));
+        }
+        tree.kill();
+        if (!tree.awaitGone(System.nanoTime() + KILL_PATIENCE.toNanos())) {
+            LOG.error("[{}] a process survives SIGKILL: it is another user's, or stuck in the kernel", name);
+        }
+    }
+
+    /** Returns false if the stop command failed, so that SIGTERM must do its job. */
+    private boolean stopByCommand(Process process, StopSettings way, long deadline) throws InterruptedException {
+        boolean starting = !ready && process.isAlive();
+        if (!runStopCommand(way, deadline)) {
+            return false;
+        }
+        // A "docker compose up -d" that was still pulling has started the app after the stop command found nothing.
+        boolean overtaken =
+                starting && process.waitFor(deadline - System.nanoTime(), NANOSECONDS) && process.exitValue() == 0;
+        return !overtaken || runStopCommand(way, deadline);
+    }
+
+    private boolean runStopCommand(StopSettings way, long deadline) throws InterruptedException {
+        try {
+            Process process = tree.start(launch.prepare(way.words(port), port).redirectInput(new File("/dev/null")));
+            fork(() -> log(process, false));
+            if (!process.waitFor(deadline - System.nanoTime(), NANOSECONDS) || process.exitValue() == 0) {
+                return true;
+            }
+            LOG.warn("[{}] stop-command exited with code {}", name, process.exitValue());
+        } catch (IOException e) {
+            LOG.warn("[{}] cannot run stop-command: {}", name, e.getMessage());
+        }
+        return false;
+    }
+
+    private void fork(Task task) {
+        threads.execute(() -> {
+            try {
+                task.run();
+            } catch (IOException e) {
+                LOG.debug("[{}] lost the pipe to a process", name, e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+}

@@ -1,0 +1,201 @@
+package io.wakeline.platform.process;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.wakeline.app.AppId;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.platform.Platform.Watcher;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the fleets share: ports, watchers and threads.
+ *
+ * <p>One thread, the platform's, owns all state and makes every call to a watcher. It never waits for a process. Other
+ * threads may call only {@link #execute}, {@link #threads} and {@link #kill}. The executors are never shut down, so a
+ * late call is answered like any other; their threads end when idle.
+ */
+final class ProcessContext implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(ProcessContext.class);
+
+    private final ScheduledThreadPoolExecutor owner = new ScheduledThreadPoolExecutor(1, daemons("wakeline-platform"));
+    private final Executor threads = Executors.newCachedThreadPool(daemons("wakeline-process"));
+    private final Map<RevisionId, InstanceGroup> groups = new LinkedHashMap<>();
+    private final List<Watcher> watchers = new ArrayList<>();
+    private final Set<InstanceRunner> runners = ConcurrentHashMap.newKeySet();
+    private final CompletableFuture<Void> emptied = new CompletableFuture<>();
+    private volatile boolean killed;
+    private boolean closed;
+    private long numbers;
+
+    @Override
+    public void execute(Runnable task) {
+        owner.execute(() -> guarded(task));
+    }
+
+    Future<?> after(Duration delay, Runnable task) {
+        return owner.schedule(() -> guarded(task), delay.toNanos(), NANOSECONDS);
+    }
+
+    /** For work that blocks. */
+    Executor threads() {
+        return threads;
+    }
+
+    /** Only grows, so that a revision that is removed and comes back repeats no version or instance id. */
+    long nextNumber() {
+        return ++numbers;
+    }
+
+    /** The fleet, if it may be written to. */
+    Optional<InstanceGroup> group(RevisionId id) {
+        return closed ? Optional.empty() : Optional.ofNullable(groups.get(id));
+    }
+
+    void apply(List<Revision> revisions) {
+        if (closed) {
+            return;
+        }
+        List<InstanceGroup> known = List.copyOf(groups.values());
+        known.forEach(InstanceGroup::retire);
+        Map<AppId, Integer> places = new HashMap<>();
+        for (Revision revision : revisions) {
+            groups.computeIfAbsent(revision.id(), id -> new InstanceGroup(revision, this))
+                    .reload(revision, places.merge(revision.id().app(), 1, Integer::sum));
+        }
+        // Newcomers first, so that a renamed app's hosts lead somewhere throughout.
+        List<InstanceGroup> all = List.copyOf(groups.values());
+        all.subList(known.size(), all.size()).forEach(InstanceGroup::settle);
+        known.forEach(InstanceGroup::settle);
+    }
+
+    void watch(Watcher watcher) {
+        watchers.add(watcher);
+        groups.values().forEach(group -> guarded(() -> watcher.changed(group.workload())));
+    }
+
+    void publish(Workload workload) {
+        watchers.forEach(watcher -> guarded(() -> watcher.changed(workload)));
+    }
+
+    void remove(InstanceGroup group) {
+        if (groups.remove(group.id(), group)) {
+            watchers.forEach(watcher -> guarded(() -> watcher.removed(group.id())));
+        }
+    }
+
+    /** The port for a new instance, or nothing while one on its way out still has the port or must be gone first. */
+    Optional<Integer> portFor(InstanceGroup group) throws IOException {
+        if (group.single()
+                && groups.values().stream()
+                        .anyMatch(edition -> edition.stopping()
+                                && edition.id().plain().equals(group.id().plain()))) {
+            return Optional.empty();
+        }
+        if (siblings(group)
+                .anyMatch(other -> other.occupied() && other.workload().excludes(group.workload()))) {
+            return Optional.empty();
+        }
+        if (group.fixedPort().isEmpty()) {
+            return Optional.of(LoopbackPorts.freePort(this::promised));
+        }
+        int port = group.fixedPort().get();
+        for (InstanceGroup other : groups.values()) {
+            if (other.keeps(port)) {
+                throw new IOException("port " + port + " is in use by " + other.id());
+            }
+            if (other.holds(port)) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(port);
+    }
+
+    private Stream<InstanceGroup> siblings(InstanceGroup group) {
+        return groups.values().stream()
+                .filter(other ->
+                        other != group && other.id().app().equals(group.id().app()));
+    }
+
+    void enlist(InstanceRunner runner) {
+        runners.add(runner);
+        if (killed) {
+            threads.execute(runner::kill);
+        }
+    }
+
+    /** The runner's processes are gone, and its port is free for whoever waits for it. */
+    void discharge(InstanceRunner runner, AppId app, int port) {
+        runners.remove(runner);
+        for (InstanceGroup group : List.copyOf(groups.values())) {
+            if (group.id().app().equals(app) || group.fixedPort().equals(Optional.of(port))) {
+                group.settle();
+            }
+        }
+        noteIfEmpty();
+    }
+
+    /** Stops every instance for good. The future completes when all are gone. */
+    CompletableFuture<Void> close() {
+        closed = true;
+        List.copyOf(groups.values()).forEach(InstanceGroup::empty);
+        owner.setKeepAliveTime(1, SECONDS);
+        owner.allowCoreThreadTimeOut(true);
+        noteIfEmpty();
+        return emptied;
+    }
+
+    void kill() {
+        killed = true;
+        // Queued ahead of the exits, so that they are not taken for crashes.
+        execute(this::close);
+        runners.forEach(InstanceRunner::kill);
+    }
+
+    private void noteIfEmpty() {
+        if (closed && runners.isEmpty()) {
+            emptied.complete(null);
+        }
+    }
+
+    private boolean promised(int port) {
+        return groups.values().stream()
+                .anyMatch(group -> group.holds(port) || group.fixedPort().equals(Optional.of(port)));
+    }
+
+    private static void guarded(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            LOG.error("Unexpected failure on the platform's thread", e);
+        }
+    }
+
+    private static ThreadFactory daemons(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+}

@@ -1,0 +1,98 @@
+package io.wakeline.platform.process;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The machine's living processes. It reads {@code /proc} where there is one, because {@link ProcessHandle} knows
+ * neither sessions nor environments, and takes a zombie for alive.
+ */
+final class ProcessTable {
+    private static final boolean PROC = new File("/proc/self/stat").exists();
+    private static final long NO_SESSION = -1;
+    private static final long OWN_START =
+            row(ProcessHandle.current().pid()).map(Row::started).orElse(0L);
+
+    /** A process. {@code started} tells it from a later one with the same pid. */
+    record Row(long pid, long parent, long session, long started) {
+        boolean alive() {
+            return row(pid).filter(now -> now.started == started).isPresent();
+        }
+
+        /** Whether it is no older than this JVM and was started with this {@code NAME=value}. */
+        boolean carries(String variable) {
+            return PROC && started >= OWN_START && read(pid, "environ").contains(variable + '\0');
+        }
+
+        void terminate() {
+            handle().ifPresent(ProcessHandle::destroy);
+        }
+
+        void kill() {
+            handle().ifPresent(ProcessHandle::destroyForcibly);
+        }
+
+        private Optional<ProcessHandle> handle() {
+            return ProcessHandle.of(pid).filter(handle -> alive());
+        }
+    }
+
+    private ProcessTable() {}
+
+    static List<Row> rows() {
+        List<Row> rows = new ArrayList<>();
+        if (!PROC) {
+            ProcessHandle.allProcesses().forEach(handle -> rows.add(portable(handle)));
+            return rows;
+        }
+        for (String name : Objects.requireNonNullElse(new File("/proc").list(), new String[0])) {
+            if (Character.isDigit(name.charAt(0))) {
+                row(Long.parseLong(name)).ifPresent(rows::add);
+            }
+        }
+        return rows;
+    }
+
+    static Optional<Row> row(long pid) {
+        if (!PROC) {
+            return ProcessHandle.of(pid).map(ProcessTable::portable);
+        }
+        // proc_pid_stat(5). The name may hold spaces and brackets, so fields count from its end: index 0 is field 3.
+        String stat = read(pid, "stat");
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+        if (fields.length < 20) {
+            return Optional.empty();
+        }
+        // A process shows as a zombie once its first thread ends, while the others may still hold its port.
+        boolean dead = "ZX".contains(fields[0]) && Long.parseLong(fields[17]) <= 1;
+        return dead
+                ? Optional.empty()
+                : Optional.of(
+                        new Row(pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19])));
+    }
+
+    private static Row portable(ProcessHandle handle) {
+        return new Row(
+                handle.pid(),
+                handle.parent().map(ProcessHandle::pid).orElse(0L),
+                NO_SESSION,
+                handle.info().startInstant().map(Instant::toEpochMilli).orElse(0L));
+    }
+
+    private static String read(long pid, String file) {
+        try (InputStream in = new FileInputStream("/proc/" + pid + "/" + file)) {
+            return new String(in.readAllBytes(), ISO_8859_1);
+        } catch (IOException goneOrAnotherUsers) {
+            return "";
+        }
+    }
+}

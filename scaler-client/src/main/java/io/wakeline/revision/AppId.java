@@ -1,9 +1,0 @@
-package io.wakeline.revision;
-
-/** What a route points to. */
-public record AppId(String namespace, String name) {
-    @Override
-    public String toString() {
-        return namespace + "/" + name;
-    }
-}

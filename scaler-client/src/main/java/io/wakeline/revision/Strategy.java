@@ -1,7 +1,0 @@
-package io.wakeline.revision;
-
-/** How a local revision replaces another. */
-public enum Strategy {
-    OVERLAP,
-    RECREATE
-}

@@ -1,0 +1,201 @@
+package io.wakeline.scaler;
+
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.platform.Platform;
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.platform.WriteRefusedException;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.collect.RevisionUsage;
+import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.decide.RemovalPlan;
+import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.RevisionOrder;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out the decisions for one revision. It raises at once. To lower, it orders a drain, waits until every
+ * interceptor has confirmed it and the instances are idle, and then writes, on condition of the version in the drain.
+ *
+ * <p>A write whose answer never came can land at any later time, and so can a deposed leader's. Its drain therefore
+ * stands until the version has changed. If no change is wanted, a write of the same size makes one. Belongs to the
+ * scheduler.
+ */
+final class Resizer {
+    private static final Logger LOG = LoggerFactory.getLogger(Resizer.class);
+    private static final long RETRY_NANOS = 500_000_000;
+
+    /** Each try takes instances out of rotation, and a policy does not change its mind soon. */
+    private static final long AFTER_REFUSAL_NANOS = 60_000_000_000L;
+
+    private final LeaderTerm term;
+    private final ReplicaConflictDetector conflicts;
+
+    /**
+     * Drains whose write may have been sent, in this term or an earlier one. Each stays until no interceptor has it,
+     * since leaving it out of the orders would call it off.
+     */
+    private final Set<DrainOrder> sent = new HashSet<>();
+
+    private @Nullable DrainOrder drain;
+    private boolean writing;
+    /** Whether a raise has followed a lowering so closely that the platform may yet act on both. */
+    private boolean reversed;
+
+    private OptionalLong spentVersion = OptionalLong.empty();
+    private OptionalLong failedAt = OptionalLong.empty();
+    private OptionalLong refusedAt = OptionalLong.empty();
+
+    private Decision written = new Decision(OptionalInt.empty(), "");
+
+    Resizer(LeaderTerm term, ReplicaConflictDetector conflicts) {
+        this.term = term;
+        this.conflicts = conflicts;
+    }
+
+    RevisionOrder order(long refuseNanos) {
+        return drain == null && sent.isEmpty() && refuseNanos == 0
+                ? RevisionOrder.NONE
+                : new RevisionOrder(Optional.ofNullable(drain), Set.copyOf(sent), refuseNanos);
+    }
+
+    /** Whether a sleep is under way. Raised again at once, its instances may look ready and still be about to go. */
+    boolean sleeping() {
+        return (drain != null && drain.whole()) || sent.stream().anyMatch(DrainOrder::whole);
+    }
+
+    /** The size that it wrote last, and why. */
+    Decision written() {
+        return written;
+    }
+
+    @Nullable
+    DrainOrder drain() {
+        return drain;
+    }
+
+    void act(Workload workload, Decision decision, RevisionUsage usage, CollectedCounts collected, long now) {
+        long version = workload.version();
+        int size = decision.size().orElse(workload.replicas());
+        Set<DrainOrder> inForce = collected.drainsOf(workload.id());
+        if (size == workload.replicas() && drain == null && sent.isEmpty() && inForce.isEmpty()) {
+            reversed = false;
+            return; // As for nearly every revision in every round, so it must cost nothing.
+        }
+        for (DrainOrder found : inForce) {
+            if (found.epoch() < term.epoch) {
+                sent.add(found);
+            }
+        }
+        if (collected.silent().isEmpty()) {
+            sent.removeIf(old -> old.version() < version && !inForce.contains(old));
+        }
+        reversed &= !sent.isEmpty();
+        if (writing || spentVersion.equals(OptionalLong.of(version))) {
+            return;
+        }
+        boolean mayWrite = failedAt.isEmpty() || now - failedAt.getAsLong() >= RETRY_NANOS;
+        boolean haunted = sent.stream().anyMatch(one -> one.version() == version);
+        if (size > workload.replicas() || haunted) {
+            drain = null;
+            if (mayWrite && term.current()) {
+                reversed |= size > workload.replicas();
+                write(workload, Math.max(size, workload.replicas()), Set.of(), decision, now);
+            }
+            return;
+        }
+        boolean refused = refusedAt.isPresent() && now - refusedAt.getAsLong() < AFTER_REFUSAL_NANOS;
+        // A revision that passes to KEDA comes here only to have its drain called off.
+        boolean free = !refused && workload.traits().autoscaler() != WorkloadTraits.Autoscaler.KEDA;
+        Optional<RemovalPlan> removal = size < workload.replicas()
+                        && free
+                        && collected.silent().isEmpty()
+                        && term.mayLower()
+                        && (size == 0 || !reversed)
+                ? RemovalPlan.plan(workload, size, usage.busy(), drain == null ? Set.of() : drain.instances())
+                : Optional.empty();
+        if (removal.isEmpty()) {
+            drain = null;
+        } else if (drain == null || !covers(drain, version, removal.get())) {
+            drain = term.drain(version, removal.get());
+        } else if (mayWrite && collected.confirms(workload.id(), drain)) {
+            Optional<RemovalPlan> idle = removal.get().idlePart(workload, usage.busy());
+            if (idle.isPresent()) {
+                sent.add(drain);
+                write(workload, idle.get().size(), idle.get().victims(), decision, now);
+            }
+        }
+    }
+
+    private static boolean covers(DrainOrder drain, long version, RemovalPlan removal) {
+        return drain.version() == version
+                && drain.whole() == (removal.size() == 0)
+                && drain.instances().equals(removal.drained());
+    }
+
+    private void write(Workload from, int size, Set<String> victims, Decision decision, long now) {
+        DrainOrder ours = size < from.replicas() ? drain : null;
+        written = new Decision(OptionalInt.of(size), decision.reason());
+        conflicts.writing(from.replicas(), size, now);
+        CompletionStage<Platform.Write> answer = term.platform.resize(from.id(), from.version(), size, victims);
+        writing = true; // Only now, since no answer would end a call that threw.
+        answer.whenComplete((write, failure) -> term.scheduler.execute(() -> {
+            writing = false;
+            Optional<WriteRefusedException> refusal = WriteRefusedException.in(failure);
+            if (ours != null && refusal.isPresent()) {
+                sent.remove(ours);
+                drain = null;
+                refusedAt = OptionalLong.of(now);
+                term.notices.note(
+                        from.id(),
+                        RevisionNotice.Kind.OVERRULED,
+                        "cannot be lowered to " + size + ": " + refusal.get().getMessage());
+                return;
+            }
+            if (write == null) {
+                if (failedAt.isEmpty()) {
+                    LOG.warn(
+                            "{}: could not set the size to {}, and will keep trying: {}",
+                            from.id(),
+                            size,
+                            failure.getMessage());
+                }
+                failedAt = OptionalLong.of(now);
+                return;
+            }
+            failedAt = OptionalLong.empty();
+            spentVersion = OptionalLong.of(from.version());
+            if (write == Platform.Write.DONE) {
+                if (ours == null) {
+                    // This write has used up the version, so those that went unanswered will never land.
+                    sent.removeIf(one -> one.epoch() == term.epoch && one.version() == from.version());
+                }
+                announce(from, size, decision.reason());
+            } else if (ours != null) {
+                sent.remove(ours); // It was tried once, and refused.
+                drain = null;
+            }
+        }));
+    }
+
+    private void announce(Workload from, int size, String reason) {
+        if (size == 0) {
+            term.notices.note(from.id(), RevisionNotice.Kind.SLEEPING, "going to sleep: " + reason);
+        } else if (from.replicas() == 0) {
+            term.notices.note(from.id(), RevisionNotice.Kind.WAKING, "waking to " + size + ": " + reason);
+        } else if (size != from.replicas()) {
+            term.notices.note(
+                    from.id(),
+                    RevisionNotice.Kind.RESIZING,
+                    "scaling from " + from.replicas() + " to " + size + ": " + reason);
+        }
+    }
+}

@@ -1,0 +1,335 @@
+package io.wakeline.scaler;
+
+import io.vertx.core.json.JsonObject;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.platform.Leadership;
+import io.wakeline.platform.Platform;
+import io.wakeline.scaler.autosleep.TrafficHistoryStore;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.collect.InterceptorHealth;
+import io.wakeline.scaler.collect.PeerDirectory;
+import io.wakeline.scaler.collect.ReportCollector;
+import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.rollout.RolloutPlan;
+import io.wakeline.scaler.rollout.RolloutState;
+import io.wakeline.scaler.rollout.RolloutStore;
+import io.wakeline.scaler.rollout.TrafficAssignment;
+import io.wakeline.scaler.status.ActivityJson;
+import io.wakeline.scaler.status.NoticeReporter;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import io.wakeline.sync.RevisionOrder;
+import io.wakeline.sync.ScalerOrders;
+import io.wakeline.time.Clock;
+import io.wakeline.time.Scheduler;
+import java.time.Duration;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The loop that collects counts and decides, in rounds: one a second while it leads, and one more whenever something
+ * changes or someone asks.
+ *
+ * <p>All state belongs to the scheduler, and one round runs at a time. A round that throws is followed by the next. A term starts knowing nothing but the workloads.
+ */
+public final class Scaler implements Platform.Watcher {
+    private static final Duration PERIOD = Duration.ofSeconds(1);
+    private static final long LEAST_REST_NANOS = 2_000_000;
+
+    private final Platform platform;
+    private final Leadership leadership;
+    private final PeerDirectory directory;
+    private final RolloutStore rolloutStore;
+    private final TrafficHistoryStore histories;
+    private final NoticeReporter notices;
+    private final Clock clock;
+    private final Scheduler scheduler;
+    private final Map<RevisionId, Workload> workloads = new LinkedHashMap<>();
+    private final Map<RevisionId, RevisionScaler> scalers = new LinkedHashMap<>();
+    private final List<CompletableFuture<Overview>> askers = new ArrayList<>();
+    private final List<Runnable> afterRound = new ArrayList<>();
+    private final DependencyTracker dependencies = new DependencyTracker(scalers);
+    private ReportCollector collector;
+    private @Nullable LeaderTerm term;
+    private @Nullable RolloutController rolloutController;
+    private volatile List<InterceptorHealth> health = List.of();
+    private volatile Optional<Overview> latest = Optional.empty();
+    private volatile Predicate<RevisionId> wakesNothing = id -> false;
+    private long rounds;
+    private boolean running;
+    private boolean wanted;
+
+    public Scaler(
+            Platform platform,
+            Leadership leadership,
+            PeerDirectory directory,
+            RolloutStore rolloutStore,
+            TrafficHistoryStore histories,
+            NoticeReporter notices,
+            Clock clock,
+            Scheduler scheduler) {
+        this.platform = platform;
+        this.leadership = leadership;
+        this.directory = directory;
+        this.rolloutStore = rolloutStore;
+        this.histories = histories;
+        this.notices = notices;
+        this.clock = clock;
+        this.scheduler = scheduler;
+        this.collector = new ReportCollector(directory, clock, scheduler);
+    }
+
+    public void start() {
+        rolloutStore.watch(app -> {
+            if (rolloutController != null) {
+                rolloutController.lineupChanged(app);
+                request();
+            }
+        });
+        platform.watch(this);
+        scheduler.execute(this::tick);
+    }
+
+    /** Names the revisions that do not wake their app to prove themselves, but wait until something else does. */
+    public void proveOnlyWhenAwake(Predicate<RevisionId> which) {
+        wakesNothing = which;
+    }
+
+    /** Asks for a round soon: a request waits, a drain is done, or the leader has changed. */
+    public void nudge() {
+        scheduler.execute(this::request);
+    }
+
+    /** The interceptors by the last round, or none if this one does not lead. Any thread may ask. */
+    public List<InterceptorHealth> health() {
+        return leadership.epoch().isPresent() ? health : List.of();
+    }
+
+    /** The installation, by a round that starts after this call. */
+    public CompletionStage<Overview> overview() {
+        CompletableFuture<Overview> answer = new CompletableFuture<>();
+        scheduler.execute(() -> {
+            askers.add(answer);
+            request();
+        });
+        return answer;
+    }
+
+    /** The installation by the last round, if this one leads. It starts none, and any thread may ask. */
+    public Optional<Overview> latest() {
+        return leadership.epoch().isPresent() ? latest : Optional.empty();
+    }
+
+    /** Runs a task once a round has ended without an exception, which takes a second at most while all is well. */
+    public void afterRound(Runnable task) {
+        scheduler.execute(() -> afterRound.add(task));
+    }
+
+    /** What an app has been through in this term, or all if it is empty. It tells nothing unless this one leads. */
+    public CompletionStage<JsonObject> activity(String app) {
+        return scheduler.call(() -> new ActivityJson(clock)
+                .of(scalers.values().stream().map(RevisionScaler::activity).toList(), app)
+                .put("known", term != null));
+    }
+
+    @Override
+    public void changed(Workload workload) {
+        scheduler.execute(() -> {
+            Workload before = workloads.put(workload.id(), workload);
+            boolean redeclared = before == null
+                    || before.retired() != workload.retired()
+                    || !before.settings().equals(workload.settings())
+                    || !before.traits().creation().equals(workload.traits().creation());
+            if (redeclared) {
+                dependencies.redeclared();
+            }
+            RevisionScaler revision = scalers.get(workload.id());
+            if (revision != null) {
+                revision.see(workload, clock.nanos());
+            } else if (term != null) {
+                scalers.put(workload.id(), new RevisionScaler(term, workload, false, clock.nanos()));
+            }
+            if (rolloutController != null && redeclared) {
+                rolloutController.changed(workload.id(), Objects.requireNonNull(scalers.get(workload.id())));
+            }
+            request();
+        });
+    }
+
+    @Override
+    public void removed(RevisionId id) {
+        scheduler.execute(() -> {
+            workloads.remove(id);
+            scalers.remove(id);
+            dependencies.redeclared();
+            collector.drop(id);
+            if (term != null) {
+                term.faults.forget(id);
+                term.faults.forget(id.app());
+            }
+            if (rolloutController != null) {
+                rolloutController.removed(id);
+                request();
+            }
+        });
+    }
+
+    private void tick() {
+        scheduler.after(PERIOD, this::tick);
+        request();
+    }
+
+    private void request() {
+        wanted = true;
+        if (!running) {
+            running = true;
+            scheduler.execute(this::round);
+        }
+    }
+
+    private void round() {
+        wanted = false;
+        List<CompletableFuture<Overview>> waiting = List.copyOf(askers);
+        askers.clear();
+        try {
+            followLeadership();
+            if (term == null && waiting.isEmpty()) {
+                running = false;
+                succeeded();
+                return;
+            }
+            collector
+                    .collect(term == null ? ScalerOrders.NONE : orders(term), collected -> finish(collected, waiting))
+                    .whenComplete((over, thrown) -> {
+                        if (thrown != null) {
+                            failed(thrown, waiting);
+                        }
+                    });
+        } catch (RuntimeException | Error e) {
+            failed(e, waiting);
+            throw e;
+        }
+    }
+
+    private void succeeded() {
+        List<Runnable> tasks = List.copyOf(afterRound);
+        afterRound.clear();
+        tasks.forEach(Runnable::run);
+    }
+
+    private void failed(Throwable thrown, List<CompletableFuture<Overview>> waiting) {
+        scheduler.after(PERIOD, this::rested);
+        waiting.forEach(answer -> answer.completeExceptionally(thrown));
+    }
+
+    private void followLeadership() {
+        OptionalLong epoch = leadership.epoch();
+        if (epoch.equals(term == null ? OptionalLong.empty() : OptionalLong.of(term.epoch))) {
+            return;
+        }
+        scalers.clear();
+        dependencies.redeclared();
+        histories.forget();
+        health = List.of();
+        latest = Optional.empty();
+        collector = new ReportCollector(directory, clock, scheduler);
+        LeaderTerm next = epoch.isEmpty()
+                ? null
+                : new LeaderTerm(
+                        epoch.getAsLong(),
+                        platform,
+                        leadership,
+                        notices,
+                        histories,
+                        id -> wakesNothing.test(id),
+                        scheduler);
+        if (next != null) {
+            workloads.forEach((id, workload) -> next.faults.run(
+                    id, () -> scalers.put(id, new RevisionScaler(next, workload, true, clock.nanos()))));
+        }
+        term = next;
+        rolloutController = next == null ? null : new RolloutController(next, rolloutStore);
+        if (rolloutController != null) {
+            scalers.forEach(rolloutController::changed);
+        }
+    }
+
+    private ScalerOrders orders(LeaderTerm current) {
+        long now = clock.nanos();
+        Map<RevisionId, RevisionOrder> orders = new HashMap<>();
+        scalers.forEach((id, revision) -> {
+            RevisionOrder order = revision.order(now);
+            if (!order.equals(RevisionOrder.NONE)) {
+                orders.put(id, order);
+            }
+        });
+        return new ScalerOrders(current.epoch, ++rounds, orders, Optional.empty());
+    }
+
+    private void finish(CollectedCounts collected, List<CompletableFuture<Overview>> waiting) {
+        long now = clock.nanos();
+        List<RevisionStatus> statuses =
+                rolloutController == null ? undecided(collected) : decide(rolloutController, collected, now);
+        Overview overview = new Overview(statuses, collected.interceptors(), term != null);
+        latest = Optional.of(overview).filter(Overview::leading);
+        waiting.forEach(answer -> answer.complete(overview));
+        succeeded();
+        // However much changes, rounds take no more than a third of the thread.
+        scheduler.after(Duration.ofNanos(Math.max(LEAST_REST_NANOS, 2 * (clock.nanos() - now))), this::rested);
+    }
+
+    private List<RevisionStatus> decide(RolloutController rollouts, CollectedCounts collected, long now) {
+        List<RevisionStatus> statuses = new ArrayList<>(workloads.size());
+        health = collected.interceptors();
+        rollouts.cast(now);
+        dependencies.tie(collected);
+        dependencies.holdBack(now);
+        ZonedDateTime wall = clock.wall().atZone(clock.zone());
+        for (RevisionScaler revision : scalers.values()) {
+            statuses.add(revision.step(collected, rolloutStore.damaged(), now, wall));
+            wanted |= revision.hasNewOrders();
+        }
+        rollouts.advance(now);
+        return statuses;
+    }
+
+    private List<RevisionStatus> undecided(CollectedCounts collected) {
+        Decision unknown = new Decision(OptionalInt.empty(), "the scaler cannot be reached");
+        List<RevisionStatus> statuses = new ArrayList<>();
+        workloads.values().stream()
+                .collect(Collectors.groupingBy(one -> one.id().app(), LinkedHashMap::new, Collectors.toList()))
+                .forEach((app, revisions) -> {
+                    RolloutPlan rollout =
+                            RolloutPlan.of(revisions, rolloutStore.of(app).orElse(RolloutState.UNKNOWN));
+                    revisions.forEach(one -> statuses.add(RevisionStatus.of(
+                            one,
+                            TrafficAssignment.of(rollout, one),
+                            collected.of(one.id()),
+                            false,
+                            unknown,
+                            Optional.empty())));
+                });
+        return statuses;
+    }
+
+    private void rested() {
+        running = false;
+        if (wanted) {
+            request();
+        }
+    }
+}

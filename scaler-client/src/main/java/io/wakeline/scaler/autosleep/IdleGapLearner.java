@@ -1,0 +1,168 @@
+package io.wakeline.scaler.autosleep;
+
+import io.wakeline.app.AppId;
+import io.wakeline.app.Workload;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.collect.RevisionUsage;
+import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.decide.Duty;
+import io.wakeline.scaler.decide.Facts;
+import io.wakeline.scaler.decide.ScalingPolicy;
+import io.wakeline.scaler.rollout.TrafficAssignment;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one revision's idle gaps and starts for {@code sleep-after: auto}. Belongs to the scheduler. */
+public final class IdleGapLearner {
+    private static final long MILLI = 1_000_000;
+
+    /** Two reports of one request differ by the time that they were on their way. */
+    private static final long SLACK = 1000 * MILLI;
+
+    private final TrafficHistoryStore histories;
+    private final AppId app;
+    private TrafficHistory history = TrafficHistory.NONE;
+
+    /** Null unless it learns, and has traffic to learn from. */
+    private @Nullable WakePlan plan;
+
+    private OptionalLong lastActive = OptionalLong.empty();
+
+    /** Whether no request can have been missed since {@code lastActive}. */
+    private boolean watched;
+
+    private boolean foremost;
+    private boolean wasUp = true;
+    private boolean wasBusy;
+    private OptionalLong startingSince = OptionalLong.empty();
+
+    public IdleGapLearner(TrafficHistoryStore histories, AppId app) {
+        this.histories = histories;
+        this.app = app;
+    }
+
+    /** Takes in a round. */
+    public void see(
+            Workload workload,
+            boolean learns,
+            TrafficAssignment assignment,
+            RevisionUsage usage,
+            CollectedCounts collected,
+            long now,
+            ZonedDateTime time) {
+        if (!learns || assignment.role().weight() == 0) {
+            plan = null;
+            return;
+        }
+        Instant wall = time.toInstant();
+        // What a canary has learned from its share of the calls does not hold for all of them.
+        boolean promoted = assignment.foremost() && !foremost;
+        foremost = assignment.foremost();
+        if (plan == null || promoted) {
+            Optional<TrafficHistoryStore.Entry> inherited = histories.of(app);
+            lastActive = inherited.isPresent()
+                    ? OptionalLong.of(now
+                            - Duration.between(inherited.get().lastRequest(), wall)
+                                    .toNanos())
+                    : OptionalLong.empty();
+            watched = false;
+            adopt(inherited.map(TrafficHistoryStore.Entry::history).orElse(TrafficHistory.NONE));
+        }
+        TrafficHistory before = history;
+        watched &= !collected.lost();
+        boolean busy = usage.held() + usage.inFlight() > 0;
+        OptionalLong active = busy ? OptionalLong.of(now) : usage.lastActive();
+        boolean news = active.isPresent()
+                && (lastActive.isEmpty() || active.getAsLong() - lastActive.getAsLong() > (watched ? 0 : -SLACK));
+        if (news) {
+            // A silent interceptor may yet tell of a request in between.
+            if (watched && !wasBusy && collected.silent().isEmpty()) {
+                adopt(history.after((active.getAsLong() - lastActive.orElseThrow()) / MILLI));
+            }
+            lastActive = active;
+            watched = true;
+        }
+        wasBusy = busy;
+        timeStart(workload, usage.held() > 0 || expected(now), now);
+        if (foremost && lastActive.isPresent() && (news || !history.equals(before))) {
+            histories.put(app, new TrafficHistoryStore.Entry(history, wall.minusNanos(now - lastActive.getAsLong())));
+        }
+    }
+
+    /** From when it is wanted at zero, so that the wait for its needs is in it. A start that goes wrong is left out. */
+    private void timeStart(Workload workload, boolean wanted, long now) {
+        boolean up = workload.replicas() > 0;
+        if (up && workload.ready() > 0) {
+            startingSince.ifPresent(since -> adopt(history.startedIn((now - since) / MILLI)));
+            startingSince = OptionalLong.empty();
+        } else if (workload.obstacle().isPresent() || (!up && (wasUp || !wanted))) {
+            startingSince = OptionalLong.empty();
+        } else if (!wasUp) {
+            startingSince = OptionalLong.of(startingSince.orElse(now));
+        }
+        wasUp = up;
+    }
+
+    private void adopt(TrafficHistory next) {
+        if (plan == null || !next.equals(history)) {
+            history = next;
+            plan = WakePlan.of(next);
+        }
+    }
+
+    /** A wake ahead restarts the idle clock, and must not buy another stay. */
+    public ScalingPolicy adjust(ScalingPolicy policy, long now) {
+        if (plan == null) {
+            return policy;
+        }
+        boolean stayed =
+                !plan.wakes().isEmpty() && idle(now) >= plan.wakes().get(0).from();
+        return policy.sleepingAfter((stayed ? TrafficHistory.SHORTEST_GAP : plan.stay()) / 1000 * 1000 * MILLI);
+    }
+
+    /** Why it should be awake ahead of a request, if it should. */
+    public Optional<String> expecting(long now, ZonedDateTime wall) {
+        return plan != null && expected(now)
+                ? Optional.of(plan.why() + "; awake for the next call until "
+                        + clock(nextWake(now).orElseThrow().to(), now, wall))
+                : Optional.empty();
+    }
+
+    /** Adds what was learned to the reason of an idle revision. */
+    public Decision explain(Decision decision, Facts facts, Duty duty, long now, ZonedDateTime wall) {
+        if (plan == null
+                || facts.busy()
+                || duty.keptUp().isPresent()
+                || facts.attempts().failed()) {
+            return decision;
+        }
+        String ahead = nextWake(now)
+                .map(span -> "; waking at " + clock(span.from(), now, wall))
+                .orElse("");
+        return new Decision(decision.size(), decision.reason() + "; " + plan.why() + ahead);
+    }
+
+    private boolean expected(long now) {
+        return nextWake(now).filter(span -> span.from() <= idle(now)).isPresent();
+    }
+
+    private Optional<WakePlan.Span> nextWake(long now) {
+        return plan == null || lastActive.isEmpty() ? Optional.empty() : plan.nextWake(idle(now));
+    }
+
+    private long idle(long now) {
+        return (now - lastActive.orElse(now)) / MILLI;
+    }
+
+    private String clock(long idle, long now, ZonedDateTime wall) {
+        ZonedDateTime then = wall.plusNanos((idle - idle(now)) * MILLI);
+        String pattern = idle < 300_000 ? "HH:mm:ss" : idle < 43_200_000 ? "HH:mm" : "EEE HH:mm";
+        return DateTimeFormatter.ofPattern(pattern + " z", Locale.ENGLISH).format(then);
+    }
+}

@@ -1,0 +1,291 @@
+package io.wakeline.scaler.rollout;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.scaler.decide.RolloutRole;
+import io.wakeline.settings.Keys;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * One app's revisions, with a role for each.
+ *
+ * <p>Revisions that compete for the same traffic form a contest, in which one is active and the newest that has not
+ * failed may be proving itself to replace it. Without weights the whole app is one contest. With them, each name that
+ * has a weight is one, and has rivals only while a local edit rolls out.
+ *
+ * <p>What the revisions mean for each other is worked out once, so that asking about all of them takes linear time.
+ */
+public final class RolloutPlan {
+    private static final Comparator<Workload> AGE = Comparator.comparingLong(
+                    (Workload one) -> one.traits().creation().order())
+            .thenComparing(one -> one.id().name().length())
+            .thenComparing(one -> one.id().name());
+
+    /**
+     * Who is who in one contest.
+     *
+     * @param challenger the incumbent, if there is no other
+     * @param onTrial whether the incumbent loses the traffic if it cannot start
+     * @param standby who would get it then
+     */
+    private record Contest(Workload incumbent, Workload challenger, boolean onTrial, Optional<RevisionId> standby) {}
+
+    private final List<Workload> revisions;
+    private final RolloutState state;
+    private final Map<String, Workload> latest;
+    private final List<Contest> contests = new ArrayList<>();
+    private final Map<RevisionId, Contest> entered = new HashMap<>();
+    private final long totalWeight;
+    private final Optional<RevisionId> foremost;
+
+    private RolloutPlan(
+            List<Workload> revisions,
+            Map<String, Workload> latest,
+            Collection<List<Workload>> rivals,
+            RolloutState state) {
+        this.revisions = revisions;
+        this.latest = latest;
+        this.state = state;
+        for (List<Workload> members : rivals) {
+            Contest contest = contest(members);
+            contests.add(contest);
+            members.forEach(one -> entered.put(one.id(), contest));
+        }
+        totalWeight = contests.stream().mapToLong(one -> share(one.incumbent())).sum();
+        foremost = contests.stream()
+                .map(Contest::incumbent)
+                .max(Comparator.comparingInt(this::share).thenComparing(AGE.reversed()))
+                .map(Workload::id);
+    }
+
+    /** Oldest first. */
+    public List<Workload> revisions() {
+        return revisions;
+    }
+
+    public RolloutState state() {
+        return state;
+    }
+
+    /** Fits what was remembered to the revisions there are, and works out what is missing from what is running. */
+    public static RolloutPlan of(Collection<Workload> workloads, RolloutState remembered) {
+        List<Workload> revisions =
+                workloads.stream().filter(one -> !one.retired()).sorted(AGE).toList();
+        Set<String> active = new HashSet<>();
+        Set<String> good = new HashSet<>();
+        Map<String, String> failed = new HashMap<>();
+        for (Workload revision : revisions) {
+            String key = RolloutState.key(revision);
+            if (revision.traits().template().equals(remembered.failed().get(key))) {
+                failed.put(key, revision.traits().template());
+            } else if (remembered.good().contains(key)) {
+                good.add(key);
+            }
+        }
+        Map<String, Workload> latest = new HashMap<>();
+        revisions.forEach(revision -> latest.put(revision.id().name(), revision));
+        Collection<List<Workload>> rivals = rivals(revisions, latest);
+        for (List<Workload> contest : rivals) {
+            List<Workload> able = contest.stream()
+                    .filter(one -> !failed.containsKey(RolloutState.key(one)))
+                    .toList();
+            Workload chosen = able.stream()
+                    .filter(one -> remembered.active().contains(RolloutState.key(one)))
+                    .max(Comparator.comparing((Workload one) -> good.contains(RolloutState.key(one)))
+                            .thenComparingInt(Workload::replicas)
+                            .thenComparing(AGE))
+                    .or(() -> newest(able, remembered::hadTrafficByName))
+                    .or(() -> newest(able, one -> good.contains(RolloutState.key(one))))
+                    .or(() -> newest(able, one -> one.ready() > 0))
+                    .or(() -> newest(able, one -> true))
+                    .orElse(contest.get(contest.size() - 1));
+            active.add(RolloutState.key(chosen));
+            failed.remove(RolloutState.key(chosen));
+            // With nothing to fall back on there is nothing to prove. A weight gives traffic, and proves nothing.
+            if (chosen.ready() > 0 || revisions.size() == 1 || (able.size() <= 1 && weight(chosen, latest) == 0)) {
+                good.add(RolloutState.key(chosen));
+            }
+        }
+        return new RolloutPlan(revisions, latest, rivals, new RolloutState(active, good, failed));
+    }
+
+    /**
+     * The next step.
+     *
+     * @param missed revisions that have missed their progress deadline
+     * @param sized revisions that have enough ready instances for the load of the one they would replace
+     */
+    public RolloutPlan advance(Predicate<Workload> missed, Predicate<Workload> sized) {
+        Set<String> active = new HashSet<>(state.active());
+        Set<String> good = new HashSet<>(state.good());
+        Map<String, String> failed = new HashMap<>(state.failed());
+        for (Contest contest : contests) {
+            Workload incumbent = contest.incumbent();
+            Workload challenger = contest.challenger();
+            // Requests wait for one that has traffic already, so it gets no more time once it plainly cannot start.
+            boolean hopeless =
+                    incumbent.obstacle().isPresent() && incumbent.settings().get(Keys.FAIL_FAST);
+            if (contest.onTrial() && (missed.test(incumbent) || hopeless)) {
+                failed.put(RolloutState.key(incumbent), incumbent.traits().template());
+            } else if (!challenger.equals(incumbent) && missed.test(challenger)) {
+                failed.put(RolloutState.key(challenger), challenger.traits().template());
+            } else if (!challenger.equals(incumbent) && (sized.test(challenger) || incumbent.excludes(challenger))) {
+                active.remove(RolloutState.key(incumbent));
+                active.add(RolloutState.key(challenger));
+            }
+        }
+        return of(revisions, new RolloutState(active, good, failed));
+    }
+
+    public RolloutRole role(Workload revision) {
+        Contest contest = entered.get(revision.id());
+        if (contest == null) {
+            String removed = outgoing(revision) ? "replaced by its new definition" : "removed from the configuration";
+            return idle(revision, false, revision.retired() ? removed : "its weight is 0");
+        }
+        Workload incumbent = contest.incumbent();
+        if (incumbent.id().equals(revision.id())) {
+            int weight = share(revision);
+            return !contest.onTrial()
+                    ? new RolloutRole(RolloutRole.Kind.SERVING, weight, false, false, "")
+                    : new RolloutRole(
+                            RolloutRole.Kind.PROVING,
+                            weight,
+                            false,
+                            false,
+                            "has the traffic, and has yet to become ready");
+        }
+        if (hasFailed(revision)) {
+            return idle(
+                    revision,
+                    false,
+                    "it could not start, so " + name(incumbent, revision)
+                            + " keeps the traffic; a change to it tries again");
+        }
+        Workload challenger = contest.challenger();
+        if (challenger.id().equals(revision.id())) {
+            return new RolloutRole(
+                    RolloutRole.Kind.PROVING,
+                    0,
+                    false,
+                    false,
+                    "proving itself, to replace " + name(incumbent, revision));
+        }
+        return idle(
+                revision,
+                contest.standby().equals(Optional.of(revision.id())),
+                "replaced by " + name(AGE.compare(revision, incumbent) < 0 ? incumbent : challenger, revision));
+    }
+
+    /** The revision whose traffic this one has, or would get. */
+    public Optional<Workload> incumbentFor(Workload revision) {
+        return Optional.ofNullable(entered.get(revision.id())).map(Contest::incumbent);
+    }
+
+    /** Of all that have traffic. */
+    public long totalWeight() {
+        return totalWeight;
+    }
+
+    /** Whether it has the most traffic, and is the oldest of those. */
+    public boolean foremost(Workload revision) {
+        return foremost.equals(Optional.of(revision.id()));
+    }
+
+    /** Whose routes count. Neither one that names no host nor one that never started may take the app off the air. */
+    public List<Workload> routing(List<Workload> withTraffic) {
+        Predicate<Workload> hasHosts = one -> !one.settings().get(Keys.HOSTS).isEmpty();
+        if (withTraffic.stream().anyMatch(hasHosts)) {
+            return withTraffic;
+        }
+        return newest(revisions, hasHosts.and(this::isGood))
+                .or(() -> newest(revisions, hasHosts))
+                .map(List::of)
+                .orElse(withTraffic);
+    }
+
+    /** Whether a later edition of the same name exists. */
+    public boolean outgoing(Workload revision) {
+        Workload last = latest.getOrDefault(revision.id().name(), revision);
+        return !last.id().equals(revision.id()) && (revision.retired() || AGE.compare(last, revision) > 0);
+    }
+
+    private RolloutRole idle(Workload revision, boolean standby, String why) {
+        boolean preview = !revision.retired()
+                && !outgoing(revision)
+                && !revision.settings().get(Keys.PREVIEW_HOSTS).isEmpty();
+        return new RolloutRole(
+                preview ? RolloutRole.Kind.PREVIEW : RolloutRole.Kind.RETIRED, 0, standby, hasFailed(revision), why);
+    }
+
+    private static String name(Workload other, Workload seenFrom) {
+        if (!other.id().name().equals(seenFrom.id().name())) {
+            return other.id().name();
+        }
+        return AGE.compare(other, seenFrom) > 0 ? "its new definition" : "its earlier definition";
+    }
+
+    private Contest contest(List<Workload> members) {
+        Workload incumbent = newest(members, one -> state.active().contains(RolloutState.key(one)))
+                .orElseThrow();
+        List<Workload> able = members.stream().filter(one -> !hasFailed(one)).toList();
+        List<Workload> others =
+                able.stream().filter(one -> !one.id().equals(incumbent.id())).toList();
+        // One with a weight can lose the traffic only to an earlier edition.
+        boolean onTrial = !isGood(incumbent)
+                && (weight(incumbent, latest) == 0 || others.stream().anyMatch(one -> AGE.compare(one, incumbent) < 0));
+        return new Contest(
+                incumbent,
+                newest(able, one -> true).orElse(incumbent),
+                onTrial,
+                newest(others, this::isGood)
+                        .or(() -> newest(others, one -> true))
+                        .filter(one -> onTrial)
+                        .map(Workload::id));
+    }
+
+    private int share(Workload incumbent) {
+        return Math.max(1, weight(incumbent, latest));
+    }
+
+    private boolean isGood(Workload revision) {
+        return state.good().contains(RolloutState.key(revision));
+    }
+
+    private boolean hasFailed(Workload revision) {
+        return state.failed().containsKey(RolloutState.key(revision));
+    }
+
+    private static Collection<List<Workload>> rivals(List<Workload> revisions, Map<String, Workload> latest) {
+        Map<String, List<Workload>> byName = new LinkedHashMap<>();
+        for (Workload revision : revisions) {
+            if (weight(revision, latest) > 0) {
+                byName.computeIfAbsent(revision.id().name(), name -> new ArrayList<>())
+                        .add(revision);
+            }
+        }
+        return byName.isEmpty() && !revisions.isEmpty() ? List.of(revisions) : byName.values();
+    }
+
+    /** A name's weight is that of its latest edition. */
+    private static int weight(Workload revision, Map<String, Workload> latest) {
+        return latest.getOrDefault(revision.id().name(), revision)
+                .settings()
+                .get(Keys.WEIGHT)
+                .orElse(0);
+    }
+
+    private static Optional<Workload> newest(List<Workload> oldestFirst, Predicate<Workload> test) {
+        return oldestFirst.stream().filter(test).reduce((older, newer) -> newer);
+    }
+}

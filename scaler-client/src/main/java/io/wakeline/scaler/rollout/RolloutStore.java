@@ -1,0 +1,156 @@
+package io.wakeline.scaler.rollout;
+
+import io.wakeline.app.AppId;
+import io.wakeline.platform.Platform;
+import io.wakeline.state.DocumentStore;
+import io.wakeline.state.ShardLayout;
+import io.wakeline.time.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Each app's {@link RolloutState}, as one interceptor knows it, kept in step with the store. A stored text that cannot be
+ * read is never overwritten. Belongs to the scheduler.
+ */
+public final class RolloutStore {
+    private static final Duration COMPLAINT = Duration.ofSeconds(30);
+
+    private final DocumentStore store;
+    private RolloutShards shards;
+    private final boolean shared;
+    private final Scheduler scheduler;
+    private final List<Consumer<AppId>> listeners = new ArrayList<>();
+    private Map<AppId, RolloutState> known = new HashMap<>();
+    private volatile Optional<String> damage = Optional.empty();
+    private volatile Optional<String> trouble = Optional.empty();
+    private volatile Optional<String> leftOut = Optional.empty();
+    private int writing;
+    private long attempts;
+
+    /**
+     * Starts from what is stored.
+     *
+     * @param shared whether other interceptors follow the store, so that a step counts only once it is stored
+     */
+    public RolloutStore(DocumentStore store, boolean shared, Scheduler scheduler) {
+        this.store = store;
+        this.shards = new RolloutShards(store);
+        this.shared = shared;
+        this.scheduler = scheduler;
+        store.watch(name -> scheduler.execute(() -> {
+            shards.noticed(name);
+            read();
+        }));
+        scheduler.execute(this::read);
+    }
+
+    /** Starts again from what is stored now. Any thread may call, before there is any app. */
+    public void reload() {
+        scheduler.execute(() -> {
+            known = new HashMap<>();
+            shards = new RolloutShards(store);
+            read();
+        });
+    }
+
+    /** Calls back, on the scheduler, with each app whose lineup changes. Call it before the scheduler has work. */
+    public void watch(Consumer<AppId> listener) {
+        scheduler.execute(() -> listeners.add(listener));
+    }
+
+    public Optional<RolloutState> of(AppId app) {
+        return Optional.ofNullable(known.get(app));
+    }
+
+    /** Any thread may ask. */
+    public Optional<String> problem() {
+        return damage.map(why -> "the stored state cannot be read, so nothing is scaled down: " + why
+                        + ". Delete it to start afresh")
+                .or(() -> trouble)
+                .or(() -> leftOut);
+    }
+
+    public boolean damaged() {
+        return damage.isPresent();
+    }
+
+    /** Whether no step can be taken, because the other interceptors could not hear of it. */
+    public boolean frozen() {
+        return shared && damaged();
+    }
+
+    /** Makes these the lineups of all apps, if no earlier write is under way. The caller repeats it until they show. */
+    public void propose(Map<AppId, RolloutState> all, Predicate<AppId> worthStoring) {
+        if (!shared) {
+            adopt(all);
+        }
+        if (writing > 0 || damaged()) {
+            return;
+        }
+        Map<AppId, RolloutState> kept = new HashMap<>(all);
+        kept.keySet().removeIf(worthStoring.negate());
+        Map<String, String> texts = shards.plan(kept);
+        leftOut = shards.overShare().stream()
+                .findFirst()
+                .map(namespace -> "the namespace " + namespace + " has used its " + ShardLayout.SHARE
+                        + " bytes, so the rollouts of its further apps are not stored");
+        if (texts.isEmpty()) {
+            trouble = Optional.empty(); // A write that seemed to fail may have landed.
+        }
+        long attempt = texts.isEmpty() ? attempts : ++attempts;
+        texts.forEach((name, text) -> write(name, text, attempt));
+    }
+
+    private void write(String name, String text, long attempt) {
+        CompletionStage<Platform.Write> answer = store.write(name, shards.document(name), text);
+        writing++;
+        answer.whenComplete((write, failure) -> scheduler.after(Duration.ofMillis(write == null ? 1000 : 0), () -> {
+            writing--;
+            trouble = Optional.ofNullable(failure)
+                    .map(cause -> "the state of rollouts cannot be stored: "
+                            + Objects.requireNonNullElse(cause.getCause(), cause)
+                                    .getMessage());
+            // One that no longer leads does not try again, and must not complain for ever.
+            scheduler.after(COMPLAINT, () -> trouble = attempt == attempts ? Optional.empty() : trouble);
+            shards.noticed(name);
+            read();
+        }));
+    }
+
+    /** Whether a proposal would change nothing that is stored. */
+    public boolean settled() {
+        return writing == 0 && trouble.isEmpty() && !damaged();
+    }
+
+    private void read() {
+        if (!shards.read()) {
+            return;
+        }
+        damage = shards.damage();
+        if (damage.isEmpty() && (shared || known.isEmpty())) {
+            adopt(shards.all());
+        }
+        if (shards.missing()) {
+            // It was deleted, and what is still remembered is to be written again.
+            known.keySet().forEach(app -> listeners.forEach(listener -> listener.accept(app)));
+        }
+    }
+
+    private void adopt(Map<AppId, RolloutState> next) {
+        Map<AppId, RolloutState> before = known;
+        known = new HashMap<>(next);
+        next.forEach((app, state) -> {
+            if (!state.equals(before.get(app))) {
+                listeners.forEach(listener -> listener.accept(app));
+            }
+        });
+    }
+}

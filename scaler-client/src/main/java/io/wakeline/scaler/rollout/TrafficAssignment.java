@@ -1,0 +1,33 @@
+package io.wakeline.scaler.rollout;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.scaler.decide.RolloutRole;
+
+/**
+ * A revision's part, with what status shows of it.
+ *
+ * @param percent of the app's traffic
+ * @param outgoing whether a later edition has its name
+ * @param foremost whether it is the one with most traffic, of which an app has one
+ */
+public record TrafficAssignment(RolloutRole role, int percent, boolean outgoing, boolean foremost) {
+    public static final TrafficAssignment SOLE = new TrafficAssignment(RolloutRole.SOLE, 100, false, true);
+
+    /** An outgoing edition gets a suffix. */
+    public RevisionId shown(RevisionId id) {
+        return outgoing
+                ? new RevisionId(id.app(), id.name() + "-" + id.generation().substring(0, 6))
+                : id.plain();
+    }
+
+    public static TrafficAssignment of(RolloutPlan rollout, Workload workload) {
+        RolloutRole role = rollout.role(workload);
+        long total = rollout.totalWeight();
+        return new TrafficAssignment(
+                role,
+                total == 0 ? 0 : (int) Math.round(100.0 * role.weight() / (double) total),
+                rollout.outgoing(workload),
+                rollout.foremost(workload));
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Which of an app's revisions get its traffic, and the stored record of that. May use {@code scaler.decide} and
+ * {@code state}.
+ */
+@NullMarked
+package io.wakeline.scaler.rollout;
+
+import org.jspecify.annotations.NullMarked;

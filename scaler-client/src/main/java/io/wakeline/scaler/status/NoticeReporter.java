@@ -1,0 +1,27 @@
+package io.wakeline.scaler.status;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.platform.Platform;
+import io.wakeline.platform.RevisionNotice;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells a revision's owner what Wakeline did and why: in the log, and wherever the platform shows such things. */
+public final class NoticeReporter {
+    private static final Logger LOG = LoggerFactory.getLogger(NoticeReporter.class);
+
+    private final Platform platform;
+
+    public NoticeReporter(Platform platform) {
+        this.platform = platform;
+    }
+
+    public void note(RevisionId id, RevisionNotice.Kind kind, String message) {
+        if (kind.warning()) {
+            LOG.warn("{}: {}", id, message);
+        } else {
+            LOG.info("{}: {}", id, message);
+        }
+        platform.tell(id, new RevisionNotice(kind, message));
+    }
+}

@@ -1,0 +1,322 @@
+package io.wakeline.settings;
+
+import static io.wakeline.settings.Setting.Group.HOLDING;
+import static io.wakeline.settings.Setting.Group.LOCAL;
+import static io.wakeline.settings.Setting.Group.ROUTING;
+import static io.wakeline.settings.Setting.Group.SCALING;
+import static io.wakeline.settings.Setting.Group.SLEEPING;
+
+import io.wakeline.settings.Setting.Group;
+import io.wakeline.settings.Setting.Syntax;
+import io.wakeline.settings.value.AwakeHours;
+import io.wakeline.settings.value.Command;
+import io.wakeline.settings.value.ErrorMessages;
+import io.wakeline.settings.value.HeaderMatch;
+import io.wakeline.settings.value.Protocol;
+import io.wakeline.settings.value.RolloutStrategy;
+import io.wakeline.settings.value.ScaledBy;
+import io.wakeline.settings.value.ScalingMetric;
+import io.wakeline.settings.value.SleepAfter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Every setting there is. A name that is not here is refused. */
+public final class Keys {
+    private static final List<Setting<?>> ALL = new ArrayList<>();
+    private static final Syntax<Duration> LIMIT = SettingTypes.duration(Duration.ofMillis(1));
+
+    public static final Setting<List<String>> HOSTS = declare(
+            "hosts",
+            ROUTING,
+            SettingTypes.HOSTS,
+            List.of(),
+            "Names that reach the app: exact, `*.suffix` or `*`. Case, port and a trailing dot are ignored.");
+    public static final Setting<List<String>> PATHS = declare(
+            "paths",
+            ROUTING,
+            SettingTypes.PATHS,
+            List.of("/"),
+            "Path prefixes, matched by whole segments after normalising. The app gets the path as it was sent.");
+    public static final Setting<List<HeaderMatch>> HEADERS = declare(
+            "headers",
+            ROUTING,
+            SettingTypes.HEADERS,
+            List.of(),
+            "`Name=value` or `Name`. A request must match all of them.");
+    public static final Setting<Optional<Integer>> PORT = optional(
+            "port",
+            LOCAL,
+            SettingTypes.whole(1, 65535),
+            "The port that the app listens on. Without it each instance gets a free one; with it only one can run.");
+    public static final Setting<Protocol> PROTOCOL = declare(
+            "protocol",
+            ROUTING,
+            SettingTypes.choice(Protocol.class),
+            Protocol.HTTP1,
+            "What the app speaks: `http1`, or `h2c` (HTTP/2 without TLS, as gRPC servers do). Clients may use either.");
+    public static final Setting<Boolean> REUSE_CONNECTIONS = declare(
+            "reuse-connections",
+            ROUTING,
+            SettingTypes.FLAG,
+            true,
+            "`false` gives each request a connection of its own to the app, for one that sends more than it announces.");
+
+    public static final Setting<Optional<Integer>> WEIGHT = optional(
+            "weight",
+            ROUTING,
+            SettingTypes.whole(0, 1_000_000),
+            "Relative share of the app's traffic; once one is set, a missing one is 0. With none above 0, the last created revision that has become ready takes all.");
+    public static final Setting<List<String>> PREVIEW_HOSTS = declare(
+            "preview-hosts",
+            ROUTING,
+            SettingTypes.HOSTS,
+            List.of(),
+            "Names that reach this revision alone, whatever its weight.");
+    public static final Setting<Optional<String>> STICKY_COOKIE = optional(
+            "sticky-cookie",
+            ROUTING,
+            SettingTypes.COOKIE,
+            "Name of a cookie that keeps a client on its revision while that has traffic.");
+
+    public static final Setting<Duration> TIMEOUT = declare(
+            "timeout",
+            HOLDING,
+            LIMIT,
+            Duration.ofMinutes(5),
+            "Time from a request's arrival, holding included, until its response starts.");
+    public static final Setting<Optional<Duration>> HOLD_TIMEOUT = optional(
+            "hold-timeout",
+            HOLDING,
+            LIMIT,
+            "A separate limit on holding, for slow starters. `timeout` then starts when the request is forwarded.");
+    public static final Setting<Duration> IDLE_TIMEOUT = declare(
+            "idle-timeout",
+            HOLDING,
+            LIMIT,
+            Duration.ofMinutes(10),
+            "Longest silence in both directions once the response has started.");
+    public static final Setting<Optional<Duration>> MAX_DURATION =
+            optional("max-duration", HOLDING, LIMIT, "Limit on the whole exchange, streams included.");
+    public static final Setting<Integer> MAX_HELD = declare(
+            "max-held", HOLDING, SettingTypes.whole(1, Integer.MAX_VALUE), 10_000, "Requests that may wait at once.");
+    public static final Setting<Optional<Integer>> MAX_CONCURRENCY = optional(
+            "max-concurrency",
+            HOLDING,
+            SettingTypes.whole(1, Integer.MAX_VALUE),
+            "Requests that one instance may have at once.");
+    public static final Setting<Boolean> FAIL_FAST = declare(
+            "fail-fast",
+            HOLDING,
+            SettingTypes.FLAG,
+            true,
+            "Answer held requests at once when the revision plainly cannot start, as after three crashes in a row.");
+
+    public static final Setting<ScalingMetric> METRIC = declare(
+            "metric",
+            SCALING,
+            SettingTypes.choice(ScalingMetric.class),
+            ScalingMetric.CONCURRENCY,
+            "What load is measured in: `concurrency`, or `rps` for requests a second.");
+    public static final Setting<Optional<Double>> TARGET = optional(
+            "target",
+            SCALING,
+            SettingTypes.number(0.01, 1e9),
+            "Load for each instance. Without it 70, or 70% of `max-concurrency` but at least 1; 140 for `rps`.");
+    public static final Setting<Integer> MIN_SCALE = declare(
+            "min-scale",
+            SCALING,
+            SettingTypes.whole(0, 100_000),
+            0,
+            "Fewest instances. It does not hold up a revision that has been replaced.");
+    public static final Setting<Optional<Integer>> MAX_SCALE = optional(
+            "max-scale",
+            SCALING,
+            SettingTypes.whole(1, 100_000),
+            "Most instances. Without it 1, `min-scale` or the size first seen, whichever is most.");
+    public static final Setting<Integer> ACTIVATION_SCALE = declare(
+            "activation-scale", SCALING, SettingTypes.whole(1, 100_000), 1, "Fewest instances while there is traffic.");
+    public static final Setting<Duration> WINDOW = declare(
+            "window",
+            SCALING,
+            SettingTypes.duration(Duration.ofSeconds(1), Duration.ofHours(1)),
+            Duration.ofSeconds(60),
+            "The time that load is averaged over, from `1s` to `1h`.");
+    public static final Setting<Double> PANIC_WINDOW_PERCENTAGE = declare(
+            "panic-window-percentage",
+            SCALING,
+            SettingTypes.number(1, 100),
+            10.0,
+            "The part of `window` in which a surge is looked for; at least a second.");
+    public static final Setting<Double> PANIC_THRESHOLD_PERCENTAGE = declare(
+            "panic-threshold-percentage",
+            SCALING,
+            SettingTypes.number(101, 1e6),
+            200.0,
+            "How many instances a surge must ask for to start a panic, in percent of those that are ready.");
+    public static final Setting<Duration> SCALE_DOWN_DELAY = declare(
+            "scale-down-delay",
+            SCALING,
+            SettingTypes.duration(Duration.ZERO),
+            Duration.ZERO,
+            "How long a lower size must hold before it is applied.");
+    public static final Setting<Duration> PROGRESS_DEADLINE = declare(
+            "progress-deadline",
+            SCALING,
+            SettingTypes.duration(Duration.ofSeconds(1)),
+            Duration.ofMinutes(10),
+            "How long a revision may try with no ready instance before it has failed. On Kubernetes the default is the Deployment's own.");
+    public static final Setting<SleepAfter> SLEEP_AFTER = declare(
+            "sleep-after",
+            SCALING,
+            SettingTypes.SLEEP_AFTER,
+            SleepAfter.DEFAULT,
+            "Idle time before the revision goes to zero. `auto` learns it, and wakes ahead of regular requests. With `never` it stays up once it is woken.");
+
+    public static final Setting<List<String>> IGNORE_PATHS = declare(
+            "ignore-paths",
+            SLEEPING,
+            SettingTypes.PREFIXES,
+            List.of(),
+            "Path prefixes whose requests neither wake the app nor keep it awake.");
+    public static final Setting<List<String>> IGNORE_USER_AGENTS = declare(
+            "ignore-user-agents",
+            SLEEPING,
+            SettingTypes.FRAGMENTS,
+            List.of(),
+            "The same for requests whose `User-Agent` contains one of these, in any case.");
+    public static final Setting<List<String>> NEEDS = declare(
+            "needs",
+            SLEEPING,
+            SettingTypes.NAMES,
+            List.of(),
+            "Apps of the same namespace that are ready before this one starts, and sleep only after it. They need not speak HTTP.");
+    public static final Setting<Optional<AwakeHours>> AWAKE_HOURS = optional(
+            "awake-hours",
+            SLEEPING,
+            SettingTypes.HOURS,
+            "When the app stays awake without requests, such as `Mon-Fri 08:00-18:00 Europe/Berlin`.");
+    public static final Setting<Optional<Duration>> WAITING_PAGE = optional(
+            "waiting-page",
+            SLEEPING,
+            SettingTypes.duration(Duration.ZERO),
+            "A browser navigation that has been held this long gets a page that shows progress and reloads itself.");
+
+    public static final Setting<Optional<String>> APP = optional(
+            "app",
+            Group.KUBERNETES,
+            SettingTypes.NAME,
+            "The app that the Deployment is a revision of. Without it, the Deployment's own name.");
+    public static final Setting<Optional<String>> POD_PORT = optional(
+            "port",
+            Group.KUBERNETES,
+            SettingTypes.POD_PORT,
+            "The pods' port, by number or name. Without it, the only one or the one named `http`. Required when several containers have ports.");
+    public static final Setting<Boolean> EARLY_READY = declare(
+            "early-ready",
+            Group.KUBERNETES,
+            SettingTypes.FLAG,
+            true,
+            "While requests wait, run a new pod's probes instead of waiting for the kubelet.");
+
+    public static final Setting<List<String>> SHARE_HOSTS_WITH = declare(
+            "share-hosts-with",
+            Group.KUBERNETES,
+            SettingTypes.NAMESPACES,
+            List.of(),
+            "Namespaces, or `*` for all, whose hosts may overlap with this app's, as `login.example.com` does with `*.example.com`.");
+
+    public static final Setting<ScaledBy> SCALER = declare(
+            "scaler",
+            Group.KUBERNETES,
+            SettingTypes.choice(ScaledBy.class),
+            ScaledBy.WAKELINE,
+            "Who sets the replicas: `wakeline`, or `keda`, for which Wakeline only holds and counts.");
+
+    public static final Setting<Optional<Command>> COMMAND = optional(
+            "command",
+            LOCAL,
+            SettingTypes.COMMAND,
+            "Required. Text for `sh -c`, or a list run as it is. `PORT` is set, and `$PORT` in a list is replaced.");
+    public static final Setting<Map<String, String>> ENV =
+            declare("env", LOCAL, SettingTypes.ENV, Map.of(), "Variables added to the command's environment.");
+    public static final Setting<String> DIR =
+            declare("dir", LOCAL, SettingTypes.TEXT, ".", "The command's working folder, relative to the file's.");
+    public static final Setting<Optional<String>> READY_PATH = optional(
+            "ready-path",
+            LOCAL,
+            SettingTypes.PATH,
+            "A path that answers 2xx or 3xx once the app is ready. Without it, any answer to `GET /` but 502 or 503 will do, "
+                    + "or an open port if the app has no hosts.");
+    public static final Setting<Optional<Command>> STOP_COMMAND = optional(
+            "stop-command",
+            LOCAL,
+            SettingTypes.COMMAND,
+            "Run in place of SIGTERM. With it, `command` may exit 0 and leave the app running.");
+    public static final Setting<Duration> STOP_TIMEOUT = declare(
+            "stop-timeout",
+            LOCAL,
+            SettingTypes.duration(Duration.ZERO),
+            Duration.ofSeconds(30),
+            "Time to stop before SIGKILL.");
+
+    public static final Setting<RolloutStrategy> ROLLOUT = declare(
+            "rollout",
+            LOCAL,
+            SettingTypes.choice(RolloutStrategy.class),
+            RolloutStrategy.OVERLAP,
+            "`recreate` stops the old instance before the new one starts, and holds requests meanwhile.");
+
+    private Keys() {}
+
+    public static List<Setting<?>> all() {
+        return List.copyOf(ALL);
+    }
+
+    /** The settings of a local app. */
+    public static List<Setting<?>> local() {
+        return without(Group.KUBERNETES);
+    }
+
+    /** The settings of a Deployment. */
+    public static List<Setting<?>> kubernetes() {
+        return without(LOCAL);
+    }
+
+    /** The local setting of this name, or an {@link IllegalArgumentException} that offers the nearest valid choice. */
+    public static Setting<?> named(String name) {
+        return find(name, local(), "on Kubernetes");
+    }
+
+    public static Setting<?> onKubernetes(String name) {
+        return find(name, kubernetes(), "for local apps");
+    }
+
+    private static List<Setting<?>> without(Group group) {
+        return ALL.stream().filter(setting -> setting.group() != group).toList();
+    }
+
+    private static Setting<?> find(String name, List<Setting<?>> among, String elsewhere) {
+        Predicate<Setting<?>> meant = setting -> setting.name().equals(name);
+
+        Supplier<String> mistake = () -> ALL.stream().anyMatch(meant)
+                ? "the setting " + ErrorMessages.quote(name) + " exists only " + elsewhere
+                : ErrorMessages.unknown(
+                        "setting", name, among.stream().map(Setting::name).toList());
+        return among.stream().filter(meant).findFirst().orElseThrow(() -> new IllegalArgumentException(mistake.get()));
+    }
+
+    private static <T> Setting<Optional<T>> optional(String name, Group group, Syntax<T> syntax, String help) {
+        return declare(name, group, SettingTypes.optional(syntax), Optional.empty(), help);
+    }
+
+    private static <T> Setting<T> declare(String name, Group group, Syntax<T> syntax, T fallback, String help) {
+        Setting<T> setting = new Setting<>(name, group, syntax, fallback, help);
+        ALL.add(setting);
+        return setting;
+    }
+}

@@ -1,0 +1,7 @@
+package io.wakeline.settings.value;
+
+/** How a local revision replaces another. */
+public enum RolloutStrategy {
+    OVERLAP,
+    RECREATE
+}

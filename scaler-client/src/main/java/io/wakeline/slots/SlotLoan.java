@@ -1,0 +1,17 @@
+package io.wakeline.slots;
+
+import io.wakeline.app.RevisionId;
+import java.util.Map;
+
+/**
+ * Slots for one request each, which the borrower spends at once or not at all.
+ *
+ * @param slots how many, by revision and instance id
+ */
+public record SlotLoan(Map<RevisionId, Map<String, Integer>> slots) {
+    public static final SlotLoan NONE = new SlotLoan(Map.of());
+
+    public Map<String, Integer> of(RevisionId id) {
+        return slots.getOrDefault(id, Map.of());
+    }
+}

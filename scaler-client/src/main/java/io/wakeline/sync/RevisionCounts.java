@@ -1,0 +1,48 @@
+package io.wakeline.sync;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * One interceptor's counts for one revision. The totals run from the start of its process, so that a reader who
+ * subtracts two reports misses no short request. They may wrap around, which subtraction forgives.
+ *
+ * @param idleNanos time since a request last arrived or ended; empty if none ever has
+ * @param heldNanos total time that requests have spent held, unfinished ones included
+ * @param inFlightNanos the same for time spent at instances
+ * @param busy requests in flight by instance id, leaving out zeroes
+ * @param wokenBy during and just after a cold start
+ */
+public record RevisionCounts(
+        int held,
+        int inFlight,
+        OptionalLong idleNanos,
+        long arrivals,
+        long completions,
+        long heldNanos,
+        long inFlightNanos,
+        Map<String, Integer> busy,
+        Optional<Cause> wokenBy) {
+    public static final RevisionCounts NONE = new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of());
+
+    /** The request that found a revision asleep, in words, and how long ago. */
+    public record Cause(String request, long agoNanos) {}
+
+    public RevisionCounts(
+            int held,
+            int inFlight,
+            OptionalLong idleNanos,
+            long arrivals,
+            long completions,
+            long heldNanos,
+            long inFlightNanos,
+            Map<String, Integer> busy) {
+        this(held, inFlight, idleNanos, arrivals, completions, heldNanos, inFlightNanos, busy, Optional.empty());
+    }
+
+    public RevisionCounts wokenBy(Cause cause) {
+        return new RevisionCounts(
+                held, inFlight, idleNanos, arrivals, completions, heldNanos, inFlightNanos, busy, Optional.of(cause));
+    }
+}

@@ -1,0 +1,15 @@
+package io.wakeline.sync;
+
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the scaler wants of every interceptor for one revision.
+ *
+ * @param drain to take on
+ * @param kept drains whose write may have landed. An interceptor takes on any that it lacks, and keeps them until it has seen the result for itself
+ * @param refuseNanos how long from now to answer requests as failing; 0 for not at all
+ */
+public record RevisionOrder(Optional<DrainOrder> drain, Set<DrainOrder> kept, long refuseNanos) {
+    public static final RevisionOrder NONE = new RevisionOrder(Optional.empty(), Set.of(), 0);
+}

@@ -1,0 +1,21 @@
+package io.wakeline.sync;
+
+import io.wakeline.app.RevisionId;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * All that the scaler wants of an interceptor. Each replaces the one before, and a drain of the same epoch that it
+ * leaves out is called off. One that is older than the last, by epoch and then by round, changes nothing.
+ *
+ * @param since the mark of the last report that the scaler has from this interceptor
+ */
+public record ScalerOrders(
+        long epoch, long round, Map<RevisionId, RevisionOrder> revisions, Optional<ReportStamp> since) {
+    /** Orders that no interceptor obeys, for one who only wants to read. */
+    public static final ScalerOrders NONE = new ScalerOrders(0, 0, Map.of(), Optional.empty());
+
+    public ScalerOrders since(Optional<ReportStamp> stamp) {
+        return new ScalerOrders(epoch, round, revisions, stamp);
+    }
+}

@@ -1,0 +1,63 @@
+package io.wakeline.peer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.vertx.core.json.JsonObject;
+import io.wakeline.scaler.decide.KedaDemand;
+import io.wakeline.scaler.decide.MissingData;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SyncJsonTest {
+    @Test
+    void version1IsWrittenAsItAlwaysWas() {
+        assertThat(new JsonObject(SyncJson.write(Samples.ORDERS).encode()))
+                .isEqualTo(new JsonObject(Samples.ORDERS_TEXT));
+        assertThat(new JsonObject(SyncJson.write(Samples.REPORT).encode()))
+                .isEqualTo(new JsonObject(Samples.REPORT_TEXT));
+        assertThat(new JsonObject(OverviewJson.write(Samples.OVERVIEW).encode()))
+                .isEqualTo(new JsonObject(Samples.OVERVIEW_TEXT));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\"later\":{\"x\":[1]},"})
+    void version1IsReadWithOrWithoutTheFieldsOfALaterRelease(String extra) {
+        Function<String, JsonObject> sent = text -> new JsonObject(
+                text.replaceAll("\\{(?=\"(epoch|process|drain|mark|held|inForce|leading|name|id)\")", "{" + extra));
+
+        assertThat(SyncJson.orders(sent.apply(Samples.ORDERS_TEXT))).isEqualTo(Samples.ORDERS);
+        assertThat(SyncJson.report(sent.apply(Samples.REPORT_TEXT))).isEqualTo(Samples.REPORT);
+        assertThat(OverviewJson.read(sent.apply(Samples.OVERVIEW_TEXT))).isEqualTo(Samples.OVERVIEW);
+    }
+
+    @Test
+    void aSignatureIsTheHmacOfTheContextAndTheBody(@TempDir Path folder) throws IOException {
+        // printf 'b/v1/sync\n{}' | openssl dgst -sha256 -hmac a-secret-for-tests-only
+        assertThat(Samples.secret(folder.resolve("secret"), Samples.KEY + "\r\n")
+                        .sign("b" + SyncJson.SYNC, "{}".getBytes(StandardCharsets.UTF_8)))
+                .isEqualTo("27c4a43d27232eacf1ce28865ca95640dbebb1e42e5d6dda023976cbf9cb3e22");
+    }
+
+    @Test
+    void whatIsCountedForKedaArrivesWithItsDoubts() {
+        KedaDemand demand =
+                new KedaDemand(true, 2.5, new MissingData(Optional.of("b is silent"), Optional.of("a gap")));
+        RevisionStatus status = new RevisionStatus(
+                Samples.API, RevisionStatus.State.AWAKE, 100, 3, 2, 1, OptionalInt.empty(), "why", Optional.of(demand));
+        Overview overview = new Overview(List.of(status), List.of(), true);
+
+        assertThat(OverviewJson.read(OverviewJson.write(overview).toBuffer().toJsonObject()))
+                .isEqualTo(overview);
+    }
+}

@@ -1,0 +1,39 @@
+package io.wakeline.platform.process;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+
+/** Listens on an instance's port in its place, so that a test decides each answer and its moment. */
+final class FakeApp implements AutoCloseable {
+    private final ServerSocket server = new ServerSocket();
+
+    FakeApp(int port) throws IOException {
+        server.bind(LoopbackPorts.address(port));
+        server.setSoTimeout(30_000);
+    }
+
+    Socket accept() throws IOException {
+        return server.accept();
+    }
+
+    /** Answers the next request with this text, and returns the request's head. */
+    String reply(String text) throws IOException {
+        try (Socket socket = accept()) {
+            String head = SampleApp.readHead(socket);
+            socket.getOutputStream().write(text.getBytes(US_ASCII));
+            return head;
+        }
+    }
+
+    String reply(int status) throws IOException {
+        return reply("HTTP/1.1 " + status + " X\r\n\r\n");
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+    }
+}

@@ -1,0 +1,84 @@
+package io.wakeline.platform.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** The platform in a JVM of its own, which a test can kill or give another locale. */
+@EnabledOnOs(OS.LINUX)
+class HostTest extends Rig {
+    private final List<Process> hosts = new ArrayList<>();
+
+    @AfterEach
+    void endHosts() {
+        hosts.forEach(Process::destroyForcibly);
+    }
+
+    @Test
+    void nothingOutlivesAKilledJvm() throws IOException {
+        Process host = host("500", "trap '' TERM; sleep 300 & echo $! >deaf; trap - TERM; " + family());
+        List<Long> pids = new ArrayList<>(familyPids());
+        pids.add(pid("deaf"));
+        host.descendants().forEach(process -> pids.add(process.pid()));
+
+        host.destroyForcibly();
+
+        await().until(() -> pids.stream().noneMatch(Rig::alive));
+        assertThat(RELATIVES)
+                .allSatisfy(name -> assertThat(dir.resolve(name + ".signals")).hasContent("TERM"));
+    }
+
+    @Test
+    void theStopCommandRunsInTheAppsEnvironmentAfterTheJvmIsKilled() throws IOException {
+        Process host = host("30000", "sleep 300 & echo $! >pid; echo $PORT >port", "echo $name $root $PORT >stopped");
+        long pid = pid("pid");
+        String port = written("port");
+
+        host.destroyForcibly();
+
+        assertThat(written("stopped")).isEqualTo("shop /srv " + port);
+        await().until(() -> !alive(pid));
+    }
+
+    @Test
+    void aCleanEndLeavesNoWatchdog() throws IOException {
+        Process host = host("30000", "echo $$ >pid; " + IDLE);
+        written("pid");
+        List<Long> pids = host.children().map(ProcessHandle::pid).toList();
+        assertThat(pids).hasSize(2);
+
+        host.getOutputStream().close();
+
+        await().until(() -> !host.isAlive() && pids.stream().noneMatch(Rig::alive));
+        assertThat(host.exitValue()).isZero();
+    }
+
+    @Test
+    void textThatTheLocaleWouldGarbleIsRefused() throws IOException {
+        host("0", "echo cafE_ACUTE >out; " + IDLE);
+
+        await().until(() -> Files.exists(dir.resolve("out"))
+                || Files.readString(dir.resolve("host.log")).contains("LC_ALL=C.UTF-8"));
+        assertThat(dir.resolve("out")).doesNotExist();
+    }
+
+    private Process host(String... args) throws IOException {
+        List<String> java = List.of(JAVA, "-XX:TieredStopAtLevel=1", "-cp", CLASSPATH, SampleHost.class.getName());
+        ProcessBuilder builder = new ProcessBuilder(Executables.join(java, List.of(args)))
+                .directory(dir.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(dir.resolve("host.log").toFile());
+        builder.environment().put("LC_ALL", "C");
+        builder.environment().remove("JAVA_TOOL_OPTIONS");
+        Process host = builder.start();
+        hosts.add(host);
+        return host;
+    }
+}
