@@ -12,7 +12,7 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Times cold starts on the cluster, as docs/performance-kubernetes.md describes. It runs only when it is named. */
+/** Times cold starts on the cluster, as docs/performance.md describes. It runs only when it is named. */
 class WakeBenchmark {
     @RegisterExtension
     static final Installation wakeline = new Installation().set("javaOpts", "").set("resources.requests.cpu", "100m");

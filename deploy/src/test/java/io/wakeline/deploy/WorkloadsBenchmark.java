@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** As many sleeping Deployments as one installation is meant for. docs/performance-kubernetes.md has the method. */
+/** As many sleeping Deployments as one installation is meant for. docs/performance.md has the method. */
 class WorkloadsBenchmark {
     private static final int WORKLOADS = Integer.getInteger("workloads", 20_000);
     private static final String MEMORY = System.getProperty("memory", "2Gi");

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.parallel.Execution;
         disabledReason = "h2spec is a native binary")
 @Tag("slow")
 class H2specIT {
-    /** All but 5.1/6, 5.1/12 and 5.1.1/2, which docs/http2.md explains. h2spec can only be told what to run. */
+    /** All but 5.1/6, 5.1/12 and 5.1.1/2, which docs/requests.md explains. h2spec can only be told what to run. */
     private static final String CASES = "generic hpack http2/3 http2/4 http2/5.1/1 http2/5.1/2 http2/5.1/3 http2/5.1/4 "
             + "http2/5.1/5 http2/5.1/7 http2/5.1/8 http2/5.1/9 http2/5.1/10 http2/5.1/11 http2/5.1/13 http2/5.1.1/1 "
             + "http2/5.1.2 http2/5.3 http2/5.4 http2/5.5 http2/6 http2/7 http2/8";

@@ -115,7 +115,7 @@ class LoweringTest {
         assertThat(request.outcome).isEqualTo(Request.Outcome.SERVED);
     }
 
-    /** The limit that docs/simulation.md describes. Should this fail because it is mended, drop the excuse too. */
+    /** The limit that docs/architecture.md describes. Should this fail because it is mended, drop the excuse too. */
     @Test
     void aNewInterceptorCannotKnowOfAWriteThatNobodyRemembers() {
         Deployment app = world.awake("sleep-after=5s");

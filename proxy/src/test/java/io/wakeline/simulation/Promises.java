@@ -74,7 +74,7 @@ final class Promises {
                 limit.isPresent(), () -> pod + " " + how + " " + request + " from " + request.node + ", by " + write);
     }
 
-    /** Each of these is explained in docs/simulation.md. */
+    /** Each of these is explained in docs/architecture.md. */
     private Optional<String> knownLimit(Request request, Pod pod, Change write) {
         Node node = request.node;
         if (write.sender == null) {
