@@ -56,7 +56,7 @@ final class Deadlines {
         boolean page = phase == RequestPhase.HELD
                 && limits.waitingPage() < due - arrived
                 && WaitingPage.suits(request)
-                && !queue.serving();
+                && !queue.isServing();
         return page ? arrived + limits.waitingPage() : due;
     }
 

@@ -94,11 +94,11 @@ final class Destination implements RequestHeaders {
         if (affinity != null) {
             entry.prefer(affinity.memberAt(queue));
         }
-        return queue.enter(entry.routedBy(Objects.requireNonNull(split)).ignored(request.ignoredBy(queue)), now);
+        return queue.enqueue(entry.routedBy(Objects.requireNonNull(split)).ignored(request.ignoredBy(queue)), now);
     }
 
     boolean isMainPortOf(TrackedInstance tracked) {
-        return portRoute == null || tracked.behind(portRoute) == tracked;
+        return portRoute == null || tracked.forPort(portRoute) == tracked;
     }
 
     Protocol protocol(TrackedInstance tracked, Protocol usual) {
@@ -107,7 +107,7 @@ final class Destination implements RequestHeaders {
 
     /** Returns false if the instance has no such port. */
     boolean dial(UpstreamDialer dialer, TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener) {
-        TrackedInstance target = portRoute == null ? tracked : tracked.behind(portRoute);
+        TrackedInstance target = portRoute == null ? tracked : tracked.forPort(portRoute);
         if (target != null) {
             dialer.dial(target, protocol, listener);
         }

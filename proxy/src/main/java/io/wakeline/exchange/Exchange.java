@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Everything runs on the client's event loop; a gate's verdict is posted there. Every way out leads through
  * {@link #end}, which acts once, so whichever of a deadline, a grant or a closed socket comes first wins.
  */
-public final class Exchange implements QueueEntry.Holder, Runnable {
+public final class Exchange implements QueueEntry.Request, Runnable {
     private final LoopContext loopContext;
     private final ClientSide client;
     private final RequestHead request;
@@ -156,7 +156,7 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
     }
 
     @Override
-    public void decided(QueueEntry decided, AdmissionResult admission) {
+    public void onAdmission(QueueEntry decided, AdmissionResult admission) {
         loopContext.loop().execute(() -> {
             if (phase != RequestPhase.HELD) {
                 return;
@@ -182,16 +182,16 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
     private void follow(AdmissionResult admission, long now) {
         TrafficSplit split = destination.split();
         RevisionQueue instead =
-                admission == AdmissionResult.FAILING && split != null ? split.instead(queue(), now) : null;
+                admission == AdmissionResult.FAILING && split != null ? split.fallbackFor(queue(), now) : null;
         if (instead != null) {
             enter(instead, now);
         } else if (admission == AdmissionResult.HELD) {
             pass(RequestPhase.HELD, now);
         } else if (admission == AdmissionResult.GRANTED) {
             pass(RequestPhase.CONNECTING, now);
-            attempt = new UpstreamAttempt(this, client, loopContext, destination, queue(), entry.tracked());
+            attempt = new UpstreamAttempt(this, client, loopContext, destination, queue(), entry.instance());
             attempt.start(retries.repeating(), grpc == null && outbound.lacksLength() && body.awaited());
-        } else if (admission == AdmissionResult.IGNORED && queue().down()) {
+        } else if (admission == AdmissionResult.IGNORED && queue().isDown()) {
             fail(LocalReply.DOWN);
         } else {
             fail(LocalReply.refusing(admission, request));
@@ -220,7 +220,7 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
     }
 
     void notConnected(boolean instanceAtFault) {
-        if (destination.isMainPortOf(entry.tracked())) {
+        if (destination.isMainPortOf(entry.instance())) {
             requeue(instanceAtFault);
         } else if (attempt != null) {
             attempt.retryLater(() -> requeue(false));
@@ -232,7 +232,7 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
         body.forget();
         pass(RequestPhase.RESPONDING, loopContext.clock().nanos());
         if (entry.ignored()) {
-            queue().expend(entry, loopContext.clock().nanos());
+            queue().excludeFromDrain(entry, loopContext.clock().nanos());
         }
         if (status == 101) {
             requestEnded = false; // A tunnel's two directions are the two bodies.
@@ -275,7 +275,7 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
                             queue().id(),
                             cause,
                             () -> result + describe() + " at instance "
-                                    + entry.tracked().id());
+                                    + entry.instance().id());
         }
         fail(answer);
     }
@@ -325,7 +325,7 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
             client.timer().set(next, this);
         } else if (next != deadlines.due(phase, queue().limits())) {
             WakePlaceholder.post(loopContext, queue(), deadlines.due(phase, queue().limits()));
-            fail(WaitingPage.showing(queue().progress(now)));
+            fail(WaitingPage.showing(queue().coldStartProgress(now)));
         } else {
             fail(Deadlines.missed(phase));
         }
@@ -344,7 +344,7 @@ public final class Exchange implements QueueEntry.Holder, Runnable {
             loopContext.tunnels().closed(this);
         }
         if (queue != null) {
-            queue.leave(entry, now);
+            queue.remove(entry, now);
         }
         loopContext.recorder().record(queue, outcome, status, now - deadlines.arrived(), deadlines.heldNanos());
         timings.ended(queue, outcome, status, entry.ignored(), deadlines.heldNanos());

@@ -36,7 +36,7 @@ final class RequestTimings {
         connect += left == RequestPhase.CONNECTING ? now - lastStep : 0;
         response += left == RequestPhase.SENT ? now - lastStep : 0;
         holdBegan = entered == RequestPhase.HELD && holdBegan < 0 ? now - arrived : holdBegan;
-        instance = entered == RequestPhase.CONNECTING ? entry.tracked().id() : instance;
+        instance = entered == RequestPhase.CONNECTING ? entry.instance().id() : instance;
         lastStep = now;
     }
 

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
  * Waits at a gate in place of requests that were sent the waiting page, so that their wake goes on, through whatever
  * the revision needs first. A gate has at most one. It leaves once the revision has been raised. Belongs to its loop.
  */
-final class WakePlaceholder implements QueueEntry.Holder {
+final class WakePlaceholder implements QueueEntry.Request {
     private static final long LOOK_MILLIS = 50;
 
     private final LoopContext loopContext;
@@ -26,9 +26,9 @@ final class WakePlaceholder implements QueueEntry.Holder {
 
     /** Call it before the request leaves. {@code due} is when that would have timed out. */
     static void post(LoopContext loopContext, RevisionQueue queue, long due) {
-        if (unraised(queue) && !queue.stoodIn.getAndSet(true)) {
+        if (unraised(queue) && !queue.hasPlaceholder.getAndSet(true)) {
             WakePlaceholder placeholder = new WakePlaceholder(loopContext, queue, due);
-            if (queue.enter(placeholder.entry, loopContext.clock().nanos()) == AdmissionResult.HELD) {
+            if (queue.enqueue(placeholder.entry, loopContext.clock().nanos()) == AdmissionResult.HELD) {
                 placeholder.look();
             } else {
                 placeholder.leave();
@@ -50,15 +50,15 @@ final class WakePlaceholder implements QueueEntry.Holder {
     }
 
     @Override
-    public void decided(QueueEntry decided, AdmissionResult admission) {
+    public void onAdmission(QueueEntry decided, AdmissionResult admission) {
         loopContext.loop().execute(this::leave);
     }
 
     private void leave() {
         if (!gone) {
             gone = true;
-            queue.leave(entry, loopContext.clock().nanos());
-            queue.stoodIn.set(false);
+            queue.remove(entry, loopContext.clock().nanos());
+            queue.hasPlaceholder.set(false);
         }
     }
 }

@@ -17,37 +17,37 @@ final class BudgetUsage {
 
     /** Charges a new request for its first place, or returns the refusal. */
     @Nullable
-    AdmissionResult admit(QueueEntry entry, QueueEntry.Place place) {
-        if (!sockets.take(entry.socketsAt(place), false)) {
+    AdmissionResult admit(QueueEntry entry, QueueEntry.State state) {
+        if (!sockets.take(entry.socketsIn(state), false)) {
             return AdmissionResult.OUT_OF_SOCKETS;
         }
-        int bytes = bytesAt(entry, place);
+        int bytes = bytesIn(entry, state);
         if (bytes > 0 && !memory.take(bytes, false)) {
-            sockets.give(entry.socketsAt(place));
+            sockets.release(entry.socketsIn(state));
             return AdmissionResult.OVER_BUDGET;
         }
         return null;
     }
 
     /** Follows a request that was admitted. It is never refused again, even if that overdraws a budget. */
-    void move(QueueEntry entry, QueueEntry.Place to) {
-        sockets.give(entry.socketsAt(entry.place));
-        int before = bytesAt(entry, entry.place);
+    void move(QueueEntry entry, QueueEntry.State to) {
+        sockets.release(entry.socketsIn(entry.state));
+        int before = bytesIn(entry, entry.state);
         if (before > 0) {
-            memory.give(before);
+            memory.release(before);
         }
-        if (to != QueueEntry.Place.OUTSIDE) {
-            sockets.take(entry.socketsAt(to), true);
-            memory.take(bytesAt(entry, to), true);
+        if (to != QueueEntry.State.OUTSIDE) {
+            sockets.take(entry.socketsIn(to), true);
+            memory.take(bytesIn(entry, to), true);
         }
     }
 
     /** A revision's only request may always grow, as it is always admitted. */
     boolean resizeBody(QueueEntry entry, int bytes) {
-        int more = entry.place == QueueEntry.Place.OUTSIDE ? 0 : bytes - entry.bodyBytes;
+        int more = entry.state == QueueEntry.State.OUTSIDE ? 0 : bytes - entry.bodyBytes;
         if (more < 0) {
-            memory.give(-more);
-        } else if (more > 0 && !memory.take(more, memory.used() == bytesAt(entry, entry.place))) {
+            memory.release(-more);
+        } else if (more > 0 && !memory.take(more, memory.used() == bytesIn(entry, entry.state))) {
             return false;
         }
         entry.bodyBytes = bytes;
@@ -56,19 +56,19 @@ final class BudgetUsage {
 
     /** Whether a held request that has no socket yet could have those that it needs in flight. */
     boolean hasSocketsFor(QueueEntry entry) {
-        if (entry.socketsAt(QueueEntry.Place.HELD) > 0) {
+        if (entry.socketsIn(QueueEntry.State.HELD) > 0) {
             return true; // Those that wait may have all there are, and only serving them frees any.
         }
-        int needed = entry.socketsAt(QueueEntry.Place.GRANTED);
+        int needed = entry.socketsIn(QueueEntry.State.GRANTED);
         boolean has = sockets.take(needed, false);
         if (has) {
-            sockets.give(needed);
+            sockets.release(needed);
         }
         return has;
     }
 
-    private static int bytesAt(QueueEntry entry, QueueEntry.Place place) {
-        return switch (place) {
+    private static int bytesIn(QueueEntry entry, QueueEntry.State state) {
+        return switch (state) {
             case OUTSIDE -> 0;
             case HELD -> entry.bytes + entry.bodyBytes;
             case GRANTED -> Math.max(0, entry.headBytes - FREE_HEAD_BYTES) + entry.bodyBytes;

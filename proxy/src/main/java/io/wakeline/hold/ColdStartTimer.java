@@ -14,13 +14,13 @@ public final class ColdStartTimer {
     public record Progress(long elapsed, OptionalLong expected) {}
 
     /** A start can be over between two reports. */
-    private static final long TOLD_FOR_NANOS = 2_000_000_000;
+    private static final long CAUSE_REPORTED_NANOS = 2_000_000_000;
 
     private String request = "";
     private long requestAt;
     private long endedAt;
-    private OptionalLong since = OptionalLong.empty();
-    private OptionalLong last = OptionalLong.empty();
+    private OptionalLong startedAt = OptionalLong.empty();
+    private OptionalLong lastDuration = OptionalLong.empty();
     private OptionalLong requested = OptionalLong.empty();
 
     ColdStartTimer() {}
@@ -28,21 +28,21 @@ public final class ColdStartTimer {
     /** A request waits, and no instance is ready. */
     void requested(QueueEntry entry, Workload workload, long now) {
         if (requested.isEmpty()) {
-            request = workload.replicas() == 0 ? entry.holder.describe() : "";
+            request = workload.replicas() == 0 ? entry.request.describe() : "";
             requestAt = now;
             requested = OptionalLong.of(now);
-            since = OptionalLong.of(since.orElse(now));
+            startedAt = OptionalLong.of(startedAt.orElse(now));
         }
     }
 
     /** Follows the workload. If this ends a start that a request waited for, tells how long after that request. */
-    OptionalLong see(Workload before, Workload next, boolean holding, long now) {
+    OptionalLong update(Workload before, Workload next, boolean holding, long now) {
         OptionalLong took = OptionalLong.empty();
         if (next.ready() > 0) {
-            last = since.isPresent() ? OptionalLong.of(now - since.getAsLong()) : last;
+            lastDuration = startedAt.isPresent() ? OptionalLong.of(now - startedAt.getAsLong()) : lastDuration;
             took = requested.isPresent() ? OptionalLong.of(now - requested.getAsLong()) : took;
         } else if (before.replicas() == 0 && next.replicas() > 0) {
-            since = OptionalLong.of(since.orElse(now)); // Another interceptor may have woken it.
+            startedAt = OptionalLong.of(startedAt.orElse(now)); // Another interceptor may have woken it.
         }
         if (next.ready() > 0 || (next.replicas() == 0 && !holding)) {
             end(now);
@@ -51,19 +51,19 @@ public final class ColdStartTimer {
     }
 
     /** Adds the request that began this start. */
-    RevisionCounts explain(RevisionCounts counts, long now) {
-        boolean recent = !request.isEmpty() && (requested.isPresent() || now - endedAt < TOLD_FOR_NANOS);
+    RevisionCounts withCause(RevisionCounts counts, long now) {
+        boolean recent = !request.isEmpty() && (requested.isPresent() || now - endedAt < CAUSE_REPORTED_NANOS);
         return recent ? counts.wokenBy(new RevisionCounts.Cause(request, Math.max(0, now - requestAt))) : counts;
     }
 
     /** It is over, or the last request has given up before anything was started. */
     void end(long now) {
         endedAt = requested.isPresent() ? now : endedAt;
-        since = OptionalLong.empty();
+        startedAt = OptionalLong.empty();
         requested = OptionalLong.empty();
     }
 
     Progress progress(long now) {
-        return new Progress(Math.max(0, now - since.orElse(now)), last);
+        return new Progress(Math.max(0, now - startedAt.orElse(now)), lastDuration);
     }
 }

@@ -21,34 +21,34 @@ final class HeldRequestList {
         return first;
     }
 
-    /** Adds a ticket at the end or, if it {@code returns} from an instance, at the place that its number gives it. */
-    void add(QueueEntry entry, boolean returns) {
-        QueueEntry behind = returns ? first : null;
-        while (behind != null && behind.number < entry.number) {
-            behind = behind.behind;
+    /** Adds a ticket at the end or, if it {@code requeued} from an instance, at the place that its number gives it. */
+    void add(QueueEntry entry, boolean requeued) {
+        QueueEntry next = requeued ? first : null;
+        while (next != null && next.sequence < entry.sequence) {
+            next = next.next;
         }
-        link(behind == null ? last : behind.ahead, entry);
-        link(entry, behind);
+        link(next == null ? last : next.previous, entry);
+        link(entry, next);
         size++;
     }
 
     void remove(QueueEntry entry) {
-        link(entry.ahead, entry.behind);
-        entry.ahead = null;
-        entry.behind = null;
+        link(entry.previous, entry.next);
+        entry.previous = null;
+        entry.next = null;
         size--;
     }
 
-    private void link(@Nullable QueueEntry ahead, @Nullable QueueEntry behind) {
-        if (ahead == null) {
-            first = behind;
+    private void link(@Nullable QueueEntry previous, @Nullable QueueEntry next) {
+        if (previous == null) {
+            first = next;
         } else {
-            ahead.behind = behind;
+            previous.next = next;
         }
-        if (behind == null) {
-            last = ahead;
+        if (next == null) {
+            last = previous;
         } else {
-            behind.ahead = ahead;
+            next.previous = previous;
         }
     }
 }

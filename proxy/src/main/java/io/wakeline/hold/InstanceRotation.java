@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A revision's instances, and which of them may take a request. Belongs to the gate's lock. */
 final class InstanceRotation {
-    private final List<TrackedInstance> trackeds = new ArrayList<>();
+    private final List<TrackedInstance> instances = new ArrayList<>();
     private Set<String> draining = Set.of();
     private TrackedInstance[] serving = new TrackedInstance[0];
-    private int turn;
+    private int lastPicked;
     private boolean borrowing;
 
     /** Whether it was seen at zero, and has had no ready instance since. */
@@ -25,48 +25,49 @@ final class InstanceRotation {
 
     /** Returns the instances that have never been in rotation before. */
     List<TrackedInstance> update(Workload workload, Set<String> drained) {
-        int known = trackeds.size();
+        int known = instances.size();
         draining = drained;
         fromZero = workload.replicas() == 0 || (fromZero && workload.ready() == 0);
-        trackeds.forEach(tracked -> tracked.ready = false);
+        instances.forEach(tracked -> tracked.ready = false);
         for (Instance instance : workload.instances()) {
             // At zero, whatever is still there is about to be removed.
             if (instance.ready() && workload.replicas() > 0) {
                 find(workload, instance).ready = true;
             }
         }
-        List<TrackedInstance> added = List.copyOf(trackeds.subList(known, trackeds.size()));
+        List<TrackedInstance> added = List.copyOf(instances.subList(known, instances.size()));
         refresh();
         // One that is no longer ready stays while it has requests, so that they are still reported against it.
-        trackeds.removeIf(tracked -> !tracked.ready && tracked.busy == 0 && !stillStrays(tracked, workload));
+        instances.removeIf(
+                tracked -> !tracked.ready && tracked.inFlight == 0 && !keepsUnexpectedData(tracked, workload));
         return added;
     }
 
     /** One that comes back after a failed probe is still the same program. */
-    private static boolean stillStrays(TrackedInstance tracked, Workload workload) {
-        return tracked.stray() != TrackedInstance.Stray.NONE
+    private static boolean keepsUnexpectedData(TrackedInstance tracked, Workload workload) {
+        return tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE
                 && workload.instances().stream()
                         .anyMatch(instance -> instance.id().equals(tracked.id()));
     }
 
-    Optional<TrackedInstance> firstThatStrays() {
-        return trackeds.stream()
-                .filter(tracked -> tracked.stray() != TrackedInstance.Stray.NONE)
+    Optional<TrackedInstance> firstWithUnexpectedData() {
+        return instances.stream()
+                .filter(tracked -> tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE)
                 .findFirst();
     }
 
-    void endPacing() {
-        trackeds.forEach(tracked -> tracked.pace = Integer.MAX_VALUE);
+    void endSlowStart() {
+        instances.forEach(tracked -> tracked.slowStartLimit = Integer.MAX_VALUE);
     }
 
     private TrackedInstance find(Workload workload, Instance instance) {
-        for (TrackedInstance tracked : trackeds) {
+        for (TrackedInstance tracked : instances) {
             if (tracked.id().equals(instance.id()) && tracked.address().equals(instance.address())) {
                 return tracked;
             }
         }
         TrackedInstance tracked = new TrackedInstance(workload.id(), instance);
-        trackeds.add(tracked);
+        instances.add(tracked);
         return tracked;
     }
 
@@ -80,8 +81,8 @@ final class InstanceRotation {
     }
 
     private void refresh() {
-        trackeds.forEach(tracked -> tracked.inRotation = tracked.ready && !tracked.unreachable && !draining(tracked));
-        serving = trackeds.stream().filter(TrackedInstance::inRotation).toArray(TrackedInstance[]::new);
+        instances.forEach(tracked -> tracked.inRotation = tracked.ready && !tracked.unreachable && !draining(tracked));
+        serving = instances.stream().filter(TrackedInstance::inRotation).toArray(TrackedInstance[]::new);
     }
 
     boolean isEmpty() {
@@ -99,60 +100,60 @@ final class InstanceRotation {
     /** Of the instances with fewer than {@code cap} requests, the preferred or else the least busy. Equals take turns. */
     @Nullable
     TrackedInstance pick(int cap, @Nullable TrackedInstance preferred) {
-        if (preferred != null && preferred.inRotation && open(preferred) && preferred.busy < cap) {
+        if (preferred != null && preferred.inRotation && hasSlot(preferred) && preferred.inFlight < cap) {
             return preferred;
         }
         TrackedInstance best = null;
-        int first = turn + 1;
+        int first = lastPicked + 1;
         for (int i = 0; i < serving.length; i++) {
             int at = (first + i) % serving.length;
-            if (open(serving[at]) && serving[at].busy < (best == null ? cap : best.busy)) {
+            if (hasSlot(serving[at]) && serving[at].inFlight < (best == null ? cap : best.inFlight)) {
                 best = serving[at];
-                turn = at;
+                lastPicked = at;
             }
         }
         return best;
     }
 
-    private boolean open(TrackedInstance tracked) {
-        return borrowing ? tracked.lent > 0 : tracked.busy < tracked.pace;
+    private boolean hasSlot(TrackedInstance tracked) {
+        return borrowing ? tracked.borrowedSlots > 0 : tracked.inFlight < tracked.slowStartLimit;
     }
 
-    void borrow(boolean borrows) {
+    void setBorrowing(boolean borrows) {
         borrowing = borrows;
     }
 
-    void offer(Map<String, Integer> slots) {
+    void setBorrowedSlots(Map<String, Integer> slots) {
         for (TrackedInstance tracked : serving) {
-            tracked.lent = slots.getOrDefault(tracked.id(), 0);
+            tracked.borrowedSlots = slots.getOrDefault(tracked.id(), 0);
         }
     }
 
     /** The most slots that a lender could yet give. */
-    long unborrowed(int cap) {
+    long borrowableSlots(int cap) {
         return borrowing
                 ? Arrays.stream(serving)
-                        .mapToLong(tracked -> Math.max(0, cap - tracked.busy))
+                        .mapToLong(tracked -> Math.max(0, cap - tracked.inFlight))
                         .sum()
                 : 0;
     }
 
     /** The instances in rotation, starting with the one whose turn it is. */
-    List<String> inTurn() {
+    List<String> idsInPickOrder() {
         return IntStream.rangeClosed(1, serving.length)
-                .mapToObj(i -> serving[(turn + i) % serving.length].id())
+                .mapToObj(i -> serving[(lastPicked + i) % serving.length].id())
                 .toList();
     }
 
     /** Requests by instance id, with or without those that do not delay its removal. */
-    Map<String, Integer> busy(boolean withExpendable) {
-        Map<String, Integer> busy = new HashMap<>();
-        for (TrackedInstance tracked : trackeds) {
-            int requests = tracked.busy - (withExpendable ? 0 : tracked.expendable);
+    Map<String, Integer> inFlight(boolean withExcluded) {
+        Map<String, Integer> inFlight = new HashMap<>();
+        for (TrackedInstance tracked : instances) {
+            int requests = tracked.inFlight - (withExcluded ? 0 : tracked.excludedFromDrain);
             if (requests > 0) {
-                busy.merge(tracked.id(), requests, Integer::sum);
+                inFlight.merge(tracked.id(), requests, Integer::sum);
             }
         }
-        return busy;
+        return inFlight;
     }
 }

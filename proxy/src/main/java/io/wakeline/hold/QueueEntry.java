@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 public final class QueueEntry {
     /** The request behind a ticket. */
     @FunctionalInterface
-    public interface Holder {
+    public interface Request {
         /** Ends a wait. Called on any thread, outside the lock, and maybe after the holder has left. */
-        void decided(QueueEntry entry, AdmissionResult admission);
+        void onAdmission(QueueEntry entry, AdmissionResult admission);
 
         /** The request in words, for an operator who asks what woke a revision. Called on its own thread. */
         default String describe() {
@@ -17,13 +17,13 @@ public final class QueueEntry {
         }
     }
 
-    enum Place {
+    enum State {
         OUTSIDE,
         HELD,
         GRANTED
     }
 
-    final Holder holder;
+    final Request request;
     final int bytes;
     final int headBytes;
     private final boolean ownsSocket;
@@ -32,41 +32,41 @@ public final class QueueEntry {
     /** What its body takes until an instance has it, in any place. */
     int bodyBytes;
 
-    Place place = Place.OUTSIDE;
+    State state = State.OUTSIDE;
     /** Whether it is left out of the counts that keep a revision awake. */
     boolean ignored;
 
     /** Whether its instance may be removed under it. */
-    boolean expendable;
+    boolean excludedFromDrain;
 
     /** That of the route table that led it here. */
     long routeVersion = Long.MAX_VALUE;
 
-    long number;
-    long arrived;
+    long sequence;
+    long arrivedAt;
 
     @Nullable
-    TrackedInstance tracked;
+    TrackedInstance instance;
 
     @Nullable
     TrackedInstance preferred;
 
     @Nullable
-    QueueEntry ahead;
+    QueueEntry previous;
 
     @Nullable
-    QueueEntry behind;
+    QueueEntry next;
 
     /** Makes a ticket for a request that takes {@code bytes} of memory while it is held, beside its body. */
-    public QueueEntry(Holder holder, boolean ownsSocket, int bytes) {
-        this(holder, ownsSocket, bytes, 0);
+    public QueueEntry(Request request, boolean ownsSocket, int bytes) {
+        this(request, ownsSocket, bytes, 0);
     }
 
     /** The same, for a request that keeps {@code headBytes} of that while it is in flight too. */
-    public QueueEntry(Holder holder, boolean ownsSocket, int bytes, int headBytes) {
+    public QueueEntry(Request request, boolean ownsSocket, int bytes, int headBytes) {
         this.headBytes = headBytes;
         this.ownsSocket = ownsSocket;
-        this.holder = holder;
+        this.request = request;
         this.bytes = bytes;
     }
 
@@ -97,7 +97,7 @@ public final class QueueEntry {
         return ignored;
     }
 
-    int socketsAt(Place at) {
+    int socketsIn(State at) {
         return switch (at) {
             case OUTSIDE -> 0;
             case HELD -> ownsSocket && !onSpareSocket ? 1 : 0;
@@ -106,7 +106,7 @@ public final class QueueEntry {
     }
 
     /** The instance whose slot was granted. */
-    public TrackedInstance tracked() {
-        return Objects.requireNonNull(tracked);
+    public TrackedInstance instance() {
+        return Objects.requireNonNull(instance);
     }
 }

@@ -10,15 +10,15 @@ public interface QueueListener {
     /** An instance that is out of rotation has finished its last request. */
     void drained(RevisionQueue queue);
 
-    /** An instance refused a connection. It stays out of rotation until {@link RevisionQueue#reachable}. */
+    /** An instance refused a connection. It stays out of rotation until {@link RevisionQueue#markReachable}. */
     void unreachable(RevisionQueue queue, TrackedInstance tracked);
 
-    /** An instance takes only part of a backlog, until {@link RevisionQueue#quicken} a second from now. */
-    void paced(RevisionQueue queue, TrackedInstance tracked);
+    /** An instance takes only part of a backlog, until {@link RevisionQueue#raiseSlowStartLimit} a second from now. */
+    void slowStartLimited(RevisionQueue queue, TrackedInstance tracked);
 
-    /** The line waits for sockets. Other gates do not tell when they free some, so call {@link RevisionQueue#retry} soon. */
+    /** The line waits for sockets. Other gates do not tell when they free some, so call {@link RevisionQueue#retryDispatch} soon. */
     void lacksSockets(RevisionQueue queue);
 
     /** The first instance is ready, this long after a request found none. */
-    void warmed(RevisionQueue queue, long nanos);
+    void coldStartEnded(RevisionQueue queue, long nanos);
 }

@@ -22,7 +22,7 @@ final class RejectionState {
     }
 
     /** As failing, by the scaler's order. */
-    void order(long nanos, long now) {
+    void rejectFor(long nanos, long now) {
         until = nanos > 0 ? OptionalLong.of(now + nanos) : OptionalLong.empty();
     }
 
@@ -33,7 +33,7 @@ final class RejectionState {
             return closed;
         }
         boolean ordered = until.isPresent() && until.getAsLong() - now > 0;
-        boolean hopeless = workload.obstacle().isPresent() && workload.replicas() > 0 && workload.ready() == 0;
-        return ordered || (hopeless && workload.settings().get(Keys.FAIL_FAST)) ? AdmissionResult.FAILING : null;
+        boolean cannotStart = workload.obstacle().isPresent() && workload.replicas() > 0 && workload.ready() == 0;
+        return ordered || (cannotStart && workload.settings().get(Keys.FAIL_FAST)) ? AdmissionResult.FAILING : null;
     }
 }

@@ -15,7 +15,7 @@ public record RequestLimits(
         long maxDuration,
         int maxHeld,
         int maxConcurrency,
-        int firstPace,
+        int slowStartLimit,
         Protocol protocol,
         boolean reuseConnections,
         long waitingPage,

@@ -21,17 +21,17 @@ import org.jspecify.annotations.Nullable;
  * <p>One lock guards the line, the rotation and the totals. Nothing is called back under it: each change gathers what
  * it has to tell and tells it after unlocking. Whenever the lock is free, either the line is empty or there is no slot
  * or socket to take, so nobody can overtake a waiter. When a deadline and a grant meet, whichever reaches the request's own thread
- * first wins, and {@link #leave} frees whatever the ticket has by then.
+ * first wins, and {@link #remove} frees whatever the ticket has by then.
  */
 public final class RevisionQueue {
 
     /** Whether something waits here in place of requests that were sent the waiting page. */
-    public final AtomicBoolean stoodIn = new AtomicBoolean();
+    public final AtomicBoolean hasPlaceholder = new AtomicBoolean();
 
     private final Object lock = new Object();
     private final RevisionId id;
     private final QueueListener listener;
-    private final Consumer<RevisionQueue> onStarved;
+    private final Consumer<RevisionQueue> onNoInstance;
     private final ColdStartTimer coldStart = new ColdStartTimer();
 
     private final BudgetUsage usage;
@@ -42,16 +42,16 @@ public final class RevisionQueue {
     private volatile Workload workload;
     private volatile RequestLimits limits;
 
-    private boolean pacing;
+    private boolean inSlowStart;
     private boolean retryDue;
 
     /** The edition of the route table that last took requests away from this revision. */
-    private long bypassedIn;
+    private long reroutedInVersion;
 
-    /** {@code onStarved} hears that requests wait and no instance is in rotation. */
+    /** {@code onNoInstance} hears that requests wait and no instance is in rotation. */
     public RevisionQueue(
-            Workload workload, RequestBudgets budgets, QueueListener listener, Consumer<RevisionQueue> onStarved) {
-        this.onStarved = onStarved;
+            Workload workload, RequestBudgets budgets, QueueListener listener, Consumer<RevisionQueue> onNoInstance) {
+        this.onNoInstance = onNoInstance;
         this.id = workload.id();
         this.listener = listener;
         this.usage = new BudgetUsage(budgets);
@@ -74,51 +74,52 @@ public final class RevisionQueue {
     }
 
     /** Admits a new request. After {@code HELD} its holder hears once more. */
-    public AdmissionResult enter(QueueEntry entry, long now) {
+    public AdmissionResult enqueue(QueueEntry entry, long now) {
         AdmissionResult admission;
-        boolean firstToStarve;
+        boolean firstToWait;
         boolean needsRetry;
         synchronized (lock) {
             assigner.arrive(entry, now);
-            if (pacing && assigner.held() == 0) {
-                pacing = false;
-                rotation.endPacing();
+            if (inSlowStart && assigner.held() == 0) {
+                inSlowStart = false;
+                rotation.endSlowStart();
             }
-            AdmissionResult refusal = entry.routeVersion < bypassedIn ? AdmissionResult.REMOVED : refusal(now);
-            admission = refusal != null ? refusal : assigner.admit(entry, limits, now);
+            AdmissionResult rejectionReason =
+                    entry.routeVersion < reroutedInVersion ? AdmissionResult.REMOVED : rejectionReason(now);
+            admission = rejectionReason != null ? rejectionReason : assigner.admit(entry, limits, now);
             if (admission == AdmissionResult.HELD && workload.ready() == 0) {
                 coldStart.requested(entry, workload, now);
             }
-            firstToStarve = admission == AdmissionResult.HELD && assigner.held() == 1 && rotation.isEmpty();
+            firstToWait = admission == AdmissionResult.HELD && assigner.held() == 1 && rotation.isEmpty();
             needsRetry = admission == AdmissionResult.HELD && needsRetry();
         }
-        if (firstToStarve) {
-            onStarved.accept(this);
+        if (firstToWait) {
+            onNoInstance.accept(this);
         }
         if (needsRetry) {
             listener.lacksSockets(this);
         }
-        tell(List.of());
+        runCallbacks(List.of());
         return admission;
     }
 
     /** Frees whatever the ticket has: a slot, a place in the line, or nothing. */
-    public void leave(QueueEntry entry, long now) {
-        List<Runnable> news = List.of();
+    public void remove(QueueEntry entry, long now) {
+        List<Runnable> callbacks = List.of();
         synchronized (lock) {
-            TrackedInstance emptied = assigner.leave(entry, now);
+            TrackedInstance emptied = assigner.remove(entry, now);
             if (workload.replicas() == 0 && assigner.held() == 0) {
                 coldStart.end(now);
             }
             if (assigner.held() > 0 || emptied != null) {
-                news = new ArrayList<>(2);
-                dispatch(refusal(now), news, now);
+                callbacks = new ArrayList<>(2);
+                dispatch(rejectionReason(now), callbacks, now);
                 if (emptied != null) {
-                    news.add(() -> listener.drained(this));
+                    callbacks.add(() -> listener.drained(this));
                 }
             }
         }
-        tell(news);
+        runCallbacks(callbacks);
     }
 
     /** Sets what a request's body takes. Returns false, and changes nothing, if there is no memory for that. */
@@ -129,70 +130,70 @@ public final class RevisionQueue {
     }
 
     /** An ignored request has its response, and a long one must not keep its instance from being removed. */
-    public void expend(QueueEntry entry, long now) {
-        change(now, news -> {
-            if (assigner.expend(entry)) {
-                news.add(() -> listener.drained(this));
+    public void excludeFromDrain(QueueEntry entry, long now) {
+        change(now, callbacks -> {
+            if (assigner.excludeFromDrain(entry)) {
+                callbacks.add(() -> listener.drained(this));
             }
         });
     }
 
     /** Gives a slot back and returns to the head of the line. The holder hears once more, maybe at once. */
     public void requeue(QueueEntry entry, boolean unreachable, long now) {
-        change(now, news -> {
-            TrackedInstance tracked = entry.tracked();
+        change(now, callbacks -> {
+            TrackedInstance tracked = entry.instance();
             if (unreachable && !tracked.unreachable) {
                 rotation.reachable(tracked, false);
-                news.add(() -> listener.unreachable(this, tracked));
+                callbacks.add(() -> listener.unreachable(this, tracked));
             }
             assigner.requeue(entry, now);
-            dispatch(refusal(now), news, now);
-            if (entry.place == QueueEntry.Place.HELD && entry.routeVersion < bypassedIn) {
-                assigner.leave(entry, now);
-                news.add(() -> entry.holder.decided(entry, AdmissionResult.REMOVED));
+            dispatch(rejectionReason(now), callbacks, now);
+            if (entry.state == QueueEntry.State.HELD && entry.routeVersion < reroutedInVersion) {
+                assigner.remove(entry, now);
+                callbacks.add(() -> entry.request.onAdmission(entry, AdmissionResult.REMOVED));
             }
         });
     }
 
     /** Takes on the platform's view, and keeps exactly the {@code drained} instances out of rotation. */
     public void update(Workload next, Set<String> drained, long now) {
-        change(now, news -> {
+        change(now, callbacks -> {
             coldStart
-                    .see(workload, next, assigner.held() > 0, now)
-                    .ifPresent(took -> news.add(() -> listener.warmed(this, took)));
+                    .update(workload, next, assigner.held() > 0, now)
+                    .ifPresent(took -> callbacks.add(() -> listener.coldStartEnded(this, took)));
             if (!next.settings().equals(workload.settings())) {
                 limits = RequestLimits.of(next.settings());
             }
             workload = next;
             for (TrackedInstance added : rotation.update(next, drained)) {
                 if (assigner.held() > 0 && limits.maxConcurrency() == Integer.MAX_VALUE) {
-                    pace(added, limits.firstPace(), news);
+                    limitSlowStart(added, limits.slowStartLimit(), callbacks);
                 }
             }
         });
     }
 
     /** Doubles what a new instance may take of the backlog. */
-    public void quicken(TrackedInstance tracked, long now) {
-        change(now, news -> {
-            if (tracked.pace < Integer.MAX_VALUE) {
-                pace(tracked, (int) Math.min(2L * tracked.pace, Integer.MAX_VALUE), news);
+    public void raiseSlowStartLimit(TrackedInstance tracked, long now) {
+        change(now, callbacks -> {
+            if (tracked.slowStartLimit < Integer.MAX_VALUE) {
+                limitSlowStart(tracked, (int) Math.min(2L * tracked.slowStartLimit, Integer.MAX_VALUE), callbacks);
             }
         });
     }
 
-    private void pace(TrackedInstance tracked, int pace, List<Runnable> news) {
-        pacing = true;
-        tracked.pace = pace;
-        news.add(() -> listener.paced(this, tracked));
+    private void limitSlowStart(TrackedInstance tracked, int limitSlowStart, List<Runnable> callbacks) {
+        inSlowStart = true;
+        tracked.slowStartLimit = limitSlowStart;
+        callbacks.add(() -> listener.slowStartLimited(this, tracked));
     }
 
     /** Serves the line again, after {@link QueueListener#lacksSockets}. */
-    public void retry(long now) {
-        change(now, news -> retryDue = false);
+    public void retryDispatch(long now) {
+        change(now, callbacks -> retryDue = false);
     }
 
-    /** True once for each {@link #retry}. */
+    /** True once for each {@link #retryDispatch}. */
     private boolean needsRetry() {
         boolean needs = !retryDue && assigner.awaitsSockets();
         retryDue |= needs;
@@ -200,17 +201,17 @@ public final class RevisionQueue {
     }
 
     /** Refuses requests as failing for this long, unless an instance can take them. */
-    public void refuseFor(long nanos, long now) {
-        change(now, news -> rejection.order(nanos, now));
+    public void rejectFor(long nanos, long now) {
+        change(now, callbacks -> rejection.rejectFor(nanos, now));
     }
 
-    public void reachable(TrackedInstance tracked, long now) {
-        change(now, news -> rotation.reachable(tracked, true));
+    public void markReachable(TrackedInstance tracked, long now) {
+        change(now, callbacks -> rotation.reachable(tracked, true));
     }
 
     /** Refuses held and later requests with this verdict. Those in flight go on. */
     public void close(AdmissionResult admission, long now) {
-        change(now, news -> {
+        change(now, callbacks -> {
             if (rejection.close(admission)) {
                 usage.close();
             }
@@ -221,21 +222,21 @@ public final class RevisionQueue {
      * Sends the held requests to be routed again, because that edition of the routes leads some of them
      * elsewhere. One that an earlier edition leads here later on is sent after them.
      */
-    public void turnOut(long routeVersion, long now) {
-        change(now, news -> {
-            bypassedIn = routeVersion;
-            dispatch(AdmissionResult.REMOVED, news, now);
+    public void rerouteHeld(long routeVersion, long now) {
+        change(now, callbacks -> {
+            reroutedInVersion = routeVersion;
+            dispatch(AdmissionResult.REMOVED, callbacks, now);
         });
     }
 
-    public boolean refuses(long now) {
+    public boolean isRejecting(long now) {
         synchronized (lock) {
-            return refusal(now) != null;
+            return rejectionReason(now) != null;
         }
     }
 
     /** Whether the platform still offers this instance. */
-    public boolean offers(TrackedInstance tracked) {
+    public boolean isReady(TrackedInstance tracked) {
         synchronized (lock) {
             return tracked.ready && rejection.isOpen();
         }
@@ -257,14 +258,14 @@ public final class RevisionQueue {
     }
 
     /** Whether an instance is in rotation. */
-    public boolean serving() {
+    public boolean isServing() {
         synchronized (lock) {
             return !rotation.isEmpty();
         }
     }
 
     /** Whether it is awake and has no instance that takes requests. */
-    public boolean down() {
+    public boolean isDown() {
         synchronized (lock) {
             return rotation.down(workload);
         }
@@ -273,12 +274,12 @@ public final class RevisionQueue {
     /** What requests have shown to be wrong with the app. */
     public Optional<Problem> problem() {
         synchronized (lock) {
-            return rotation.firstThatStrays()
-                    .map(tracked -> new Problem(id.app().toString(), tracked.strayProblem()));
+            return rotation.firstWithUnexpectedData()
+                    .map(tracked -> new Problem(id.app().toString(), tracked.unexpectedDataProblem()));
         }
     }
 
-    public ColdStartTimer.Progress progress(long now) {
+    public ColdStartTimer.Progress coldStartProgress(long now) {
         synchronized (lock) {
             return coldStart.progress(now);
         }
@@ -286,7 +287,7 @@ public final class RevisionQueue {
 
     public RevisionCounts counts(long now) {
         synchronized (lock) {
-            return coldStart.explain(assigner.counts(now), now);
+            return coldStart.withCause(assigner.counts(now), now);
         }
     }
 
@@ -295,9 +296,9 @@ public final class RevisionQueue {
         onChange = task;
     }
 
-    /** While a gate borrows, its only slots are those given to {@link #spend}. Its own cap applies in any case. */
-    public void borrow(boolean borrows, long now) {
-        change(now, news -> rotation.borrow(borrows));
+    /** While a gate borrows, its only slots are those given to {@link #grantBorrowedSlots}. Its own cap applies in any case. */
+    public void setBorrowing(boolean borrows, long now) {
+        change(now, callbacks -> rotation.setBorrowing(borrows));
     }
 
     public SlotDemand demand(long now) {
@@ -307,11 +308,11 @@ public final class RevisionQueue {
     }
 
     /** Gives borrowed slots, by instance id, to the requests that wait now. The rest lapse. */
-    public void spend(Map<String, Integer> slots, long now) {
-        change(now, news -> {
-            rotation.offer(slots);
-            dispatch(refusal(now), news, now);
-            rotation.offer(Map.of());
+    public void grantBorrowedSlots(Map<String, Integer> slots, long now) {
+        change(now, callbacks -> {
+            rotation.setBorrowedSlots(slots);
+            dispatch(rejectionReason(now), callbacks, now);
+            rotation.setBorrowedSlots(Map.of());
         });
     }
 
@@ -320,42 +321,42 @@ public final class RevisionQueue {
     }
 
     private void change(long now, Change change) {
-        List<Runnable> news = new ArrayList<>();
+        List<Runnable> callbacks = new ArrayList<>();
         synchronized (lock) {
-            boolean starvedBefore = starved();
+            boolean waitedBefore = waitsForInstance();
             Workload before = workload;
-            change.apply(news);
-            dispatch(refusal(now), news, now);
-            if (starved()
-                    && (!starvedBefore
+            change.apply(callbacks);
+            dispatch(rejectionReason(now), callbacks, now);
+            if (waitsForInstance()
+                    && (!waitedBefore
                             || before.replicas() != workload.replicas()
                             || before.ready() != workload.ready())) {
-                news.add(() -> onStarved.accept(this));
+                callbacks.add(() -> onNoInstance.accept(this));
             }
         }
-        tell(news);
+        runCallbacks(callbacks);
     }
 
-    private void tell(List<Runnable> news) {
-        news.forEach(Runnable::run);
+    private void runCallbacks(List<Runnable> callbacks) {
+        callbacks.forEach(Runnable::run);
         Runnable task = onChange;
         if (task != null) {
             task.run();
         }
     }
 
-    private boolean starved() {
+    private boolean waitsForInstance() {
         return assigner.held() > 0 && rotation.isEmpty();
     }
 
-    private void dispatch(@Nullable AdmissionResult refusal, List<Runnable> news, long now) {
-        assigner.dispatch(refusal, limits.maxConcurrency(), news, now);
+    private void dispatch(@Nullable AdmissionResult rejectionReason, List<Runnable> callbacks, long now) {
+        assigner.dispatch(rejectionReason, limits.maxConcurrency(), callbacks, now);
         if (needsRetry()) {
-            news.add(() -> listener.lacksSockets(this));
+            callbacks.add(() -> listener.lacksSockets(this));
         }
     }
 
-    private @Nullable AdmissionResult refusal(long now) {
+    private @Nullable AdmissionResult rejectionReason(long now) {
         return rejection.admission(workload, !rotation.isEmpty(), now);
     }
 }

@@ -29,19 +29,19 @@ final class RunningTotals {
         return arrivals;
     }
 
-    void moved(QueueEntry.Place from, QueueEntry.Place to, long now) {
+    void moved(QueueEntry.State from, QueueEntry.State to, long now) {
         add(from, -1, now);
         add(to, 1, now);
-        if (to == QueueEntry.Place.OUTSIDE) {
+        if (to == QueueEntry.State.OUTSIDE) {
             lastActivity = now;
-            completions += from == QueueEntry.Place.GRANTED ? 1 : 0;
+            completions += from == QueueEntry.State.GRANTED ? 1 : 0;
         }
     }
 
-    private void add(QueueEntry.Place place, int requests, long now) {
-        if (place == QueueEntry.Place.HELD) {
+    private void add(QueueEntry.State state, int requests, long now) {
+        if (state == QueueEntry.State.HELD) {
             heldSum -= requests * now;
-        } else if (place == QueueEntry.Place.GRANTED) {
+        } else if (state == QueueEntry.State.GRANTED) {
             inFlightSum -= requests * now;
             inFlight += requests;
         }

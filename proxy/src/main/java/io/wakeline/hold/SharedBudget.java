@@ -9,13 +9,13 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class SharedBudget {
     private final long reserved;
-    private final long lendable;
+    private final long sharedLimit;
     private final AtomicInteger accounts = new AtomicInteger();
-    private final AtomicLong lent = new AtomicLong();
+    private final AtomicLong sharedUsed = new AtomicLong();
 
     public SharedBudget(long amount) {
         reserved = amount / 4;
-        lendable = amount - reserved;
+        sharedLimit = amount - reserved;
     }
 
     Account open() {
@@ -26,17 +26,17 @@ public final class SharedBudget {
     /** What one revision has taken. Belongs to its gate's lock. */
     final class Account {
         private long used;
-        private long borrowed;
+        private long fromShared;
 
         /** A revision that has taken nothing always gets what it asks for: that request is the one that wakes it. */
         boolean take(long amount, boolean force) {
-            long lacking = used + amount - borrowed - reserved / Math.max(1, accounts.get());
+            long lacking = used + amount - fromShared - reserved / Math.max(1, accounts.get());
             if (lacking > 0) {
-                if (lent.addAndGet(lacking) > lendable && !force && used > 0) {
-                    lent.addAndGet(-lacking);
+                if (sharedUsed.addAndGet(lacking) > sharedLimit && !force && used > 0) {
+                    sharedUsed.addAndGet(-lacking);
                     return false;
                 }
-                borrowed += lacking;
+                fromShared += lacking;
             }
             used += amount;
             return true;
@@ -46,12 +46,12 @@ public final class SharedBudget {
             return used;
         }
 
-        void give(long amount) {
+        void release(long amount) {
             used -= amount;
-            if (borrowed > 0) {
-                long repaid = Math.min(borrowed, amount);
-                borrowed -= repaid;
-                lent.addAndGet(-repaid);
+            if (fromShared > 0) {
+                long returned = Math.min(fromShared, amount);
+                fromShared -= returned;
+                sharedUsed.addAndGet(-returned);
             }
         }
 

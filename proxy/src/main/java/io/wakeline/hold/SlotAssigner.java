@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class SlotAssigner {
     private final InstanceRotation rotation;
     private final BudgetUsage usage;
-    private final HeldRequestList line = new HeldRequestList();
+    private final HeldRequestList waiting = new HeldRequestList();
     private final RunningTotals totals = new RunningTotals();
 
     private int ignoredHeld;
@@ -25,13 +25,13 @@ final class SlotAssigner {
     }
 
     int held() {
-        return line.size();
+        return waiting.size();
     }
 
     /** Counts an arrival, whether or not it is then admitted. */
     void arrive(QueueEntry entry, long now) {
-        entry.number = entry.ignored ? totals.uncounted() : totals.arrived(now);
-        entry.arrived = now;
+        entry.sequence = entry.ignored ? totals.uncounted() : totals.arrived(now);
+        entry.arrivedAt = now;
     }
 
     /** Gives a new ticket a slot or the last place in the line, or refuses it. */
@@ -39,73 +39,74 @@ final class SlotAssigner {
         if (entry.ignored && rotation.isEmpty()) {
             return AdmissionResult.IGNORED;
         }
-        TrackedInstance tracked = line.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry.preferred) : null;
-        int excess = line.size() - limits.maxHeld();
+        TrackedInstance tracked = waiting.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry.preferred) : null;
+        int excess = waiting.size() - limits.maxHeld();
         // A request that is only waiting for its lender's answer must not be refused while instances have room.
-        AdmissionResult refusal =
-                tracked == null && excess >= 0 && excess >= rotation.unborrowed(limits.maxConcurrency())
+        AdmissionResult rejection =
+                tracked == null && excess >= 0 && excess >= rotation.borrowableSlots(limits.maxConcurrency())
                         ? AdmissionResult.QUEUE_FULL
-                        : usage.admit(entry, tracked == null ? QueueEntry.Place.HELD : QueueEntry.Place.GRANTED);
-        if (refusal != null) {
-            return refusal;
+                        : usage.admit(entry, tracked == null ? QueueEntry.State.HELD : QueueEntry.State.GRANTED);
+        if (rejection != null) {
+            return rejection;
         }
         if (tracked != null) {
             grant(entry, tracked, now);
             return AdmissionResult.GRANTED;
         }
-        line.add(entry, false);
-        move(entry, QueueEntry.Place.HELD, now);
+        waiting.add(entry, false);
+        move(entry, QueueEntry.State.HELD, now);
         return AdmissionResult.HELD;
     }
 
     /** Returns the instance if this ends its drain. */
     @Nullable
-    TrackedInstance leave(QueueEntry entry, long now) {
-        TrackedInstance emptied = vacate(entry);
-        move(entry, QueueEntry.Place.OUTSIDE, now);
+    TrackedInstance remove(QueueEntry entry, long now) {
+        TrackedInstance emptied = release(entry);
+        move(entry, QueueEntry.State.OUTSIDE, now);
         return emptied;
     }
 
     /** Lets an ignored request's instance go without waiting for it. Returns whether that ends a drain. */
-    boolean expend(QueueEntry entry) {
-        if (entry.place != QueueEntry.Place.GRANTED || entry.expendable) {
+    boolean excludeFromDrain(QueueEntry entry) {
+        if (entry.state != QueueEntry.State.GRANTED || entry.excludedFromDrain) {
             return false;
         }
-        entry.expendable = true;
-        TrackedInstance tracked = entry.tracked();
-        return ++tracked.expendable == tracked.busy && rotation.draining(tracked);
+        entry.excludedFromDrain = true;
+        TrackedInstance tracked = entry.instance();
+        return ++tracked.excludedFromDrain == tracked.inFlight && rotation.draining(tracked);
     }
 
     void requeue(QueueEntry entry, long now) {
-        vacate(entry);
-        line.add(entry, true);
-        move(entry, QueueEntry.Place.HELD, now);
+        release(entry);
+        waiting.add(entry, true);
+        move(entry, QueueEntry.State.HELD, now);
     }
 
     /** Serves the line from its head while there are slots, or refuses all of it. */
-    void dispatch(@Nullable AdmissionResult refusal, int cap, List<Runnable> news, long now) {
-        if (ignoredHeld > 0 && refusal == null && rotation.isEmpty()) {
-            turnAwayIgnored(news, now);
+    void dispatch(@Nullable AdmissionResult rejection, int cap, List<Runnable> callbacks, long now) {
+        if (ignoredHeld > 0 && rejection == null && rotation.isEmpty()) {
+            rejectIgnored(callbacks, now);
         }
-        while (line.first() != null) {
-            QueueEntry entry = line.first();
-            TrackedInstance tracked = refusal == null ? rotation.pick(cap, entry.preferred) : null;
-            if (refusal == null && (tracked == null || awaitsSockets(entry))) {
+        while (waiting.first() != null) {
+            QueueEntry entry = waiting.first();
+            TrackedInstance tracked = rejection == null ? rotation.pick(cap, entry.preferred) : null;
+            if (rejection == null && (tracked == null || awaitsSockets(entry))) {
                 return;
             }
-            line.remove(entry);
+            waiting.remove(entry);
             if (tracked != null) {
                 grant(entry, tracked, now);
             } else {
-                move(entry, QueueEntry.Place.OUTSIDE, now);
+                move(entry, QueueEntry.State.OUTSIDE, now);
             }
-            news.add(() -> entry.holder.decided(entry, refusal == null ? AdmissionResult.GRANTED : refusal));
+            callbacks.add(
+                    () -> entry.request.onAdmission(entry, rejection == null ? AdmissionResult.GRANTED : rejection));
         }
     }
 
     /** Whether the head of the line lacks sockets, which any revision's requests may free. */
     boolean awaitsSockets() {
-        QueueEntry first = line.first();
+        QueueEntry first = waiting.first();
         return first != null && !rotation.isEmpty() && awaitsSockets(first);
     }
 
@@ -114,63 +115,68 @@ final class SlotAssigner {
         return totals.inFlight() + ignoredInFlight > 0 && !usage.hasSocketsFor(entry);
     }
 
-    private void turnAwayIgnored(List<Runnable> news, long now) {
-        for (QueueEntry next = line.first(); next != null; ) {
+    private void rejectIgnored(List<Runnable> callbacks, long now) {
+        for (QueueEntry next = waiting.first(); next != null; ) {
             QueueEntry entry = next;
-            next = entry.behind;
+            next = entry.next;
             if (entry.ignored) {
-                leave(entry, now);
-                news.add(() -> entry.holder.decided(entry, AdmissionResult.IGNORED));
+                remove(entry, now);
+                callbacks.add(() -> entry.request.onAdmission(entry, AdmissionResult.IGNORED));
             }
         }
     }
 
     RevisionCounts counts(long now) {
-        return totals.read(line.size() - ignoredHeld, busy(false), now);
+        return totals.read(waiting.size() - ignoredHeld, inFlightByInstance(false), now);
     }
 
     SlotDemand demand(int cap, long now) {
-        QueueEntry first = line.first();
+        QueueEntry first = waiting.first();
         // Slots that could not be used would lapse, and be asked for again at once.
         return first == null || rotation.isEmpty() || awaitsSockets(first)
-                ? SlotDemand.using(cap, busy(true))
-                : new SlotDemand(cap, busy(true), line.size(), Math.max(0, now - first.arrived), rotation.inTurn());
+                ? SlotDemand.using(cap, inFlightByInstance(true))
+                : new SlotDemand(
+                        cap,
+                        inFlightByInstance(true),
+                        waiting.size(),
+                        Math.max(0, now - first.arrivedAt),
+                        rotation.idsInPickOrder());
     }
 
-    private Map<String, Integer> busy(boolean withExpendable) {
-        return totals.inFlight() + ignoredInFlight == 0 ? Map.of() : rotation.busy(withExpendable);
+    private Map<String, Integer> inFlightByInstance(boolean withExcluded) {
+        return totals.inFlight() + ignoredInFlight == 0 ? Map.of() : rotation.inFlight(withExcluded);
     }
 
     private void grant(QueueEntry entry, TrackedInstance tracked, long now) {
-        tracked.busy++;
-        tracked.lent = Math.max(0, tracked.lent - 1);
-        entry.tracked = tracked;
-        move(entry, QueueEntry.Place.GRANTED, now);
+        tracked.inFlight++;
+        tracked.borrowedSlots = Math.max(0, tracked.borrowedSlots - 1);
+        entry.instance = tracked;
+        move(entry, QueueEntry.State.GRANTED, now);
     }
 
-    private @Nullable TrackedInstance vacate(QueueEntry entry) {
-        if (entry.place == QueueEntry.Place.HELD) {
-            line.remove(entry);
-        } else if (entry.place == QueueEntry.Place.GRANTED) {
-            TrackedInstance tracked = entry.tracked();
-            tracked.expendable -= entry.expendable ? 1 : 0;
-            entry.expendable = false;
-            return --tracked.busy == tracked.expendable && rotation.draining(tracked) ? tracked : null;
+    private @Nullable TrackedInstance release(QueueEntry entry) {
+        if (entry.state == QueueEntry.State.HELD) {
+            waiting.remove(entry);
+        } else if (entry.state == QueueEntry.State.GRANTED) {
+            TrackedInstance tracked = entry.instance();
+            tracked.excludedFromDrain -= entry.excludedFromDrain ? 1 : 0;
+            entry.excludedFromDrain = false;
+            return --tracked.inFlight == tracked.excludedFromDrain && rotation.draining(tracked) ? tracked : null;
         }
         return null;
     }
 
-    private void move(QueueEntry entry, QueueEntry.Place to, long now) {
-        if (entry.place != QueueEntry.Place.OUTSIDE) {
+    private void move(QueueEntry entry, QueueEntry.State to, long now) {
+        if (entry.state != QueueEntry.State.OUTSIDE) {
             usage.move(entry, to);
         }
         if (entry.ignored) {
-            ignoredHeld += (to == QueueEntry.Place.HELD ? 1 : 0) - (entry.place == QueueEntry.Place.HELD ? 1 : 0);
+            ignoredHeld += (to == QueueEntry.State.HELD ? 1 : 0) - (entry.state == QueueEntry.State.HELD ? 1 : 0);
             ignoredInFlight +=
-                    (to == QueueEntry.Place.GRANTED ? 1 : 0) - (entry.place == QueueEntry.Place.GRANTED ? 1 : 0);
+                    (to == QueueEntry.State.GRANTED ? 1 : 0) - (entry.state == QueueEntry.State.GRANTED ? 1 : 0);
         } else {
-            totals.moved(entry.place, to, now);
+            totals.moved(entry.state, to, now);
         }
-        entry.place = to;
+        entry.state = to;
     }
 }

@@ -11,37 +11,37 @@ import org.jspecify.annotations.Nullable;
 /** An instance as its gate knows it. Compared by identity. The mutable fields belong to the gate's lock. */
 public final class TrackedInstance {
     /** The worst that it has sent over HTTP/1 when no answer was due. */
-    public enum Stray {
+    public enum UnexpectedData {
         NONE,
         BYTES,
         /** Bytes that would pass for the answer to the next request. */
-        ANSWERS
+        RESPONSE
     }
 
     private final RevisionId revision;
     private final String id;
     private final InetSocketAddress address;
     private final Map<String, Integer> ports;
-    private final Map<Integer, TrackedInstance> sides = new ConcurrentHashMap<>();
+    private final Map<Integer, TrackedInstance> otherPorts = new ConcurrentHashMap<>();
 
     /** The one on the main port, which has the state of all. */
     private final TrackedInstance main;
 
-    private volatile Stray stray = Stray.NONE;
+    private volatile UnexpectedData unexpectedData = UnexpectedData.NONE;
     volatile boolean inRotation;
 
-    int busy;
+    int inFlight;
     /** Those of its requests that do not delay its removal. */
-    int expendable;
+    int excludedFromDrain;
 
     boolean ready;
     boolean unreachable;
 
     /** How many requests it may have while it is new to a backlog. */
-    int pace = Integer.MAX_VALUE;
+    int slowStartLimit = Integer.MAX_VALUE;
 
     /** Borrowed slots that are being spent. Zero whenever the lock is free. */
-    int lent;
+    int borrowedSlots;
 
     TrackedInstance(RevisionId revision, Instance instance) {
         this(revision, instance.id(), instance.address(), instance.ports(), null);
@@ -61,7 +61,7 @@ public final class TrackedInstance {
     }
 
     /** The same instance on the port that a door names, or null if it has none of that name. */
-    public @Nullable TrackedInstance behind(ServicePortRoute portRoute) {
+    public @Nullable TrackedInstance forPort(ServicePortRoute portRoute) {
         Integer port = ports.get(portRoute.port());
         if (port == null
                 && Character.isDigit(portRoute.port().charAt(0))
@@ -72,7 +72,7 @@ public final class TrackedInstance {
         if (port == null || port == address.getPort()) {
             return port == null ? null : this;
         }
-        return sides.computeIfAbsent(
+        return otherPorts.computeIfAbsent(
                 port,
                 number -> new TrackedInstance(
                         revision, id, new InetSocketAddress(address.getAddress(), number), ports, this));
@@ -84,21 +84,21 @@ public final class TrackedInstance {
     }
 
     /** Any thread may ask. */
-    public Stray stray() {
-        return main.stray;
+    public UnexpectedData unexpectedData() {
+        return main.unexpectedData;
     }
 
     /** Any thread may call. Returns whether these are its first stray bytes. */
-    public boolean sent(Stray kind) {
+    public boolean recordUnexpected(UnexpectedData kind) {
         synchronized (main) {
-            Stray before = main.stray;
-            main.stray = kind.compareTo(before) > 0 ? kind : before;
-            return before == Stray.NONE;
+            UnexpectedData before = main.unexpectedData;
+            main.unexpectedData = kind.compareTo(before) > 0 ? kind : before;
+            return before == UnexpectedData.NONE;
         }
     }
 
     /** For the app's owner. */
-    public String strayProblem() {
+    public String unexpectedDataProblem() {
         return "instance " + id + " sent bytes beyond the end of an answer, which could reach another client, so each"
                 + " request to it gets a new connection. Look for a wrong Content-Length, a body in an answer to HEAD,"
                 + " or a second answer. Until that is mended, set reuse-connections to false";

@@ -53,14 +53,14 @@ public final class TrafficSplit {
     /**
      * The gate of the revision that a cookie names, if that has traffic, or else one by weight.
      *
-     * @param dice from 0 up to 1
+     * @param random from 0 up to 1
      */
-    public RevisionQueue pick(@Nullable String wanted, double dice) {
+    public RevisionQueue pick(@Nullable String wanted, double random) {
         if (shares.size() == 1) {
             return shares.get(0).queue();
         }
         Share chosen = null;
-        long left = (long) (dice * (double) total);
+        long left = (long) (random * (double) total);
         for (Share share : shares) {
             if (share.weight() > 0 && share.queue().id().name().equals(wanted)) {
                 return share.queue();
@@ -72,9 +72,9 @@ public final class TrafficSplit {
     }
 
     /** Where a request goes that a failing revision has turned away: to the largest share that is not failing too. */
-    public @Nullable RevisionQueue instead(RevisionQueue failing, long now) {
+    public @Nullable RevisionQueue fallbackFor(RevisionQueue failing, long now) {
         return shares.stream()
-                .filter(share -> share.queue() != failing && !share.queue().refuses(now))
+                .filter(share -> share.queue() != failing && !share.queue().isRejecting(now))
                 .max(Comparator.comparingInt(Share::weight))
                 .map(Share::queue)
                 .orElse(null);

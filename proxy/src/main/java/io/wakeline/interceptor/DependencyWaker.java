@@ -96,7 +96,7 @@ final class DependencyWaker {
                     .filter(queues -> queues.stream().noneMatch(DependencyWaker::dependable))
                     .flatMap(List::stream)
                     .toList();
-            if (unmet.isEmpty() && !queue.refuses(now)) {
+            if (unmet.isEmpty() && !queue.isRejecting(now)) {
                 free.add(queue);
             }
             for (RevisionQueue needed : unmet) {
@@ -123,7 +123,7 @@ final class DependencyWaker {
 
     /** A dependant reaches it by the platform's own ways, so it is not enough that our probes pass. */
     private static boolean dependable(RevisionQueue queue) {
-        return queue.serving() && queue.workload().confirmed() > 0;
+        return queue.isServing() && queue.workload().confirmed() > 0;
     }
 
     private List<RevisionQueue> serving(AppId id) {

@@ -56,7 +56,7 @@ final class OrderHandler {
             drains.computeIfAbsent(id, key -> new ActiveDrains()).obey(orders.epoch(), order);
             RevisionQueue queue = queues.get(id);
             if (queue != null) {
-                queue.refuseFor(order.refuseNanos(), now);
+                queue.rejectFor(order.refuseNanos(), now);
             }
             review(id);
         }

@@ -6,7 +6,7 @@ import io.wakeline.hold.RevisionQueue;
 public interface QueueObserver {
     void opened(RevisionQueue queue);
 
-    void warmed(RevisionQueue queue, long coldStartNanos);
+    void coldStartEnded(RevisionQueue queue, long coldStartNanos);
 
     void closed(RevisionQueue queue);
 }

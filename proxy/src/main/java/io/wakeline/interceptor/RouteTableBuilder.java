@@ -84,7 +84,7 @@ final class RouteTableBuilder {
 
     /** Empties the gates that the last build leads fewer requests to. Its table must be in use by now. */
     void turnOutBypassed(long now) {
-        bypassed.forEach(queue -> queue.turnOut(routeVersion, now));
+        bypassed.forEach(queue -> queue.rerouteHeld(routeVersion, now));
     }
 
     private void add(

@@ -70,7 +70,7 @@ final class SlotBorrower {
 
     /** Lets the gate apply the cap alone, for as long as its lender is silent. */
     void review() {
-        queue.borrow(shared && !line.silent(), clock.nanos());
+        queue.setBorrowing(shared && !line.silent(), clock.nanos());
     }
 
     /** What this lender is to be told. */
@@ -84,7 +84,7 @@ final class SlotBorrower {
 
     void spend(SlotLenderClient from, Map<String, Integer> slots) {
         if (asks(from)) {
-            queue.spend(slots, clock.nanos());
+            queue.grantBorrowedSlots(slots, clock.nanos());
         }
     }
 

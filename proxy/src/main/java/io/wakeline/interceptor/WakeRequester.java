@@ -68,30 +68,30 @@ public final class WakeRequester implements QueueListener {
     }
 
     @Override
-    public void paced(RevisionQueue queue, TrackedInstance tracked) {
-        scheduler.after(Duration.ofSeconds(1), () -> queue.quicken(tracked, clock.nanos()));
+    public void slowStartLimited(RevisionQueue queue, TrackedInstance tracked) {
+        scheduler.after(Duration.ofSeconds(1), () -> queue.raiseSlowStartLimit(tracked, clock.nanos()));
     }
 
     @Override
     public void lacksSockets(RevisionQueue queue) {
-        scheduler.after(SOCKET_RETRY, () -> queue.retry(clock.nanos()));
+        scheduler.after(SOCKET_RETRY, () -> queue.retryDispatch(clock.nanos()));
     }
 
     @Override
-    public void warmed(RevisionQueue queue, long nanos) {
-        observer.warmed(queue, nanos);
+    public void coldStartEnded(RevisionQueue queue, long nanos) {
+        observer.coldStartEnded(queue, nanos);
     }
 
     private void probeAfter(long millis, int tries, RevisionQueue queue, TrackedInstance tracked) {
         scheduler.after(Duration.ofMillis(millis), () -> {
-            if (!queue.offers(tracked)) {
+            if (!queue.isReady(tracked)) {
                 // Should the platform offer it again, it starts with a clean record.
-                queue.reachable(tracked, clock.nanos());
+                queue.markReachable(tracked, clock.nanos());
                 return;
             }
             prober.accepts(tracked.address()).thenAccept(accepts -> {
                 if (accepts) {
-                    queue.reachable(tracked, clock.nanos());
+                    queue.markReachable(tracked, clock.nanos());
                 } else {
                     if (tries > 0 && tries % TRIES_BEFORE_TELLING == 0) {
                         waker.unreachable(queue.id(), tracked.id());

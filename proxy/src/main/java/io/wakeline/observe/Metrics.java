@@ -117,7 +117,7 @@ public final class Metrics implements OutcomeRecorder, QueueObserver {
     }
 
     @Override
-    public void warmed(RevisionQueue queue, long coldStartNanos) {
+    public void coldStartEnded(RevisionQueue queue, long coldStartNanos) {
         RevisionMeters meters = revisions.get(queue);
         if (meters != null) {
             meters.time(

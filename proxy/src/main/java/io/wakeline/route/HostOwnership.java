@@ -28,7 +28,7 @@ final class HostOwnership {
     private static final String ALLOW = "wakeline.io/" + Keys.SHARE_HOSTS_WITH;
 
     /** One namespace's wish for one host, over all of its routes. */
-    private static final class Wish {
+    private static final class HostClaim {
         final String host;
         final String namespace;
         final int order;
@@ -39,14 +39,14 @@ final class HostOwnership {
         Optional<String> refusal = Optional.empty();
         Optional<String> warning = Optional.empty();
 
-        Wish(String host, Route<?> route, int order) {
+        HostClaim(String host, Route<?> route, int order) {
             this.host = host;
             this.namespace = route.app().namespace();
             this.order = order;
             this.unchecked = route.unchecked();
         }
 
-        boolean allows(Wish other) {
+        boolean allows(HostClaim other) {
             return namespace.equals(other.namespace)
                     || sharedWith.stream().anyMatch(names -> names.contains("*") || names.contains(other.namespace));
         }
@@ -61,18 +61,18 @@ final class HostOwnership {
         }
     }
 
-    private final Map<NamespacedHost, Wish> wishes = new LinkedHashMap<>();
-    private final Map<String, Wish> granted = new HashMap<>();
+    private final Map<NamespacedHost, HostClaim> claims = new LinkedHashMap<>();
+    private final Map<String, HostClaim> granted = new HashMap<>();
 
     /** For each wildcard that anyone asks for, the granted hosts within it. */
-    private final Map<String, List<Wish>> within = new HashMap<>();
+    private final Map<String, List<HostClaim>> within = new HashMap<>();
 
     HostOwnership(List<? extends Route<?>> inClaimOrder) {
         for (Route<?> route : inClaimOrder) {
             for (String host : route.settings().get(Keys.HOSTS)) {
-                wishes.computeIfAbsent(
+                claims.computeIfAbsent(
                                 new NamespacedHost(route.app().namespace(), host),
-                                first -> new Wish(host, route, wishes.size()))
+                                first -> new HostClaim(host, route, claims.size()))
                         .sharedWith
                         .add(route.settings().get(Keys.SHARE_HOSTS_WITH));
                 if (host.startsWith("*")) {
@@ -80,48 +80,48 @@ final class HostOwnership {
                 }
             }
         }
-        wishes.values().forEach(this::judge);
-        wishes.values().stream()
-                .filter(wish -> wish.refusal.isEmpty())
+        claims.values().forEach(this::decide);
+        claims.values().stream()
+                .filter(claim -> claim.refusal.isEmpty())
                 .forEach(narrow -> grantedAround(narrow.host).forEach(wide -> warn(wide, narrow)));
     }
 
-    private void judge(Wish wish) {
-        Wish same = granted.get(wish.host);
+    private void decide(HostClaim claim) {
+        HostClaim same = granted.get(claim.host);
         if (same != null) {
-            wish.refusal = Optional.of("the host " + wish.host + " belongs to the namespace " + same.namespace
+            claim.refusal = Optional.of("the host " + claim.host + " belongs to the namespace " + same.namespace
                     + ", which claimed it first");
             return;
         }
-        wish.refusal = Stream.concat(
-                        grantedAround(wish.host).filter(wide -> conflict(wide, wish)),
-                        within.getOrDefault(wish.host, List.of()).stream().filter(narrow -> conflict(wish, narrow)))
+        claim.refusal = Stream.concat(
+                        grantedAround(claim.host).filter(wide -> conflict(wide, claim)),
+                        within.getOrDefault(claim.host, List.of()).stream().filter(narrow -> conflict(claim, narrow)))
                 .findFirst()
-                .map(first -> "the host " + wish.host + " overlaps with " + first
+                .map(first -> "the host " + claim.host + " overlaps with " + first
                         + ", which claimed it first and can allow this with " + ALLOW);
-        if (wish.refusal.isEmpty()) {
-            granted.put(wish.host, wish);
-            wildcardsAround(wish.host)
+        if (claim.refusal.isEmpty()) {
+            granted.put(claim.host, claim);
+            wildcardsAround(claim.host)
                     .forEach(
-                            wide -> within.getOrDefault(wide, new ArrayList<>()).add(wish));
+                            wide -> within.getOrDefault(wide, new ArrayList<>()).add(claim));
         }
     }
 
     /** A later wildcard that allows the hosts within it takes nothing from them, so it needs no leave. */
-    private static boolean conflict(Wish wide, Wish narrow) {
+    private static boolean conflict(HostClaim wide, HostClaim narrow) {
         return !wide.host.equals("*") && !wide.allows(narrow) && !fallsThrough(narrow, wide);
     }
 
     /** Whether requests that match no route of the narrow host may go to the wide one's. */
-    private static boolean fallsThrough(Wish narrow, Wish wide) {
+    private static boolean fallsThrough(HostClaim narrow, HostClaim wide) {
         return agreed(wide, narrow) || (wide.unchecked && narrow.unchecked);
     }
 
-    private static boolean agreed(Wish wide, Wish narrow) {
+    private static boolean agreed(HostClaim wide, HostClaim narrow) {
         return (wide.order < narrow.order && !wide.host.equals("*")) ? wide.allows(narrow) : narrow.allows(wide);
     }
 
-    private static void warn(Wish wide, Wish narrow) {
+    private static void warn(HostClaim wide, HostClaim narrow) {
         if (agreed(wide, narrow)) {
             return;
         }
@@ -150,31 +150,31 @@ final class HostOwnership {
         return wider;
     }
 
-    private Stream<Wish> grantedAround(String host) {
+    private Stream<HostClaim> grantedAround(String host) {
         return wildcardsAround(host).stream().flatMap(wide -> Stream.ofNullable(granted.get(wide)));
     }
 
     /** Whether the route's namespace has the host. What its app should know goes to {@code problems}. */
     boolean grants(Route<?> route, String host, Consumer<Problem> problems) {
-        Wish wish =
-                Objects.requireNonNull(wishes.get(new NamespacedHost(route.app().namespace(), host)));
-        wish.refusal.ifPresent(
+        HostClaim claim =
+                Objects.requireNonNull(claims.get(new NamespacedHost(route.app().namespace(), host)));
+        claim.refusal.ifPresent(
                 why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.ROUTE_CONFLICT)));
-        wish.warning.ifPresent(
+        claim.warning.ifPresent(
                 why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.HOST_OVERLAP)));
-        return wish.refusal.isEmpty();
+        return claim.refusal.isEmpty();
     }
 
     Set<NamespacedHost> refused() {
-        return wishes.entrySet().stream()
-                .filter(wish -> wish.getValue().refusal.isPresent())
+        return claims.entrySet().stream()
+                .filter(claim -> claim.getValue().refusal.isPresent())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toUnmodifiableSet());
     }
 
     /** The wildcards that get the requests which match no route of a granted host, from the narrowest. */
     List<String> fallbacksOf(String host) {
-        Wish narrow = Objects.requireNonNull(granted.get(host));
+        HostClaim narrow = Objects.requireNonNull(granted.get(host));
         return grantedAround(host)
                 .filter(wide -> fallsThrough(narrow, wide))
                 .map(wide -> wide.host)

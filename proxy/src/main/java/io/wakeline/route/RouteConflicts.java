@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 /** Decides who keeps a route that is claimed twice: the first, and the other is told. */
 final class RouteConflicts<T> {
     /** For one app. */
-    private static final int MOST_TOLD = 20;
+    private static final int MAX_PROBLEMS = 20;
 
-    private final Map<String, Integer> told = new HashMap<>();
+    private final Map<String, Integer> problemCounts = new HashMap<>();
     private final HostOwnership owners;
     private final Map<String, Map<String, Map<Set<HeaderMatch>, Route<T>>>> byHost = new HashMap<>();
     private final Set<Problem> problems = new LinkedHashSet<>();
@@ -30,7 +30,7 @@ final class RouteConflicts<T> {
         owners = new HostOwnership(inClaimOrder);
         for (Route<T> route : inClaimOrder) {
             for (String host : route.settings().get(Keys.HOSTS)) {
-                if (owners.grants(route, host, this::tell)) {
+                if (owners.grants(route, host, this::report)) {
                     route.settings().get(Keys.PATHS).forEach(path -> add(route, host, UrlPaths.normalise(path)));
                 }
             }
@@ -45,26 +45,26 @@ final class RouteConflicts<T> {
         // The revisions of one app repeat each other's routes.
         if (first != null
                 && !first.app().equals(route.app())
-                && told.getOrDefault(route.app().toString(), 0) < MOST_TOLD) {
+                && problemCounts.getOrDefault(route.app().toString(), 0) < MAX_PROBLEMS) {
             // Without their values, which may be tokens.
             String with = headers.isEmpty()
                     ? ""
                     : ErrorMessages.shorten(
                             headers.stream().map(HeaderMatch::name).collect(Collectors.joining(", ", " with ", "")));
-            tell(
+            report(
                     route,
                     "the route " + host + ErrorMessages.shorten(path) + with + " belongs to " + first.app()
                             + ", which claimed it first");
         }
     }
 
-    private void tell(Route<T> route, String message) {
-        tell(new Problem(route.app().toString(), message, Problem.Kind.ROUTE_CONFLICT));
+    private void report(Route<T> route, String message) {
+        report(new Problem(route.app().toString(), message, Problem.Kind.ROUTE_CONFLICT));
     }
 
-    private void tell(Problem problem) {
-        if (told.getOrDefault(problem.object(), 0) < MOST_TOLD && problems.add(problem)) {
-            told.merge(problem.object(), 1, Integer::sum);
+    private void report(Problem problem) {
+        if (problemCounts.getOrDefault(problem.object(), 0) < MAX_PROBLEMS && problems.add(problem)) {
+            problemCounts.merge(problem.object(), 1, Integer::sum);
         }
     }
 
@@ -73,17 +73,17 @@ final class RouteConflicts<T> {
     }
 
     /** For each host, its own routes and then those that it falls back on. */
-    Map<String, List<HostRoutes<T>>> sites() {
+    Map<String, List<HostRoutes<T>>> routesByHost() {
         Map<String, HostRoutes<T>> own = new HashMap<>();
         byHost.forEach((host, paths) -> own.put(host, new HostRoutes<>(paths)));
-        Map<String, List<HostRoutes<T>>> sites = new HashMap<>();
+        Map<String, List<HostRoutes<T>>> routesByHost = new HashMap<>();
         own.keySet()
-                .forEach(host -> sites.put(
+                .forEach(host -> routesByHost.put(
                         host,
                         Stream.concat(Stream.of(host), owners.fallbacksOf(host).stream())
                                 .map(one -> Objects.requireNonNull(own.get(one)))
                                 .toList()));
-        return sites;
+        return routesByHost;
     }
 
     List<Problem> problems() {

@@ -30,11 +30,11 @@ public final class RouteTable<T> {
         routes.stream().filter(Route::whole).forEach(route -> apps.put(route.app(), route.target()));
         Map<String, List<HostRoutes<T>>> names = new HashMap<>();
         Map<String, List<HostRoutes<T>>> suffixes = new HashMap<>();
-        claims.sites().forEach((host, site) -> {
+        claims.routesByHost().forEach((host, hostRoutes) -> {
             if (host.startsWith("*")) {
-                suffixes.put(host.substring(1), site);
+                suffixes.put(host.substring(1), hostRoutes);
             } else {
-                names.put(host, site);
+                names.put(host, hostRoutes);
             }
         });
         exact = new SubstringMap<>(names);
@@ -71,14 +71,16 @@ public final class RouteTable<T> {
     public @Nullable T find(String authority, String target, RequestHeaders headers) {
         String host = authority.toLowerCase(Locale.ROOT);
         int end = endOfName(host);
-        List<HostRoutes<T>> sites = exact.get(host, 0, end);
-        for (int dot = host.indexOf('.', 1); sites == null && dot > 0 && dot < end; dot = host.indexOf('.', dot + 1)) {
-            sites = wildcards.get(host, dot, end);
+        List<HostRoutes<T>> candidates = exact.get(host, 0, end);
+        for (int dot = host.indexOf('.', 1);
+                candidates == null && dot > 0 && dot < end;
+                dot = host.indexOf('.', dot + 1)) {
+            candidates = wildcards.get(host, dot, end);
         }
-        sites = sites != null ? sites : wildcards.get(host, end, end);
+        candidates = candidates != null ? candidates : wildcards.get(host, end, end);
         T found = null;
-        for (int i = 0; sites != null && found == null && i < sites.size(); i++) {
-            found = sites.get(i).find(target, headers);
+        for (int i = 0; candidates != null && found == null && i < candidates.size(); i++) {
+            found = candidates.get(i).find(target, headers);
         }
         return found;
     }

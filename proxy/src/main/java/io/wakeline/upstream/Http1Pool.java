@@ -47,7 +47,9 @@ final class Http1Pool implements ConnectionPool {
     /** What a request asks for, unless the instance has shown that its connections cannot be shared. */
     ConnectionReuse reuseFor(UpstreamSide.Listener listener) {
         ConnectionReuse asked = listener.reuse();
-        return asked.shared() && tracked.stray() != TrackedInstance.Stray.NONE ? ConnectionReuse.NONE : asked;
+        return asked.shared() && tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE
+                ? ConnectionReuse.NONE
+                : asked;
     }
 
     PinnedIdleTimeout pins() {
@@ -137,7 +139,7 @@ final class Http1Pool implements ConnectionPool {
     }
 
     void giveBack(Http1UpstreamConnection upstream) {
-        if (tracked.stray() != TrackedInstance.Stray.NONE || limiter.takeYield()) {
+        if (tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE || limiter.takeYield()) {
             upstream.close();
             return;
         }

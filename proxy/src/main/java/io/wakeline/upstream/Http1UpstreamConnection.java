@@ -287,7 +287,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private boolean mayBeAnothersAnswer() {
         return (cameBeforeRequest()
                         && UnexpectedBytesCheck.seen(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES)))
-                || pool.tracked().stray() == TrackedInstance.Stray.ANSWERS;
+                || pool.tracked().unexpectedData() == TrackedInstance.UnexpectedData.RESPONSE;
     }
 
     private void invalid(HttpObject failed) {
@@ -298,7 +298,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             return;
         }
         if (secondHand) {
-            UnexpectedBytesCheck.mark(pool.tracked(), TrackedInstance.Stray.BYTES);
+            UnexpectedBytesCheck.mark(pool.tracked(), TrackedInstance.UnexpectedData.BYTES);
         }
         broke("the answer does not begin with a valid HTTP/1 status line");
     }

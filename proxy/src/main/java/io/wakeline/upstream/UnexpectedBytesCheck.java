@@ -24,7 +24,11 @@ final class UnexpectedBytesCheck {
         String start = new String(sample, ISO_8859_1).trim();
         boolean stray = !start.isEmpty() && !idleTimeout(sample);
         if (stray) {
-            mark(tracked, start.startsWith("HTTP/") ? TrackedInstance.Stray.ANSWERS : TrackedInstance.Stray.BYTES);
+            mark(
+                    tracked,
+                    start.startsWith("HTTP/")
+                            ? TrackedInstance.UnexpectedData.RESPONSE
+                            : TrackedInstance.UnexpectedData.BYTES);
         }
         return stray;
     }
@@ -33,9 +37,9 @@ final class UnexpectedBytesCheck {
         return IDLE_TIMEOUT.matcher(new String(sample, ISO_8859_1).trim()).lookingAt();
     }
 
-    static void mark(TrackedInstance tracked, TrackedInstance.Stray kind) {
-        if (tracked.sent(kind)) {
-            LOG.warn("{}: {}", tracked.revision(), tracked.strayProblem());
+    static void mark(TrackedInstance tracked, TrackedInstance.UnexpectedData kind) {
+        if (tracked.recordUnexpected(kind)) {
+            LOG.warn("{}: {}", tracked.revision(), tracked.unexpectedDataProblem());
         }
     }
 }

@@ -33,7 +33,7 @@ class IgnoredRequestsTest {
         assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
         assertThat(gates.queue.counts(1))
                 .isEqualTo(new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1)));
-        gates.queue.expend(gates.entries.get("ignored"), 1);
+        gates.queue.excludeFromDrain(gates.entries.get("ignored"), 1);
 
         assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
         assertThat(gates.enter("real", 1)).as("it still has the only slot").isEqualTo(AdmissionResult.HELD);
@@ -58,14 +58,14 @@ class IgnoredRequestsTest {
         gates.queue.update(gates.workload(1, Optional.empty(), "one"), Set.of("one"), 0);
 
         assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
-        assertThat(gates.queue.down()).isFalse();
+        assertThat(gates.queue.isDown()).isFalse();
     }
 
     @Test
     void oneThatCannotFinishWakingIs() {
         gates.queue.update(gates.workload(1, Optional.of("it keeps crashing")), Set.of(), 0);
 
-        assertThat(gates.queue.down()).isTrue();
+        assertThat(gates.queue.isDown()).isTrue();
     }
 
     @ParameterizedTest

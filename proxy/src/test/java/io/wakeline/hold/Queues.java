@@ -51,11 +51,13 @@ final class Queues implements QueueListener {
     AdmissionResult enter(String request, long millis) {
         QueueEntry entry = new QueueEntry(
                 (self, admission) -> heard.add(request + " "
-                        + (admission == AdmissionResult.GRANTED ? self.tracked().id() : admission)),
+                        + (admission == AdmissionResult.GRANTED
+                                ? self.instance().id()
+                                : admission)),
                 true,
                 100);
         entries.put(request, entry);
-        return queue.enter(
+        return queue.enqueue(
                 entry.onSpareSocket(spareSockets)
                         .routedBy(TrafficSplit.of(queue, edition))
                         .ignored(request.startsWith("ignored")),
@@ -63,7 +65,7 @@ final class Queues implements QueueListener {
     }
 
     void leave(String request, long millis) {
-        queue.leave(entries.get(request), millis * 1_000_000);
+        queue.remove(entries.get(request), millis * 1_000_000);
     }
 
     void ready(String... instances) {
@@ -100,7 +102,7 @@ final class Queues implements QueueListener {
     }
 
     @Override
-    public void paced(RevisionQueue of, TrackedInstance tracked) {
+    public void slowStartLimited(RevisionQueue of, TrackedInstance tracked) {
         paced.add(tracked);
     }
 
@@ -110,5 +112,5 @@ final class Queues implements QueueListener {
     }
 
     @Override
-    public void warmed(RevisionQueue warmed, long nanos) {}
+    public void coldStartEnded(RevisionQueue warmed, long nanos) {}
 }

@@ -71,7 +71,7 @@ class RevisionQueueTest {
         gates.ready("one");
         for (int second = 0; second < 2; second++) {
             inFlight.add(gates.queue.counts(0).inFlight());
-            gates.queue.quicken(gates.paced.get(second), 0);
+            gates.queue.raiseSlowStartLimit(gates.paced.get(second), 0);
         }
         IntStream.range(0, 100).forEach(i -> gates.enter("later" + i, 0));
 
@@ -98,7 +98,7 @@ class RevisionQueueTest {
         gates.ready("one");
         gates.enter("running", 0);
         gates.enter("waiting", 0);
-        gates.queue.turnOut(1, 0);
+        gates.queue.rerouteHeld(1, 0);
         assertThat(gates.enter("late", 0)).isEqualTo(AdmissionResult.REMOVED);
         gates.edition = 1;
         gates.enter("preview", 0);
@@ -191,11 +191,11 @@ class RevisionQueueTest {
         gates.enter("b", 1);
         assertThat(gates.heard).containsExactly("starved", "endless one");
         assertThat(gates.retriesAsked).isOne();
-        gates.queue.retry(2);
+        gates.queue.retryDispatch(2);
         assertThat(gates.retriesAsked).isEqualTo(2);
 
         List.of("x", "y", "z").forEach(request -> other.leave(request, 3));
-        gates.queue.retry(4);
+        gates.queue.retryDispatch(4);
         assertThat(gates.heard).containsExactly("starved", "endless one", "a one", "b one");
         assertThat(gates.retriesAsked).isEqualTo(2);
     }

@@ -327,7 +327,7 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
     }
 
     @Override
-    public void warmed(RevisionQueue warmed, long coldStartNanos) {}
+    public void coldStartEnded(RevisionQueue warmed, long coldStartNanos) {}
 
     @Override
     public void closed(RevisionQueue closed) {}

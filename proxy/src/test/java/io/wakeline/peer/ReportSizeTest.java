@@ -47,9 +47,9 @@ class ReportSizeTest implements QueueObserver, QueueListener {
             interceptor.settled().toCompletableFuture().join();
             for (RevisionQueue queue : queues) {
                 QueueEntry entry = new QueueEntry((self, admission) -> {}, true, 100);
-                queue.enter(entry, 0);
+                queue.enqueue(entry, 0);
                 if (!queue.id().name().equals("app-7")) {
-                    queue.leave(entry, 0);
+                    queue.remove(entry, 0);
                 }
             }
             now.set(TimeUnit.MINUTES.toNanos(1));
@@ -77,7 +77,7 @@ class ReportSizeTest implements QueueObserver, QueueListener {
     public void closed(RevisionQueue queue) {}
 
     @Override
-    public void warmed(RevisionQueue queue, long nanos) {}
+    public void coldStartEnded(RevisionQueue queue, long nanos) {}
 
     @Override
     public void wake(RevisionQueue queue, String why, BooleanSupplier needed) {}
@@ -89,7 +89,7 @@ class ReportSizeTest implements QueueObserver, QueueListener {
     public void unreachable(RevisionQueue queue, TrackedInstance tracked) {}
 
     @Override
-    public void paced(RevisionQueue queue, TrackedInstance tracked) {}
+    public void slowStartLimited(RevisionQueue queue, TrackedInstance tracked) {}
 
     @Override
     public void lacksSockets(RevisionQueue queue) {}

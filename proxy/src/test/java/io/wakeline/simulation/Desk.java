@@ -74,7 +74,7 @@ final class Desk {
     private boolean waitsForNeeds() {
         return queue().workload().settings().get(Keys.NEEDS).stream()
                 .map(name -> node.desks.get(RevisionId.of("sim", name, name)).queue())
-                .anyMatch(needed -> !needed.serving() || needed.workload().confirmed() == 0);
+                .anyMatch(needed -> !needed.isServing() || needed.workload().confirmed() == 0);
     }
 
     void checkWake() {

@@ -187,7 +187,7 @@ final class Node implements QueueObserver {
     }
 
     @Override
-    public void warmed(RevisionQueue queue, long coldStartNanos) {}
+    public void coldStartEnded(RevisionQueue queue, long coldStartNanos) {}
 
     @Override
     public void closed(RevisionQueue queue) {

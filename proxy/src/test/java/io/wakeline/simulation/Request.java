@@ -12,7 +12,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A client's request, which uses its gate as {@code Exchange} does. Its response starts as soon as it is sent. */
-final class Request implements QueueEntry.Holder {
+final class Request implements QueueEntry.Request {
     /** How it ended. */
     enum Outcome {
         SERVED,
@@ -91,7 +91,7 @@ final class Request implements QueueEntry.Holder {
 
     private void turnedAway(AdmissionResult admission) {
         RevisionQueue instead = admission == AdmissionResult.FAILING && route != null
-                ? route.instead(desk.queue(), node.loop.nanos())
+                ? route.fallbackFor(desk.queue(), node.loop.nanos())
                 : null;
         if (instead != null) {
             moveTo(instead);
@@ -109,9 +109,9 @@ final class Request implements QueueEntry.Holder {
         number = world.nextRequestNumber();
         desk.lastActive = time.now();
         desk.held.add(this);
-        AdmissionResult admission = desk.queue().enter(entry, node.loop.nanos());
+        AdmissionResult admission = desk.queue().enqueue(entry, node.loop.nanos());
         if (admission != AdmissionResult.HELD) {
-            decided(entry, admission);
+            onAdmission(entry, admission);
             return;
         }
         time.note(this + " is held on " + node);
@@ -123,14 +123,14 @@ final class Request implements QueueEntry.Holder {
     }
 
     @Override
-    public void decided(QueueEntry same, AdmissionResult admission) {
+    public void onAdmission(QueueEntry same, AdmissionResult admission) {
         time.require(desk.held.contains(this), () -> this + " was told " + admission + " while it was not waiting");
         if (admission != AdmissionResult.GRANTED) {
             desk.held.remove(this);
             node.loop.execute(() -> turnedAway(admission));
             return;
         }
-        Pod target = app.pod(entry.tracked().id());
+        Pod target = app.pod(entry.instance().id());
         time.note(this + " goes from " + node + " to " + target);
         desk.grant(this, target);
         pod = target;
@@ -190,7 +190,7 @@ final class Request implements QueueEntry.Holder {
             desk.held.remove(this);
             release();
             if (!node.loop.dead()) {
-                desk.queue().leave(entry, node.loop.nanos());
+                desk.queue().remove(entry, node.loop.nanos());
             }
         }
     }
