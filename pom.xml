@@ -30,9 +30,11 @@
     <resilience4j.version>2.4.0</resilience4j.version>
     <fabric8.version>8.0.0</fabric8.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <!-- Of the compiler and of the library, which must not be the older of the two. -->
+    <protobuf.version>3.25.8</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Results of Netty's and the JDK's futures are dropped on purpose all over an event-driven program. -->
-    <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF</errorprone.flags>
+    <errorprone.flags>-XepExcludedPaths:.*/target/generated-sources/.* -XepOpt:NullAway:UnannotatedSubPackages=io.wakeline.keda.proto -Xep:FutureReturnValueIgnored:OFF</errorprone.flags>
     <!-- Recording each access to a buffer costs several times more than the rest, and finds no more leaks. -->
     <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.targetRecords=1</test.jvm.flags>
     <!-- Tests with these tags need programs besides the JDK, or take long. -Pslow runs them, and only them. -->
@@ -76,6 +78,11 @@
         <version>${vertx.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>${protobuf.version}</version>
       </dependency>
       <dependency>
         <groupId>org.wiremock</groupId>

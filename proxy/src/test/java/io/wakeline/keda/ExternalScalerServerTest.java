@@ -291,7 +291,7 @@ class ExternalScalerServerTest {
         assertThatThrownBy(() -> keda.isActive("a".repeat(254))).hasMessageContainingAll("INVALID_ARGUMENT", "253");
         assertThatThrownBy(() -> keda.isActive("a".repeat(70_000))).hasMessageContaining("RESOURCE_EXHAUSTED");
         assertThat(keda.watch("").end().join().getCode()).isEqualTo(Status.Code.INVALID_ARGUMENT);
-        assertThatThrownBy(() -> Messages.name(Buffer.buffer(new byte[] {10, 99})))
+        assertThatThrownBy(() -> Messages.target(Buffer.buffer(new byte[] {10, 99})))
                 .hasMessageContaining("not a protobuf message");
 
         deploy(SETTINGS, 0, WorkloadTraits.Autoscaler.WAKELINE);

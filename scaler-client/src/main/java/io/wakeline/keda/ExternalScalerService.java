@@ -47,12 +47,12 @@ final class ExternalScalerService {
                 server,
                 "StreamIsActive",
                 MethodCardinality.SERVER_STREAMING,
-                (message, response) -> streams.add(Messages.name(message), response));
+                (message, response) -> streams.add(Messages.target(message), response));
         return server;
     }
 
     private void isActive(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
-        ScaledObjectTarget name = Messages.name(message);
+        ScaledObjectTarget name = Messages.target(message);
         overviews.require(name);
         if (overviews.justKnocked(name)) {
             response.end(Messages.active(true));
@@ -65,8 +65,8 @@ final class ExternalScalerService {
     }
 
     private void getMetrics(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
-        Messages.Query query = Messages.query(message);
-        ScaledObjectTarget name = query.name();
+        Messages.MetricQuery query = Messages.metricQuery(message);
+        ScaledObjectTarget name = query.target();
         String metric = MetricSpecHandler.name(overviews.require(name).settings());
         if (!metric.equals(query.metric())) {
             throw new CallRefusedException(

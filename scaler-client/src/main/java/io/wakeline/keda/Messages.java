@@ -2,110 +2,84 @@ package io.wakeline.keda;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.UnknownFieldSet;
-import com.google.protobuf.UnknownFieldSet.Field;
+import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.grpc.common.GrpcStatus;
-import java.util.List;
+import io.wakeline.keda.proto.GetMetricSpecResponse;
+import io.wakeline.keda.proto.GetMetricsRequest;
+import io.wakeline.keda.proto.GetMetricsResponse;
+import io.wakeline.keda.proto.IsActiveResponse;
+import io.wakeline.keda.proto.MetricSpec;
+import io.wakeline.keda.proto.MetricValue;
+import io.wakeline.keda.proto.ScaledObjectRef;
 
-/** The messages of the proto3 package {@code externalscaler}, read and written by field number. */
+/** Checks KEDA's requests, and builds the responses. */
 final class Messages {
-    /** A GetMetricsRequest. */
-    record Query(ScaledObjectTarget name, String metric) {}
+    record MetricQuery(ScaledObjectTarget target, String metric) {}
 
     /** Of a Kubernetes name. It also bounds what an open stream keeps, and what an error repeats. */
-    private static final int LONGEST_NAME = 253;
+    private static final int MAX_NAME_BYTES = 253;
 
     private Messages() {}
 
-    /** Reads a ScaledObjectRef. */
-    static ScaledObjectTarget name(Buffer message) {
-        return name(ByteString.copyFrom(message.getBytes()));
+    static ScaledObjectTarget target(Buffer message) {
+        return target(parse(ScaledObjectRef.parser(), message));
     }
 
-    static Query query(Buffer message) {
-        UnknownFieldSet request = parse(ByteString.copyFrom(message.getBytes()));
-        // A message field that comes twice is merged, which is what reading the two as one does.
-        return new Query(name(ByteString.copyFrom(values(request, 1))), text(request, 2));
+    static MetricQuery metricQuery(Buffer message) {
+        GetMetricsRequest request = parse(GetMetricsRequest.parser(), message);
+        return new MetricQuery(target(request.getScaledObjectRef()), checked(request.getMetricName()));
     }
 
-    /** An IsActiveResponse. */
     static Buffer active(boolean result) {
-        return only(Field.newBuilder().addVarint(result ? 1 : 0));
+        return encode(IsActiveResponse.newBuilder().setResult(result));
     }
 
-    /** A GetMetricSpecResponse. Older KEDAs read only the whole number, which errs towards more instances. */
+    /** Older KEDAs read only the whole number, which errs towards more instances. */
     static Buffer spec(String metric, double target) {
-        return figure(metric, Math.max(1, (long) target), target);
+        MetricSpec.Builder spec = MetricSpec.newBuilder()
+                .setMetricName(metric)
+                .setTargetSize(Math.max(1, (long) target))
+                .setTargetSizeFloat(target);
+        return encode(GetMetricSpecResponse.newBuilder().addMetricSpecs(spec));
     }
 
-    /** A GetMetricsResponse. */
     static Buffer value(String metric, double load) {
         // KEDA keeps thousandths. Without this, an average of 3.0000001 would be rounded up to 4.
         double rounded = Math.rint(load * 1000) / 1000;
-        return figure(metric, (long) Math.ceil(rounded), rounded);
+        MetricValue.Builder value = MetricValue.newBuilder()
+                .setMetricName(metric)
+                .setMetricValue((long) Math.ceil(rounded))
+                .setMetricValueFloat(rounded);
+        return encode(GetMetricsResponse.newBuilder().addMetricValues(value));
     }
 
-    /** MetricSpec and MetricValue have the same fields, and so have the replies that carry them. */
-    private static Buffer figure(String metric, long whole, double exact) {
-        UnknownFieldSet figure = UnknownFieldSet.newBuilder()
-                .addField(
-                        1,
-                        Field.newBuilder()
-                                .addLengthDelimited(ByteString.copyFromUtf8(metric))
-                                .build())
-                .addField(2, Field.newBuilder().addVarint(whole).build())
-                .addField(
-                        3,
-                        Field.newBuilder()
-                                .addFixed64(Double.doubleToLongBits(exact))
-                                .build())
-                .build();
-        return only(Field.newBuilder().addLengthDelimited(figure.toByteString()));
-    }
-
-    private static Buffer only(Field.Builder first) {
-        return Buffer.buffer(
-                UnknownFieldSet.newBuilder().addField(1, first.build()).build().toByteArray());
-    }
-
-    private static ScaledObjectTarget name(ByteString message) {
-        UnknownFieldSet ref = parse(message);
-        String revision = "";
-        for (ByteString bytes : values(ref, 3)) {
-            UnknownFieldSet entry = parse(bytes);
-            if (last(entry, 1).toStringUtf8().equals("revision")) {
-                revision = text(entry, 2).strip();
-            }
-        }
+    private static ScaledObjectTarget target(ScaledObjectRef ref) {
+        String revision =
+                checked(ref.getScalerMetadataOrDefault("revision", "")).strip();
         if (revision.isEmpty()) {
             throw new CallRefusedException(
                     GrpcStatus.INVALID_ARGUMENT, "the trigger's metadata needs 'revision', the name of the Deployment");
         }
-        return new ScaledObjectTarget(text(ref, 2), revision);
+        return new ScaledObjectTarget(checked(ref.getNamespace()), revision);
     }
 
-    private static String text(UnknownFieldSet message, int field) {
-        ByteString bytes = last(message, field);
-        if (bytes.size() > LONGEST_NAME) {
+    private static String checked(String name) {
+        if (ByteString.copyFromUtf8(name).size() > MAX_NAME_BYTES) {
             throw new CallRefusedException(
-                    GrpcStatus.INVALID_ARGUMENT, "a name is longer than " + LONGEST_NAME + " bytes");
+                    GrpcStatus.INVALID_ARGUMENT, "a name is longer than " + MAX_NAME_BYTES + " bytes");
         }
-        return bytes.toStringUtf8();
+        return name;
     }
 
-    private static ByteString last(UnknownFieldSet message, int field) {
-        List<ByteString> all = values(message, field);
-        return all.isEmpty() ? ByteString.EMPTY : all.get(all.size() - 1);
+    private static Buffer encode(Message.Builder message) {
+        return Buffer.buffer(message.build().toByteArray());
     }
 
-    private static List<ByteString> values(UnknownFieldSet message, int field) {
-        return message.getField(field).getLengthDelimitedList();
-    }
-
-    private static UnknownFieldSet parse(ByteString bytes) {
+    private static <M> M parse(Parser<M> parser, Buffer message) {
         try {
-            return UnknownFieldSet.parseFrom(bytes);
+            return parser.parseFrom(message.getBytes());
         } catch (InvalidProtocolBufferException e) {
             throw new CallRefusedException(GrpcStatus.INVALID_ARGUMENT, "the request is not a protobuf message");
         }

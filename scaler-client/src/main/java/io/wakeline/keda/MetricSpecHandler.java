@@ -46,7 +46,7 @@ final class MetricSpecHandler {
 
     void answer(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
         try {
-            answer(Messages.name(message), clock.nanos(), response);
+            answer(Messages.target(message), clock.nanos(), response);
         } catch (CallRefusedException toldByGetMetrics) {
             response.end(spec(Settings.DEFAULTS));
         }
