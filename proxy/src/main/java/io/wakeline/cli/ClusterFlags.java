@@ -1,7 +1,7 @@
 package io.wakeline.cli;
 
-import io.wakeline.platform.kubernetes.ClusterContext;
 import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.InstallationId;
 import io.wakeline.server.LibraryDefaults;
 import io.wakeline.settings.value.ErrorMessages;

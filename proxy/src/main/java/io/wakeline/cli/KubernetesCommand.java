@@ -2,8 +2,8 @@ package io.wakeline.cli;
 
 import io.wakeline.config.ConfigException;
 import io.wakeline.peer.PeerSecret;
-import io.wakeline.platform.kubernetes.OperatorRules;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
 import io.wakeline.server.KubernetesServer;
 import io.wakeline.server.ServeFlags;
 import java.io.IOException;
@@ -61,7 +61,7 @@ final class KubernetesCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         flags.check();
-        OperatorRules rules = new OperatorRules(set.settingsOnKubernetes(), allowedHosts);
+        OperatorSettings rules = new OperatorSettings(set.settingsOnKubernetes(), allowedHosts);
         new KubernetesServer(cluster.connect(), rules, flags, new PeerSecret(Optional.ofNullable(peerSecret)))
                 .run(peerListen, Optional.ofNullable(kedaListen));
         return 0;

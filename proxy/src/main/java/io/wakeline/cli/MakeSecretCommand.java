@@ -1,8 +1,8 @@
 package io.wakeline.cli;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.platform.kubernetes.ClusterContext;
 import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.HexFormat;

@@ -1,6 +1,6 @@
 package io.wakeline.cli;
 
-import io.wakeline.platform.kubernetes.Uninstaller;
+import io.wakeline.platform.kubernetes.scale.Uninstaller;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;

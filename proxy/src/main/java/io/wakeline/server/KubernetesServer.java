@@ -9,13 +9,13 @@ import io.wakeline.peer.PeerResolver;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
 import io.wakeline.platform.Leadership;
-import io.wakeline.platform.kubernetes.ClusterContext;
-import io.wakeline.platform.kubernetes.InterceptorPods;
 import io.wakeline.platform.kubernetes.KubernetesPlatform;
-import io.wakeline.platform.kubernetes.OperatorRules;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.ConfigMapStore;
 import io.wakeline.platform.kubernetes.api.LeaseLeadership;
+import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
 import io.wakeline.platform.kubernetes.probe.PodProber;
+import io.wakeline.platform.kubernetes.service.InterceptorPods;
 import io.wakeline.platform.kubernetes.service.ServicePortRoutes;
 import io.wakeline.problem.Problem;
 import io.wakeline.scaler.PartitionDetector;
@@ -57,7 +57,7 @@ public final class KubernetesServer implements Membership {
     private volatile int peerPort;
     private volatile Optional<ExternalScalerServer> keda = Optional.empty();
 
-    public KubernetesServer(ClusterContext cluster, OperatorRules rules, ServeFlags flags, PeerSecret secret) {
+    public KubernetesServer(ClusterContext cluster, OperatorSettings rules, ServeFlags flags, PeerSecret secret) {
         this.cluster = cluster;
         this.flags = flags;
         this.secret = secret;
@@ -185,7 +185,7 @@ public final class KubernetesServer implements Membership {
     private List<Problem> problems() {
         String own = cluster.installation().namespace() + "/" + self();
         Stream<String> troubles = Stream.of(
-                        cluster.watches().troubles().stream(), leadership.trouble().stream(), secret.trouble().stream())
+                        cluster.watches().errors().stream(), leadership.error().stream(), secret.trouble().stream())
                 .flatMap(some -> some);
         return Stream.concat(troubles.map(trouble -> new Problem(own, trouble)), platform.problems().stream())
                 .toList();

@@ -85,7 +85,7 @@ public record ManifestCheck(String report, List<String> mistakes) {
                 applied.services.stream().filter(one -> one.view().enrolled()).toList();
         for (Seen<ServiceView> service : labelled) {
             tell(results, service.manifest(), EnrolledWorkload.findingsOf(service.view(), apps::contains));
-            if (service.view().leadsIn()) {
+            if (service.view().managed()) {
                 lines.addAll(List.of(
                         service.manifest() + " leads to the app "
                                 + service.view().app(),

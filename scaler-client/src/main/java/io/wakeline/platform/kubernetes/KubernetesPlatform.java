@@ -7,9 +7,23 @@ import io.wakeline.platform.Platform;
 import io.wakeline.platform.RevisionNotice;
 import io.wakeline.platform.WriteRefusedException;
 import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.catalog.ClaimStore;
+import io.wakeline.platform.kubernetes.catalog.ObjectCache;
+import io.wakeline.platform.kubernetes.catalog.ObjectWatches;
+import io.wakeline.platform.kubernetes.catalog.StalledWatchPoller;
+import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
+import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
+import io.wakeline.platform.kubernetes.events.DeniedWakes;
+import io.wakeline.platform.kubernetes.events.EventWriter;
+import io.wakeline.platform.kubernetes.events.ProblemReport;
+import io.wakeline.platform.kubernetes.events.UnsupportedKindFinder;
 import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.probe.PodReadiness;
+import io.wakeline.platform.kubernetes.scale.ManagedFieldsCleaner;
+import io.wakeline.platform.kubernetes.scale.ReplicaRestorer;
+import io.wakeline.platform.kubernetes.scale.ScaleWriter;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
@@ -40,14 +54,18 @@ public final class KubernetesPlatform implements Platform {
     private final EventWriter events;
     private final ClaimStore claimStore;
     private final StalledWatchPoller poller;
-    private final ManagedFieldsCleaner ownership;
+    private final ManagedFieldsCleaner fieldsCleaner;
     private final DeniedWakes denied;
-    private final UnsupportedKindFinder unserved;
+    private final UnsupportedKindFinder unsupportedKinds;
     private volatile List<Problem> problems = List.of();
     private boolean leading;
 
     public KubernetesPlatform(
-            ClusterContext cluster, OperatorRules rules, Leadership leadership, DocumentStore store, PodProber prober) {
+            ClusterContext cluster,
+            OperatorSettings rules,
+            Leadership leadership,
+            DocumentStore store,
+            PodProber prober) {
         this.cluster = cluster;
         this.leadership = leadership;
         this.catalog = new WorkloadCatalog(
@@ -57,16 +75,16 @@ public final class KubernetesPlatform implements Platform {
                 new PodReadiness(prober, cluster.clock(), cluster.scheduler()),
                 pod -> ScaleWriter.annotate(
                         cluster,
-                        RateLimitedWriter.Lane.CHORE,
+                        RateLimitedWriter.Lane.BACKGROUND,
                         pod,
                         WakelineLabels.PROBE_NOW,
                         Instant.now().toString()));
         this.scales = new ScaleWriter(cluster);
         this.events = new EventWriter(cluster);
         this.claimStore = new ClaimStore(cluster.scheduler(), catalog, store, new ReplicaRestorer(cluster, scales));
-        this.ownership = new ManagedFieldsCleaner(cluster);
+        this.fieldsCleaner = new ManagedFieldsCleaner(cluster);
         this.denied = new DeniedWakes(events);
-        this.unserved = new UnsupportedKindFinder(cluster);
+        this.unsupportedKinds = new UnsupportedKindFinder(cluster);
         this.poller = new StalledWatchPoller(cluster, catalog, new ObjectWatches(cluster, catalog.cache()));
     }
 
@@ -84,11 +102,11 @@ public final class KubernetesPlatform implements Platform {
             Supplier<List<Problem>> serviceProblems,
             Supplier<Set<NamespacedHost>> refusedHosts) {
         return catalog.start(holding).thenRun(() -> {
-            unserved.start();
-            cluster.every(Duration.ofMillis(500), poller::look);
+            unsupportedKinds.start();
+            cluster.every(Duration.ofMillis(500), poller::poll);
             cluster.every(Duration.ofMillis(500), () -> {
                 claimStore.refused(refusedHosts.get());
-                review(routeProblems.get(), serviceProblems.get());
+                reconcile(routeProblems.get(), serviceProblems.get());
             });
         });
     }
@@ -148,7 +166,7 @@ public final class KubernetesPlatform implements Platform {
                             return scales.resize(entry.target(), version, replicas, going, pods)
                                     .thenApplyAsync(
                                             write -> {
-                                                poller.expectPast(ref, version);
+                                                poller.expectNewerThan(ref, version);
                                                 return write;
                                             },
                                             cluster.scheduler());
@@ -163,14 +181,14 @@ public final class KubernetesPlatform implements Platform {
         catalog.find(id)
                 .map(WorkloadCatalog.Entry::target)
                 .ifPresent(target -> cluster.scheduler()
-                        .execute(() -> events.happened(
+                        .execute(() -> events.emit(
                                 target.ref(), target.uid(), notice.kind().warning(), reason, notice.message())));
     }
 
-    private void review(List<Problem> routeProblems, List<Problem> serviceProblems) {
+    private void reconcile(List<Problem> routeProblems, List<Problem> serviceProblems) {
         ProblemReport report = new ProblemReport(routeProblems, serviceProblems);
         Set<Problem> found = report.problems;
-        denied.tidy(catalog.cache());
+        denied.prune(catalog.cache());
         for (WorkloadCatalog.Entry entry : catalog.entries()) {
             ObjectRef ref = entry.target().ref();
             report.add(entry);
@@ -178,7 +196,7 @@ public final class KubernetesPlatform implements Platform {
             denied.of(ref).ifPresent(why -> found.add(new Problem(ref.toString(), why)));
         }
         catalog.cache().labelledServices().forEach(report::add);
-        unserved.warnings().forEach(report::add);
+        unsupportedKinds.warnings().forEach(report::add);
         lead(report.warnings);
         String stored = cluster.installation().namespace() + "/"
                 + cluster.installation().name() + "-";
@@ -201,7 +219,7 @@ public final class KubernetesPlatform implements Platform {
             events.inherit(claimStore.told());
         }
         events.standing(warnings);
-        claimStore.lead(events.told(), cluster.clock().nanos());
-        ownership.keepGivenUp(catalog.entries());
+        claimStore.lead(events.emitted(), cluster.clock().nanos());
+        fieldsCleaner.cleanAll(catalog.entries());
     }
 }

@@ -1,7 +1,4 @@
-/**
- * Runs instances as pods. May use {@code platform.kubernetes.api}, {@code platform.kubernetes.enrol},
- * {@code platform.kubernetes.probe} and {@code scaler.collect}.
- */
+/** The {@code Platform} that runs instances as pods. May use the packages below it. */
 @NullMarked
 package io.wakeline.platform.kubernetes;
 

@@ -59,10 +59,10 @@ public final class ApiClient implements AutoCloseable {
             if (ok()) {
                 return this;
             }
-            throw new CompletionException(new IOException(complaint()));
+            throw new CompletionException(new IOException(errorMessage()));
         }
 
-        public String complaint() {
+        public String errorMessage() {
             String said = body.startsWith("{") ? new JsonObject(body).getString("message", "") : body.strip();
             return "the API server answered " + code + ": " + said;
         }
@@ -77,7 +77,7 @@ public final class ApiClient implements AutoCloseable {
     }
 
     ApiClient(Vertx vertx, Config config) {
-        ClientLogFilter.quieten();
+        ClientLogFilter.install();
         config.setUserAgent(MANAGER);
         config.setRequestRetryBackoffLimit(0);
         config.setWatchReconnectInterval(100); // It doubles five times, so an outage's end is seen within 3.2 s.

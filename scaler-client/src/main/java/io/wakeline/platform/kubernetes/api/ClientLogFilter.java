@@ -18,7 +18,7 @@ final class ClientLogFilter {
 
     private ClientLogFilter() {}
 
-    static void quieten() {
+    static void install() {
         LISTS.setFilter(event -> event.getThrown() == null); // Watches tells of each such trouble once.
         RECONNECTS.setFilter(event -> {
             Throwable failure = event.getThrown();

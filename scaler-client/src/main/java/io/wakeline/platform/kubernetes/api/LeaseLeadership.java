@@ -29,7 +29,7 @@ public final class LeaseLeadership implements Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseLeadership.class);
     private static final Duration DURATION = Duration.ofSeconds(10);
     private static final Duration RENEW = Duration.ofSeconds(2);
-    private static final Duration LOOK = Duration.ofMillis(500);
+    private static final Duration POLL = Duration.ofMillis(500);
     private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -46,10 +46,10 @@ public final class LeaseLeadership implements Leadership {
     private volatile BooleanSupplier healthy = () -> true;
     private volatile @Nullable Term term;
     private volatile Optional<String> holder = Optional.empty();
-    private volatile Optional<String> trouble = Optional.empty();
-    private volatile boolean rewound;
+    private volatile Optional<String> error = Optional.empty();
+    private volatile boolean versionsWentBack;
     private long highestVersion;
-    private CompletionStage<?> underWay = CompletableFuture.completedFuture(null);
+    private CompletionStage<?> inFlight = CompletableFuture.completedFuture(null);
     private String seenVersion = "";
     private long seenAt;
     private long lastContact;
@@ -84,7 +84,7 @@ public final class LeaseLeadership implements Leadership {
     @Override
     public boolean certain() {
         Term now = term;
-        return now != null && age(now) < 2 * RENEW.toNanos() && trouble.isEmpty() && watches.synced();
+        return now != null && age(now) < 2 * RENEW.toNanos() && error.isEmpty() && watches.synced();
     }
 
     @Override
@@ -99,7 +99,7 @@ public final class LeaseLeadership implements Leadership {
 
     @Override
     public Optional<String> fault() {
-        return rewound
+        return versionsWentBack
                 ? Optional.of("the cluster's resource versions have gone back, as after a restore of etcd")
                 : Optional.empty();
     }
@@ -109,8 +109,8 @@ public final class LeaseLeadership implements Leadership {
         return holder;
     }
 
-    public Optional<String> trouble() {
-        return trouble;
+    public Optional<String> error() {
+        return error;
     }
 
     /** Stops leading or trying to, and frees the Lease so that another can take it at once. */
@@ -118,7 +118,7 @@ public final class LeaseLeadership implements Leadership {
         return scheduler
                 .call(() -> {
                     resigned = true;
-                    return underWay;
+                    return inFlight;
                 })
                 .thenCompose(call -> call)
                 .thenCompose(over -> {
@@ -152,13 +152,13 @@ public final class LeaseLeadership implements Leadership {
     private void step() {
         long began = clock.nanos();
         OptionalLong before = epoch();
-        underWay = api.get(path())
-                .thenComposeAsync(reply -> consider(reply, began), scheduler)
+        inFlight = api.get(path())
+                .thenComposeAsync(reply -> acquireOrRenew(reply, began), scheduler)
                 .handleAsync(
                         (done, failure) -> {
                             // First, so that nothing below can end the election by throwing.
-                            scheduler.after(epoch().isPresent() && failure == null ? RENEW : LOOK, this::step);
-                            contact(failure);
+                            scheduler.after(epoch().isPresent() && failure == null ? RENEW : POLL, this::step);
+                            recordResult(failure);
                             if (!epoch().equals(before)) {
                                 LOG.info(
                                         epoch().isPresent()
@@ -171,19 +171,19 @@ public final class LeaseLeadership implements Leadership {
                         scheduler);
     }
 
-    private void contact(@Nullable Throwable failure) {
+    private void recordResult(@Nullable Throwable failure) {
         if (failure != null) {
-            if (trouble.isEmpty()) {
+            if (error.isEmpty()) {
                 LOG.warn("Cannot use the Lease, and will keep trying: {}", ApiClient.explain(failure));
             }
-            trouble = Optional.of("cannot use the Lease: " + ApiClient.explain(failure));
+            error = Optional.of("cannot use the Lease: " + ApiClient.explain(failure));
             return;
         }
         if (clock.nanos() - lastContact > DURATION.toNanos()) {
             LOG.info("The API server answers again");
             watches.restart(); // Whatever cut us off may have left them open and dead.
         }
-        trouble = Optional.empty();
+        error = Optional.empty();
         lastContact = clock.nanos();
     }
 
@@ -192,14 +192,14 @@ public final class LeaseLeadership implements Leadership {
      * it has seen. After a restore it would ignore the next leader, so it fails its health check, and is restarted.
      */
     private void checkOrder(long version) {
-        if (version < highestVersion && !rewound) {
-            rewound = true;
+        if (version < highestVersion && !versionsWentBack) {
+            versionsWentBack = true;
             LOG.error("Unhealthy until it is restarted: {}", fault().orElseThrow());
         }
         highestVersion = Math.max(highestVersion, version);
     }
 
-    private CompletionStage<?> consider(ApiClient.Reply reply, long began) {
+    private CompletionStage<?> acquireOrRenew(ApiClient.Reply reply, long began) {
         boolean exists = reply.code() != 404;
         JsonObject lease =
                 exists ? reply.json() : JsonObject.of("metadata", JsonObject.of("name", installation.name()));
@@ -214,22 +214,22 @@ public final class LeaseLeadership implements Leadership {
         }
         holder = Optional.ofNullable(spec.getString("holderIdentity")).filter(name -> !name.isEmpty());
         boolean ours = holder.equals(Optional.of(installation.self()));
-        if (rewound
+        if (versionsWentBack
                 || !healthy.getAsBoolean()
                 || (asideUntil.isPresent() && asideUntil.getAsLong() - clock.nanos() > 0)) {
             term = null;
             spec.remove("holderIdentity");
             return ours ? api.replace(path(), lease) : CompletableFuture.completedFuture(false);
         }
-        OptionalLong going = ours ? epoch() : OptionalLong.empty();
-        if (going.isEmpty()) {
+        OptionalLong currentEpoch = ours ? epoch() : OptionalLong.empty();
+        if (currentEpoch.isEmpty()) {
             term = null;
         }
         if (resigned || (holder.isPresent() && !ours && clock.nanos() - seenAt < DURATION.toNanos())) {
             return CompletableFuture.completedFuture(false);
         }
         String now = MICROS.format(Instant.now());
-        if (going.isEmpty()) {
+        if (currentEpoch.isEmpty()) {
             spec.put("acquireTime", now).put("leaseTransitions", spec.getInteger("leaseTransitions", -1) + 1);
         }
         lease.put(
@@ -244,7 +244,7 @@ public final class LeaseLeadership implements Leadership {
                                 long acquired = Long.parseLong(
                                         written.json().getJsonObject("metadata").getString("resourceVersion"));
                                 highestVersion = Math.max(highestVersion, acquired);
-                                term = new Term(going.orElse(acquired), began);
+                                term = new Term(currentEpoch.orElse(acquired), began);
                                 holder = Optional.of(installation.self());
                             }
                         },

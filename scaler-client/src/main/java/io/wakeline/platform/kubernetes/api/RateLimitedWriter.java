@@ -28,7 +28,7 @@ public final class RateLimitedWriter {
         /** A stopping interceptor must be out of every EndpointSlice within seconds. */
         SLICE(200),
         /** Events, pod annotations and the like. */
-        CHORE(40);
+        BACKGROUND(40);
 
         private final int rate;
 
@@ -69,7 +69,7 @@ public final class RateLimitedWriter {
                             RateLimiterConfig.custom()
                                     .limitForPeriod(lane.rate / 2)
                                     .limitRefreshPeriod(Duration.ofMillis(500))
-                                    .timeoutDuration(Duration.ofSeconds(lane == Lane.CHORE ? 60 : 5))
+                                    .timeoutDuration(Duration.ofSeconds(lane == Lane.BACKGROUND ? 60 : 5))
                                     .build()));
         }
     }

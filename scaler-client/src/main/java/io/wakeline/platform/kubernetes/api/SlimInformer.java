@@ -51,10 +51,10 @@ public final class SlimInformer<T extends HasMetadata> {
     private @Nullable SharedIndexInformer<T> informer;
     private int generation;
     private String lastSync = "";
-    private long lastHeard = System.nanoTime();
+    private long lastProgress = System.nanoTime();
     private volatile boolean synced;
     private volatile boolean forbidden;
-    private volatile Optional<String> trouble = Optional.empty();
+    private volatile Optional<String> error = Optional.empty();
 
     SlimInformer(String what, Informable<T> source, Supplier<T> blank, Sink<T> sink) {
         this.what = what;
@@ -74,17 +74,17 @@ public final class SlimInformer<T extends HasMetadata> {
     /** Lists and watches from the beginning. */
     void restart() {
         SharedIndexInformer<T> next = source.withLimit(PAGE).runnableInformer(0);
-        int mine = replace(next);
-        next.itemStore(new Versions(mine))
-                .exceptionHandler((started, failure) -> {
+        int newGeneration = replace(next);
+        next.itemStore(new Versions(newGeneration))
+                .exceptionHandler((running, failure) -> {
                     forbidden = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                             .anyMatch(cause ->
                                     cause instanceof KubernetesClientException refusal && refusal.getCode() == 403);
-                    trouble = Optional.of("cannot watch " + what + ": " + ApiClient.explain(failure));
+                    error = Optional.of("cannot watch " + what + ": " + ApiClient.explain(failure));
                     return true; // Without this, an informer whose first list fails stops for good.
                 })
                 .start()
-                .thenRun(() -> listed(mine));
+                .thenRun(() -> listed(newGeneration));
     }
 
     void stop() {
@@ -93,23 +93,23 @@ public final class SlimInformer<T extends HasMetadata> {
 
     private int replace(@Nullable SharedIndexInformer<T> next) {
         SharedIndexInformer<T> old;
-        int mine;
+        int newGeneration;
         synchronized (this) {
             old = informer;
             informer = next;
-            mine = ++generation;
+            newGeneration = ++generation;
             synced = false;
-            lastHeard = System.nanoTime();
-            offeredAt.replaceAll((key, at) -> lastHeard);
+            lastProgress = System.nanoTime();
+            offeredAt.replaceAll((key, at) -> lastProgress);
         }
         if (old != null) {
             old.stop();
         }
-        return mine;
+        return newGeneration;
     }
 
-    private synchronized void listed(int by) {
-        synced |= by == generation;
+    private synchronized void listed(int fromGeneration) {
+        synced |= fromGeneration == generation;
     }
 
     boolean synced() {
@@ -125,8 +125,8 @@ public final class SlimInformer<T extends HasMetadata> {
         return versions.isEmpty();
     }
 
-    Optional<String> trouble() {
-        return trouble;
+    Optional<String> error() {
+        return error;
     }
 
     /** Starts afresh if the watch seems dead. */
@@ -139,7 +139,7 @@ public final class SlimInformer<T extends HasMetadata> {
             return;
         }
         if (current.isWatching()) {
-            trouble = Optional.empty();
+            error = Optional.empty();
             forbidden = false;
         }
         if (overdue(Objects.toString(current.lastSyncResourceVersion(), ""))) {
@@ -152,12 +152,12 @@ public final class SlimInformer<T extends HasMetadata> {
         long now = System.nanoTime();
         if (!sync.equals(lastSync)) {
             lastSync = sync;
-            lastHeard = now;
+            lastProgress = now;
         }
         boolean behind = synced
-                && now - lastHeard > CATCH_UP_NANOS
+                && now - lastProgress > CATCH_UP_NANOS
                 && offeredAt.values().stream().anyMatch(at -> now - at > CATCH_UP_NANOS);
-        return behind || now - lastHeard > SILENCE_NANOS;
+        return behind || now - lastProgress > SILENCE_NANOS;
     }
 
     /** Takes an object that was read directly, if it is newer than what the watch has told. */
@@ -166,11 +166,11 @@ public final class SlimInformer<T extends HasMetadata> {
         if (version(object) > Math.max(versions.getOrDefault(key, -1L), tombstones.getOrDefault(key, -1L))) {
             versions.put(key, version(object));
             offeredAt.putIfAbsent(key, System.nanoTime());
-            tell(key, Optional.of(object));
+            deliver(key, Optional.of(object));
         }
     }
 
-    private void tell(String key, Optional<T> object) {
+    private void deliver(String key, Optional<T> object) {
         try {
             sink.accept(key, object);
         } catch (RuntimeException e) {
@@ -192,29 +192,29 @@ public final class SlimInformer<T extends HasMetadata> {
         return stub;
     }
 
-    private synchronized @Nullable T watched(int by, String key, T object) {
+    private synchronized @Nullable T watched(int fromGeneration, String key, T object) {
         T before = stub(key);
         long known = versions.getOrDefault(key, -1L);
-        if (by == generation && (version(object) >= known || !offeredAt.containsKey(key))) {
+        if (fromGeneration == generation && (version(object) >= known || !offeredAt.containsKey(key))) {
             offeredAt.remove(key);
             versions.put(key, version(object));
             if (version(object) != known) {
-                tell(key, Optional.of(object));
+                deliver(key, Optional.of(object));
             }
         }
         return before;
     }
 
-    private synchronized @Nullable T deleted(int by, String key) {
+    private synchronized @Nullable T deleted(int fromGeneration, String key) {
         T before = stub(key);
-        if (by == generation && before != null) {
+        if (fromGeneration == generation && before != null) {
             offeredAt.remove(key);
             tombstones.remove(key);
             tombstones.put(key, versions.remove(key));
             if (tombstones.size() > MOST_TOMBSTONES) {
                 tombstones.remove(tombstones.keySet().iterator().next());
             }
-            tell(key, Optional.empty());
+            deliver(key, Optional.empty());
         }
         return before;
     }

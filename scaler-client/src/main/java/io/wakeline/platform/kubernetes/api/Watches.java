@@ -27,14 +27,14 @@ public final class Watches implements AutoCloseable {
 
     private final ApiClient api;
     private final Scheduler scheduler;
-    private final String home;
+    private final String ownNamespace;
     private final List<SlimInformer<?>> informers = new CopyOnWriteArrayList<>();
     private final Map<String, List<SlimInformer<?>>> ofNamespace = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> firstSync = new CompletableFuture<>();
     private List<String> logged = List.of();
 
     public Watches(ApiClient api, InstallationId installation, Scheduler scheduler) {
-        this.home = installation.namespace();
+        this.ownNamespace = installation.namespace();
         this.api = api;
         this.scheduler = scheduler;
     }
@@ -83,30 +83,28 @@ public final class Watches implements AutoCloseable {
     public boolean synced() {
         return ofNamespace.entrySet().stream()
                 .allMatch(one -> one.getValue().stream().allMatch(SlimInformer::synced)
-                        || outOfReach(one.getKey(), one.getValue()));
+                        || inaccessible(one.getKey(), one.getValue()));
     }
 
     /** A deleted namespace takes our Role with it. With nothing of it known, it must not hold up the others. */
-    private boolean outOfReach(String namespace, List<SlimInformer<?>> its) {
+    private boolean inaccessible(String namespace, List<SlimInformer<?>> its) {
         return !namespace.equals(EVERY_NAMESPACE)
-                && !namespace.equals(home)
+                && !namespace.equals(ownNamespace)
                 && its.stream().allMatch(informer -> informer.isEmpty() && (informer.synced() || informer.forbidden()));
     }
 
-    public List<String> troubles() {
-        return informers.stream()
-                .flatMap(informer -> informer.trouble().stream())
-                .toList();
+    public List<String> errors() {
+        return informers.stream().flatMap(informer -> informer.error().stream()).toList();
     }
 
     private void check() {
         scheduler.after(Duration.ofMillis(firstSync.isDone() ? 1000 : 20), this::check);
         informers.forEach(SlimInformer::check);
-        List<String> troubles = troubles();
-        troubles.stream()
-                .filter(trouble -> !logged.contains(trouble))
-                .forEach(trouble -> LOG.warn("Will keep trying, but {}", trouble));
-        logged = troubles;
+        List<String> errors = errors();
+        errors.stream()
+                .filter(error -> !logged.contains(error))
+                .forEach(error -> LOG.warn("Will keep trying, but {}", error));
+        logged = errors;
         if (!firstSync.isDone() && synced()) {
             scheduler.execute(() -> firstSync.complete(null)); // Behind what the sinks have queued.
         }

@@ -1,4 +1,4 @@
-/** Calls to the API server, watches, the Lease and ConfigMaps. May use {@code state}. */
+/** Calls to the API server, watches, the Lease and ConfigMaps. May use {@code state} and {@code view} beside it. */
 @NullMarked
 package io.wakeline.platform.kubernetes.api;
 

@@ -26,7 +26,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, 
             Set.of(Keys.APP, Keys.HOSTS, Keys.PATHS, Keys.HEADERS, Keys.POD_PORT);
 
     /** Reads a new set. Where a value is bad, the one that was in force {@code before} stays. */
-    static AnnotationSettings read(ScaleTarget target, Optional<AnnotationSettings> before, EnrolmentContext around) {
+    static AnnotationSettings read(ScaleTarget target, Optional<AnnotationSettings> before, EnrolmentContext context) {
         Settings next = Settings.DEFAULTS;
         Set<Setting<?>> bad = new HashSet<>();
         List<Finding> found = new ArrayList<>();
@@ -44,7 +44,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, 
                         .ifPresent(
                                 port -> MainPort.require(port, target.declared().ports()));
                 HOST_LISTS.forEach(
-                        hosts -> around.allowedHosts().requireAny(target.ref().namespace(), one.get(hosts)));
+                        hosts -> context.allowedHosts().requireAny(target.ref().namespace(), one.get(hosts)));
                 next = one.over(next);
             } catch (IllegalArgumentException e) {
                 found.add(Finding.mistake(key, String.valueOf(e.getMessage())));
@@ -53,7 +53,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, 
                 }
             }
         }
-        Optional<SettingConflicts.Finding> clash = SettingConflicts.error(next.over(around.defaults()));
+        Optional<SettingConflicts.Finding> clash = SettingConflicts.error(next.over(context.defaults()));
         if (clash.isPresent()) {
             found.add(Finding.mistake(clash.get().setting().name(), clash.get().message()));
             bad.addAll(List.of(Keys.MIN_SCALE, Keys.MAX_SCALE)); // Either may be the one that was mistyped.

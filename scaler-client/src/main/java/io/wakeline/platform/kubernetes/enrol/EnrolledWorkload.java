@@ -36,12 +36,12 @@ public record EnrolledWorkload(
         Optional<String> pinned,
         List<Finding> findings) {
     /** Enrols an object. {@code before} holds the values that stay in force after a bad edit. */
-    public static EnrolledWorkload of(ScaleTarget target, Optional<EnrolledWorkload> before, EnrolmentContext around) {
+    public static EnrolledWorkload of(ScaleTarget target, Optional<EnrolledWorkload> before, EnrolmentContext context) {
         ScaleTarget.Declared declared = target.declared();
         String namespace = target.ref().namespace();
-        AnnotationSettings read = AnnotationSettings.read(target, before.map(EnrolledWorkload::annotations), around);
+        AnnotationSettings read = AnnotationSettings.read(target, before.map(EnrolledWorkload::annotations), context);
         List<Finding> findings = new ArrayList<>(read.findings());
-        Settings settings = read.settings().over(around.defaults());
+        Settings settings = read.settings().over(context.defaults());
         Optional<String> pinned =
                 read.unreadable().isEmpty() ? Optional.empty() : Optional.of("an annotation cannot be read");
         // A value that was kept can contradict one that is new.
@@ -59,12 +59,12 @@ public record EnrolledWorkload(
                     Keys.PROGRESS_DEADLINE,
                     Duration.ofSeconds(declared.deadlineSeconds().getAsInt()));
         }
-        settings = withAllowed(Keys.HOSTS, settings, namespace, around.allowedHosts(), findings);
-        settings = withAllowed(Keys.PREVIEW_HOSTS, settings, namespace, around.allowedHosts(), findings);
+        settings = withAllowed(Keys.HOSTS, settings, namespace, context.allowedHosts(), findings);
+        settings = withAllowed(Keys.PREVIEW_HOSTS, settings, namespace, context.allowedHosts(), findings);
         long routes = (long) settings.get(Keys.HOSTS).size()
                         * settings.get(Keys.PATHS).size()
                 + settings.get(Keys.PREVIEW_HOSTS).size();
-        NamespaceIndex.Bearing others = around.index().bearingOn(target);
+        NamespaceIndex.Relations others = context.index().relationsOf(target);
         if (routes > AnnotationLimits.MOST_ITEMS || (routes > 0 && others.outOfRoutes())) {
             findings.add(Finding.mistake(
                     Keys.HOSTS.name(),
@@ -84,13 +84,13 @@ public record EnrolledWorkload(
         }
         AppId app =
                 new AppId(namespace, settings.get(Keys.APP).orElse(target.ref().name()));
-        List<ServiceView> doors = around.index().servicesLeadingTo(app.name());
+        List<ServiceView> services = context.index().managedServicesOf(app.name());
         boolean byHost = !settings.get(Keys.HOSTS).isEmpty()
                 || !settings.get(Keys.PREVIEW_HOSTS).isEmpty()
                 || (!declared.annotations().containsKey(Keys.HOSTS.name())
-                        && around.index().hasHosts(app.name()));
-        boolean metered = byHost || !doors.isEmpty();
-        boolean onlyNeeded = !metered && around.index().needed(app.name());
+                        && context.index().hasHosts(app.name()));
+        boolean metered = byHost || !services.isEmpty();
+        boolean onlyNeeded = !metered && context.index().needed(app.name());
         boolean shadowed = others.shadowed();
         if (shadowed) {
             findings.add(
@@ -106,19 +106,20 @@ public record EnrolledWorkload(
                 : MainPort.choose(
                         settings,
                         declared.ports(),
-                        byHost ? List.of() : doors,
+                        byHost ? List.of() : services,
                         onlyNeeded ? new ArrayList<>() : findings);
         if (port.isPresent() && !settings.has(Keys.PROTOCOL) && port.get().isHttp2(declared.ports())) {
             settings = settings.with(Keys.PROTOCOL, Protocol.H2C);
         }
-        findings.addAll(MainPort.missedBy(doors, declared.ports()));
+        findings.addAll(MainPort.missedBy(services, declared.ports()));
         if (read.routable() && !metered && !onlyNeeded) {
             findings.add(
                     Finding.warning(
                             "nothing leads to it, so it is left as it is; add the annotation wakeline.io/hosts or a labelled Service, or name it in another app's wakeline.io/needs"));
         }
-        WorkloadTraits.Autoscaler sizer = AutoscalerDetector.of(settings, read.settings(), around.hpa(), findings);
-        neighbours(declared, around)
+        WorkloadTraits.Autoscaler autoscaler =
+                AutoscalerDetector.of(settings, read.settings(), context.hpa(), findings);
+        bypassingServices(declared, context)
                 .filter(any -> !onlyNeeded)
                 .map(Finding::warning)
                 .forEach(findings::add);
@@ -128,7 +129,7 @@ public record EnrolledWorkload(
                 read.routable() && !shadowed && !others.surplus() && (onlyNeeded || (metered && port.isPresent())),
                 metered,
                 port.orElse(MainPort.NONE),
-                sizer,
+                autoscaler,
                 pinned,
                 Finding.foremost(findings));
     }
@@ -137,8 +138,8 @@ public record EnrolledWorkload(
         return findings.stream().map(Finding::message).toList();
     }
 
-    private static Stream<String> neighbours(ScaleTarget.Declared declared, EnrolmentContext around) {
-        return around.index()
+    private static Stream<String> bypassingServices(ScaleTarget.Declared declared, EnrolmentContext context) {
+        return context.index()
                 .servicesSelecting(declared.podLabels())
                 .limit(Finding.MOST)
                 .map(
@@ -175,7 +176,7 @@ public record EnrolledWorkload(
         if (!service.selector().isEmpty()) {
             findings.add(Finding.mistake(
                     "the Service has a selector, so its traffic would pass Wakeline by; remove the selector"));
-        } else if (!service.virtual()) {
+        } else if (!service.hasClusterIp()) {
             findings.add(Finding.mistake(
                     "the Service has no cluster IP, which Wakeline needs to lead its ports to the interceptors"));
         } else if (service.ports().size() > ServiceView.MOST_PORTS) {

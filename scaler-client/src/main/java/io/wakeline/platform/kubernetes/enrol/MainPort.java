@@ -24,21 +24,22 @@ public record MainPort(String id, boolean inferred) {
 
     /** Its number in a pod that declares these. */
     public OptionalInt in(List<PortView> pod) {
-        return PortView.resolve(inferred ? plain(pod).orElse(id) : id, pod);
+        return PortView.resolve(inferred ? defaultPort(pod).orElse(id) : id, pod);
     }
 
-    /** {@code doors} are the Services that lead to it, if nothing else does. */
+    /** {@code services} are the Services that lead to it, if nothing else does. */
     static Optional<MainPort> choose(
-            Settings settings, List<PortView> ports, List<ServiceView> doors, List<Finding> findings) {
+            Settings settings, List<PortView> ports, List<ServiceView> services, List<Finding> findings) {
         Optional<String> written = settings.get(Keys.POD_PORT);
         if (written.isPresent() && PortView.resolve(written.get(), ports).isEmpty()) {
             findings.add(Finding.mistake(Keys.POD_PORT.name(), unknown(written.get(), ports)));
             return Optional.empty();
         }
-        Optional<String> plain = plain(ports);
+        Optional<String> defaultPort = defaultPort(ports);
         Optional<MainPort> chosen = written.map(id -> new MainPort(id, false))
-                .or(() -> likeliest(doors, ports, plain.isPresent()).map(entry -> behind(entry, ports, plain)))
-                .or(() -> plain.map(id -> new MainPort(id, true)));
+                .or(() -> likeliest(services, ports, defaultPort.isPresent())
+                        .map(entry -> targetOf(entry, ports, defaultPort)))
+                .or(() -> defaultPort.map(id -> new MainPort(id, true)));
         if (chosen.isEmpty()) {
             findings.add(
                     Finding.mistake("it is not clear which port takes requests; add the annotation wakeline.io/port"
@@ -48,28 +49,29 @@ public record MainPort(String id, boolean inferred) {
     }
 
     /** An entry with no target that meets the plain port would meet an older pod's too, whatever its number. */
-    private static MainPort behind(ServiceView.Entry entry, List<PortView> ports, Optional<String> plain) {
+    private static MainPort targetOf(ServiceView.Port entry, List<PortView> ports, Optional<String> defaultPort) {
         OptionalInt number = PortView.resolve(entry.target(), ports);
-        boolean isPlain =
-                plain.filter(id -> PortView.resolve(id, ports).equals(number)).isPresent();
-        return new MainPort(entry.target(), entry.implicit() && isPlain);
+        boolean isDefault = defaultPort
+                .filter(id -> PortView.resolve(id, ports).equals(number))
+                .isPresent();
+        return new MainPort(entry.target(), entry.implicit() && isDefault);
     }
 
     /** A container need not declare a port to listen on it, but one that it declares is the likelier to be its own. */
-    private static Optional<ServiceView.Entry> likeliest(
-            List<ServiceView> doors, List<PortView> ports, boolean hasPlain) {
-        Predicate<ServiceView.Entry> declared = entry -> ports.stream().anyMatch(port -> is(port, entry.target()));
-        return doors.stream()
-                .flatMap(door -> door.ports().stream())
-                .filter(ServiceView.Entry::tcp)
-                .filter(entry -> !(hasPlain && entry.implicit()) || declared.test(entry))
+    private static Optional<ServiceView.Port> likeliest(
+            List<ServiceView> services, List<PortView> ports, boolean hasDefault) {
+        Predicate<ServiceView.Port> declared = entry -> ports.stream().anyMatch(port -> is(port, entry.target()));
+        return services.stream()
+                .flatMap(service -> service.ports().stream())
+                .filter(ServiceView.Port::tcp)
+                .filter(entry -> !(hasDefault && entry.implicit()) || declared.test(entry))
                 .filter(entry -> PortView.resolve(entry.target(), ports).isPresent())
-                .min(Comparator.comparing((ServiceView.Entry entry) -> !declared.test(entry))
-                        .thenComparing(ServiceView.Entry::target));
+                .min(Comparator.comparing((ServiceView.Port entry) -> !declared.test(entry))
+                        .thenComparing(ServiceView.Port::target));
     }
 
     /** The only port, or the one named http. Even that may be the app's own, behind another container's login. */
-    private static Optional<String> plain(List<PortView> ports) {
+    private static Optional<String> defaultPort(List<PortView> ports) {
         boolean oneContainer =
                 ports.stream().map(PortView::container).distinct().count() == 1;
         return ports.stream()
@@ -87,12 +89,12 @@ public record MainPort(String id, boolean inferred) {
     }
 
     /** The names that Services lead to and no container has. */
-    static List<Finding> missedBy(List<ServiceView> doors, List<PortView> ports) {
-        return doors.stream()
-                .flatMap(door -> door.missing(ports)
-                        .map(ServiceView.Entry::target)
-                        .map(target ->
-                                "the targetPort of the Service " + door.ref().name() + ": " + unknown(target, ports)))
+    static List<Finding> missedBy(List<ServiceView> services, List<PortView> ports) {
+        return services.stream()
+                .flatMap(service -> service.missing(ports)
+                        .map(ServiceView.Port::target)
+                        .map(target -> "the targetPort of the Service "
+                                + service.ref().name() + ": " + unknown(target, ports)))
                 .limit(Finding.MOST)
                 .sorted()
                 .map(Finding::mistake)

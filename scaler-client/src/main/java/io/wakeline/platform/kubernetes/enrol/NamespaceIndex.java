@@ -42,7 +42,7 @@ public final class NamespaceIndex {
      * @param outOfNeeds whether its needs do not
      * @param surplus whether its app has too many older revisions
      */
-    public record Bearing(
+    public record Relations(
             boolean hasHosts,
             boolean needed,
             boolean shadowed,
@@ -56,7 +56,7 @@ public final class NamespaceIndex {
     private final Set<ObjectRef> outOfRoutes;
     private final Set<ObjectRef> outOfNeeds;
     private final Set<ObjectRef> surplus = new HashSet<>();
-    private final Map<String, List<ServiceView>> leadingTo = new HashMap<>();
+    private final Map<String, List<ServiceView>> managedServices = new HashMap<>();
 
     /** Each ordinary Service, under the first label of its selector. */
     private final Map<Map.Entry<String, String>, List<ServiceView>> selecting = new HashMap<>();
@@ -64,7 +64,7 @@ public final class NamespaceIndex {
     public NamespaceIndex(Settings defaults, Collection<ScaleTarget> targets, Collection<ServiceView> services) {
         services.forEach(this::index);
         Map<String, List<String>> needs = new HashMap<>();
-        Set<String> reachable = new HashSet<>(leadingTo.keySet());
+        Set<String> reachable = new HashSet<>(managedServices.keySet());
         for (ScaleTarget target : targets) {
             String app = appOf(target);
             if (!written(target, Keys.HOSTS).isBlank()) {
@@ -86,16 +86,16 @@ public final class NamespaceIndex {
                         .thenComparing(target -> target.ref().kind()))
                 .toList();
         findSurplus(oldestFirst);
-        outOfRoutes = overShare(
+        outOfRoutes = overQuota(
                 oldestFirst,
                 one -> items(one, Keys.HOSTS, defaults) * items(one, Keys.PATHS, defaults)
                         + items(one, Keys.PREVIEW_HOSTS, defaults));
-        outOfNeeds = overShare(oldestFirst, one -> items(one, Keys.NEEDS, defaults));
+        outOfNeeds = overQuota(oldestFirst, one -> items(one, Keys.NEEDS, defaults));
     }
 
     private void index(ServiceView service) {
-        if (service.leadsIn()) {
-            leadingTo
+        if (service.managed()) {
+            managedServices
                     .computeIfAbsent(service.app().name(), first -> new ArrayList<>())
                     .add(service);
         } else if (!service.enrolled() && !service.selector().isEmpty()) {
@@ -126,7 +126,7 @@ public final class NamespaceIndex {
         }
     }
 
-    private Set<ObjectRef> overShare(List<ScaleTarget> oldestFirst, ToLongFunction<ScaleTarget> count) {
+    private Set<ObjectRef> overQuota(List<ScaleTarget> oldestFirst, ToLongFunction<ScaleTarget> count) {
         Set<ObjectRef> over = new HashSet<>();
         long left = MOST_ROUTES;
         for (ScaleTarget target : oldestFirst) {
@@ -151,8 +151,8 @@ public final class NamespaceIndex {
     }
 
     /** An object whose bearing is the same after a change to the others need not be enrolled again. */
-    public Bearing bearingOn(ScaleTarget target) {
-        return new Bearing(
+    public Relations relationsOf(ScaleTarget target) {
+        return new Relations(
                 hasHosts(appOf(target)),
                 needed(appOf(target)),
                 target.ref().kind() == ObjectRef.Kind.STATEFUL_SET
@@ -173,8 +173,8 @@ public final class NamespaceIndex {
     }
 
     /** The labelled ones that Wakeline fills. */
-    List<ServiceView> servicesLeadingTo(String app) {
-        return leadingTo.getOrDefault(app, List.of());
+    List<ServiceView> managedServicesOf(String app) {
+        return managedServices.getOrDefault(app, List.of());
     }
 
     /** The ordinary ones. */

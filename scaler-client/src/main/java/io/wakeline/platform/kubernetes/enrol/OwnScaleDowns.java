@@ -27,7 +27,7 @@ public final class OwnScaleDowns {
     private final Map<ObjectRef, Long> inherited = new HashMap<>();
 
     private final Set<ObjectRef> seenAwake = new HashSet<>();
-    private OptionalLong firstLook = OptionalLong.empty();
+    private OptionalLong leadingSince = OptionalLong.empty();
 
     /** Call it before the write is sent. */
     public void writing(ObjectRef ref, long version) {
@@ -35,17 +35,17 @@ public final class OwnScaleDowns {
     }
 
     /** From here on another leader may write. */
-    public void lookAway() {
+    public void leadershipLost() {
         seenAwake.clear();
-        firstLook = OptionalLong.empty();
+        leadingSince = OptionalLong.empty();
     }
 
     /** For each object at zero whose way there was seen, whether someone else put it there. */
     public Map<ObjectRef, Boolean> byOthers(Collection<ScaleTarget> all, long now) {
-        if (firstLook.isEmpty()) {
-            firstLook = OptionalLong.of(now);
+        if (leadingSince.isEmpty()) {
+            leadingSince = OptionalLong.of(now);
             all.forEach(target -> inherited.put(target.ref(), target.version()));
-        } else if (now - firstLook.getAsLong() > LATEST_WRITE_NANOS) {
+        } else if (now - leadingSince.getAsLong() > LATEST_WRITE_NANOS) {
             inherited.clear();
         }
         Set<ObjectRef> present = all.stream().map(ScaleTarget::ref).collect(Collectors.toSet());

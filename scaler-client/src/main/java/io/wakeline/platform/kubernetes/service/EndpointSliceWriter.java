@@ -2,9 +2,8 @@ package io.wakeline.platform.kubernetes.service;
 
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.platform.kubernetes.ClusterContext;
-import io.wakeline.platform.kubernetes.InterceptorPods;
 import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
 import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
@@ -45,83 +44,87 @@ final class EndpointSliceWriter {
 
     private final ClusterContext cluster;
     private final InterceptorPods interceptors;
-    private final PortAllocator cursor;
+    private final PortAllocator allocator;
     private final PodProber prober;
     private final Consumer<EndpointSlice> offer;
-    private final Runnable again;
+    private final Runnable reconcileAgain;
     private final Deque<Integer> spare = new ArrayDeque<>();
     /** Ports by Service and port name that no slice records yet, so that a write which keeps failing uses up no more. */
     private final Map<String, Map<String, Integer>> unwritten = new HashMap<>();
 
     private final Map<Socket, Boolean> accepting = new HashMap<>();
     private final Set<String> busy = new HashSet<>();
-    private final Map<String, String> troubles = new ConcurrentSkipListMap<>();
+    private final Map<String, String> errors = new ConcurrentSkipListMap<>();
     private volatile List<Problem> refused = List.of();
-    private boolean taking;
+    private boolean allocating;
 
     EndpointSliceWriter(
             ClusterContext cluster,
             InterceptorPods interceptors,
-            PortAllocator cursor,
+            PortAllocator allocator,
             PodProber prober,
             Consumer<EndpointSlice> offer,
-            Runnable again) {
+            Runnable reconcileAgain) {
         this.cluster = cluster;
         this.interceptors = interceptors;
-        this.cursor = cursor;
+        this.allocator = allocator;
         this.prober = prober;
         this.offer = offer;
-        this.again = again;
+        this.reconcileAgain = reconcileAgain;
     }
 
     List<Problem> problems() {
         return Stream.concat(
-                        troubles.entrySet().stream().map(trouble -> new Problem(trouble.getKey(), trouble.getValue())),
+                        errors.entrySet().stream().map(trouble -> new Problem(trouble.getKey(), trouble.getValue())),
                         refused.stream())
                 .toList();
     }
 
-    /** Brings the slices in line. {@code given} has the ports that each Service holds, by port name. */
-    void fill(Collection<ServiceView> services, Map<ObjectRef, Map<String, Integer>> given, List<ManagedSlice> slices) {
+    /** Brings the slices in line. {@code assigned} has the ports that each Service holds, by port name. */
+    void reconcile(
+            Collection<ServiceView> services,
+            Map<ObjectRef, Map<String, Integer>> assigned,
+            List<ManagedSlice> slices) {
         Map<String, ManagedSlice> unclaimed =
                 slices.stream().collect(Collectors.toMap(ManagedSlice::path, slice -> slice));
-        List<InterceptorPods.Own> pods = interceptors.all().stream()
+        List<InterceptorPods.InterceptorPod> pods = interceptors.all().stream()
                 .filter(pod -> pod.ready() && pod.graceEnds().isEmpty())
                 .toList();
-        Set<String> uids = pods.stream().map(InterceptorPods.Own::uid).collect(Collectors.toSet());
+        Set<String> uids =
+                pods.stream().map(InterceptorPods.InterceptorPod::uid).collect(Collectors.toSet());
         accepting.keySet().removeIf(socket -> !uids.contains(socket.pod()));
-        troubles.keySet()
+        errors.keySet()
                 .retainAll(services.stream()
                         .map(service -> service.ref().toString())
                         .collect(Collectors.toSet()));
         unwritten.keySet().retainAll(services.stream().map(ServiceView::uid).collect(Collectors.toSet()));
         List<ServiceView> lacking = new ArrayList<>();
-        List<Problem> overShare = new ArrayList<>();
-        PortQuota shares = new PortQuota();
-        given.forEach((service, ports) -> shares.count(service.namespace(), ports.size()));
+        List<Problem> overQuota = new ArrayList<>();
+        PortQuota quota = new PortQuota();
+        assigned.forEach((service, ports) -> quota.count(service.namespace(), ports.size()));
         for (ServiceView service : services) {
-            Map<String, Integer> held = given.getOrDefault(service.ref(), Map.of());
-            List<String> portless = portless(service, held, shares, overShare);
+            Map<String, Integer> held = assigned.getOrDefault(service.ref(), Map.of());
+            List<String> unassigned = unassigned(service, held, quota, overQuota);
             for (String family : service.families()) {
                 ManagedSlice blank =
                         new ManagedSlice(service.ref(), service.uid(), family, Map.of(), Set.of(), Optional.empty());
                 ManagedSlice old = Objects.requireNonNullElse(unclaimed.remove(blank.path()), blank);
                 // New ports go into the first family's slice, and the other's copies them from there.
                 if (busy.contains(old.path())
-                        || (!portless.isEmpty()
+                        || (!unassigned.isEmpty()
                                 && !family.equals(service.families().get(0)))) {
                     continue;
                 }
                 Map<String, Integer> ports = new HashMap<>(held);
                 Map<String, Integer> kept = unwritten.computeIfAbsent(service.uid(), uid -> new HashMap<>());
-                kept.keySet().retainAll(portless);
-                for (String name : portless) {
+                kept.keySet().retainAll(unassigned);
+                for (String name : unassigned) {
                     if (!kept.containsKey(name) && !spare.isEmpty()) {
                         kept.put(name, spare.remove());
                     }
                 }
-                if (kept.size() < portless.size()) {
-                    portless.stream().filter(name -> !kept.containsKey(name)).forEach(name -> lacking.add(service));
+                if (kept.size() < unassigned.size()) {
+                    unassigned.stream().filter(name -> !kept.containsKey(name)).forEach(name -> lacking.add(service));
                 } else {
                     ports.putAll(kept);
                 }
@@ -132,26 +135,26 @@ final class EndpointSliceWriter {
                 }
             }
         }
-        refused = List.copyOf(overShare);
+        refused = List.copyOf(overQuota);
         unclaimed.values().stream()
                 .filter(slice -> !busy.contains(slice.path()))
                 .forEach(slice -> send(slice, () -> cluster.api().delete(slice.path())));
-        if (!lacking.isEmpty() && !taking) {
-            takePorts(lacking, slices);
+        if (!lacking.isEmpty() && !allocating) {
+            allocatePorts(lacking, slices);
         }
     }
 
     /** The names of the Service's ports that are to get one of the interceptors' now. */
-    private static List<String> portless(
-            ServiceView service, Map<String, Integer> held, PortQuota shares, List<Problem> overShare) {
+    private static List<String> unassigned(
+            ServiceView service, Map<String, Integer> held, PortQuota quota, List<Problem> overQuota) {
         List<String> names = service.ports().stream()
                 .filter(entry -> entry.tcp() && !held.containsKey(entry.name()))
-                .map(ServiceView.Entry::name)
+                .map(ServiceView.Port::name)
                 .toList();
-        if (shares.take(service.ref().namespace(), names.size())) {
+        if (quota.take(service.ref().namespace(), names.size())) {
             return names;
         }
-        overShare.add(new Problem(
+        overQuota.add(new Problem(
                 service.ref().toString(),
                 "the Service gets no more ports: its namespace may have only as many of Wakeline's "
                         + PortAllocator.COUNT + " as remain free"));
@@ -159,16 +162,16 @@ final class EndpointSliceWriter {
     }
 
     private Set<ManagedSlice.Endpoint> listening(
-            List<InterceptorPods.Own> pods, ManagedSlice old, Collection<Integer> ports) {
+            List<InterceptorPods.InterceptorPod> pods, ManagedSlice old, Collection<Integer> ports) {
         Set<ManagedSlice.Endpoint> endpoints = new HashSet<>();
-        for (InterceptorPods.Own pod : ports.isEmpty() ? List.<InterceptorPods.Own>of() : pods) {
+        for (InterceptorPods.InterceptorPod pod : ports.isEmpty() ? List.<InterceptorPods.InterceptorPod>of() : pods) {
             pod.ips().stream()
                     .filter(ip -> (ip instanceof Inet6Address) == old.family().equals("IPv6"))
                     .findFirst()
                     .ifPresent(ip -> {
                         ManagedSlice.Endpoint endpoint =
                                 new ManagedSlice.Endpoint(ip, pod.node(), pod.name(), pod.uid());
-                        if (old.endpoints().stream().anyMatch(listed -> listed.standsFor(endpoint))
+                        if (old.endpoints().stream().anyMatch(listed -> listed.matches(endpoint))
                                 || ports.stream()
                                                 .filter(port -> accepts(new Socket(pod.uid(), ip, port)))
                                                 .count()
@@ -197,7 +200,7 @@ final class EndpointSliceWriter {
                             passed -> {
                                 if (passed) {
                                     accepting.put(socket, true);
-                                    again.run();
+                                    reconcileAgain.run();
                                 } else {
                                     accepting.remove(socket);
                                 }
@@ -207,24 +210,25 @@ final class EndpointSliceWriter {
         return accepting.getOrDefault(socket, false);
     }
 
-    private void takePorts(List<ServiceView> lacking, List<ManagedSlice> slices) {
-        taking = true;
+    private void allocatePorts(List<ServiceView> lacking, List<ManagedSlice> slices) {
+        allocating = true;
         Set<Integer> taken = slices.stream()
                 .flatMap(slice -> slice.ports().values().stream())
                 .collect(Collectors.toCollection(HashSet::new));
         taken.addAll(spare);
         unwritten.values().forEach(some -> taken.addAll(some.values()));
-        cursor.take(Math.max(1, lacking.size() - spare.size()), taken)
+        allocator
+                .take(Math.max(1, lacking.size() - spare.size()), taken)
                 .whenCompleteAsync(
                         (ports, failure) -> {
-                            taking = false;
+                            allocating = false;
                             if (ports == null) {
-                                lacking.forEach(service -> troubles.put(
+                                lacking.forEach(service -> errors.put(
                                         service.ref().toString(),
                                         "the Service gets no port: " + ApiClient.explain(failure)));
                             } else {
                                 spare.addAll(ports);
-                                again.run();
+                                reconcileAgain.run();
                             }
                         },
                         cluster.scheduler());
@@ -256,9 +260,9 @@ final class EndpointSliceWriter {
                 .whenCompleteAsync(
                         (reply, failure) -> {
                             if (failure == null) {
-                                troubles.remove(slice.service().toString());
+                                errors.remove(slice.service().toString());
                             } else {
-                                troubles.put(
+                                errors.put(
                                         slice.service().toString(),
                                         "the Service's EndpointSlice cannot be written: " + ApiClient.explain(failure));
                             }

@@ -1,8 +1,8 @@
 package io.wakeline.platform.kubernetes.service;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.platform.kubernetes.ClusterContext;
 import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.InstallationId;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
@@ -42,7 +42,7 @@ final class ForeignSliceDetector {
         return found.values();
     }
 
-    void look(Collection<ServiceView> services) {
+    void check(Collection<ServiceView> services) {
         Set<String> uids = services.stream().map(ServiceView::uid).collect(Collectors.toSet());
         Stream.of(clean, askedAt.keySet(), found.keySet()).forEach(known -> known.retainAll(uids));
         long now = cluster.clock().nanos();

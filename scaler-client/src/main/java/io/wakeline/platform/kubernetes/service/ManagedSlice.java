@@ -49,7 +49,7 @@ record ManagedSlice(
         }
 
         /** Whether this is the other, or may be as far as the release has recorded. */
-        boolean standsFor(Endpoint other) {
+        boolean matches(Endpoint other) {
             return equals(other) || (uid.isEmpty() && ip.equals(other.ip) && node.equals(other.node));
         }
 

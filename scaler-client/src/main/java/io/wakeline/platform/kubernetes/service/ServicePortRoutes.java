@@ -3,10 +3,9 @@ package io.wakeline.platform.kubernetes.service;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.wakeline.app.ServicePortRoute;
 import io.wakeline.platform.Leadership;
-import io.wakeline.platform.kubernetes.ClusterContext;
-import io.wakeline.platform.kubernetes.InterceptorPods;
-import io.wakeline.platform.kubernetes.ObjectCache;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.InstallationId;
+import io.wakeline.platform.kubernetes.catalog.ObjectCache;
 import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
@@ -66,14 +65,14 @@ public final class ServicePortRoutes {
                         });
         this.foreignSlices = new ForeignSliceDetector(cluster);
         this.writer = new EndpointSliceWriter(
-                cluster, interceptors, new PortAllocator(store), prober, offer, this::reviewSoon);
+                cluster, interceptors, new PortAllocator(store), prober, offer, this::reconcileSoon);
     }
 
     /** Tells the listener of all doors now, and again twice a second. Call it on the scheduler, once the watches have synced. */
-    public void start(Consumer<Map<Integer, ServicePortRoute>> opener) {
-        listener = opener;
-        review();
-        cluster.every(Duration.ofMillis(500), this::review);
+    public void start(Consumer<Map<Integer, ServicePortRoute>> onRoutes) {
+        listener = onRoutes;
+        reconcile();
+        cluster.every(Duration.ofMillis(500), this::reconcile);
     }
 
     /** Any thread may ask. */
@@ -84,24 +83,24 @@ public final class ServicePortRoutes {
 
     private void changed(String key, Optional<ManagedSlice> slice) {
         slices.compute(key, (same, old) -> slice.orElse(null));
-        reviewSoon();
+        reconcileSoon();
     }
 
-    private void reviewSoon() {
+    private void reconcileSoon() {
         if (listener != null && !pending) {
             pending = true;
-            cluster.scheduler().after(Duration.ofMillis(20), this::review);
+            cluster.scheduler().after(Duration.ofMillis(20), this::reconcile);
         }
     }
 
-    private void review() {
+    private void reconcile() {
         pending = false;
         Map<ObjectRef, ServiceView> services = cache.labelledServices()
-                .filter(ServiceView::leadsIn)
+                .filter(ServiceView::managed)
                 .collect(Collectors.toMap(ServiceView::ref, service -> service));
         Map<Integer, ObjectRef> nextHolders = new HashMap<>();
-        Map<Integer, ServicePortRoute> nextDoors = new HashMap<>();
-        Map<ObjectRef, Map<String, Integer>> given = new HashMap<>();
+        Map<Integer, ServicePortRoute> nextRoutes = new HashMap<>();
+        Map<ObjectRef, Map<String, Integer>> assigned = new HashMap<>();
         List<ManagedSlice> oldestFirst = slices.values().stream()
                 .sorted(Comparator.comparing(
                         slice -> slice.stored().orElseThrow().created()))
@@ -112,8 +111,8 @@ public final class ServicePortRoutes {
                 if (service == null || !service.uid().equals(slice.serviceUid())) {
                     continue;
                 }
-                Map<String, Integer> its = given.computeIfAbsent(service.ref(), ref -> new HashMap<>());
-                for (ServiceView.Entry entry : service.ports()) {
+                Map<String, Integer> its = assigned.computeIfAbsent(service.ref(), ref -> new HashMap<>());
+                for (ServiceView.Port entry : service.ports()) {
                     int port = slice.ports().getOrDefault(entry.name(), 0);
                     boolean ours = entry.tcp()
                             && port >= PortAllocator.FIRST
@@ -123,7 +122,7 @@ public final class ServicePortRoutes {
                             && incumbents == service.ref().equals(holders.get(port))
                             && nextHolders.putIfAbsent(port, service.ref()) == null) {
                         its.put(entry.name(), port);
-                        nextDoors.put(
+                        nextRoutes.put(
                                 port,
                                 new ServicePortRoute(service.app(), entry.target(), entry.implicit(), entry.h2c()));
                     }
@@ -131,11 +130,11 @@ public final class ServicePortRoutes {
             }
         }
         holders = nextHolders;
-        portRoutes = nextDoors.equals(portRoutes) ? portRoutes : Map.copyOf(nextDoors);
+        portRoutes = nextRoutes.equals(portRoutes) ? portRoutes : Map.copyOf(nextRoutes);
         Objects.requireNonNull(listener).accept(portRoutes);
-        foreignSlices.look(services.values());
+        foreignSlices.check(services.values());
         if (leadership.epoch().isPresent() && leadership.certain()) {
-            writer.fill(services.values(), given, oldestFirst);
+            writer.reconcile(services.values(), assigned, oldestFirst);
         }
     }
 }

@@ -31,8 +31,8 @@ public final class FieldManagers {
                 .anyMatch(entry -> "Apply".equals(entry.getOperation())
                         && Objects.toString(entry.getSubresource(), "").isEmpty());
         return IntStream.range(0, applied ? entries.size() : 0)
-                .filter(place -> ours(entries.get(place))
-                        && "scale".equals(entries.get(place).getSubresource()))
+                .filter(index -> ours(entries.get(index))
+                        && "scale".equals(entries.get(index).getSubresource()))
                 .boxed()
                 .toList();
     }

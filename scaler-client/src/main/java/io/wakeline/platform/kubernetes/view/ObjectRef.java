@@ -18,10 +18,10 @@ public record ObjectRef(Kind kind, String namespace, String name) {
         SERVICE("Service", "v1");
 
         /** Those that can be enrolled. */
-        public static final List<Kind> OWNERS = List.of(DEPLOYMENT, STATEFUL_SET);
+        public static final List<Kind> SCALE_TARGETS = List.of(DEPLOYMENT, STATEFUL_SET);
 
         /** Workloads that cannot, and are reported if they have the label. */
-        public static final List<Kind> UNSERVED = List.of(DAEMON_SET, CRON_JOB, ROLLOUT, DEPLOYMENT_CONFIG);
+        public static final List<Kind> UNSUPPORTED = List.of(DAEMON_SET, CRON_JOB, ROLLOUT, DEPLOYMENT_CONFIG);
 
         private final String word;
         private final String apiVersion;
@@ -33,7 +33,7 @@ public record ObjectRef(Kind kind, String namespace, String name) {
 
         /** Of those that can be enrolled. */
         public static Optional<Kind> named(String word) {
-            return OWNERS.stream().filter(kind -> kind.word.equals(word)).findFirst();
+            return SCALE_TARGETS.stream().filter(kind -> kind.word.equals(word)).findFirst();
         }
 
         public String word() {

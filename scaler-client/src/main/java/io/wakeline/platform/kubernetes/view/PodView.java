@@ -38,8 +38,8 @@ public record PodView(
         List<ProbeView> checks,
         Optional<StartObstacle> obstacle,
         int deletionCost) {
-    private static final Set<String> HOPELESS = Set.of("ErrImageNeverPull", "InvalidImageName");
-    private static final Set<String> MAY_PASS =
+    private static final Set<String> FATAL_REASONS = Set.of("ErrImageNeverPull", "InvalidImageName");
+    private static final Set<String> TRANSIENT_REASONS =
             Set.of("ErrImagePull", "ImagePullBackOff", "CreateContainerConfigError");
 
     /** A container that ran longer than this was not crashing in a row. */
@@ -60,7 +60,7 @@ public record PodView(
         List<ContainerStatus> containers = Stream.concat(
                         status.getInitContainerStatuses().stream(), status.getContainerStatuses().stream())
                 .toList();
-        boolean ready = holds(status, "Ready");
+        boolean ready = hasCondition(status, "Ready");
         String cost = metadata.getAnnotations().getOrDefault(WakelineLabels.DELETION_COST, "");
         return Optional.of(new PodView(
                 owner.get(),
@@ -107,7 +107,7 @@ public record PodView(
                 .findFirst();
     }
 
-    public static boolean holds(PodStatus status, String condition) {
+    public static boolean hasCondition(PodStatus status, String condition) {
         return status.getConditions().stream()
                 .anyMatch(one -> condition.equals(one.getType()) && "True".equals(one.getStatus()));
     }
@@ -126,7 +126,8 @@ public record PodView(
     }
 
     private static List<ProbeView> checks(Pod pod, PodStatus status, List<ContainerStatus> containers) {
-        if (pod.getSpec().getReadinessGates().stream().anyMatch(gate -> !holds(status, gate.getConditionType()))) {
+        if (pod.getSpec().getReadinessGates().stream()
+                .anyMatch(gate -> !hasCondition(status, gate.getConditionType()))) {
             return List.of(ProbeView.KUBELET);
         }
         List<ProbeView> pending = PortView.running(pod.getSpec())
@@ -150,11 +151,11 @@ public record PodView(
         String waiting = state.getWaiting() == null
                 ? ""
                 : Objects.toString(state.getWaiting().getReason(), "");
-        if (HOPELESS.contains(waiting) || MAY_PASS.contains(waiting)) {
+        if (FATAL_REASONS.contains(waiting) || TRANSIENT_REASONS.contains(waiting)) {
             return Optional.of(new StartObstacle(
                     "container " + container.getName() + ": " + waiting + ": "
                             + Objects.toString(state.getWaiting().getMessage(), ""),
-                    MAY_PASS.contains(waiting)));
+                    TRANSIENT_REASONS.contains(waiting)));
         }
         var ended = state.getTerminated() != null || container.getLastState() == null
                 ? state.getTerminated()

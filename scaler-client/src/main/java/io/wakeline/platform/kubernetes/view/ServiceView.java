@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * A Service, labelled or not.
  *
  * @param annotations Wakeline's, without their prefix
- * @param virtual whether it has a cluster IP, without which a client would dial the interceptors on the Service's port
+ * @param hasClusterIp whether it has a cluster IP, without which a client would dial the interceptors on the Service's port
  * @param ports one more than {@link #MOST_PORTS}, if it has too many
  * @param families IPv4 and IPv6, as Kubernetes spells them
  */
@@ -25,9 +25,9 @@ public record ServiceView(
         boolean enrolled,
         Map<String, String> annotations,
         Map<String, String> selector,
-        boolean virtual,
+        boolean hasClusterIp,
         List<String> families,
-        List<Entry> ports) {
+        List<Port> ports) {
     /** What the API's reference allows an EndpointSlice. */
     public static final int MOST_PORTS = 100;
 
@@ -37,16 +37,16 @@ public record ServiceView(
      * @param target the pod's port, as a number or a name
      * @param h2c whether its name or {@code appProtocol} says that the pod speaks HTTP/2 there
      */
-    public record Entry(String name, int number, String target, boolean tcp, boolean h2c) {
+    public record Port(String name, int number, String target, boolean tcp, boolean h2c) {
         /** Whether it may have no {@code targetPort}, for which the API server fills in the Service's own port. */
         public boolean implicit() {
             return target.equals(Integer.toString(number));
         }
 
-        static Entry of(ServicePort port) {
+        static Port of(ServicePort port) {
             String name = Objects.toString(port.getName(), "");
             int number = Objects.requireNonNullElse(port.getPort(), 0);
-            return new Entry(
+            return new Port(
                     name,
                     number,
                     String.valueOf(
@@ -83,7 +83,7 @@ public record ServiceView(
                 enrolled
                         ? spec.getPorts().stream()
                                 .limit(MOST_PORTS + 1L)
-                                .map(Entry::of)
+                                .map(Port::of)
                                 .toList()
                         : List.of());
     }
@@ -94,8 +94,8 @@ public record ServiceView(
     }
 
     /** Whether Wakeline fills it. */
-    public boolean leadsIn() {
-        return enrolled && selector.isEmpty() && virtual && ports.size() <= MOST_PORTS;
+    public boolean managed() {
+        return enrolled && selector.isEmpty() && hasClusterIp && ports.size() <= MOST_PORTS;
     }
 
     public boolean selects(Map<String, String> podLabels) {
@@ -103,7 +103,7 @@ public record ServiceView(
     }
 
     /** Its TCP ports whose target is a name that none of these has. */
-    public Stream<Entry> missing(List<PortView> declared) {
+    public Stream<Port> missing(List<PortView> declared) {
         return ports.stream()
                 .filter(entry -> entry.tcp()
                         && PortView.resolve(entry.target(), declared).isEmpty());

@@ -3,9 +3,9 @@ package io.wakeline.platform.kubernetes.view;
 /**
  * Why a pod cannot start, or cannot be made.
  *
- * @param mayPass whether it often ends by itself, as when a ConfigMap is applied just after its Deployment
+ * @param temporary whether it often ends by itself, as when a ConfigMap is applied just after its Deployment
  */
-public record StartObstacle(String why, boolean mayPass) {
+public record StartObstacle(String why, boolean temporary) {
     private static final int LONGEST = 1000;
 
     /** It goes into the stored state of rollouts, and may quote what the pod's owner wrote. */

@@ -7,7 +7,7 @@ import io.wakeline.app.RouteClaim;
 import io.wakeline.platform.kubernetes.enrol.ClaimUpdater.Enrolled;
 import io.wakeline.platform.kubernetes.enrol.ClaimUpdater.Facts;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
-import io.wakeline.platform.kubernetes.view.Written;
+import io.wakeline.platform.kubernetes.view.YamlObjects;
 import io.wakeline.settings.Settings;
 import java.util.List;
 import java.util.Optional;
@@ -170,9 +170,9 @@ class ClaimRecordsTest {
 
     private static ScaleTarget target(String ref, int day, int replicas, String annotations) {
         String[] parts = ref.split("/", 2);
-        return Written.deployment(
+        return YamlObjects.deployment(
                 "namespace: %s, name: '%s', uid: uid-%d, creationTimestamp: '2026-01-0%dT00:00:00Z', %s"
-                        .formatted(parts[0], parts[1], day, day, Written.annotations(annotations)),
+                        .formatted(parts[0], parts[1], day, day, YamlObjects.annotations(annotations)),
                 "replicas: " + replicas
                         + ", template: {spec: {containers: [{name: app, ports: [{containerPort: 80}]}]}}",
                 "");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
-import io.wakeline.platform.kubernetes.view.Written;
+import io.wakeline.platform.kubernetes.view.YamlObjects;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.ScaledBy;
@@ -77,7 +77,7 @@ class EnrolledWorkloadTest {
         MainPort main =
                 first("hosts=a.shop.test;" + annotation, pod.formatted(now)).port();
 
-        assertThat(main.in(Written.pod(pod.formatted(old), "").ports()).orElse(-1))
+        assertThat(main.in(YamlObjects.pod(pod.formatted(old), "").ports()).orElse(-1))
                 .isEqualTo(port);
     }
 
@@ -86,7 +86,7 @@ class EnrolledWorkloadTest {
         EnrolledWorkload enrolment = EnrolledWorkload.of(
                 target("", "containers: [{name: app}]"),
                 Optional.empty(),
-                around(Written.service(LABELLED, "ports: [{port: 80}]")));
+                around(YamlObjects.service(LABELLED, "ports: [{port: 80}]")));
 
         assertThat(enrolment.port().in(List.of())).hasValue(80);
     }
@@ -97,11 +97,11 @@ class EnrolledWorkloadTest {
         MainPort main = EnrolledWorkload.of(
                         target("", pod.formatted(80)),
                         Optional.empty(),
-                        around(Written.service(LABELLED, "ports: [{port: 80}]")))
+                        around(YamlObjects.service(LABELLED, "ports: [{port: 80}]")))
                 .port();
 
-        assertThat(main.in(Written.pod(pod.formatted(8080), "").ports())).hasValue(8080);
-        assertThat(main.in(Written.pod(pod.formatted(80), "").ports())).hasValue(80);
+        assertThat(main.in(YamlObjects.pod(pod.formatted(8080), "").ports())).hasValue(8080);
+        assertThat(main.in(YamlObjects.pod(pod.formatted(80), "").ports())).hasValue(80);
     }
 
     @Test
@@ -127,7 +127,9 @@ class EnrolledWorkloadTest {
             """)
     void withNoHostTheServiceNamesThePort(String ports, String port, String problem) {
         EnrolledWorkload enrolment = EnrolledWorkload.of(
-                target("", ONE_PORT), Optional.empty(), around(Written.service(LABELLED, "ports: [" + ports + "]")));
+                target("", ONE_PORT),
+                Optional.empty(),
+                around(YamlObjects.service(LABELLED, "ports: [" + ports + "]")));
 
         assertThat(enrolment.served()).isTrue();
         assertThat(enrolment.port().id()).isEqualTo(port);
@@ -223,7 +225,7 @@ class EnrolledWorkloadTest {
     void oneObjectCannotClaimRoutesWithoutEnd() {
         String hosts =
                 IntStream.range(0, 126).mapToObj(i -> "h" + i + ".shop.test").collect(Collectors.joining(","));
-        ScaleTarget greedy = Written.deployment(
+        ScaleTarget greedy = YamlObjects.deployment(
                 "namespace: shop, name: api, annotations: {wakeline.io/paths: '/a, /b', wakeline.io/hosts: '" + hosts
                         + "'}",
                 "template: {spec: {" + ONE_PORT + "}}",
@@ -238,9 +240,9 @@ class EnrolledWorkloadTest {
     @Test
     void anAutoscalerAndAnOrdinaryServiceOnlyDeserveTelling() {
         List<ServiceView> services = List.of(
-                Written.service("name: direct", "selector: {app: api}"),
-                Written.service("name: other", "selector: {app: api, tier: db}"),
-                Written.service("name: manual", ""));
+                YamlObjects.service("name: direct", "selector: {app: api}"),
+                YamlObjects.service("name: other", "selector: {app: api, tier: db}"),
+                YamlObjects.service("name: manual", ""));
 
         EnrolledWorkload enrolment = EnrolledWorkload.of(
                 target("hosts=a.shop.test", ONE_PORT),
@@ -266,8 +268,8 @@ class EnrolledWorkloadTest {
             timeout=1s | ``                     | true  | settings go on the Deployment
             """)
     void aLabelledServiceLeadsInOrSaysWhyNot(String annotations, String spec, boolean served, String problem) {
-        ServiceView service =
-                Written.service(LABELLED + ", " + Written.annotations(annotations), "ports: [{port: 8080}]" + spec);
+        ServiceView service = YamlObjects.service(
+                LABELLED + ", " + YamlObjects.annotations(annotations), "ports: [{port: 8080}]" + spec);
 
         EnrolledWorkload enrolment = EnrolledWorkload.of(target("", ONE_PORT), Optional.empty(), around(service));
 
@@ -308,8 +310,8 @@ class EnrolledWorkloadTest {
     }
 
     private static ScaleTarget target(String annotations, String pod) {
-        return Written.deployment(
-                "namespace: shop, name: api, " + Written.annotations(annotations),
+        return YamlObjects.deployment(
+                "namespace: shop, name: api, " + YamlObjects.annotations(annotations),
                 "progressDeadlineSeconds: 90, template: {metadata: {labels: {app: api}}, spec: {" + pod + "}}",
                 "");
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
-import io.wakeline.platform.kubernetes.view.Written;
+import io.wakeline.platform.kubernetes.view.YamlObjects;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,7 +40,7 @@ class OwnScaleDownsTest {
         for (String step : story.split(" ", -1)) {
             switch (step) {
                 case "write" -> scaleDowns.writing(ref, version);
-                case "away" -> scaleDowns.lookAway();
+                case "away" -> scaleDowns.leadershipLost();
                 case "later" -> scaleDowns.byOthers(List.of(seen), now += TimeUnit.MINUTES.toNanos(2));
                 default -> {
                     seen = api(++version, step);
@@ -53,7 +53,7 @@ class OwnScaleDownsTest {
     }
 
     private static ScaleTarget api(int version, String replicas) {
-        return Written.deployment(
+        return YamlObjects.deployment(
                 "name: api, resourceVersion: '" + version + "'",
                 "replicas: " + replicas + ", template: {spec: {}}",
                 "");

@@ -1,13 +1,13 @@
 package io.wakeline.platform.kubernetes.probe;
 
-import static io.wakeline.platform.kubernetes.view.Written.RUNNING;
+import static io.wakeline.platform.kubernetes.view.YamlObjects.RUNNING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.vertx.core.Vertx;
 import io.wakeline.app.Instance.Phase;
 import io.wakeline.platform.kubernetes.view.PodView;
-import io.wakeline.platform.kubernetes.view.Written;
+import io.wakeline.platform.kubernetes.view.YamlObjects;
 import io.wakeline.time.Scheduler;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -161,7 +161,7 @@ class PodReadinessTest implements PodReadiness.Subject, Scheduler {
     }
 
     private static PodView pod(String probes, String conditions, String container) {
-        return Written.pod(
+        return YamlObjects.pod(
                 "containers: [{name: app, " + probes + "}]",
                 conditions + "podIP: 127.0.0.1, containerStatuses: [{name: app, " + container + "}]");
     }

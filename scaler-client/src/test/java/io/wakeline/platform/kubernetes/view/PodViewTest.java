@@ -1,8 +1,8 @@
 package io.wakeline.platform.kubernetes.view;
 
-import static io.wakeline.platform.kubernetes.view.Written.RUNNING;
-import static io.wakeline.platform.kubernetes.view.Written.ownedBy;
-import static io.wakeline.platform.kubernetes.view.Written.pod;
+import static io.wakeline.platform.kubernetes.view.YamlObjects.RUNNING;
+import static io.wakeline.platform.kubernetes.view.YamlObjects.ownedBy;
+import static io.wakeline.platform.kubernetes.view.YamlObjects.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetAddress;

@@ -15,9 +15,9 @@ class ScaleTargetTest {
 
     @Test
     void theDeploymentsAnnotationsWinOverItsTemplates() {
-        ScaleTarget target = Written.deployment(
+        ScaleTarget target = YamlObjects.deployment(
                 "name: api, annotations: {wakeline.io/timeout: 5s, other.io/window: 1s}",
-                "template: {metadata: {%s}, spec: {}}".formatted(Written.annotations("timeout=9s; hosts=a.test")),
+                "template: {metadata: {%s}, spec: {}}".formatted(YamlObjects.annotations("timeout=9s; hosts=a.test")),
                 "");
 
         assertThat(target.declared().annotations()).isEqualTo(Map.of("timeout", "5s", "hosts", "a.test"));
@@ -25,7 +25,7 @@ class ScaleTargetTest {
 
     @Test
     void theSelectorKeepsItsExpressions() {
-        ScaleTarget target = Written.deployment("name: api", TEMPLATE + """
+        ScaleTarget target = YamlObjects.deployment("name: api", TEMPLATE + """
                 , selector: {matchLabels: {app: api}, matchExpressions: [
                   {key: tier, operator: In, values: [a, b]}, {key: zone, operator: NotIn, values: [c]},
                   {key: live, operator: Exists}, {key: old, operator: DoesNotExist}]}""", "");
@@ -35,13 +35,15 @@ class ScaleTargetTest {
 
     @Test
     void onlyTheTemplateChangesItsDigest() {
-        String digest = Written.deployment("name: api", TEMPLATE, "").declared().template();
+        String digest =
+                YamlObjects.deployment("name: api", TEMPLATE, "").declared().template();
 
-        assertThat(Written.deployment("name: api, " + Written.annotations("timeout=1s"), TEMPLATE + ", replicas: 4", "")
+        assertThat(YamlObjects.deployment(
+                                "name: api, " + YamlObjects.annotations("timeout=1s"), TEMPLATE + ", replicas: 4", "")
                         .declared()
                         .template())
                 .isEqualTo(digest);
-        assertThat(Written.deployment("name: api", TEMPLATE.replace(":1", ":2"), "")
+        assertThat(YamlObjects.deployment("name: api", TEMPLATE.replace(":1", ":2"), "")
                         .declared()
                         .template())
                 .isNotEqualTo(digest);
@@ -58,7 +60,7 @@ class ScaleTargetTest {
             conditions: [{type: Progressing, status: 'True', message: fine}]           | false |
             """)
     void theStatusTellsOfAnUpdateAndOfPodsThatCannotBeMade(String status, boolean rolling, String failure) {
-        ScaleTarget target = Written.deployment("name: api", TEMPLATE, status);
+        ScaleTarget target = YamlObjects.deployment("name: api", TEMPLATE, status);
 
         assertThat(target.rolling()).isEqualTo(rolling);
         assertThat(target.failure()).isEqualTo(Optional.ofNullable(failure));
@@ -76,7 +78,7 @@ class ScaleTargetTest {
         String fields = Stream.of(managers.split(" ", -1))
                 .map(manager -> ", {manager: " + manager + ", fieldsV1: {'f:spec': {'f:replicas': {}}}}")
                 .collect(Collectors.joining());
-        ScaleTarget target = Written.deployment(
+        ScaleTarget target = YamlObjects.deployment(
                 "name: api, managedFields: [{manager: helm, fieldsV1: {'f:spec': {'f:template': {}}}}" + fields + "]",
                 TEMPLATE,
                 "");

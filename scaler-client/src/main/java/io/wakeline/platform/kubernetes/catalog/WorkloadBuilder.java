@@ -1,0 +1,125 @@
+package io.wakeline.platform.kubernetes.catalog;
+
+import io.wakeline.app.CreationStamp;
+import io.wakeline.app.Instance;
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.platform.kubernetes.enrol.ClaimRecords;
+import io.wakeline.platform.kubernetes.enrol.ClaimShards;
+import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
+import io.wakeline.platform.kubernetes.probe.PodReadiness;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.PodView;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.settings.Keys;
+import java.net.InetSocketAddress;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Makes the {@link Workload} of an enrolled object and its pods. Belongs to the scheduler. */
+final class WorkloadBuilder {
+    private static final InetSocketAddress NO_ADDRESS = InetSocketAddress.createUnresolved("pending", 0);
+
+    private static final Comparator<PodView> BY_ORDINAL =
+            Comparator.comparingInt((PodView pod) -> pod.name().length()).thenComparing(PodView::name);
+
+    private final ClaimShards claims;
+    private final PodReadiness readiness;
+    private final StartObstacleTracker obstacles;
+    private final Function<PodView, PodReadiness.Subject> subjects;
+
+    WorkloadBuilder(
+            ClaimShards claims,
+            PodReadiness readiness,
+            StartObstacleTracker obstacles,
+            Function<PodView, PodReadiness.Subject> subjects) {
+        this.claims = claims;
+        this.readiness = readiness;
+        this.obstacles = obstacles;
+        this.subjects = subjects;
+    }
+
+    /** Stops probing it. */
+    void forget(PodView pod) {
+        readiness.forget(pod.uid());
+    }
+
+    /** {@code atStartup} is true for what was there when Wakeline started. */
+    WorkloadCatalog.Entry of(
+            ScaleTarget target, EnrolledWorkload enrolment, Collection<PodView> all, boolean atStartup) {
+        Collection<PodView> pods = all;
+        Set<WorkloadTraits.Quirk> quirks = EnumSet.noneOf(WorkloadTraits.Quirk.class);
+        if (target.ref().kind() == ObjectRef.Kind.STATEFUL_SET) {
+            quirks.add(WorkloadTraits.Quirk.ORDERED);
+            pods = pods.stream().sorted(BY_ORDINAL).toList();
+        }
+        if (!enrolment.metered()) {
+            quirks.add(WorkloadTraits.Quirk.UNMETERED);
+        }
+        List<PodView> live = pods.stream().filter(pod -> !pod.terminating()).toList();
+        ClaimRecords records = claims.of(target.ref().namespace());
+        Optional<ClaimRecords.First> first = records.first(target);
+        WorkloadTraits traits = new WorkloadTraits(
+                target.declared().template(),
+                first.map(ClaimRecords.First::size).orElse(target.replicas()),
+                target.rolling()
+                        || (target.ref().kind() == ObjectRef.Kind.DEPLOYMENT
+                                && live.stream()
+                                                .map(PodView::template)
+                                                .distinct()
+                                                .count()
+                                        > 1),
+                enrolment.autoscaler(),
+                target.writer(),
+                enrolment
+                        .pinned()
+                        .or(() -> first.isPresent()
+                                ? Optional.empty()
+                                : Optional.of("its first size is not in the stored state")),
+                records.claims(target, enrolment.revision(), claims.checkedAbove()),
+                new CreationStamp(target.uid(), target.created()),
+                Set.copyOf(quirks));
+        List<Instance> instances =
+                pods.stream().map(pod -> instance(pod, enrolment, atStartup)).toList();
+        Optional<StartObstacleTracker.Diagnosis> obstacle = obstacles.of(
+                target,
+                live,
+                instances.stream().anyMatch(Instance::ready),
+                enrolment.revision().settings().get(Keys.PROGRESS_DEADLINE));
+        Workload workload = new Workload(
+                enrolment.revision(),
+                target.replicas(),
+                target.version(),
+                instances,
+                obstacle.filter(StartObstacleTracker.Diagnosis::fatal).map(StartObstacleTracker.Diagnosis::why),
+                false,
+                traits);
+        return new WorkloadCatalog.Entry(target, enrolment, Optional.of(workload), obstacle);
+    }
+
+    private Instance instance(PodView pod, EnrolledWorkload enrolment, boolean atStartup) {
+        OptionalInt port = enrolment.port().in(pod.ports());
+        if (port.isEmpty()) {
+            // No request goes to one that is only needed, so the kubelet's word is enough.
+            Instance.Phase phase = pod.ready() && !enrolment.metered() ? Instance.Phase.READY : Instance.Phase.STARTING;
+            return new Instance(pod.instanceId(), NO_ADDRESS, pod.terminating() ? Instance.Phase.TERMINATING : phase);
+        }
+        boolean early = enrolment.revision().settings().get(Keys.EARLY_READY);
+        Instance.Phase phase = readiness.phase(pod, port.getAsInt(), early, atStartup, subjects.apply(pod));
+        Map<String, Integer> ports = new HashMap<>();
+        pod.ports().forEach(one -> ports.putIfAbsent(one.id(), one.number()));
+        return new Instance(
+                pod.instanceId(),
+                pod.ip().map(ip -> new InetSocketAddress(ip, port.getAsInt())).orElse(NO_ADDRESS),
+                phase,
+                Map.copyOf(ports));
+    }
+}

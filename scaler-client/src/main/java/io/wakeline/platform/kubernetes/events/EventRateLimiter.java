@@ -1,0 +1,28 @@
+package io.wakeline.platform.kubernetes.events;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Lets each key have twelve Events at once, and then one a minute. */
+final class EventRateLimiter {
+    private static final long NANOS_EACH = TimeUnit.MINUTES.toNanos(1);
+    private static final int BURST = 12;
+
+    private final Map<String, Long> paidUntil = new HashMap<>();
+
+    /** Takes one from the key's allowance, if it has any left. */
+    boolean allows(String key, long now) {
+        long owed = Math.max(0, paidUntil.getOrDefault(key, now) - now);
+        if (owed > (BURST - 1) * NANOS_EACH) {
+            return false;
+        }
+        paidUntil.put(key, now + owed + NANOS_EACH);
+        return true;
+    }
+
+    /** Lets go of the keys that have their whole allowance again. */
+    void prune(long now) {
+        paidUntil.values().removeIf(until -> until - now < 0);
+    }
+}

@@ -1,0 +1,162 @@
+package io.wakeline.platform.kubernetes.events;
+
+import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.enrol.ClaimShards;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+
+/** Writes Events, without flooding. Belongs to the scheduler. */
+public final class EventWriter {
+    /** One Event to be, about one object. */
+    public record Warning(ObjectRef about, String uid, String reason, String message) {
+        String digest() {
+            return suffix(UUID.nameUUIDFromBytes((uid + message).getBytes(StandardCharsets.UTF_8)));
+        }
+    }
+
+    private static final int LONGEST_MESSAGE = 1000;
+    private static final int AT_ONCE = 20;
+    private static final int AT_ONCE_FOR_A_NAMESPACE = 5;
+
+    /** Some problems are only found a while after a start. */
+    private static final long INHERITED_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final ClusterContext cluster;
+    private final EventRateLimiter rate = new EventRateLimiter();
+
+    /** The lasting warnings that have been taken up, each with its digest once its Event is known to be written. */
+    private final Map<Warning, Optional<String>> standing = new HashMap<>();
+
+    private final Set<String> inherited = new HashSet<>();
+    private long inheritedAt;
+
+    public EventWriter(ClusterContext cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Tells of something that has happened. */
+    public void emit(ObjectRef about, String uid, boolean warning, String reason, String message) {
+        if (rate.allows(uid + warning, cluster.clock().nanos())) {
+            create(about, uid, suffix(UUID.randomUUID()), warning, reason, message);
+        }
+    }
+
+    /** Takes over what the last leader had {@link #emitted}. */
+    public void inherit(Set<String> digests) {
+        inherited.addAll(digests);
+        standing.values().forEach(digest -> digest.ifPresent(inherited::remove));
+        inheritedAt = cluster.clock().nanos();
+    }
+
+    public ClaimShards.Told emitted() {
+        Map<String, Set<String>> byNamespace = new HashMap<>();
+        standing.forEach((warning, digest) -> digest.ifPresent(one -> byNamespace
+                .computeIfAbsent(warning.about().namespace(), first -> new HashSet<>())
+                .add(one)));
+        return new ClaimShards.Told(byNamespace, inherited);
+    }
+
+    /** Tells once of each condition that lasts. */
+    public void standing(Set<Warning> warnings) {
+        long now = cluster.clock().nanos();
+        rate.prune(now);
+        standing.keySet().retainAll(warnings);
+        if (now - inheritedAt > INHERITED_NANOS) {
+            inherited.clear();
+        }
+        int sent = 0;
+        Map<String, Integer> sentTo = new HashMap<>();
+        for (Warning warning : warnings) {
+            if (standing.containsKey(warning)) {
+                continue;
+            }
+            String namespace = warning.about().namespace();
+            if (!inherited.isEmpty() && inherited.remove(warning.digest())) {
+                standing.put(warning, Optional.of(warning.digest()));
+            } else if (sent < AT_ONCE
+                    && sentTo.getOrDefault(namespace, 0) < AT_ONCE_FOR_A_NAMESPACE
+                    && rate.allows(warning.uid() + true, now)) {
+                sent++;
+                sentTo.merge(namespace, 1, Integer::sum);
+                standing.put(warning, Optional.empty());
+                emitOnce(warning, warning.digest());
+            }
+        }
+    }
+
+    /** The Event is named after the warning and looked for first, in case it came and went, or was not yet stored. */
+    private void emitOnce(Warning warning, String digest) {
+        ObjectRef about = warning.about();
+        cluster.api()
+                .get(path(about) + "/" + name(about, digest))
+                .thenCompose(reply -> reply.code() == 404
+                        ? create(about, warning.uid(), digest, true, warning.reason(), warning.message())
+                        : CompletableFuture.completedFuture(reply))
+                .whenCompleteAsync(
+                        (reply, failure) -> {
+                            if (reply == null || reply.code() == 429 || reply.code() >= 500) {
+                                standing.remove(warning); // It is tried again, at the object's rate.
+                            } else if (reply.ok()) {
+                                standing.replace(warning, Optional.of(digest));
+                            }
+                        },
+                        cluster.scheduler());
+    }
+
+    private static String suffix(UUID id) {
+        return Long.toHexString(id.getLeastSignificantBits());
+    }
+
+    private CompletionStage<ApiClient.Reply> create(
+            ObjectRef about, String uid, String suffix, boolean warning, String reason, String message) {
+        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        JsonObject event = new JsonObject()
+                .put("metadata", JsonObject.of("name", name(about, suffix)))
+                .put(
+                        "involvedObject",
+                        JsonObject.of(
+                                "apiVersion",
+                                about.kind().apiVersion(),
+                                "kind",
+                                about.kind().word(),
+                                "namespace",
+                                about.namespace(),
+                                "name",
+                                about.name(),
+                                "uid",
+                                uid))
+                .put("type", warning ? "Warning" : "Normal")
+                .put("reason", reason)
+                .put("message", message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)))
+                .put("source", JsonObject.of("component", ApiClient.MANAGER))
+                .put("firstTimestamp", now)
+                .put("lastTimestamp", now)
+                .put("count", 1);
+        return cluster.writes()
+                .send(RateLimitedWriter.Lane.BACKGROUND, () -> cluster.api().create(path(about), event));
+    }
+
+    private static String path(ObjectRef about) {
+        return "/api/v1/namespaces/" + about.namespace() + "/events";
+    }
+
+    private static String name(ObjectRef about, String suffix) {
+        return about.name().substring(0, Math.min(about.name().length(), 200))
+                + "x.".substring(about.name().length() > 200 ? 0 : 1)
+                + suffix;
+    }
+}

@@ -1,0 +1,67 @@
+package io.wakeline.platform.kubernetes.events;
+
+import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Finds workloads that have Wakeline's label and are of a kind that it does not serve. It lists them now and then,
+ * since a watch needs the kind to exist and the right to read it, and neither is certain. Belongs to the scheduler.
+ */
+public final class UnsupportedKindFinder {
+    private static final Duration PERIOD = Duration.ofSeconds(20);
+    private static final Duration WHILE_ABSENT = Duration.ofMinutes(10);
+    private static final String QUERY =
+            "?limit=100&labelSelector=" + ApiClient.escape(WakelineLabels.ENABLED + "=true");
+
+    private final ClusterContext cluster;
+    private final Map<String, List<EventWriter.Warning>> found = new HashMap<>();
+
+    public UnsupportedKindFinder(ClusterContext cluster) {
+        this.cluster = cluster;
+    }
+
+    public void start() {
+        for (String namespace : cluster.namespaces().isEmpty() ? List.of("") : cluster.namespaces()) {
+            ObjectRef.Kind.UNSUPPORTED.forEach(kind -> poll(kind, kind.path(namespace) + QUERY));
+        }
+    }
+
+    public Stream<EventWriter.Warning> warnings() {
+        return found.values().stream().flatMap(List::stream);
+    }
+
+    private void poll(ObjectRef.Kind kind, String path) {
+        cluster.api()
+                .listMetadata(path)
+                .thenApplyAsync(reply -> {
+                    boolean absent = reply.code() == 403 || reply.code() == 404;
+                    List<EventWriter.Warning> warnings = absent ? List.of() : warnings(kind, reply);
+                    cluster.scheduler().execute(() -> found.put(path, warnings));
+                    return absent ? WHILE_ABSENT : PERIOD;
+                })
+                .exceptionally(failure -> PERIOD)
+                .thenAccept(pause -> cluster.scheduler().after(pause, () -> poll(kind, path)));
+    }
+
+    private static List<EventWriter.Warning> warnings(ObjectRef.Kind kind, ApiClient.Reply reply) {
+        // A list of metadata with nothing in it has null for its items.
+        return Stream.ofNullable(reply.json().getJsonArray("items"))
+                .flatMap(items -> items.stream())
+                .map(item -> ((JsonObject) item).getJsonObject("metadata"))
+                .map(metadata -> new EventWriter.Warning(
+                        new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name")),
+                        metadata.getString("uid"),
+                        "Problem",
+                        "the " + kind.word() + " has Wakeline's label, and is left as it is: Wakeline serves only"
+                                + " Deployments and StatefulSets"))
+                .toList();
+    }
+}

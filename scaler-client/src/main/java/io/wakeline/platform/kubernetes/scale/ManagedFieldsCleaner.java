@@ -1,0 +1,124 @@
+package io.wakeline.platform.kubernetes.scale;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.catalog.ScaleTargetParser;
+import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
+import io.wakeline.platform.kubernetes.view.FieldManagers;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes Wakeline out of the {@code managedFields} of an object that is applied server-side. A write to {@code /scale}
+ * makes it the owner of the replicas, and the next {@code helm upgrade} that sets them would fail with a conflict. The
+ * subresource ignores any {@code managedFields} that it is sent, so this takes a patch of the object.
+ */
+public final class ManagedFieldsCleaner {
+    private static final Logger LOG = LoggerFactory.getLogger(ManagedFieldsCleaner.class);
+    private static final int AT_ONCE = 20;
+    private static final Duration AFTER_A_FAILURE = Duration.ofMinutes(1);
+
+    /** How an attempt ended. */
+    enum Result {
+        DONE,
+        FAILED,
+        DENIED
+    }
+
+    private final ClusterContext cluster;
+
+    // These three belong to the scheduler.
+    private final Set<ObjectRef> busy = new HashSet<>();
+    private final Set<ObjectRef> denied = new HashSet<>();
+    private int inFlight;
+
+    public ManagedFieldsCleaner(ClusterContext cluster) {
+        this.cluster = cluster;
+    }
+
+    /**
+     * Does it in the background where it is needed; the leader calls this in each of its turns. After a denial it
+     * leaves the object alone until someone else has taken the replicas over.
+     */
+    public void cleanAll(Collection<WorkloadCatalog.Entry> entries) {
+        Set<ObjectRef> blocking = entries.stream()
+                .map(WorkloadCatalog.Entry::target)
+                .filter(ScaleTarget::blocksApply)
+                .map(ScaleTarget::ref)
+                .collect(Collectors.toSet());
+        denied.retainAll(blocking);
+        for (ObjectRef ref : blocking) {
+            if (inFlight < AT_ONCE && !denied.contains(ref) && busy.add(ref)) {
+                inFlight++;
+                clean(ref).thenAcceptAsync(result -> ended(ref, result), cluster.scheduler());
+            }
+        }
+    }
+
+    private void ended(ObjectRef ref, Result result) {
+        inFlight--;
+        if (result == Result.DENIED) {
+            denied.add(ref);
+        }
+        cluster.scheduler().after(result == Result.FAILED ? AFTER_A_FAILURE : Duration.ZERO, () -> busy.remove(ref));
+    }
+
+    /** Always completes normally. Any thread may call. */
+    CompletionStage<Result> clean(ObjectRef ref) {
+        return attempt(ref, 5).handle((reply, failure) -> {
+            if (reply != null && (reply.ok() || reply.code() == 404)) {
+                return Result.DONE;
+            }
+            LOG.warn(
+                    "{}: a server-side apply that sets its replicas may need --force-conflicts: {}",
+                    ref,
+                    reply == null ? ApiClient.explain(failure) : reply.errorMessage());
+            return reply != null && reply.denied() ? Result.DENIED : Result.FAILED;
+        });
+    }
+
+    private CompletionStage<ApiClient.Reply> attempt(ObjectRef ref, int tries) {
+        ApiClient api = cluster.api();
+        return api.get(ref.path()).thenCompose(read -> {
+            List<Integer> ours = read.ok()
+                    ? FieldManagers.blockingApply(
+                            ScaleTargetParser.one(api, ref.kind(), read).getMetadata())
+                    : List.of();
+            if (ours.isEmpty()) {
+                return CompletableFuture.completedFuture(read);
+            }
+            String patch = removal(ours, read.json().getJsonObject("metadata").getJsonArray("managedFields"));
+            // A test fails if the controller's writes have reordered the entries, as they do while pods start.
+            return cluster.writes()
+                    .send(RateLimitedWriter.Lane.BACKGROUND, () -> api.patch(ref.path(), "json-patch+json", patch))
+                    .thenCompose(reply -> reply.code() == 422 && !reply.denied() && tries > 1
+                            ? attempt(ref, tries - 1)
+                            : CompletableFuture.completedFuture(reply));
+        });
+    }
+
+    /** From the last, so that the places of the others hold. */
+    private static String removal(List<Integer> indexes, JsonArray entries) {
+        JsonArray patch = new JsonArray();
+        for (int i = indexes.size() - 1; i >= 0; i--) {
+            String path = "/metadata/managedFields/" + indexes.get(i);
+            String manager = entries.getJsonObject(indexes.get(i)).getString("manager");
+            patch.add(JsonObject.of("op", "test", "path", path + "/manager", "value", manager))
+                    .add(JsonObject.of("op", "remove", "path", path));
+        }
+        return patch.encode();
+    }
+}

@@ -1,0 +1,187 @@
+package io.wakeline.platform.kubernetes.scale;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.api.ClusterContext;
+import io.wakeline.platform.kubernetes.api.InstallationId;
+import io.wakeline.platform.kubernetes.catalog.ScaleTargetParser;
+import io.wakeline.platform.kubernetes.enrol.ClaimShards;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.settings.value.Durations;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands the cluster back before an uninstall: stops the interceptors, wakes what they put to sleep, and tidies up. */
+public final class Uninstaller {
+    private static final Logger LOG = LoggerFactory.getLogger(Uninstaller.class);
+
+    private final ClusterContext cluster;
+    private final ApiClient api;
+    private final String ours;
+    private final List<String> failures = new ArrayList<>();
+
+    public Uninstaller(ClusterContext cluster) {
+        this.cluster = cluster;
+        this.api = cluster.api();
+        this.ours = "?labelSelector="
+                + ApiClient.escape(InstallationId.INSTALLATION + "="
+                        + cluster.installation().name());
+    }
+
+    /** Blocks until it is done. It is safe to run again after a failure. */
+    public void run(Duration timeout) throws IOException {
+        try {
+            stopInterceptors(timeout);
+            wakeAll();
+            if (!failures.isEmpty()) {
+                throw new IOException("all else was woken, but not " + String.join("; ", failures));
+            }
+            deleteOwnObjects();
+        } catch (CompletionException e) {
+            throw new IOException(ApiClient.explain(e), e);
+        }
+    }
+
+    /** A scaler that is still running would put everything back to sleep. */
+    private void stopInterceptors(Duration timeout) throws IOException {
+        InstallationId installation = cluster.installation();
+        ObjectRef own = new ObjectRef(ObjectRef.Kind.DEPLOYMENT, installation.namespace(), installation.name());
+        allowing404(api.merge(own.path() + "/scale", JsonObject.of("spec", JsonObject.of("replicas", 0))));
+        long deadline = cluster.clock().nanos() + timeout.toNanos();
+        // An interceptor gives up the Lease as it starts to drain, and never takes it again.
+        while (items(ObjectRef.Kind.POD.path(installation.namespace()) + ours)
+                        .anyMatch(pod -> !pod.getJsonObject("metadata").containsKey("deletionTimestamp"))
+                || leaseIsHeld()) {
+            if (cluster.clock().nanos() - deadline > 0) {
+                throw new IOException("the scaler is still running after " + Durations.show(timeout));
+            }
+            new CompletableFuture<Boolean>()
+                    .completeOnTimeout(true, 250, TimeUnit.MILLISECONDS)
+                    .join();
+        }
+    }
+
+    private boolean leaseIsHeld() {
+        ApiClient.Reply reply = allowing404(api.get(lease()));
+        String holder = reply.ok() ? reply.json().getJsonObject("spec").getString("holderIdentity", "") : "";
+        return !holder.isEmpty()
+                && allowing404(api.get(new ObjectRef(
+                                        ObjectRef.Kind.POD,
+                                        cluster.installation().namespace(),
+                                        holder)
+                                .path()))
+                        .ok();
+    }
+
+    private void wakeAll() {
+        ClaimShards claims = claims();
+        for (String namespace : namespaces()) {
+            ObjectRef.Kind.SCALE_TARGETS.forEach(kind -> wakeAll(kind, namespace, claims));
+        }
+    }
+
+    private void wakeAll(ObjectRef.Kind kind, String namespace, ClaimShards claims) {
+        ReplicaRestorer restorer = new ReplicaRestorer(cluster, new ScaleWriter(cluster));
+        String next = "";
+        do {
+            String query = "?limit=100&labelSelector=" + ApiClient.escape(WakelineLabels.ENABLED + "=true")
+                    + "&continue=" + ApiClient.escape(next);
+            var page = ScaleTargetParser.list(api, kind, await(api.get(kind.path(namespace) + query)));
+            for (HasMetadata object : page.getItems()) {
+                ScaleTarget target = ScaleTarget.of(object);
+                try {
+                    if (await(restorer.restore(
+                            target, claims.of(target.ref().namespace()).first(target)))) {
+                        LOG.info("{}: woken", target.ref());
+                    }
+                } catch (CompletionException e) {
+                    failures.add(target.ref() + ": " + ApiClient.explain(e));
+                }
+            }
+            next = Objects.toString(page.getMetadata().getContinue(), "");
+        } while (!next.isEmpty());
+    }
+
+    private ClaimShards claims() {
+        ClaimShards shards = new ClaimShards();
+        String prefix = cluster.installation().name() + "-";
+        items(configMaps() + ours).forEach(map -> {
+            String name = map.getJsonObject("metadata").getString("name");
+            String text = map.getJsonObject("data", new JsonObject()).getString("state.json", "");
+            shards.read(name.startsWith(prefix) ? name.substring(prefix.length()) : "", Optional.of(text));
+        });
+        shards.damage()
+                .forEach((name, why) ->
+                        LOG.warn("{}{} cannot be read, so each app in it gets one replica: {}", prefix, name, why));
+        return shards;
+    }
+
+    private void deleteOwnObjects() {
+        for (String namespace : namespaces()) {
+            String slices = "/apis/discovery.k8s.io/v1/%sendpointslices";
+            items(slices.formatted(namespace.isEmpty() ? "" : "namespaces/" + namespace + "/") + ours)
+                    .map(slice -> slice.getJsonObject("metadata"))
+                    .forEach(slice ->
+                            allowing404(api.delete(slices.formatted("namespaces/" + slice.getString("namespace") + "/")
+                                    + "/" + slice.getString("name"))));
+        }
+        items(configMaps() + ours)
+                .forEach(map -> allowing404(api.delete(
+                        configMaps() + "/" + map.getJsonObject("metadata").getString("name"))));
+        allowing404(api.delete(lease()));
+    }
+
+    /** Leaves out a named one that we may no longer read, as happens when it has been deleted. */
+    private List<String> namespaces() {
+        return cluster.namespaces().isEmpty()
+                ? List.of("")
+                : cluster.namespaces().stream().filter(this::readable).toList();
+    }
+
+    private boolean readable(String namespace) {
+        boolean forbidden = await(api.get(ObjectRef.Kind.DEPLOYMENT.path(namespace) + "?limit=1"))
+                        .code()
+                == 403;
+        if (forbidden) {
+            LOG.warn("Skipping the namespace {}, which is gone or closed to Wakeline", namespace);
+        }
+        return !forbidden;
+    }
+
+    private String configMaps() {
+        return "/api/v1/namespaces/" + cluster.installation().namespace() + "/configmaps";
+    }
+
+    private String lease() {
+        return "/apis/coordination.k8s.io/v1/namespaces/"
+                + cluster.installation().namespace() + "/leases/"
+                + cluster.installation().name();
+    }
+
+    private Stream<JsonObject> items(String path) {
+        return await(api.get(path)).json().getJsonArray("items").stream().map(JsonObject.class::cast);
+    }
+
+    private static ApiClient.Reply allowing404(CompletionStage<ApiClient.Reply> call) {
+        ApiClient.Reply reply = await(call);
+        return reply.code() == 404 ? reply : reply.orFail();
+    }
+
+    private static <T> T await(CompletionStage<T> call) {
+        return call.toCompletableFuture().join();
+    }
+}
