@@ -31,7 +31,7 @@ public interface ClientSide extends ExchangeSide {
      * The client's socket, for body that has arrived and is written to it at once, just as it is. Null if the body
      * needs frames or encryption, or if earlier bytes still wait.
      */
-    default @Nullable Channel bareSocket() {
+    default @Nullable Channel spliceTarget() {
         return null;
     }
 

@@ -25,22 +25,22 @@ final class ConnectionAffinity {
     private boolean pinned;
     private boolean challenged;
 
-    private ConnectionAffinity(PinnedConnections pins, @Nullable String user, boolean signsIn) {
+    private ConnectionAffinity(PinnedConnections pins, @Nullable String user, boolean authenticates) {
         this.pins = pins;
         this.user = user;
-        this.pinned = signsIn;
+        this.pinned = authenticates;
     }
 
     /** Null for a request that may use any connection. */
     static @Nullable ConnectionAffinity of(OutboundHead outbound, ClientSide client) {
-        if (!outbound.signsIn() && client.pins().isEmpty()) {
+        if (!outbound.authenticatesConnection() && client.pins().isEmpty()) {
             return null;
         }
         String user = proxiedFor(outbound.request());
         boolean shared = !user.isEmpty() || !client.ownsSocket();
-        return shared && !outbound.signsIn()
+        return shared && !outbound.authenticatesConnection()
                 ? null
-                : new ConnectionAffinity(client.pins(), shared ? user : null, outbound.signsIn());
+                : new ConnectionAffinity(client.pins(), shared ? user : null, outbound.authenticatesConnection());
     }
 
     /** Trusted or not: to claim a proxy falsely only costs a client its own sign-in. Empty if there is no sign of one. */
@@ -60,13 +60,13 @@ final class ConnectionAffinity {
 
     /** The revision that has the client's connection, if it still has traffic. */
     @Nullable
-    RevisionQueue gateOf(TrafficSplit split) {
+    RevisionQueue pinnedQueue(TrafficSplit split) {
         Pin pin = pins.find(user, split.serving()::contains);
         return pin == null ? null : pin.queue();
     }
 
     @Nullable
-    TrackedInstance memberAt(RevisionQueue queue) {
+    TrackedInstance pinnedInstance(RevisionQueue queue) {
         Pin pin = pins.find(user, queue::equals);
         return pin == null ? null : pin.tracked();
     }

@@ -53,12 +53,12 @@ public final class DeadlineTimer implements Runnable {
     @Override
     public void run() {
         task = null;
-        Runnable ring = action;
-        if (ring != null && due - clock.nanos() > 0) {
+        Runnable current = action;
+        if (current != null && due - clock.nanos() > 0) {
             schedule();
-        } else if (ring != null) {
+        } else if (current != null) {
             action = null;
-            ring.run();
+            current.run();
         }
     }
 }

@@ -17,7 +17,7 @@ final class Deadlines {
         this.phaseBegan = arrived;
     }
 
-    void passed(RequestPhase phase, long now) {
+    void phaseEnded(RequestPhase phase, long now) {
         if (phase == RequestPhase.HELD) {
             held += Math.max(1, now - phaseBegan);
         }
@@ -55,7 +55,7 @@ final class Deadlines {
         long due = due(phase, limits);
         boolean page = phase == RequestPhase.HELD
                 && limits.waitingPage() < due - arrived
-                && WaitingPage.suits(request)
+                && WaitingPage.appliesTo(request)
                 && !queue.isServing();
         return page ? arrived + limits.waitingPage() : due;
     }

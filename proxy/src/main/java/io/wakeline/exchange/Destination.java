@@ -76,7 +76,7 @@ final class Destination implements RequestHeaders {
     /** The revision for the request, or null if it has no route. */
     @Nullable
     RevisionQueue pick() {
-        RevisionQueue pinned = affinity == null || split == null ? null : affinity.gateOf(split);
+        RevisionQueue pinned = affinity == null || split == null ? null : affinity.pinnedQueue(split);
         if (pinned != null) {
             return pinned;
         }
@@ -90,9 +90,9 @@ final class Destination implements RequestHeaders {
     }
 
     /** Tries a gate of the app that was found. */
-    AdmissionResult enter(RevisionQueue queue, QueueEntry entry, long now) {
+    AdmissionResult enqueue(RevisionQueue queue, QueueEntry entry, long now) {
         if (affinity != null) {
-            entry.prefer(affinity.memberAt(queue));
+            entry.prefer(affinity.pinnedInstance(queue));
         }
         return queue.enqueue(entry.routedBy(Objects.requireNonNull(split)).ignored(request.ignoredBy(queue)), now);
     }

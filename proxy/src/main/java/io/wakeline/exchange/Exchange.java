@@ -64,7 +64,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     public void start() {
         destination.find();
         timings = loopContext.timings(outbound);
-        enter(destination.pick(), deadlines.arrived());
+        enqueue(destination.pick(), deadlines.arrived());
     }
 
     /** Takes over a piece of the request's body. */
@@ -80,7 +80,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         } else if (upstream == null) {
             keep(content);
         } else {
-            body.passing(content, upstream);
+            body.copyForReplay(content, upstream);
             upstream.send(content);
             if (requestEnded && phase == RequestPhase.UPLOADING) {
                 upstream.flush();
@@ -105,7 +105,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     private boolean bodyFits(boolean held) {
         boolean fits = body.charge(queue(), entry, held);
         if (!fits) {
-            fail(LocalReply.refusing(AdmissionResult.OVER_BUDGET, request));
+            fail(LocalReply.rejecting(AdmissionResult.OVER_BUDGET, request));
         }
         return fits;
     }
@@ -132,31 +132,31 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     }
 
     /** Ends with this answer, or with a cut if another response has begun. */
-    public void fail(LocalReply answer) {
+    public void fail(LocalReply reply) {
         long elapsed = loopContext.clock().nanos() - deadlines.arrived();
         if (phase == RequestPhase.UPLOADING) {
             end(Outcome.SERVED, null);
         } else if (phase == RequestPhase.RESPONDING) {
-            end(Outcome.STREAM_CUT, () -> client.cut(grpc == null ? null : grpc.status(answer, elapsed)));
+            end(Outcome.STREAM_CUT, () -> client.cut(grpc == null ? null : grpc.status(reply, elapsed)));
         } else if (phase != RequestPhase.ENDED) {
-            status = answer.status();
-            end(answer.outcome(), () -> answer.sendTo(client, grpc, elapsed));
+            status = reply.status();
+            end(reply.outcome(), () -> reply.sendTo(client, grpc, elapsed));
         }
     }
 
-    private void enter(@Nullable RevisionQueue chosen, long now) {
+    private void enqueue(@Nullable RevisionQueue chosen, long now) {
         queue = chosen;
-        AdmissionResult admission = queue == null ? AdmissionResult.REMOVED : destination.enter(queue, entry, now);
+        AdmissionResult admission = queue == null ? AdmissionResult.REMOVED : destination.enqueue(queue, entry, now);
         // The revision or its traffic can go between the lookup and its gate.
         if (admission == AdmissionResult.REMOVED && queue != null && destination.find()) {
-            enter(destination.pick(), now);
+            enqueue(destination.pick(), now);
         } else {
-            follow(admission, now);
+            actOn(admission, now);
         }
     }
 
     @Override
-    public void onAdmission(QueueEntry decided, AdmissionResult admission) {
+    public void onAdmission(QueueEntry queued, AdmissionResult admission) {
         loopContext.loop().execute(() -> {
             if (phase != RequestPhase.HELD) {
                 return;
@@ -166,9 +166,9 @@ public final class Exchange implements QueueEntry.Request, Runnable {
                 destination.find(); // It may have changed during the wait.
             }
             if (admission == AdmissionResult.REMOVED) {
-                enter(destination.pick(), now);
+                enqueue(destination.pick(), now);
             } else {
-                follow(admission, now);
+                actOn(admission, now);
             }
             readComplete();
         });
@@ -179,22 +179,22 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         return request.describe(outbound.client());
     }
 
-    private void follow(AdmissionResult admission, long now) {
+    private void actOn(AdmissionResult admission, long now) {
         TrafficSplit split = destination.split();
-        RevisionQueue instead =
+        RevisionQueue fallback =
                 admission == AdmissionResult.FAILING && split != null ? split.fallbackFor(queue(), now) : null;
-        if (instead != null) {
-            enter(instead, now);
+        if (fallback != null) {
+            enqueue(fallback, now);
         } else if (admission == AdmissionResult.HELD) {
-            pass(RequestPhase.HELD, now);
+            enterPhase(RequestPhase.HELD, now);
         } else if (admission == AdmissionResult.GRANTED) {
-            pass(RequestPhase.CONNECTING, now);
+            enterPhase(RequestPhase.CONNECTING, now);
             attempt = new UpstreamAttempt(this, client, loopContext, destination, queue(), entry.instance());
             attempt.start(retries.repeating(), grpc == null && outbound.lacksLength() && body.awaited());
         } else if (admission == AdmissionResult.IGNORED && queue().isDown()) {
             fail(LocalReply.DOWN);
         } else {
-            fail(LocalReply.refusing(admission, request));
+            fail(LocalReply.rejecting(admission, request));
         }
     }
 
@@ -203,7 +203,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     }
 
     void connected(UpstreamSide upstream) {
-        become(RequestPhase.SENT); // The deadline of CONNECTING stands.
+        setPhase(RequestPhase.SENT); // The deadline of CONNECTING stands.
         if (grpc != null) {
             grpc.held(deadlines.heldNanos(), outbound);
         }
@@ -215,7 +215,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         body.refund(queue(), entry);
         client.reading(requestEnded || upstream.writable());
         if (attempt != null && request.expectsContinue()) {
-            attempt.inviteBodyLater(() -> phase == RequestPhase.SENT && !bodyBegan);
+            attempt.sendContinueLater(() -> phase == RequestPhase.SENT && !bodyBegan);
         }
     }
 
@@ -229,8 +229,8 @@ public final class Exchange implements QueueEntry.Request, Runnable {
 
     void responseBegan(HttpResponse head) {
         status = head.status().code();
-        body.forget();
-        pass(RequestPhase.RESPONDING, loopContext.clock().nanos());
+        body.discard();
+        enterPhase(RequestPhase.RESPONDING, loopContext.clock().nanos());
         if (entry.ignored()) {
             queue().excludeFromDrain(entry, loopContext.clock().nanos());
         }
@@ -239,7 +239,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
             loopContext.tunnels().opened(this);
         }
         ResponseHeadRewriter.apply(head, deadlines.heldNanos());
-        StickyCookie.mark(destination.split(), queue(), outbound, head.headers());
+        StickyCookie.write(destination.split(), queue(), outbound, head.headers());
         client.respond(head);
     }
 
@@ -258,15 +258,15 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         }
     }
 
-    void upstreamBroke(boolean answered, String cause) {
-        if (phase == RequestPhase.SENT && !answered && retries.afterBreak(request)) {
+    void upstreamFailed(boolean answered, String cause) {
+        if (phase == RequestPhase.SENT && !answered && retries.afterFailure(request)) {
             requeue(false);
         } else {
-            instanceFailed(LocalReply.BROKE_OFF, cause);
+            instanceFailed(LocalReply.BAD_RESPONSE, cause);
         }
     }
 
-    private void instanceFailed(LocalReply answer, String cause) {
+    private void instanceFailed(LocalReply reply, String cause) {
         if (phase != RequestPhase.UPLOADING && phase != RequestPhase.ENDED) {
             String result = phase == RequestPhase.RESPONDING ? "cut the answer to " : "502 for ";
             loopContext
@@ -277,14 +277,14 @@ public final class Exchange implements QueueEntry.Request, Runnable {
                             () -> result + describe() + " at instance "
                                     + entry.instance().id());
         }
-        fail(answer);
+        fail(reply);
     }
 
     void upstreamRefused() {
         if (retries.afterRefusal(body)) {
             requeue(false);
         } else {
-            upstreamBroke(true, "the app refused the stream, and it could not be sent again");
+            upstreamFailed(true, "the app refused the stream, and it could not be sent again");
         }
     }
 
@@ -297,19 +297,19 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     private void requeue(boolean unreachable) {
         long now = loopContext.clock().nanos();
         abandonAttempt();
-        pass(RequestPhase.HELD, now);
+        enterPhase(RequestPhase.HELD, now);
         queue().requeue(entry, unreachable, now);
         bodyFits(true);
     }
 
-    private void pass(RequestPhase next, long now) {
-        deadlines.passed(phase, now);
-        become(next);
+    private void enterPhase(RequestPhase next, long now) {
+        deadlines.phaseEnded(phase, now);
+        setPhase(next);
         client.timer().set(deadlines.next(phase, queue(), request), this);
     }
 
-    private void become(RequestPhase next) {
-        timings.passed(phase, next, entry);
+    private void setPhase(RequestPhase next) {
+        timings.phaseChanged(phase, next, entry);
         phase = next;
     }
 
@@ -324,22 +324,22 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         if (next - now > 0) {
             client.timer().set(next, this);
         } else if (next != deadlines.due(phase, queue().limits())) {
-            WakePlaceholder.post(loopContext, queue(), deadlines.due(phase, queue().limits()));
+            WakePlaceholder.enqueue(loopContext, queue(), deadlines.due(phase, queue().limits()));
             fail(WaitingPage.showing(queue().coldStartProgress(now)));
         } else {
             fail(Deadlines.missed(phase));
         }
     }
 
-    private void end(Outcome outcome, @Nullable Runnable lastWord) {
+    private void end(Outcome outcome, @Nullable Runnable respond) {
         if (phase == RequestPhase.ENDED) {
             return;
         }
         long now = loopContext.clock().nanos();
-        deadlines.passed(phase, now);
-        become(RequestPhase.ENDED);
+        deadlines.phaseEnded(phase, now);
+        setPhase(RequestPhase.ENDED);
         abandonAttempt();
-        body.forget();
+        body.discard();
         if (status == 101) {
             loopContext.tunnels().closed(this);
         }
@@ -348,8 +348,8 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         }
         loopContext.recorder().record(queue, outcome, status, now - deadlines.arrived(), deadlines.heldNanos());
         timings.ended(queue, outcome, status, entry.ignored(), deadlines.heldNanos());
-        if (lastWord != null) {
-            lastWord.run();
+        if (respond != null) {
+            respond.run();
         }
         client.ended();
     }

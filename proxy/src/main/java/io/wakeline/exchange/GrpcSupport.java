@@ -66,9 +66,9 @@ final class GrpcSupport {
     }
 
     /** The trailers for an error that comes this long after the call arrived. */
-    HttpHeaders status(LocalReply answer, long elapsedNanos) {
+    HttpHeaders status(LocalReply reply, long elapsedNanos) {
         int code =
-                switch (answer.outcome()) {
+                switch (reply.outcome()) {
                     case HOLD_TIMEOUT, TIMEOUT -> DEADLINE_EXCEEDED;
                     case NO_ROUTE -> UNIMPLEMENTED;
                     case BAD_REQUEST -> INTERNAL;
@@ -77,13 +77,13 @@ final class GrpcSupport {
                 };
         return new DefaultHttpHeaders()
                 .setInt("grpc-status", code)
-                .set("grpc-message", answer.outcome().label() + ": " + answer.detail())
-                .set("Wakeline-Outcome", answer.outcome().label());
+                .set("grpc-message", reply.outcome().label() + ": " + reply.detail())
+                .set("Wakeline-Outcome", reply.outcome().label());
     }
 
     /** Answers with a head that holds the status and ends the call: the protocol's Trailers-Only. */
-    void send(LocalReply answer, long elapsedNanos, ClientSide client) {
-        HttpHeaders headers = status(answer, elapsedNanos).set(CONTENT_TYPE, TYPE);
+    void send(LocalReply reply, long elapsedNanos, ClientSide client) {
+        HttpHeaders headers = status(reply, elapsedNanos).set(CONTENT_TYPE, TYPE);
         client.respond(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, headers));
         client.send(LastHttpContent.EMPTY_LAST_CONTENT);
         client.flush();

@@ -12,7 +12,8 @@ public record LocalReply(Outcome outcome, int status, String detail) {
 
     static final LocalReply NO_SUCH_PORT =
             Outcome.UPSTREAM_FAILED.because("the app has no port of the name that its Service targets");
-    static final LocalReply BROKE_OFF = Outcome.UPSTREAM_FAILED.because("the app broke off or gave an invalid answer");
+    static final LocalReply BAD_RESPONSE =
+            Outcome.UPSTREAM_FAILED.because("the app broke off or gave an invalid answer");
 
     static final LocalReply DOWN = Outcome.IGNORED.because("the app is awake, but no instance of it takes requests");
 
@@ -20,7 +21,7 @@ public record LocalReply(Outcome outcome, int status, String detail) {
         return new LocalReply(Outcome.BAD_REQUEST, status, detail);
     }
 
-    static LocalReply refusing(AdmissionResult admission, RequestHead request) {
+    static LocalReply rejecting(AdmissionResult admission, RequestHead request) {
         return switch (admission) {
             case IGNORED ->
                 new LocalReply(

@@ -17,7 +17,7 @@ public final class PinnedConnections {
             @Nullable String user,
             PinnedConnection connection) {}
 
-    private static final int MOST = 8;
+    private static final int MAX_PINS = 8;
 
     private List<Pin> pins = List.of();
     private boolean closed;
@@ -27,9 +27,9 @@ public final class PinnedConnections {
     }
 
     @Nullable
-    Pin find(@Nullable String user, Predicate<RevisionQueue> suits) {
+    Pin find(@Nullable String user, Predicate<RevisionQueue> matches) {
         for (Pin pin : pins) {
-            if (Objects.equals(pin.user(), user) && pin.connection().open() && suits.test(pin.queue())) {
+            if (Objects.equals(pin.user(), user) && pin.connection().open() && matches.test(pin.queue())) {
                 return pin;
             }
         }
@@ -47,7 +47,7 @@ public final class PinnedConnections {
         }
         pins = new ArrayList<>(pins);
         pins.removeIf(old -> !old.connection().open());
-        if (pins.size() == MOST) {
+        if (pins.size() == MAX_PINS) {
             pins.remove(0).connection().close();
         }
         return pins.add(pin);

@@ -36,7 +36,7 @@ final class RequestBodyBuffer {
     private int size;
     private int charged;
     private @Nullable LastHttpContent end;
-    private boolean whole = true;
+    private boolean replayable = true;
 
     /** {@code length} is the one that the request states. */
     RequestBodyBuffer(long length) {
@@ -50,12 +50,12 @@ final class RequestBodyBuffer {
     }
 
     /** Sees a piece on its way to an instance. */
-    void passing(HttpContent content, UpstreamSide upstream) {
+    void copyForReplay(HttpContent content, UpstreamSide upstream) {
         int total = size + content.content().readableBytes();
-        if (whole && total > size && (total > REPLAY_BYTES || !upstream.mayReplay(total))) {
-            forget();
+        if (replayable && total > size && (total > REPLAY_BYTES || !upstream.mayReplay(total))) {
+            discard();
         }
-        if (whole) {
+        if (replayable) {
             copy(content);
         }
     }
@@ -114,19 +114,19 @@ final class RequestBodyBuffer {
 
     /** Its length, if all of it is here and it has no trailers. */
     long length() {
-        return whole && end != null && end.trailingHeaders().isEmpty() ? size : RequestHead.UNKNOWN_LENGTH;
+        return replayable && end != null && end.trailingHeaders().isEmpty() ? size : RequestHead.UNKNOWN_LENGTH;
     }
 
     /** Whether all that the client has sent could be sent again. */
-    boolean whole() {
-        return whole;
+    boolean replayable() {
+        return replayable;
     }
 
     void sendTo(UpstreamSide upstream) {
         if (size > 0) {
             byte[] bytes = Arrays.copyOf(kept, size);
             if (!upstream.mayReplay(bytes.length)) {
-                forget();
+                discard();
             }
             upstream.send(new DefaultHttpContent(Unpooled.wrappedBuffer(bytes)));
         }
@@ -135,9 +135,9 @@ final class RequestBodyBuffer {
         }
     }
 
-    void forget() {
+    void discard() {
         kept = NOTHING;
         size = 0;
-        whole = false;
+        replayable = false;
     }
 }

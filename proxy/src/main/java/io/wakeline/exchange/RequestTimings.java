@@ -13,7 +13,7 @@ final class RequestTimings {
     static final RequestTimings NONE = new RequestTimings(() -> 0, List.of());
 
     private final Clock clock;
-    private final List<Consumer<CompletedRequest>> onlookers;
+    private final List<Consumer<CompletedRequest>> observers;
     private final long arrived;
     private long lastStep;
     private long holdBegan = -1;
@@ -21,15 +21,15 @@ final class RequestTimings {
     private long response;
     private String instance = "";
 
-    RequestTimings(Clock clock, List<Consumer<CompletedRequest>> onlookers) {
+    RequestTimings(Clock clock, List<Consumer<CompletedRequest>> observers) {
         this.clock = clock;
-        this.onlookers = onlookers;
+        this.observers = observers;
         this.arrived = clock.nanos();
         this.lastStep = arrived;
     }
 
-    void passed(RequestPhase left, RequestPhase entered, QueueEntry entry) {
-        if (onlookers.isEmpty()) {
+    void phaseChanged(RequestPhase left, RequestPhase entered, QueueEntry entry) {
+        if (observers.isEmpty()) {
             return;
         }
         long now = clock.nanos();
@@ -41,7 +41,7 @@ final class RequestTimings {
     }
 
     void ended(@Nullable RevisionQueue queue, Outcome outcome, int status, boolean ignored, long held) {
-        if (onlookers.isEmpty()) {
+        if (observers.isEmpty()) {
             return;
         }
         CompletedRequest completed = new CompletedRequest(
@@ -55,6 +55,6 @@ final class RequestTimings {
                 held,
                 connect,
                 response);
-        onlookers.forEach(onlooker -> onlooker.accept(completed));
+        observers.forEach(observer -> observer.accept(completed));
     }
 }

@@ -124,7 +124,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     /** An HTTP/1.0 app never says 100, and would wait for the body as long as the client waits for the word. */
-    void inviteBodyLater(BooleanSupplier stillAwaited) {
+    void sendContinueLater(BooleanSupplier stillAwaited) {
         loopContext
                 .loop()
                 .schedule(
@@ -221,8 +221,8 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     @Override
-    public @Nullable Channel bareSocket() {
-        return client.bareSocket();
+    public @Nullable Channel spliceTarget() {
+        return client.spliceTarget();
     }
 
     private void throttle() {
@@ -262,7 +262,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     @Override
-    public void broke(boolean answered, String cause) {
-        exchange.upstreamBroke(answered, cause);
+    public void failed(boolean answered, String cause) {
+        exchange.upstreamFailed(answered, cause);
     }
 }

@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
 public final class UpstreamFailureLog {
     private static final Logger LOG = LoggerFactory.getLogger(UpstreamFailureLog.class);
     private static final int PERIOD_SECONDS = 10;
-    private static final int MOST_REVISIONS = 50;
-    private static final int MOST_CAUSES = 5;
+    private static final int MAX_REVISIONS = 50;
+    private static final int MAX_CAUSES = 5;
 
     /** A cause may quote the app. */
     private static final int CAUSE_CHARS = 200;
@@ -38,7 +38,7 @@ public final class UpstreamFailureLog {
     void failed(RevisionId revision, String fullCause, Supplier<String> request) {
         if (repeats.isEmpty()) {
             loop.schedule(this::endPeriod, PERIOD_SECONDS, TimeUnit.SECONDS);
-        } else if (repeats.size() == MOST_REVISIONS && !repeats.containsKey(revision)) {
+        } else if (repeats.size() == MAX_REVISIONS && !repeats.containsKey(revision)) {
             ofOtherRevisions++;
             return;
         }
@@ -46,7 +46,7 @@ public final class UpstreamFailureLog {
         Map<String, Integer> causes = repeats.computeIfAbsent(revision, first -> new LinkedHashMap<>());
         if (causes.containsKey(cause)) {
             causes.merge(cause, 1, Integer::sum);
-        } else if (causes.size() >= MOST_CAUSES) {
+        } else if (causes.size() >= MAX_CAUSES) {
             causes.merge(OTHER_CAUSES, 1, Integer::sum);
         } else {
             causes.put(cause, 0);

@@ -42,9 +42,9 @@ public interface UpstreamSide extends ExchangeSide {
 
         void content(HttpContent content);
 
-        /** See {@link ClientSide#bareSocket}. */
+        /** See {@link ClientSide#spliceTarget}. */
         @Nullable
-        Channel bareSocket();
+        Channel spliceTarget();
 
         /** No more has arrived for now. */
         void readComplete();
@@ -57,7 +57,7 @@ public interface UpstreamSide extends ExchangeSide {
          * @param answered whether any byte of a response had arrived
          * @param cause for the log. It may quote the app
          */
-        void broke(boolean answered, String cause);
+        void failed(boolean answered, String cause);
 
         /** The instance says that it did not process the request. */
         void refused();

@@ -19,7 +19,7 @@ final class WaitingPage {
     private WaitingPage() {}
 
     /** Whether a browser is loading a page, which it can load again with no harm done. */
-    static boolean suits(RequestHead request) {
+    static boolean appliesTo(RequestHead request) {
         HttpHeaders headers = request.headers();
         if (!request.method().equals(HttpMethod.GET) || request.upgrade() != null || request.length() != 0) {
             return false;

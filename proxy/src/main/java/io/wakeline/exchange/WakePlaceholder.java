@@ -10,13 +10,13 @@ import java.util.concurrent.TimeUnit;
  * the revision needs first. A gate has at most one. It leaves once the revision has been raised. Belongs to its loop.
  */
 final class WakePlaceholder implements QueueEntry.Request {
-    private static final long LOOK_MILLIS = 50;
+    private static final long POLL_MILLIS = 50;
 
     private final LoopContext loopContext;
     private final RevisionQueue queue;
     private final long due;
     private final QueueEntry entry = new QueueEntry(this, false, 0);
-    private boolean gone;
+    private boolean removed;
 
     private WakePlaceholder(LoopContext loopContext, RevisionQueue queue, long due) {
         this.loopContext = loopContext;
@@ -25,38 +25,38 @@ final class WakePlaceholder implements QueueEntry.Request {
     }
 
     /** Call it before the request leaves. {@code due} is when that would have timed out. */
-    static void post(LoopContext loopContext, RevisionQueue queue, long due) {
-        if (unraised(queue) && !queue.hasPlaceholder.getAndSet(true)) {
+    static void enqueue(LoopContext loopContext, RevisionQueue queue, long due) {
+        if (stillAsleep(queue) && !queue.hasPlaceholder.getAndSet(true)) {
             WakePlaceholder placeholder = new WakePlaceholder(loopContext, queue, due);
             if (queue.enqueue(placeholder.entry, loopContext.clock().nanos()) == AdmissionResult.HELD) {
-                placeholder.look();
+                placeholder.poll();
             } else {
-                placeholder.leave();
+                placeholder.remove();
             }
         }
     }
 
     /** At zero, or on its way there. */
-    private static boolean unraised(RevisionQueue queue) {
+    private static boolean stillAsleep(RevisionQueue queue) {
         return queue.workload().replicas() == 0 || queue.wakeable();
     }
 
-    private void look() {
-        if (gone || !unraised(queue) || loopContext.clock().nanos() - due > 0) {
-            leave();
+    private void poll() {
+        if (removed || !stillAsleep(queue) || loopContext.clock().nanos() - due > 0) {
+            remove();
         } else {
-            loopContext.loop().schedule(this::look, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+            loopContext.loop().schedule(this::poll, POLL_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
     @Override
-    public void onAdmission(QueueEntry decided, AdmissionResult admission) {
-        loopContext.loop().execute(this::leave);
+    public void onAdmission(QueueEntry queued, AdmissionResult admission) {
+        loopContext.loop().execute(this::remove);
     }
 
-    private void leave() {
-        if (!gone) {
-            gone = true;
+    private void remove() {
+        if (!removed) {
+            removed = true;
             queue.remove(entry, loopContext.clock().nanos());
             queue.hasPlaceholder.set(false);
         }

@@ -28,17 +28,17 @@ import org.slf4j.LoggerFactory;
 @ChannelHandler.Sharable
 final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
     /** Where the connections of one port go. */
-    interface Entrance {
+    interface PortHandler {
         /** Hands the connection to a loop, and completes once it has been let in or answered there. */
-        Future<?> pass(SocketChannel channel, boolean welcome);
+        Future<?> handOff(SocketChannel channel, boolean admitted);
     }
 
-    private record Newcomer(SocketChannel channel, Entrance entrance, long arrived) {}
+    private record PendingConnection(SocketChannel channel, PortHandler handler, long arrived) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionAcceptor.class);
 
     /** Well over the grace of those who came just before, and may turn out to be silent. */
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** After one newcomer has waited in vain, the next ones are refused without that wait. */
     private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -47,34 +47,34 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
 
     private final EventLoop loop;
     private final SocketBudget sockets;
-    private final List<ListenerContext> porches;
-    private final Map<Channel, Entrance> ports = new HashMap<>();
-    private final ArrayDeque<Newcomer> waiting = new ArrayDeque<>();
+    private final List<ListenerContext> loops;
+    private final Map<Channel, PortHandler> ports = new HashMap<>();
+    private final ArrayDeque<PendingConnection> waiting = new ArrayDeque<>();
     private int refusing;
     private int rounds;
     private long fullUntil = System.nanoTime();
     private boolean makingRoom;
     private boolean failed;
 
-    ConnectionAcceptor(EventLoop loop, SocketBudget sockets, List<ListenerContext> porches) {
+    ConnectionAcceptor(EventLoop loop, SocketBudget sockets, List<ListenerContext> loops) {
         this.loop = loop;
         this.sockets = sockets;
-        this.porches = porches;
+        this.loops = loops;
         // Idle clients also give way to the connections that requests open to instances.
         sockets.whenScarce(() -> loop.execute(this::makeRoom));
     }
 
     /** Starts accepting. Any thread may call. */
-    void open(Channel port, Entrance entrance) {
+    void open(Channel port, PortHandler handler) {
         loop.execute(() -> {
-            ports.put(port, entrance);
+            ports.put(port, handler);
             port.closeFuture().addListener(closed -> ports.remove(port));
-            pace();
+            updateAccepting();
         });
     }
 
     /** Lets in all who wait, once the ports are closed. Any thread may call. */
-    Future<?> retire() {
+    Future<?> admitAll() {
         return loop.submit(() -> {
             while (!waiting.isEmpty()) {
                 admitFirst();
@@ -85,13 +85,13 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext port, Object accepted) {
         SocketChannel channel = sockets.count((SocketChannel) accepted);
-        Entrance entrance = Objects.requireNonNull(ports.get(port.channel()));
+        PortHandler handler = Objects.requireNonNull(ports.get(port.channel()));
         failed = false;
         if (waiting.isEmpty() && sockets.excess() <= 0) {
-            entrance.pass(channel, true);
+            handler.handOff(channel, true);
         } else {
-            waiting.add(new Newcomer(channel, entrance, System.nanoTime()));
-            pace();
+            waiting.add(new PendingConnection(channel, handler, System.nanoTime()));
+            updateAccepting();
             makeRoom();
         }
     }
@@ -104,53 +104,53 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
             LOG.warn("Cannot accept connections for now: {}", cause.toString());
         }
         port.channel().config().setAutoRead(false);
-        loop.schedule(this::pace, RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        loop.schedule(this::updateAccepting, RETRY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    private void pace() {
-        boolean room = waiting.size() + refusing < sockets.forNewcomers();
+    private void updateAccepting() {
+        boolean room = waiting.size() + refusing < sockets.forPendingAccepts();
         ports.keySet().forEach(port -> port.config().setAutoRead(room));
     }
 
     private void makeRoom() {
         if (!makingRoom && (!waiting.isEmpty() || sockets.excess() > 0)) {
             makingRoom = true;
-            rounds = (rounds + 1) % porches.size();
-            visit(0, rounds, sockets.excess(), System.nanoTime());
+            rounds = (rounds + 1) % loops.size();
+            shedOnNextLoop(0, rounds, sockets.excess(), System.nanoTime());
         }
     }
 
     /** Runs on one loop after another, and so touches nothing that changes. */
-    private void visit(int visited, int first, int wanted, long began) {
-        if (wanted <= 0 || visited == porches.size()) {
-            loop.execute(() -> decide(began, wanted <= 0));
+    private void shedOnNextLoop(int visited, int first, int wanted, long began) {
+        if (wanted <= 0 || visited == loops.size()) {
+            loop.execute(() -> admitOrRefuse(began, wanted <= 0));
             return;
         }
-        ListenerContext listener = porches.get((first + visited) % porches.size());
+        ListenerContext listener = loops.get((first + visited) % loops.size());
         listener.loopContext().loop().execute(() -> {
             int shed = listener.connections()
                     .shed(wanted, listener.loopContext().clock().nanos());
-            visit(visited + 1, first, wanted - shed, began);
+            shedOnNextLoop(visited + 1, first, wanted - shed, began);
         });
     }
 
     /** Patience is measured to the round's start, so that a busy loop's delay refuses nobody. */
-    private void decide(long began, boolean roomMade) {
+    private void admitOrRefuse(long began, boolean roomMade) {
         while (!waiting.isEmpty() && sockets.excess() < waiting.size()) {
             admitFirst();
         }
-        while (!roomMade && !waiting.isEmpty() && began - waiting.element().arrived() >= patience(began)) {
-            Newcomer refused = waiting.remove();
+        while (!roomMade && !waiting.isEmpty() && began - waiting.element().arrived() >= maxWait(began)) {
+            PendingConnection refused = waiting.remove();
             fullUntil = fullUntil - began > 0 ? fullUntil : began + FULL_NANOS;
             refusing++;
-            refused.entrance()
-                    .pass(refused.channel(), false)
+            refused.handler()
+                    .handOff(refused.channel(), false)
                     .addListener(answered -> loop.execute(() -> {
                         refusing--;
-                        pace();
+                        updateAccepting();
                     }));
         }
-        pace();
+        updateAccepting();
         if (roomMade || fullUntil - began > 0) {
             makingRoom = false;
             if (!waiting.isEmpty()) {
@@ -161,8 +161,8 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private long patience(long now) {
-        return fullUntil - now > 0 ? 0 : PATIENCE_NANOS;
+    private long maxWait(long now) {
+        return fullUntil - now > 0 ? 0 : MAX_WAIT_NANOS;
     }
 
     private void retry() {
@@ -171,7 +171,7 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
     }
 
     private void admitFirst() {
-        Newcomer first = waiting.remove();
-        first.entrance().pass(first.channel(), true);
+        PendingConnection first = waiting.remove();
+        first.handler().handOff(first.channel(), true);
     }
 }

@@ -20,7 +20,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
     /** The start of HTTP/2's preface. No HTTP/1 request has this method (RFC 9113, 3.4). */
     private static final String PREFACE = "PRI ";
 
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long FIRST_BYTES_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final ListenerContext listener;
     private final ClientOrigin origin;
@@ -36,7 +36,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
         accepted = listener.loopContext().clock().nanos();
         timer = new DeadlineTimer(
                 listener.loopContext().loop(), listener.loopContext().clock());
-        timer.set(accepted + PATIENCE_NANOS, channel::close);
+        timer.set(accepted + FIRST_BYTES_NANOS, channel::close);
     }
 
     @Override
@@ -72,12 +72,12 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
     }
 
     @Override
-    public boolean shed(long ifQuietSince) {
-        boolean quiet = ifQuietSince - accepted > 0;
-        if (quiet) {
+    public boolean shed(long ifIdleSince) {
+        boolean idle = ifIdleSince - accepted > 0;
+        if (idle) {
             channel.close();
         }
-        return quiet;
+        return idle;
     }
 
     @Override

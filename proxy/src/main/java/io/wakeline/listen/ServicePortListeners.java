@@ -52,7 +52,7 @@ public final class ServicePortListeners {
             // A connection can outlive its door, and the port can go to another namespace in the end.
             Supplier<Optional<ServicePortRoute>> portRoute = () -> Optional.ofNullable(portRoutes.get(port))
                     .filter(now -> now.app().namespace().equals(app.namespace()));
-            listener.bindDoor(new InetSocketAddress(address, port), portRoute)
+            listener.bindServicePort(new InetSocketAddress(address, port), portRoute)
                     .ifPresent(channel -> bound.put(port, channel));
         } catch (IOException e) {
             if (failing.add(port)) {

@@ -24,7 +24,7 @@ import io.wakeline.listen.client.LingeringClose;
 import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.client.PartialHeadBudget;
 import io.wakeline.listen.client.TrustedProxies;
-import io.wakeline.net.FairReadQueue;
+import io.wakeline.net.fastpath.FairReadQueue;
 import io.wakeline.net.fastpath.Transport;
 import io.wakeline.net.http1.Http1Writer;
 import io.wakeline.tls.ServerTls;
@@ -53,8 +53,8 @@ public final class TrafficListener {
     private final TrustedProxies trusted;
     private final Map<Integer, Supplier<Optional<ServicePortRoute>>> portRoutes = new ConcurrentHashMap<>();
     private final AtomicReference<ListenerContext.Stage> stage = new AtomicReference<>(ListenerContext.Stage.SERVING);
-    private final Map<EventLoop, ListenerContext> porches = new HashMap<>();
-    private final Map<Channel, ConnectionAcceptor.Entrance> entrances = new ConcurrentHashMap<>();
+    private final Map<EventLoop, ListenerContext> contexts = new HashMap<>();
+    private final Map<Channel, ConnectionAcceptor.PortHandler> handlers = new ConcurrentHashMap<>();
     private final EventLoop portLoop;
     private final ConnectionAcceptor acceptor;
     private final ChannelGroup ports = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
@@ -66,7 +66,7 @@ public final class TrafficListener {
         this.trusted = trusted;
         transport
                 .loops()
-                .forEach(loop -> porches.put(
+                .forEach(loop -> contexts.put(
                         loop,
                         new ListenerContext(
                                 loopContexts.apply(loop),
@@ -80,7 +80,7 @@ public final class TrafficListener {
                                         () -> stage.get() == ListenerContext.Stage.SERVING && ready.getAsBoolean()),
                                 stage)));
         portLoop = transport.loops().get(0);
-        acceptor = new ConnectionAcceptor(portLoop, transport.sockets(), List.copyOf(porches.values()));
+        acceptor = new ConnectionAcceptor(portLoop, transport.sockets(), List.copyOf(contexts.values()));
     }
 
     /** Binds a port and returns its address. Clients queue in the kernel until {@link #accept}. */
@@ -101,13 +101,13 @@ public final class TrafficListener {
             throw new IOException(bound.cause().getMessage(), bound.cause());
         }
         ports.add(bound.channel());
-        entrances.put(bound.channel(), (channel, welcome) -> pass(channel, tls, welcome));
-        bound.channel().closeFuture().addListener(closed -> entrances.remove(bound.channel()));
+        handlers.put(bound.channel(), (channel, admitted) -> handOff(channel, tls, admitted));
+        bound.channel().closeFuture().addListener(closed -> handlers.remove(bound.channel()));
         return (InetSocketAddress) bound.channel().localAddress();
     }
 
     /** Binds a port whose connections lead through a door, and accepts at once. Empty once the drain has begun. */
-    Optional<Channel> bindDoor(InetSocketAddress address, Supplier<Optional<ServicePortRoute>> portRoute)
+    Optional<Channel> bindServicePort(InetSocketAddress address, Supplier<Optional<ServicePortRoute>> portRoute)
             throws IOException {
         if (stage.get() == ListenerContext.Stage.DRAINING) {
             return Optional.empty();
@@ -117,7 +117,7 @@ public final class TrafficListener {
                 bound.getPort(), portRoute); // Kept when the port closes, for a connection that is still being adopted.
         Optional<Channel> port =
                 ports.stream().filter(one -> bound.equals(one.localAddress())).findFirst();
-        port.ifPresent(one -> acceptor.open(one, (channel, welcome) -> pass(channel, null, welcome)));
+        port.ifPresent(one -> acceptor.open(one, (channel, admitted) -> handOff(channel, null, admitted)));
         return port;
     }
 
@@ -127,24 +127,24 @@ public final class TrafficListener {
     }
 
     public void accept() {
-        entrances.forEach(acceptor::open);
+        handlers.forEach(acceptor::open);
     }
 
-    private ChannelFuture pass(SocketChannel channel, @Nullable ServerTls tls, boolean welcome) {
+    private ChannelFuture handOff(SocketChannel channel, @Nullable ServerTls tls, boolean admitted) {
         channel.pipeline().addLast(new ChannelInitializer<SocketChannel>() {
             @Override
-            protected void initChannel(SocketChannel registered) {
-                adopt(registered, tls, welcome);
+            protected void initChannel(SocketChannel added) {
+                initConnection(added, tls, admitted);
             }
         });
-        ChannelFuture adopted = transport.adopt(channel);
+        ChannelFuture registered = transport.register(channel);
         connections.add(channel);
-        return adopted;
+        return registered;
     }
 
-    private void adopt(SocketChannel channel, @Nullable ServerTls tls, boolean welcome) {
+    private void initConnection(SocketChannel channel, @Nullable ServerTls tls, boolean admitted) {
         channel.config().setAllowHalfClosure(true).setKeepAlive(true);
-        ListenerContext listener = Objects.requireNonNull(porches.get(channel.eventLoop()));
+        ListenerContext listener = Objects.requireNonNull(contexts.get(channel.eventLoop()));
         InetAddress peer = channel.remoteAddress().getAddress();
         ClientOrigin origin = new ClientOrigin(
                 AsciiString.of(NetUtil.toAddressString(peer)),
@@ -152,10 +152,10 @@ public final class TrafficListener {
                 trusted.trusts(peer),
                 portRoutes.get(channel.localAddress().getPort()));
         listener.connections().add(channel);
-        if (!welcome) {
+        if (!admitted) {
             listener.loopContext().recorder().record(null, Outcome.QUEUE_FULL, 503, 0, 0);
             if (tls == null) {
-                turnAway(channel, listener, transport.sockets().exhausted());
+                refuse(channel, listener, transport.sockets().exhausted());
             } else {
                 channel.close(); // An answer would need a handshake, and so the memory that is short.
             }
@@ -166,16 +166,16 @@ public final class TrafficListener {
         }
         ProtocolDetector detector = new ProtocolDetector(listener, origin, channel);
         channel.pipeline().addLast(detector);
-        if (listener.drained()) {
+        if (listener.draining()) {
             detector.drain();
         }
     }
 
     /** Answers before the request is read, and so in HTTP/1.1, which is all that can be assumed. */
-    private static void turnAway(Channel channel, ListenerContext listener, boolean atOnce) {
+    private static void refuse(Channel channel, ListenerContext listener, boolean atOnce) {
         ChannelHandler last = new ChannelInboundHandlerAdapter();
         ChannelHandlerContext context = channel.pipeline().addLast(last).context(last);
-        Http1Writer writer = new Http1Writer(context, listener.writeBudget().queue(channel::close));
+        Http1Writer writer = new Http1Writer(context, listener.writeBudget().account(channel::close));
         String body = "queue-full: the proxy has as many connections as its memory and open files allow\n";
         writer.text(
                 "HTTP/1.1 503 Service Unavailable\r\nWakeline-Outcome: queue-full\r\nRetry-After: 1\r\nConnection: close\r\n");
@@ -185,7 +185,7 @@ public final class TrafficListener {
     }
 
     /** Goes on accepting, but asks clients not to use their connections again. */
-    public void warn() {
+    public void disableKeepAlive() {
         stage.set(ListenerContext.Stage.STOPPING);
     }
 
@@ -193,18 +193,18 @@ public final class TrafficListener {
     public void drain() {
         stage.set(ListenerContext.Stage.DRAINING);
         closePorts();
-        porches.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
+        contexts.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
     }
 
     /** From now on, cuts every tunnel that carries nothing for this long. */
     public void cutSilentTunnels(Duration silence) {
-        porches.forEach((loop, listener) ->
+        contexts.forEach((loop, listener) ->
                 loop.execute(() -> listener.loopContext().tunnels().limitSilence(silence)));
     }
 
     private void closePorts() {
         ports.close().awaitUninterruptibly();
-        acceptor.retire().awaitUninterruptibly();
+        acceptor.admitAll().awaitUninterruptibly();
     }
 
     /** Waits until no connection is left, and returns false if the time ran out first. */

@@ -19,9 +19,9 @@ public final class SocketBudget {
     /** Files beyond the limit, where the heap sets that. */
     private final int spare;
 
-    private final AtomicInteger aside = new AtomicInteger();
+    private final AtomicInteger uncounted = new AtomicInteger();
     private final AtomicInteger open = new AtomicInteger();
-    private final List<Runnable> savers = new CopyOnWriteArrayList<>();
+    private final List<Runnable> scarcityListeners = new CopyOnWriteArrayList<>();
 
     public SocketBudget(int limit) {
         this(limit, 0);
@@ -45,30 +45,30 @@ public final class SocketBudget {
     }
 
     public boolean hasSpare() {
-        return aside.get() < spare;
+        return uncounted.get() < spare;
     }
 
     /**
-     * Stops counting an open socket whose memory is charged elsewhere, as a held request's is, until {@link #takeBack}.
+     * Stops counting an open socket whose memory is charged elsewhere, as a held request's is, until {@link #recount}.
      * Returns false if there is no spare file for it.
      */
-    public boolean setAside() {
-        if (aside.incrementAndGet() > spare) {
-            aside.decrementAndGet();
+    public boolean uncount() {
+        if (uncounted.incrementAndGet() > spare) {
+            uncounted.decrementAndGet();
             return false;
         }
         open.decrementAndGet();
         return true;
     }
 
-    public void takeBack() {
+    public void recount() {
         open.incrementAndGet();
-        aside.decrementAndGet();
+        uncounted.decrementAndGet();
     }
 
     public <C extends Channel> C count(C channel) {
         if (open.incrementAndGet() > forRequests()) {
-            savers.forEach(Runnable::run);
+            scarcityListeners.forEach(Runnable::run);
         }
         channel.closeFuture().addListener(closed -> open.decrementAndGet());
         return channel;
@@ -79,9 +79,9 @@ public final class SocketBudget {
         return limit / 4 * 3;
     }
 
-    /** Calls {@code saver}, on any thread, for each new socket that is opened while they are scarce. */
-    public void whenScarce(Runnable saver) {
-        savers.add(saver);
+    /** Calls {@code listener}, on any thread, for each new socket that is opened while they are scarce. */
+    public void whenScarce(Runnable listener) {
+        scarcityListeners.add(listener);
     }
 
     /** How many may stay idle at instances while sockets are scarce: too few to crowd out a client. */
@@ -95,7 +95,7 @@ public final class SocketBudget {
     }
 
     /** How many accepted connections may wait for room. There is always one, so that a client can be refused. */
-    public int forNewcomers() {
+    public int forPendingAccepts() {
         return exhausted() ? 1 : Math.max(1, limit / 32);
     }
 

@@ -19,9 +19,9 @@ public final class SocketBuffers {
     public static final int UNSENT_BYTES = 128 * 1024;
 
     /** What Linux starts a receive buffer at. */
-    private static final int FIRST_RECEIVE_BYTES = 128 * 1024;
+    private static final int INITIAL_RECEIVE_BYTES = 128 * 1024;
 
-    private static final int MOST_RECEIVE_BYTES = 8 << 20;
+    private static final int MAX_RECEIVE_BYTES = 8 << 20;
 
     /** A near sender fills a buffer as soon as it has grown, so growth of this factor is borrowed beforehand. */
     private static final int HEADROOM = 4;
@@ -32,21 +32,21 @@ public final class SocketBuffers {
     /** The kernel grows a buffer by what is read in a round trip, so reads below a segment's size are not counted. */
     private static final int BULK_READ_BYTES = 1200;
 
-    private static final int BYTES_BETWEEN_LOOKS = 64 * 1024;
+    private static final int BYTES_BETWEEN_CHECKS = 64 * 1024;
     private static final int PAGE_BYTES = 4096;
 
     private final Channel channel;
     private final WriteBufferBudget budget;
-    private final WriteBufferBudget.Queue queue;
+    private final WriteBufferBudget.Account account;
 
     /** The receive buffer's size at the last look. */
-    private int receiveBytes = FIRST_RECEIVE_BYTES;
+    private int receiveBytes = INITIAL_RECEIVE_BYTES;
 
     /** The size that was set, or 0 while the kernel chooses. */
     private int fixedBytes;
 
     private int borrowed;
-    private long sinceLook;
+    private long sinceCheck;
     private int sendCharge;
     private int receiveCharge;
     private boolean released;
@@ -55,7 +55,7 @@ public final class SocketBuffers {
     public SocketBuffers(Channel channel, WriteBufferBudget budget, Runnable cut) {
         this.channel = channel;
         this.budget = budget;
-        this.queue = budget.queue(cut);
+        this.account = budget.account(cut);
     }
 
     /** As much as the heap, but well short of the point at which the kernel squeezes every socket of the machine. */
@@ -71,9 +71,9 @@ public final class SocketBuffers {
         }
     }
 
-    /** Names the client's connection that answers for them, as in {@link WriteBufferBudget.Queue#of}. */
-    public SocketBuffers of(Object client) {
-        queue.of(client);
+    /** Names the client's connection that answers for them, as in {@link WriteBufferBudget.Account#of}. */
+    public SocketBuffers ownedBy(Object client) {
+        account.ownedBy(client);
         return this;
     }
 
@@ -82,21 +82,21 @@ public final class SocketBuffers {
         if (bytes < BULK_READ_BYTES) {
             return;
         }
-        sinceLook += bytes;
-        if ((bytes >= BURST_BYTES || sinceLook >= BYTES_BETWEEN_LOOKS) && !released && channel.isActive()) {
-            sinceLook = 0;
+        sinceCheck += bytes;
+        if ((bytes >= BURST_BYTES || sinceCheck >= BYTES_BETWEEN_CHECKS) && !released && channel.isActive()) {
+            sinceCheck = 0;
             coverGrowth(bytes >= BURST_BYTES);
         }
     }
 
     private void coverGrowth(boolean burst) {
         receiveBytes = Objects.requireNonNullElse(channel.config().getOption(ChannelOption.SO_RCVBUF), 0);
-        long expected = burst || receiveBytes > FIRST_RECEIVE_BYTES ? (long) receiveBytes * HEADROOM : receiveBytes;
-        int more = (int) Math.min(expected, MOST_RECEIVE_BYTES) - FIRST_RECEIVE_BYTES - borrowed;
+        long expected = burst || receiveBytes > INITIAL_RECEIVE_BYTES ? (long) receiveBytes * HEADROOM : receiveBytes;
+        int more = (int) Math.min(expected, MAX_RECEIVE_BYTES) - INITIAL_RECEIVE_BYTES - borrowed;
         boolean covered = more <= 0 || budget.borrow(more);
         borrowed += covered ? Math.max(0, more) : 0;
-        int allowed = FIRST_RECEIVE_BYTES + borrowed;
-        if (fixedBytes != allowed && (fixedBytes > 0 || !covered || receiveBytes > MOST_RECEIVE_BYTES)) {
+        int allowed = INITIAL_RECEIVE_BYTES + borrowed;
+        if (fixedBytes != allowed && (fixedBytes > 0 || !covered || receiveBytes > MAX_RECEIVE_BYTES)) {
             fixedBytes = allowed;
             channel.config().setOption(ChannelOption.SO_RCVBUF, allowed / 2); // Linux doubles it (socket(7)).
         }
@@ -111,7 +111,7 @@ public final class SocketBuffers {
     }
 
     public void reading(boolean on) {
-        receiveCharge = charge(receiveCharge, on ? 0 : Math.max(FIRST_RECEIVE_BYTES, receiveBytes - borrowed));
+        receiveCharge = charge(receiveCharge, on ? 0 : Math.max(INITIAL_RECEIVE_BYTES, receiveBytes - borrowed));
     }
 
     public void writabilityChanged() {
@@ -121,9 +121,9 @@ public final class SocketBuffers {
     private int charge(int before, int wanted) {
         int due = released ? 0 : wanted;
         if (due > before) {
-            queue.add(due - before);
+            account.add(due - before);
         } else if (due < before) {
-            queue.remove(before - due);
+            account.remove(before - due);
         }
         return due;
     }

@@ -35,14 +35,14 @@ public final class WriteBufferBudget {
 
     private record Shared(long limit, AtomicLong total, AtomicLong lent, List<WriteBufferBudget> loops) {}
 
-    private record Rank(Queue queue, long bytes) {}
+    private record Rank(Account account, long bytes) {}
 
     private final Shared shared;
     private final Executor loop;
-    private final List<Queue> queues = new ArrayList<>();
+    private final List<Account> accounts = new ArrayList<>();
     private final AtomicBoolean trimPending = new AtomicBoolean();
     private long total;
-    private long told;
+    private long published;
     private long moves;
 
     private WriteBufferBudget(Shared shared, Executor loop) {
@@ -58,15 +58,15 @@ public final class WriteBufferBudget {
     }
 
     /** {@code cut} breaks the stream off, and so drops what waits. */
-    public Queue queue(Runnable cut) {
-        return new Queue(cut);
+    public Account account(Runnable cut) {
+        return new Account(cut);
     }
 
-    public boolean tight() {
-        return wouldBeTight(shared.total().get());
+    public boolean underPressure() {
+        return causesPressure(shared.total().get());
     }
 
-    public boolean wouldBeTight(long bytes) {
+    public boolean causesPressure(long bytes) {
         return bytes > shared.limit() / 4;
     }
 
@@ -97,9 +97,9 @@ public final class WriteBufferBudget {
 
     private void changed(long bytes) {
         total += bytes;
-        if (Math.abs(total - told) >= STEP_BYTES) {
-            long all = shared.total().addAndGet(total - told);
-            told = total;
+        if (Math.abs(total - published) >= STEP_BYTES) {
+            long all = shared.total().addAndGet(total - published);
+            published = total;
             if (bytes > 0 && all > shared.limit()) {
                 shared.loops().forEach(WriteBufferBudget::trimSoon);
             }
@@ -119,50 +119,50 @@ public final class WriteBufferBudget {
         long goal = shared.limit() / 16 * 15;
         IdentityHashMap<Object, Long> byOwner = new IdentityHashMap<>();
         List<Rank> ranks = new ArrayList<>();
-        for (Queue queue : queues.stream()
+        for (Account account : accounts.stream()
                 .sorted(Comparator.comparingLong(each -> -each.moved))
                 .toList()) {
-            ranks.add(new Rank(queue, byOwner.merge(queue.owner, (long) queue.bytes, Long::sum)));
+            ranks.add(new Rank(account, byOwner.merge(account.owner, (long) account.bytes, Long::sum)));
         }
         ranks.sort(Comparator.comparingLong(Rank::bytes).reversed());
         for (Rank rank : ranks) {
             if (shared.total().get() <= goal || total <= goal / shared.loops().size()) {
                 return;
             }
-            rank.queue().cutOff();
+            rank.account().cutOff();
         }
     }
 
     /** What waits for one receiver: an HTTP/1 connection or an HTTP/2 stream. */
-    public final class Queue {
+    public final class Account {
         private final Runnable cut;
         private Object owner = this;
         private long moved;
         private int bytes;
         private int index;
-        private boolean gone;
+        private boolean wasCut;
 
-        private Queue(Runnable cut) {
+        private Account(Runnable cut) {
             this.cut = cut;
         }
 
         /** Names the client's connection that answers for these bytes, by any object that is its alone. */
-        public Queue of(Object client) {
+        public Account ownedBy(Object client) {
             owner = client;
             return this;
         }
 
-        public boolean tight() {
-            return WriteBufferBudget.this.tight();
+        public boolean underPressure() {
+            return WriteBufferBudget.this.underPressure();
         }
 
         public void add(int size) {
-            if (gone) {
+            if (wasCut) {
                 return;
             }
             if (bytes == 0) {
-                index = queues.size();
-                queues.add(this);
+                index = accounts.size();
+                accounts.add(this);
                 moved = ++moves;
             }
             bytes += size;
@@ -170,17 +170,17 @@ public final class WriteBufferBudget {
         }
 
         public void remove(int size) {
-            if (gone) {
+            if (wasCut) {
                 return;
             }
             moved = ++moves;
             bytes -= size;
             changed(-size);
             if (bytes == 0) {
-                Queue last = queues.remove(queues.size() - 1);
+                Account last = accounts.remove(accounts.size() - 1);
                 if (last != this) {
                     last.index = index;
-                    queues.set(index, last);
+                    accounts.set(index, last);
                 }
             }
         }
@@ -188,7 +188,7 @@ public final class WriteBufferBudget {
         private void cutOff() {
             if (bytes > 0) {
                 remove(bytes);
-                gone = true;
+                wasCut = true;
                 cut.run();
             }
         }
@@ -205,7 +205,7 @@ public final class WriteBufferBudget {
 
         @Override
         public ByteBuf allocate(ByteBufAllocator allocator) {
-            return allocator.ioBuffer(tight() ? Math.min(guess(), TIGHT_READ_BYTES) : guess());
+            return allocator.ioBuffer(underPressure() ? Math.min(guess(), TIGHT_READ_BYTES) : guess());
         }
 
         @Override

@@ -303,7 +303,7 @@ public final class Server implements AdminServer.Source {
         draining = true;
         exitIfStuck(deadline);
         interceptor.enter(CountsReport.Stage.DRAINING);
-        listener.warn();
+        listener.disableKeepAlive();
         LOG.info("Stopping: requests have {} to finish. A second signal stops at once.", Durations.show(timeout));
         new CompletableFuture<Boolean>()
                 .completeOnTimeout(true, Math.min(listenOn.toNanos(), timeout.toNanos()), TimeUnit.NANOSECONDS)

@@ -8,6 +8,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.SupportedCipherSuiteFilter;
+import io.wakeline.net.fastpath.TlsCloseHandler;
 import io.wakeline.problem.Problem;
 import io.wakeline.time.Scheduler;
 import java.nio.file.Path;

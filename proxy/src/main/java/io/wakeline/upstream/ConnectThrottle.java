@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * then take minutes. So an attempt that is not answered promptly is given up and made afresh.
  */
 final class ConnectThrottle {
-    private static final int AT_ONCE = 2;
-    private static final long LEAST_PATIENCE = TimeUnit.MILLISECONDS.toNanos(5);
-    private static final long MOST_PATIENCE = TimeUnit.MILLISECONDS.toNanos(900);
+    private static final int MAX_CONCURRENT = 2;
+    private static final long MIN_TIMEOUT = TimeUnit.MILLISECONDS.toNanos(5);
+    private static final long MAX_TIMEOUT = TimeUnit.MILLISECONDS.toNanos(900);
 
     /** With no connection for this long, the instance counts as unreachable. */
-    private static final long GIVE_UP = TimeUnit.MILLISECONDS.toNanos(3500);
+    private static final long TOTAL_TIMEOUT = TimeUnit.MILLISECONDS.toNanos(3500);
 
     private final Connector connector;
     private final InetSocketAddress address;
@@ -33,7 +33,7 @@ final class ConnectThrottle {
     /** Who waits, in order, and whether each must have a connection that was never used. */
     private final Map<UpstreamSide.Listener, Boolean> waiting = new LinkedHashMap<>();
 
-    private long usualPatience = LEAST_PATIENCE;
+    private long firstTimeout = MIN_TIMEOUT;
     private int underWay;
 
     /** {@code opened} takes over each connection, with the attempt that it is for if one still waits. */
@@ -68,34 +68,35 @@ final class ConnectThrottle {
     }
 
     private void fill() {
-        while (underWay < Math.min(AT_ONCE, waiting.size())) {
+        while (underWay < Math.min(MAX_CONCURRENT, waiting.size())) {
             underWay++;
-            attempt(usualPatience, 0);
+            attempt(firstTimeout, 0);
         }
     }
 
-    private void attempt(long patience, long spent) {
+    private void attempt(long timeout, long spent) {
         long began = System.nanoTime();
         connector.connect(
                 address,
-                Duration.ofNanos(patience),
+                Duration.ofNanos(timeout),
                 channel -> {
                     underWay--;
-                    usualPatience =
-                            Math.max(LEAST_PATIENCE, Math.min(3 * (System.nanoTime() - began), MOST_PATIENCE / 8));
+                    firstTimeout = Math.max(MIN_TIMEOUT, Math.min(3 * (System.nanoTime() - began), MAX_TIMEOUT / 8));
                     opened.accept(channel, take(false));
                     // Not from here: on loopback a connection can open within the call that asks for it.
                     connector.loop().execute(this::fill);
                 },
                 failure -> {
-                    if (failure == Connector.Failure.SILENT && !waiting.isEmpty() && spent + patience < GIVE_UP) {
-                        attempt(Math.min(2 * patience, MOST_PATIENCE), spent + patience);
+                    if (failure == Connector.Failure.TIMED_OUT
+                            && !waiting.isEmpty()
+                            && spent + timeout < TOTAL_TIMEOUT) {
+                        attempt(Math.min(2 * timeout, MAX_TIMEOUT), spent + timeout);
                         return;
                     }
                     underWay--;
                     List<UpstreamSide.Listener> all = List.copyOf(waiting.keySet());
                     waiting.clear();
-                    all.forEach(listener -> listener.notConnected(failure != Connector.Failure.OURS));
+                    all.forEach(listener -> listener.notConnected(failure != Connector.Failure.LOCAL));
                 });
     }
 }

@@ -13,5 +13,5 @@ interface ConnectionPool {
     boolean sweep();
 
     /** Closes idle connections beyond this many, and returns how many are left. */
-    int keepIdle(int most);
+    int keepIdle(int max);
 }

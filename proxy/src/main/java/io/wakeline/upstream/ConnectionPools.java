@@ -25,15 +25,15 @@ public final class ConnectionPools {
 
     public UpstreamDialer dialerFor(EventLoop loop) {
         LoopPools pools = new LoopPools(new Connector(transport, loop));
-        transport.sockets().whenScarce(() -> loop.execute(pools::save));
+        transport.sockets().whenScarce(() -> loop.execute(pools::closeSpareConnections));
         return pools;
     }
 
-    private record Way(TrackedInstance tracked, Protocol protocol) {}
+    private record PoolKey(TrackedInstance tracked, Protocol protocol) {}
 
     private final class LoopPools implements UpstreamDialer {
         private final Connector connector;
-        private final Map<Way, ConnectionPool> pools = new HashMap<>();
+        private final Map<PoolKey, ConnectionPool> pools = new HashMap<>();
 
         LoopPools(Connector connector) {
             this.connector = connector;
@@ -41,7 +41,7 @@ public final class ConnectionPools {
 
         @Override
         public void dial(TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener) {
-            Way way = new Way(tracked, protocol);
+            PoolKey way = new PoolKey(tracked, protocol);
             ConnectionPool pool = pools.get(way);
             if (pool == null) {
                 if (pools.isEmpty()) {
@@ -56,7 +56,7 @@ public final class ConnectionPools {
             pool.dial(listener);
         }
 
-        private void save() {
+        private void closeSpareConnections() {
             int spare = transport.sockets().forPools() / transport.loops().size();
             for (ConnectionPool pool : pools.values()) {
                 spare -= pool.keepIdle(spare);

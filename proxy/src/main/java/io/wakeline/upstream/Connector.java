@@ -8,9 +8,9 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.concurrent.Future;
-import io.wakeline.net.EventBatchCounter;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.EventBatchCounter;
 import io.wakeline.net.fastpath.Transport;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -27,12 +27,12 @@ public final class Connector {
     /** Why there is no connection. */
     enum Failure {
         REFUSED,
-        SILENT,
-        OURS
+        TIMED_OUT,
+        LOCAL
     }
 
     /** Long enough for a lost SYN to be sent again twice, at 1 s and 3 s. */
-    static final Duration FULL_PATIENCE = Duration.ofMillis(3500);
+    static final Duration CONNECT_TIMEOUT = Duration.ofMillis(3500);
 
     /** Keeps a shortage of our own, such as of file descriptors, from turning into a busy loop. */
     private static final int OWN_FAULT_PAUSE_MILLIS = 50;
@@ -70,7 +70,7 @@ public final class Connector {
         CompletableFuture<Boolean> accepted = new CompletableFuture<>();
         loop.execute(() -> connect(
                 address,
-                FULL_PATIENCE,
+                CONNECT_TIMEOUT,
                 channel -> {
                     channel.close();
                     accepted.complete(true);
@@ -105,7 +105,7 @@ public final class Connector {
      * @return what calls the attempt off, if it is still under way
      */
     Runnable connect(
-            InetSocketAddress address, Duration patience, Consumer<DuplexChannel> connected, Consumer<Failure> failed) {
+            InetSocketAddress address, Duration timeout, Consumer<DuplexChannel> connected, Consumer<Failure> failed) {
         ChannelFuture attempt = bootstrap.connect(address);
         // With no socket there is no loop behind the future either, and Netty would call back on another thread.
         if (attempt.isDone() && !attempt.isSuccess()) {
@@ -117,7 +117,7 @@ public final class Connector {
                 attempt.channel().close();
             }
         };
-        Future<?> timer = loop.schedule(cancel, patience.toNanos(), TimeUnit.NANOSECONDS);
+        Future<?> timer = loop.schedule(cancel, timeout.toNanos(), TimeUnit.NANOSECONDS);
         attempt.addListener(done -> {
             timer.cancel(false);
             if (done.isSuccess()) {
@@ -132,11 +132,11 @@ public final class Connector {
     private void fail(Throwable cause, Consumer<Failure> failed) {
         boolean outOfPorts = String.valueOf(cause.getMessage()).contains("assign requested address");
         if (cause instanceof ClosedChannelException) {
-            loop.execute(() -> failed.accept(Failure.SILENT));
+            loop.execute(() -> failed.accept(Failure.TIMED_OUT));
         } else if (!outOfPorts && (cause instanceof ConnectException || cause instanceof NoRouteToHostException)) {
             loop.execute(() -> failed.accept(Failure.REFUSED));
         } else {
-            loop.schedule(() -> failed.accept(Failure.OURS), OWN_FAULT_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+            loop.schedule(() -> failed.accept(Failure.LOCAL), OWN_FAULT_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 }

@@ -5,8 +5,8 @@ import io.netty.util.concurrent.Future;
 import io.wakeline.exchange.ConnectionReuse;
 import io.wakeline.exchange.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
-import io.wakeline.net.EventBatchCounter;
 import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.EventBatchCounter;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Http1Pool implements ConnectionPool {
 
     private static final long SPARE_MILLIS = 5;
-    private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long CLOSE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Connector connector;
     private final TrackedInstance tracked;
@@ -23,7 +23,7 @@ final class Http1Pool implements ConnectionPool {
     private final KeepAliveLimiter limiter;
     private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
     private final PinnedIdleTimeout pins;
-    private int crowdedSweeps;
+    private int blockedSweeps;
     private int connections;
     private int sweeps;
 
@@ -33,7 +33,7 @@ final class Http1Pool implements ConnectionPool {
         this.connector = connector;
         this.throttle = new ConnectThrottle(connector, tracked.address(), this::connected);
         this.limiter = limiter;
-        limiter.join(this);
+        limiter.add(this);
     }
 
     KeepAliveLimiter limiter() {
@@ -70,7 +70,7 @@ final class Http1Pool implements ConnectionPool {
         while (!fresh && !idle.isEmpty()) {
             Http1UpstreamConnection pooled = idle.pop();
             if (pooled.open()) {
-                lendUsed(pooled, listener);
+                assignUsed(pooled, listener);
                 return;
             }
         }
@@ -81,28 +81,28 @@ final class Http1Pool implements ConnectionPool {
      * Some servers close after each answer without saying so, as busybox does after CGI. Until the instance has shown
      * otherwise, a request that could not be sent again gives such a close the time to arrive.
      */
-    private void lendUsed(Http1UpstreamConnection used, UpstreamSide.Listener listener) {
-        long wait = limiter.keepsAlive() || !used.everLent || listener.request().repeatable()
+    private void assignUsed(Http1UpstreamConnection used, UpstreamSide.Listener listener) {
+        long wait = limiter.keepsAlive() || !used.everUsed || listener.request().repeatable()
                 ? 0
-                : used.idleSinceNanos + SETTLE_NANOS - System.nanoTime();
+                : used.idleSinceNanos + CLOSE_WAIT_NANOS - System.nanoTime();
         if (wait <= 0) {
-            used.lend(listener);
+            used.assign(listener);
             return;
         }
-        Future<?> settled = connector.loop().schedule(() -> settled(used, listener), wait, TimeUnit.NANOSECONDS);
+        Future<?> stayedOpen = connector.loop().schedule(() -> stayedOpen(used, listener), wait, TimeUnit.NANOSECONDS);
         used.whenClosed(() -> {
-            if (settled.cancel(false) && listener.waiting()) {
+            if (stayedOpen.cancel(false) && listener.waiting()) {
                 throttle.add(listener, true);
             }
         });
     }
 
-    private void settled(Http1UpstreamConnection used, UpstreamSide.Listener listener) {
+    private void stayedOpen(Http1UpstreamConnection used, UpstreamSide.Listener listener) {
         if (listener.waiting()) {
-            used.lend(listener);
+            used.assign(listener);
             listener.flush();
         } else {
-            giveBack(used);
+            release(used);
         }
     }
 
@@ -114,7 +114,7 @@ final class Http1Pool implements ConnectionPool {
         if (listener == null) {
             keepSpare(upstream);
         } else {
-            upstream.lend(listener);
+            upstream.assign(listener);
             listener.flush();
         }
     }
@@ -130,7 +130,7 @@ final class Http1Pool implements ConnectionPool {
                 .loop()
                 .schedule(
                         () -> {
-                            if (!spare.everLent && idle.remove(spare)) {
+                            if (!spare.everUsed && idle.remove(spare)) {
                                 spare.close();
                             }
                         },
@@ -138,8 +138,8 @@ final class Http1Pool implements ConnectionPool {
                         TimeUnit.MILLISECONDS);
     }
 
-    void giveBack(Http1UpstreamConnection upstream) {
-        if (tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE || limiter.takeYield()) {
+    void release(Http1UpstreamConnection upstream) {
+        if (tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE || limiter.claimClose()) {
             upstream.close();
             return;
         }
@@ -151,7 +151,7 @@ final class Http1Pool implements ConnectionPool {
             upstream.idleSince = sweeps;
             idle.push(upstream);
         } else {
-            lendUsed(upstream, next);
+            assignUsed(upstream, next);
             next.flush();
         }
     }
@@ -163,18 +163,18 @@ final class Http1Pool implements ConnectionPool {
     }
 
     /** Closes an idle connection if the crowd still wants one closed. Any thread may call. */
-    void offerYield() {
+    void closeIdleIfAsked() {
         connector.loop().execute(() -> {
-            if (!idle.isEmpty() && limiter.takeYield()) {
+            if (!idle.isEmpty() && limiter.claimClose()) {
                 idle.removeLast().close();
             }
         });
     }
 
     @Override
-    public int keepIdle(int most) {
-        int pinned = pins.keep(most);
-        while (pinned + idle.size() > most) {
+    public int keepIdle(int max) {
+        int pinned = pins.keep(max);
+        while (pinned + idle.size() > max) {
             idle.removeLast().close();
         }
         return pinned + idle.size();
@@ -188,13 +188,13 @@ final class Http1Pool implements ConnectionPool {
         }
         pins.sweep();
         // A pinned connection gives way too, but not to every answer that is a little slow.
-        crowdedSweeps = limiter.wantsYield() ? crowdedSweeps + 1 : 0;
-        if (crowdedSweeps >= IDLE_SWEEPS && pins.size() > 0 && limiter.takeYield()) {
+        blockedSweeps = limiter.wantsClose() ? blockedSweeps + 1 : 0;
+        if (blockedSweeps >= IDLE_SWEEPS && pins.size() > 0 && limiter.claimClose()) {
             pins.closeOldest();
         }
         boolean empty = connections == 0 && throttle.idle();
         if (empty) {
-            limiter.part(this);
+            limiter.remove(this);
         }
         return empty;
     }

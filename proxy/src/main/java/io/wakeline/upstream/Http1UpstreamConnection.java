@@ -24,11 +24,11 @@ import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.net.BodyFraming;
-import io.wakeline.net.EventBatchCounter;
 import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.EventBatchCounter;
 import io.wakeline.net.http1.Http1Reader;
 import io.wakeline.net.http1.Http1Writer;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +39,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         implements UpstreamSide, PinnedConnection, BodySplicer.Sink {
     private final Http1Pool pool;
     private final DuplexChannel channel;
-    private final WriteBufferBudget.Queue queue;
+    private final WriteBufferBudget.Account account;
     private final SocketBuffers buffers;
     private Http1Reader reader;
     private Http1Writer writer;
@@ -48,13 +48,13 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private ConnectionReuse reuse = ConnectionReuse.POOLED;
 
     /** Whether another client's request came before this one. */
-    private boolean secondHand;
+    private boolean reused;
 
-    private long lentInBatch;
+    private long assignedInBatch;
     private long readInBatch;
 
     private boolean everAnswered;
-    private boolean inCrowd = true;
+    private boolean countedByLimiter = true;
     private boolean reading = true;
 
     private boolean upgrading;
@@ -76,11 +76,11 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     /** When that was, if the instance has yet to show that it keeps connections. */
     long idleSinceNanos = System.nanoTime();
 
-    boolean everLent;
+    boolean everUsed;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
     Http1UpstreamConnection(Http1Pool pool, DuplexChannel channel, Connector connector) {
-        this.queue = connector.writeBudget().queue(this::overflow);
+        this.account = connector.writeBudget().account(this::overflow);
         this.buffers = new SocketBuffers(channel, connector.kernelBuffers(), this::overflow);
         this.pool = pool;
         this.channel = channel;
@@ -89,40 +89,40 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
         reader = Http1Reader.ofResponses(context);
-        writer = new Http1Writer(context, queue);
+        writer = new Http1Writer(context, account);
     }
 
-    void lend(UpstreamSide.Listener borrower) {
-        listener = borrower;
-        reuse = pool.reuseFor(borrower);
-        secondHand = everLent && reuse != ConnectionReuse.PINNED;
-        lentInBatch = pool.batches().current();
-        everLent = true;
-        queue.of(borrower.origin());
-        buffers.of(borrower.origin());
+    void assign(UpstreamSide.Listener attempt) {
+        listener = attempt;
+        reuse = pool.reuseFor(attempt);
+        reused = everUsed && reuse != ConnectionReuse.PINNED;
+        assignedInBatch = pool.batches().current();
+        everUsed = true;
+        account.ownedBy(attempt.origin());
+        buffers.ownedBy(attempt.origin());
         answered = false;
         endsWithClose = false;
         requestEnded = false;
         responseEnded = false;
-        borrower.connected(this);
+        attempt.connected(this);
     }
 
     @Override
-    public void resume(UpstreamSide.Listener borrower) {
+    public void resume(UpstreamSide.Listener attempt) {
         pool.pins().remove(this);
-        lend(borrower);
+        assign(attempt);
     }
 
     @Override
     public void close() {
-        leaveCrowd();
+        leaveLimiter();
         channel.close();
     }
 
     /** As soon as the end is certain, because the app may serve its next connection before we see this one close. */
-    private void leaveCrowd() {
-        if (inCrowd) {
-            inCrowd = false;
+    private void leaveLimiter() {
+        if (countedByLimiter) {
+            countedByLimiter = false;
             pool.limiter().closed(everAnswered);
         }
     }
@@ -190,28 +190,28 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         UpstreamSide.Listener last = listener;
         listener = null;
         buffers.idle();
-        checkForStrayBytes();
+        checkForUnexpectedBytes();
         boolean clean = keepAlive && !tunnel && reader.unread() == 0;
         if (!requestEnded || !responseEnded) {
             abort();
         } else if (clean && reuse.shared() && writer.allSent()) {
             reading(true);
-            pool.giveBack(this);
+            pool.release(this);
         } else if (clean && reuse == ConnectionReuse.PINNED && last != null && last.keeps(this)) {
             reading(true);
             pool.pins().add(this);
         } else {
             writer.finish().addListener(ChannelFutureListener.CLOSE);
             if (channel.isOpen()) {
-                Future<?> patience = channel.eventLoop().schedule(this::close, 1, TimeUnit.MINUTES);
-                channel.closeFuture().addListener(closed -> patience.cancel(false));
+                Future<?> timeout = channel.eventLoop().schedule(this::close, 1, TimeUnit.MINUTES);
+                channel.closeFuture().addListener(closed -> timeout.cancel(false));
             }
         }
     }
 
     @Override
-    public @Nullable Channel bareSocket() {
-        return listener == null ? null : listener.bareSocket();
+    public @Nullable Channel spliceTarget() {
+        return listener == null ? null : listener.spliceTarget();
     }
 
     @Override
@@ -240,39 +240,39 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     public void channelRead(ChannelHandlerContext context, Object bytes) {
         buffers.received(((ByteBuf) bytes).readableBytes());
         reader.add((ByteBuf) bytes);
-        if (!everAnswered && inCrowd) {
+        if (!everAnswered && countedByLimiter) {
             everAnswered = true;
             pool.limiter().answered();
         }
         if (listener == null || responseEnded) {
-            checkForStrayBytes();
+            checkForUnexpectedBytes();
             // Nothing was asked, so the next answer could not be trusted.
-            broke("the app sent bytes beyond its answer");
+            fail("the app sent bytes beyond its answer");
             return;
         }
-        if (!answered && secondHand) {
+        if (!answered && reused) {
             if (cameBeforeRequest()
                     && UnexpectedBytesCheck.idleTimeout(reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES))) {
-                broke("the app had closed the idle connection with 408");
+                fail("the app had closed the idle connection with 408");
                 return;
             }
-            if (mayBeAnothersAnswer()) {
-                broke("the app sends stray bytes, so its answer may have been another client's");
+            if (mayBeForAnotherClient()) {
+                fail("the app sends stray bytes, so its answer may have been another client's");
                 return;
             }
             pool.limiter().keepsAlive(true);
         }
         readInBatch = pool.batches().current();
         answered = true;
-        UpstreamSide.Listener hearing = listener;
-        for (HttpObject next; listener == hearing && !responseEnded && (next = reader.next()) != null; ) {
+        UpstreamSide.Listener current = listener;
+        for (HttpObject next; listener == current && !responseEnded && (next = reader.next()) != null; ) {
             if (next.decoderResult().isFailure()) {
                 invalid(next);
             } else if (next instanceof HttpResponse head) {
-                head(head, hearing);
+                head(head, current);
             } else if (!interim) {
                 responseEnded = next instanceof LastHttpContent;
-                hearing.content((HttpContent) next);
+                current.content((HttpContent) next);
             }
         }
     }
@@ -280,13 +280,13 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private boolean cameBeforeRequest() {
         long batch = pool.batches().current();
         // One that is lent while it is being read is read again at once, and may then have its true answer.
-        return batch != EventBatchCounter.NONE && batch == lentInBatch && batch != readInBatch;
+        return batch != EventBatchCounter.NONE && batch == assignedInBatch && batch != readInBatch;
     }
 
     /** Whether the first bytes were there before the request, or the instance has been found out since that left. */
-    private boolean mayBeAnothersAnswer() {
+    private boolean mayBeForAnotherClient() {
         return (cameBeforeRequest()
-                        && UnexpectedBytesCheck.seen(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES)))
+                        && UnexpectedBytesCheck.check(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES)))
                 || pool.tracked().unexpectedData() == TrackedInstance.UnexpectedData.RESPONSE;
     }
 
@@ -294,34 +294,34 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         Throwable why = failed.decoderResult().cause();
         ReferenceCountUtil.release(failed);
         if (!Http1Reader.unrecognised(failed)) {
-            broke("the answer is invalid: " + NetworkErrors.describe(why));
+            fail("the answer is invalid: " + NetworkErrors.describe(why));
             return;
         }
-        if (secondHand) {
+        if (reused) {
             UnexpectedBytesCheck.mark(pool.tracked(), TrackedInstance.UnexpectedData.BYTES);
         }
-        broke("the answer does not begin with a valid HTTP/1 status line");
+        fail("the answer does not begin with a valid HTTP/1 status line");
     }
 
     /** On a connection that ends anyway they can reach nobody. */
-    private void checkForStrayBytes() {
+    private void checkForUnexpectedBytes() {
         if (reader.unread() > 0 && responseEnded && keepAlive) {
-            UnexpectedBytesCheck.seen(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES));
+            UnexpectedBytesCheck.check(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES));
         }
     }
 
-    private void head(HttpResponse head, UpstreamSide.Listener hearing) {
+    private void head(HttpResponse head, UpstreamSide.Listener current) {
         int code = head.status().code();
         BodyFraming framing = reader.framing();
         interim = code < 200 && code != 101;
         if (framing == BodyFraming.AMBIGUOUS) {
-            broke("the answer's Content-Length and Transfer-Encoding fields are ambiguous");
+            fail("the answer's Content-Length and Transfer-Encoding fields are ambiguous");
         } else if (framing == BodyFraming.UNKNOWN_CODING) {
-            broke("the answer has a transfer coding other than chunked");
+            fail("the answer has a transfer coding other than chunked");
         } else if (code == 101 && !upgrading) {
-            broke("the app answered 101 to a request that offered no upgrade");
+            fail("the app answered 101 to a request that offered no upgrade");
         } else if (interim) {
-            hearing.interim(head);
+            current.interim(head);
         } else {
             if (code == 101) {
                 tunnel = true;
@@ -331,10 +331,10 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             endsWithClose = tunnel || framing == BodyFraming.NONE;
             keepAlive = !endsWithClose && reuse != ConnectionReuse.NONE && HttpUtil.isKeepAlive(head);
             if (!keepAlive) {
-                leaveCrowd();
+                leaveLimiter();
             }
             pool.splicer().offer(channel, reader, head, this);
-            hearing.response(head);
+            current.response(head);
         }
     }
 
@@ -373,7 +373,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         NetworkErrors.logUnlessNetwork(cause);
-        broke("the connection failed: " + NetworkErrors.describe(cause));
+        fail("the connection failed: " + NetworkErrors.describe(cause));
     }
 
     @Override
@@ -386,22 +386,22 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     }
 
     private void closed() {
-        broke(
+        fail(
                 answered
                         ? "the app closed the connection before its answer was complete"
                         : "the app closed the connection without an answer");
     }
 
-    private void broke(String cause) {
-        UpstreamSide.Listener hearing = listener;
+    private void fail(String cause) {
+        UpstreamSide.Listener current = listener;
         listener = null;
         keepAlive = false;
         close();
-        if (hearing != null) {
-            if (!answered && secondHand) {
+        if (current != null) {
+            if (!answered && reused) {
                 pool.limiter().keepsAlive(false);
             }
-            hearing.broke(answered, cause);
+            current.failed(answered, cause);
         }
     }
 }

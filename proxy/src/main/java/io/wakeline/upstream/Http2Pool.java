@@ -12,7 +12,7 @@ import java.util.Set;
 final class Http2Pool implements ConnectionPool {
     private final Connector connector;
     private final InetSocketAddress address;
-    private final List<Http2UpstreamConnection> links = new ArrayList<>();
+    private final List<Http2UpstreamConnection> shared = new ArrayList<>();
     private final Set<Http2UpstreamConnection> exclusive = new HashSet<>();
     private final PinnedIdleTimeout pins;
 
@@ -27,43 +27,43 @@ final class Http2Pool implements ConnectionPool {
 
     @Override
     public void dial(UpstreamSide.Listener listener) {
-        boolean shared = listener.reuse().shared();
-        for (Http2UpstreamConnection link : shared ? links : List.<Http2UpstreamConnection>of()) {
-            if (link.hasRoom(streamLimit)) {
-                link.lend(listener);
+        boolean shareable = listener.reuse().shared();
+        for (Http2UpstreamConnection connection : shareable ? shared : List.<Http2UpstreamConnection>of()) {
+            if (connection.hasRoom(streamLimit)) {
+                connection.assign(listener);
                 return;
             }
         }
-        Http2UpstreamConnection link = Http2UpstreamConnection.of(this, connector.writeBudget(), shared);
-        (shared ? links : exclusive).add(link);
-        link.lend(listener);
-        link.connect(connector, address);
+        Http2UpstreamConnection connection = Http2UpstreamConnection.of(this, connector.writeBudget(), shareable);
+        (shareable ? shared : exclusive).add(connection);
+        connection.assign(listener);
+        connection.connect(connector, address);
     }
 
     PinnedIdleTimeout pins() {
         return pins;
     }
 
-    void greeted(int limit) {
+    void streamLimit(int limit) {
         streamLimit = Math.max(1, limit);
     }
 
-    void closed(Http2UpstreamConnection link) {
-        links.remove(link);
-        exclusive.remove(link);
-        pins.remove(link);
+    void closed(Http2UpstreamConnection connection) {
+        shared.remove(connection);
+        exclusive.remove(connection);
+        pins.remove(connection);
     }
 
     @Override
-    public int keepIdle(int most) {
-        return pins.keep(most);
+    public int keepIdle(int max) {
+        return pins.keep(max);
     }
 
     @Override
     public boolean sweep() {
-        List.copyOf(links).forEach(Http2UpstreamConnection::sweep);
+        List.copyOf(shared).forEach(Http2UpstreamConnection::sweep);
         List.copyOf(exclusive).forEach(Http2UpstreamConnection::sweep);
         pins.sweep();
-        return links.isEmpty() && exclusive.isEmpty();
+        return shared.isEmpty() && exclusive.isEmpty();
     }
 }

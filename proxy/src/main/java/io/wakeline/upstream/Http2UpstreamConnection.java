@@ -36,10 +36,10 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     private final boolean shared;
 
     private final List<UpstreamSide.Listener> waiting = new ArrayList<>();
-    private Runnable giveUp = () -> {};
-    private boolean greeted;
+    private Runnable closer = () -> {};
+    private boolean settingsReceived;
     private boolean takesWebSockets;
-    private @Nullable String garbled;
+    private @Nullable String protocolError;
     private int idleSweeps;
 
     private Http2UpstreamConnection(
@@ -63,18 +63,18 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     }
 
     void connect(Connector connector, InetSocketAddress address) {
-        giveUp = connector.connect(
+        closer = connector.connect(
                 address,
-                Connector.FULL_PATIENCE,
+                Connector.CONNECT_TIMEOUT,
                 channel -> {
-                    giveUp = channel::close;
+                    closer = channel::close;
                     channel.pipeline().addLast(this);
                 },
-                failure -> gone(listener -> listener.notConnected(failure != Connector.Failure.OURS)));
+                failure -> failWaiting(listener -> listener.notConnected(failure != Connector.Failure.LOCAL)));
     }
 
     boolean hasRoom(int guessedLimit) {
-        if (!greeted) {
+        if (!settingsReceived) {
             return waiting.size() < guessedLimit;
         }
         return context().channel().isActive()
@@ -84,9 +84,9 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
                 && connection().local().lastStreamCreated() < LAST_STREAM_ID;
     }
 
-    void lend(UpstreamSide.Listener listener) {
+    void assign(UpstreamSide.Listener listener) {
         idleSweeps = 0;
-        if (!greeted) {
+        if (!settingsReceived) {
             waiting.add(listener);
             listener.connecting(() -> waiting.remove(listener));
             return;
@@ -120,23 +120,23 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     @Override
     public void resume(UpstreamSide.Listener listener) {
         pool.pins().remove(this);
-        lend(listener);
+        assign(listener);
     }
 
     @Override
     public void close() {
         pool.closed(this);
-        giveUp.run();
+        closer.run();
     }
 
     @Override
     protected void settingsRead(Http2Settings settings) {
         takesWebSockets |= Long.valueOf(1).equals(settings.get(WebSocketOverHttp2.SETTING));
-        if (greeted) {
+        if (settingsReceived) {
             return;
         }
-        greeted = true;
-        pool.greeted(connection().local().maxActiveStreams());
+        settingsReceived = true;
+        pool.streamLimit(connection().local().maxActiveStreams());
         boolean useless = !hasRoom(0);
         for (UpstreamSide.Listener listener : takeWaiting()) {
             if (useless) {
@@ -145,7 +145,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
                 if (shared) {
                     pool.dial(listener);
                 } else {
-                    lend(listener);
+                    assign(listener);
                 }
                 listener.flush();
             }
@@ -161,7 +161,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     protected void streamClosed() {
         idleSweeps = 0;
         if (connection().goAwayReceived() && connection().numActiveStreams() == 0) {
-            context().executor().execute(giveUp); // The instance is waiting for this before it exits.
+            context().executor().execute(closer); // The instance is waiting for this before it exits.
         } else if (!shared) {
             context().executor().execute(this::closeIfUnused);
         }
@@ -181,8 +181,8 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
 
     /** How the instance broke the protocol, if it did, which a second try would not mend. */
     @Nullable
-    String garbled() {
-        return garbled;
+    String protocolError() {
+        return protocolError;
     }
 
     void sweep() {
@@ -194,8 +194,8 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     @Override
     protected void onConnectionError(
             ChannelHandlerContext context, boolean outbound, Throwable cause, @Nullable Http2Exception error) {
-        if (garbled == null && !outbound && error != null) {
-            garbled = greeted
+        if (protocolError == null && !outbound && error != null) {
+            protocolError = settingsReceived
                     ? "the app broke the rules of HTTP/2: " + NetworkErrors.describe(error)
                     : "the app did not answer in HTTP/2, though its protocol is h2c";
         }
@@ -205,14 +205,14 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     @Override
     public void channelInactive(ChannelHandlerContext context) throws Exception {
         // One that answered in another protocol will not do better next time.
-        String cause = garbled;
-        gone(cause != null ? listener -> listener.broke(true, cause) : listener -> listener.notConnected(true));
+        String cause = protocolError;
+        failWaiting(cause != null ? listener -> listener.failed(true, cause) : listener -> listener.notConnected(true));
         super.channelInactive(context);
     }
 
-    private void gone(Consumer<UpstreamSide.Listener> tell) {
+    private void failWaiting(Consumer<UpstreamSide.Listener> failure) {
         pool.closed(this);
-        takeWaiting().stream().filter(UpstreamSide.Listener::waiting).forEach(tell);
+        takeWaiting().stream().filter(UpstreamSide.Listener::waiting).forEach(failure);
     }
 
     private List<UpstreamSide.Listener> takeWaiting() {

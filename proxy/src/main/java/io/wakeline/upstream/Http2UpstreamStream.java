@@ -35,7 +35,7 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
 
     private static final String SHORT = "its body is shorter than its content-length";
 
-    private final Http2UpstreamConnection link;
+    private final Http2UpstreamConnection connection;
     private int replayBorrowed;
     private long received;
     private boolean wide;
@@ -52,11 +52,11 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
     private @Nullable String fault;
 
     /** Bytes that the response has promised and not yet sent, if it gave a length. */
-    private long owed;
+    private long remaining;
 
-    Http2UpstreamStream(Http2UpstreamConnection link, Http2Stream stream, UpstreamSide.Listener listener) {
-        super(link, stream, listener.origin());
-        this.link = link;
+    Http2UpstreamStream(Http2UpstreamConnection connection, Http2Stream stream, UpstreamSide.Listener listener) {
+        super(connection, stream, listener.origin());
+        this.connection = connection;
         this.listener = listener;
     }
 
@@ -130,7 +130,7 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
         if (!responseEnded || !sentEnd()) {
             reset(Http2Error.CANCEL);
         } else if (last != null) {
-            link.served(last);
+            connection.served(last);
         }
     }
 
@@ -176,8 +176,8 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
             handshake = null;
         }
         // Netty lets a length with no body at all pass, since it does not know which requests were HEAD.
-        owed = headOnly || code < 200 || code == 204 || code == 304 ? 0 : HttpUtil.getContentLength(head, 0L);
-        if (listener == null || (end && (!responding || owed > 0))) {
+        remaining = headOnly || code < 200 || code == 204 || code == 304 ? 0 : HttpUtil.getContentLength(head, 0L);
+        if (listener == null || (end && (!responding || remaining > 0))) {
             reject(responding ? SHORT : "it ends with an interim status");
         } else if (!responding) {
             listener.interim(head);
@@ -194,15 +194,15 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
     protected void onContent(HttpContent content) {
         answered = true;
         boolean last = content instanceof LastHttpContent;
-        owed -= content.content().readableBytes();
-        if (listener == null || !responding || (last && owed > 0)) {
+        remaining -= content.content().readableBytes();
+        if (listener == null || !responding || (last && remaining > 0)) {
             content.release();
             reject(responding ? SHORT : "its body comes before its head");
         } else {
             responseEnded = last;
             received += content.content().readableBytes();
             if (!wide && !last && received >= Http2UpstreamConnection.FIRST_WINDOW / 2) {
-                wide = widen(WIDE_WINDOW - Http2UpstreamConnection.FIRST_WINDOW);
+                wide = growWindow(WIDE_WINDOW - Http2UpstreamConnection.FIRST_WINDOW);
             }
             listener.content(content);
         }
@@ -239,19 +239,19 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
     /** A refused stream, or one above a GOAWAY's last, was not processed and is safe to send again (RFC 9113, 8.7). */
     @Override
     protected void onClosed() {
-        UpstreamSide.Listener hearing = listener;
+        UpstreamSide.Listener current = listener;
         listener = null;
-        if (hearing == null) {
+        if (current == null) {
             return;
         }
-        boolean passedOver = link.connection().goAwayReceived()
-                && id() > link.connection().local().lastStreamKnownByPeer();
-        if ((refused || passedOver) && !answered) {
-            hearing.refused();
+        boolean aboveGoAway = connection.connection().goAwayReceived()
+                && id() > connection.connection().local().lastStreamKnownByPeer();
+        if ((refused || aboveGoAway) && !answered) {
+            current.refused();
         } else {
-            String cause = fault != null ? fault : link.garbled();
-            hearing.broke(
-                    answered || link.garbled() != null,
+            String cause = fault != null ? fault : connection.protocolError();
+            current.failed(
+                    answered || connection.protocolError() != null,
                     cause != null ? cause : "the connection ended before the answer was complete");
         }
     }

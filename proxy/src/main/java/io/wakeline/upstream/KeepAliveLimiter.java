@@ -21,19 +21,19 @@ final class KeepAliveLimiter {
     private static final long SLOWEST_CHECK_MILLIS = 50;
 
     private final List<Http1Pool> pools = new CopyOnWriteArrayList<>();
-    private final AtomicBoolean yieldWanted = new AtomicBoolean();
+    private final AtomicBoolean closeWanted = new AtomicBoolean();
     private volatile boolean keepsAlive;
     private int unanswered;
     private int served;
-    private int widest;
+    private int maxServed;
     private boolean progress;
     private boolean checking;
 
-    void join(Http1Pool pool) {
+    void add(Http1Pool pool) {
         pools.add(pool);
     }
 
-    void part(Http1Pool pool) {
+    void remove(Http1Pool pool) {
         pools.remove(pool);
     }
 
@@ -47,9 +47,9 @@ final class KeepAliveLimiter {
 
     synchronized void answered() {
         unanswered--;
-        widest = Math.max(widest, ++served);
+        maxServed = Math.max(maxServed, ++served);
         progress = true;
-        yieldWanted.set(false);
+        closeWanted.set(false);
     }
 
     synchronized void closed(boolean everAnswered) {
@@ -71,12 +71,12 @@ final class KeepAliveLimiter {
         }
     }
 
-    boolean wantsYield() {
-        return yieldWanted.get();
+    boolean wantsClose() {
+        return closeWanted.get();
     }
 
-    boolean takeYield() {
-        return yieldWanted.get() && yieldWanted.compareAndSet(true, false);
+    boolean claimClose() {
+        return closeWanted.get() && closeWanted.compareAndSet(true, false);
     }
 
     private void checkAfter(EventLoop loop, long millis) {
@@ -86,11 +86,11 @@ final class KeepAliveLimiter {
     private synchronized void check(EventLoop loop, long waited) {
         checking = unanswered > 0;
         if (!progress && waited == SLOWEST_CHECK_MILLIS) {
-            widest = served; // A close by the app that we saw late can make it look wider than it is.
+            maxServed = served; // A close by the app that we saw late can make it look wider than it is.
         }
-        yieldWanted.set(checking && served > 0 && served >= widest);
-        if (yieldWanted.get()) {
-            pools.forEach(Http1Pool::offerYield);
+        closeWanted.set(checking && served > 0 && served >= maxServed);
+        if (closeWanted.get()) {
+            pools.forEach(Http1Pool::closeIdleIfAsked);
         }
         if (checking) {
             checkAfter(loop, progress ? QUICKEST_CHECK_MILLIS : Math.min(2 * waited, SLOWEST_CHECK_MILLIS));

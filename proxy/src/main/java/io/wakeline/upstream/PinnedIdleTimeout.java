@@ -38,8 +38,8 @@ final class PinnedIdleTimeout {
     }
 
     /** Returns how many are left. */
-    int keep(int most) {
-        while (idle.size() > most) {
+    int keep(int max) {
+        while (idle.size() > max) {
             closeOldest();
         }
         return idle.size();

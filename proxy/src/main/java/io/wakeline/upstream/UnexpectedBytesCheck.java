@@ -20,17 +20,17 @@ final class UnexpectedBytesCheck {
     private UnexpectedBytesCheck() {}
 
     /** Empty lines are harmless, since the parser skips them before an answer. Returns whether the bytes count. */
-    static boolean seen(TrackedInstance tracked, byte[] sample) {
+    static boolean check(TrackedInstance tracked, byte[] sample) {
         String start = new String(sample, ISO_8859_1).trim();
-        boolean stray = !start.isEmpty() && !idleTimeout(sample);
-        if (stray) {
+        boolean unexpected = !start.isEmpty() && !idleTimeout(sample);
+        if (unexpected) {
             mark(
                     tracked,
                     start.startsWith("HTTP/")
                             ? TrackedInstance.UnexpectedData.RESPONSE
                             : TrackedInstance.UnexpectedData.BYTES);
         }
-        return stray;
+        return unexpected;
     }
 
     static boolean idleTimeout(byte[] sample) {

@@ -4,7 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
@@ -65,7 +65,7 @@ class ConfigWatcherTest {
 
         watcher.reload();
 
-        Patience.await().untilAsserted(() -> assertThat(applied).containsExactly("a"));
+        Waits.await().untilAsserted(() -> assertThat(applied).containsExactly("a"));
     }
 
     @Test

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
@@ -56,7 +56,7 @@ class AbortsIT {
             await().untilAsserted(() -> assertThat(wakeline.running().sockets()).isEqualTo(LISTENERS));
         }
         if (stage == Stage.HELD) {
-            app.script().open("start"); // One that is still starting is left alone.
+            app.script().unblock("start"); // One that is still starting is left alone.
         }
         app.set("sleep-after: 1s");
         app.awaitAsleep();
@@ -65,13 +65,13 @@ class AbortsIT {
     private static List<Client> bringTo(Stage stage, App app) throws IOException {
         return switch (stage) {
             case HELD -> {
-                app.script().shut("start");
+                app.script().block("start");
                 List<Client> clients = app.sendMany(CLIENTS, "GET /x");
                 app.awaitCounts(CLIENTS, 0);
                 yield clients;
             }
             case CONNECTING -> {
-                app.awake().script().shut("accept");
+                app.awake().script().block("accept");
                 List<Client> clients = app.sendMany(CLIENTS, "GET /x", "X-Script: pause 600000");
                 app.awaitCounts(0, CLIENTS);
                 yield clients;

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -25,7 +25,8 @@ class AdminIT {
                         .finish()
                         .status())
                 .isEqualTo(405);
-        assertThat(wakeline.running().get("127.0.0.1", "/metrics").verdict()).isEqualTo("404 no-route");
+        assertThat(wakeline.running().get("127.0.0.1", "/metrics").statusAndOutcome())
+                .isEqualTo("404 no-route");
     }
 
     @Test
@@ -36,7 +37,7 @@ class AdminIT {
                         Map.of("namespace", "local", "app", "watched", "state", "asleep", "ready", 0, "desired", 0))
                 .containsKey("weight"));
 
-        app.script().shut("work");
+        app.script().block("work");
         Client client = app.send("GET /x", "X-Script: pass work");
 
         await().untilAsserted(() -> assertThat(app.status().getMap())
@@ -48,24 +49,24 @@ class AdminIT {
                         .containsKey("name")
                         .containsEntry("state", "healthy")
                         .containsEntry("leader", true));
-        app.script().open("work");
-        assertThat(client.finish().verdict()).isEqualTo("200");
+        app.script().unblock("work");
+        assertThat(client.finish().statusAndOutcome()).isEqualTo("200");
     }
 
     @Test
     void metricsFollowARequestFromHeldToServed() throws Exception {
         App app = wakeline.app("measured");
-        app.script().shut("start");
-        app.script().shut("work");
+        app.script().block("start");
+        app.script().block("work");
 
         Client client = app.send("GET /x", "X-Script: pass work");
         awaitMeasured(
                 Map.of("requests_held", 1, "requests_in_flight", 0, "instances_desired", 1, "instances_ready", 0));
 
-        app.script().open("start");
+        app.script().unblock("start");
         awaitMeasured(Map.of("requests_held", 0, "requests_in_flight", 1, "instances_ready", 1));
 
-        app.script().open("work");
+        app.script().unblock("work");
         client.finish();
         awaitMeasured(Map.of(
                 "requests_in_flight",

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.json.JsonObject;
@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** One test's app in a {@link SharedWakeline}, as its clients and its owner see it. */
-record App(SharedWakeline shared, String name, Script script) {
+record App(SharedWakeline shared, String name, ScriptedAppControl script) {
     String host() {
         return name + ".test";
     }
@@ -28,7 +28,7 @@ record App(SharedWakeline shared, String name, Script script) {
     }
 
     App awake() {
-        assertThat(get("/").verdict()).isEqualTo("200");
+        assertThat(get("/").statusAndOutcome()).isEqualTo("200");
         return this;
     }
 
@@ -57,7 +57,7 @@ record App(SharedWakeline shared, String name, Script script) {
     void awaitAsleep() {
         await().untilAsserted(() -> {
             assertThat(status().getMap()).containsEntry("state", "asleep");
-            assertThat(script.living()).isEmpty();
+            assertThat(script.alive()).isEmpty();
         });
     }
 

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -27,7 +27,7 @@ class AutoSleepIT {
         Files.writeString(
                 folder.resolve("wakeline.yaml"),
                 "apps: {job: {hosts: job.test, sleep-after: auto, command: "
-                        + new JsonArray(new Script(folder).command(version)) + "}}");
+                        + new JsonArray(new ScriptedAppControl(folder).command(version)) + "}}");
         return new Wakeline(
                 Invocation.wakeline(folder, "run", "--access-log", "access.log").onFreePorts());
     }
@@ -48,7 +48,7 @@ class AutoSleepIT {
                 "{\"version\":1,\"apps\":{\"local/job\":{\"lastRequest\":" + (System.currentTimeMillis() - 3_600_000)
                         + ",\"start\":500,\"gaps\":[40000,40000,40000,40000,40000,40000,40000]}}}");
         try (Wakeline first = start("v1")) {
-            assertThat(first.get("job.test", "/x").verdict()).isEqualTo("200");
+            assertThat(first.get("job.test", "/x").statusAndOutcome()).isEqualTo("200");
             await().until(() -> reason(first).contains("called every"));
             await().until(() -> first.admin().revision("job").getString("state").equals("asleep"));
             assertThat(reason(first)).contains("waking at");
@@ -90,7 +90,7 @@ class AutoSleepIT {
     void historyThatCannotBeReadMeansStartingAfresh(String stored, String warning) throws Exception {
         history(stored);
         try (Wakeline wakeline = start("v1")) {
-            assertThat(wakeline.get("job.test", "/x").verdict()).isEqualTo("200");
+            assertThat(wakeline.get("job.test", "/x").statusAndOutcome()).isEqualTo("200");
 
             await().until(() -> reason(wakeline).endsWith("sleeps after 5m; too few calls to learn from"));
             assertThat(wakeline.log()).containsOnlyOnce(warning);

@@ -48,7 +48,7 @@ class CheckManifestsIT {
                 in.write(API.getBytes(StandardCharsets.UTF_8));
             }
 
-            assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+            assertThat(process.waitFor(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS))
                     .isTrue();
             assertThat(check.err()).isEmpty();
             assertThat(process.exitValue()).isZero();

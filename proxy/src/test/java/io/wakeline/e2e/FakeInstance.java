@@ -25,13 +25,13 @@ import java.util.stream.Stream;
  */
 final class FakeInstance implements AutoCloseable {
     private final ServerSocket server = new ServerSocket(0, 4096, InetAddress.getLoopbackAddress());
-    private final BlockingQueue<Talk> requests = new LinkedBlockingQueue<>();
+    private final BlockingQueue<RawExchange> requests = new LinkedBlockingQueue<>();
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
     private final Map<Character, Integer> settings = new ConcurrentHashMap<>();
     private final Protocol protocol;
     private App app;
     private volatile boolean ready = true;
-    private volatile boolean greeting = true;
+    private volatile boolean responsive = true;
     private volatile boolean awake;
 
     /** For a test that writes its own config file, with the {@link #declaration}. */
@@ -64,8 +64,8 @@ final class FakeInstance implements AutoCloseable {
     }
 
     /** While false, connections after the probe that passed are accepted and then hear nothing. */
-    void greeting(boolean now) {
-        greeting = now;
+    void responsive(boolean now) {
+        responsive = now;
     }
 
     /** An HTTP/2 setting for connections from now on. */
@@ -73,8 +73,8 @@ final class FakeInstance implements AutoCloseable {
         settings.put(setting, value);
     }
 
-    Talk next() throws InterruptedException {
-        Talk request = requests.poll(Patience.LIMIT.toSeconds(), SECONDS);
+    RawExchange next() throws InterruptedException {
+        RawExchange request = requests.poll(Waits.LIMIT.toSeconds(), SECONDS);
         assertThat(request).as("the next request at the app").isNotNull();
         return request;
     }
@@ -85,16 +85,16 @@ final class FakeInstance implements AutoCloseable {
 
     /** Answers the next request with an empty 200, and returns its head. */
     Message serve() throws InterruptedException {
-        Talk request = next();
+        RawExchange request = next();
         Message head = request.head();
         request.rest();
-        request.say("200", "content-length: 0");
+        request.sendHeadOnly("200", "content-length: 0");
         return head;
     }
 
     /** Takes the requests that have arrived so far. */
-    List<Talk> arrived() {
-        List<Talk> all = new ArrayList<>();
+    List<RawExchange> arrived() {
+        List<RawExchange> all = new ArrayList<>();
         requests.drainTo(all);
         return all;
     }
@@ -127,29 +127,29 @@ final class FakeInstance implements AutoCloseable {
         while (true) {
             Socket socket = server.accept();
             sockets.add(socket);
-            if (greeting || !awake) {
-                inBackground(() -> greet(socket));
+            if (responsive || !awake) {
+                inBackground(() -> serveConnection(socket));
             }
         }
     }
 
-    private void greet(Socket socket) throws IOException {
+    private void serveConnection(Socket socket) throws IOException {
         if (protocol == Protocol.H2C) {
-            Http2Peer.accept(socket, settings, stream -> sort(stream, stream.isProbe()));
+            Http2RawConnection.accept(socket, settings, stream -> dispatch(stream, stream.isProbe()));
         } else {
-            Http1Talk talk = new Http1Talk(socket, "");
-            sort(talk, talk.isProbe());
+            Http1RawExchange talk = new Http1RawExchange(socket, "");
+            dispatch(talk, talk.isProbe());
         }
     }
 
-    private void sort(Talk request, boolean probe) {
+    private void dispatch(RawExchange request, boolean probe) {
         if (!probe) {
             requests.add(request);
             return;
         }
         request.head();
         awake = ready;
-        request.say(awake ? "200" : "503", "content-length: 0");
+        request.sendHeadOnly(awake ? "200" : "503", "content-length: 0");
         if (protocol == Protocol.HTTP1) {
             request.close();
         }

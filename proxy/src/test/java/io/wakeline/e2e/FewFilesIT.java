@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -45,7 +45,7 @@ class FewFilesIT {
     @ValueSource(strings = {"", "GET /x HTTP/1.1\r\nHost: oth"})
     @ResourceLock("sockets")
     void clientsThatAreSilentOrSlowWithTheirHeadersGiveWay(String sent) throws Exception {
-        other.script().shut("work");
+        other.script().block("work");
         Client running = other.send("GET /x", "X-Script: pass work");
         other.awaitCounts(0, 1);
         for (int i = 0; i < 3 * FILES; i++) {
@@ -53,11 +53,11 @@ class FewFilesIT {
         }
 
         for (int i = 0; i < 20; i++) {
-            assertThat(other.get("/x").verdict()).isEqualTo("200");
+            assertThat(other.get("/x").statusAndOutcome()).isEqualTo("200");
         }
         assertThat(WAKELINE.running().log()).doesNotContain("open files");
-        other.script().open("work");
-        assertThat(running.finish().verdict()).isEqualTo("200");
+        other.script().unblock("work");
+        assertThat(running.finish().statusAndOutcome()).isEqualTo("200");
     }
 
     /** At the gate {@code start} its requests are held, and at {@code work} they hang at the instance. */
@@ -69,7 +69,7 @@ class FewFilesIT {
         if (gate.equals("work")) {
             greedy.awake();
         }
-        greedy.script().shut(gate);
+        greedy.script().block(gate);
 
         // One at a time, and the refused go away: this is about requests, and not about idle connections.
         int refused = 0;
@@ -78,7 +78,7 @@ class FewFilesIT {
             await().pollInterval(Duration.ofMillis(1)).until(() -> client.hasAnswer() || taken(greedy) > crowd.size());
             if (client.hasAnswer()) {
                 Message refusal = client.finish();
-                assertThat(refusal.verdict()).isEqualTo("503 queue-full");
+                assertThat(refusal.statusAndOutcome()).isEqualTo("503 queue-full");
                 assertThat(refusal.body()).contains("share of connections");
                 refused++;
             } else {
@@ -87,15 +87,17 @@ class FewFilesIT {
         }
 
         assertThat(crowd).hasSizeBetween(FILES / 8, FILES);
-        other.script().shut("work");
+        other.script().block("work");
         List<Client> together = other.sendMany(3, "GET /x", "X-Script: pass work");
         other.awaitCounts(0, 3);
-        other.script().open("work");
-        greedy.script().open(gate);
+        other.script().unblock("work");
+        greedy.script().unblock(gate);
         assertThat(together)
-                .allSatisfy(client -> assertThat(client.finish().verdict()).isEqualTo("200"));
+                .allSatisfy(
+                        client -> assertThat(client.finish().statusAndOutcome()).isEqualTo("200"));
         assertThat(crowd)
-                .allSatisfy(client -> assertThat(client.finish().verdict()).isEqualTo("200"));
+                .allSatisfy(
+                        client -> assertThat(client.finish().statusAndOutcome()).isEqualTo("200"));
     }
 
     private static int taken(App app) {

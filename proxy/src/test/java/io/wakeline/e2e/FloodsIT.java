@@ -1,7 +1,7 @@
 package io.wakeline.e2e;
 
 import static io.netty.handler.codec.http2.Http2FrameTypes.WINDOW_UPDATE;
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.handler.codec.http2.Http2CodecUtil;
@@ -46,8 +46,8 @@ class FloodsIT {
                         .get(0)
                         .wire())
                 .collect(Collectors.joining());
-        List<Http2Peer> clients = connect(100);
-        assertThat(other.get("/x").verdict()).isEqualTo("200");
+        List<Http2RawConnection> clients = connect(100);
+        assertThat(other.get("/x").statusAndOutcome()).isEqualTo("200");
 
         // Frozen, so that it finds them all at once however fast the machine is.
         WAKELINE.running().signal("STOP");
@@ -57,26 +57,26 @@ class FloodsIT {
             WAKELINE.running().signal("CONT");
         }
 
-        assertThat(other.get("/x").verdict()).isEqualTo("200");
+        assertThat(other.get("/x").statusAndOutcome()).isEqualTo("200");
         await().until(() -> WAKELINE.admin()
                 .samples("wakeline_requests_total", "outcome=no-route")
                 .contains(100_000.0));
-        assertThat(other.get("/x").verdict()).isEqualTo("200");
+        assertThat(other.get("/x").statusAndOutcome()).isEqualTo("200");
     }
 
     @Test
     void aClientThatGoesOnSendingAndNeverReadsIsCut() throws Exception {
         App other = WAKELINE.app("beside-frames").awake();
-        String wideOpen = Http2Peer.greeting(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 30));
-        Http2Peer client = Http2Peer.open(WAKELINE.running().port(), Http2Frame.PREFACE + wideOpen);
+        String wideOpen = Http2RawConnection.greeting(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 30));
+        Http2RawConnection client = Http2RawConnection.open(WAKELINE.running().port(), Http2Frame.PREFACE + wideOpen);
         connections.add(client);
-        client.stream(other.host()).say("GET " + Gibibyte.PATH);
+        client.stream(other.host()).sendHeadOnly("GET " + GibibyteBody.PATH);
         // Netty has its own limit for frames that it answers, and this kind has no answer.
         String frames = Http2Frame.numbers(WINDOW_UPDATE, 0, 1).wire().repeat(2000);
 
         await().pollInterval(Duration.ofMillis(5)).until(() -> !takes(client, frames));
 
-        assertThat(other.get("/x").verdict()).isEqualTo("200");
+        assertThat(other.get("/x").statusAndOutcome()).isEqualTo("200");
     }
 
     @Test
@@ -85,7 +85,7 @@ class FloodsIT {
         App large = WAKELINE.app("large", "max-scale: 1").awake();
         App other = WAKELINE.app("beside-downloads").awake();
         for (int i = 0; i < 80; i++) {
-            Client client = large.send("GET " + Gibibyte.PATH);
+            Client client = large.send("GET " + GibibyteBody.PATH);
             connections.add(client);
             assertThat(client.head().status()).isEqualTo(200);
         }
@@ -95,19 +95,20 @@ class FloodsIT {
                 .until(() -> queued[0] == (queued[0] = WAKELINE.running().queuedInKernel()));
 
         assertThat(queued[0]).isBetween(80L * 64 * 1024, HEAP_BYTES);
-        assertThat(other.get("/x").verdict()).isEqualTo("200");
+        assertThat(other.get("/x").statusAndOutcome()).isEqualTo("200");
     }
 
-    private List<Http2Peer> connect(int count) throws Exception {
-        List<Http2Peer> clients = new ArrayList<>();
+    private List<Http2RawConnection> connect(int count) throws Exception {
+        List<Http2RawConnection> clients = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            clients.add(Http2Peer.open(WAKELINE.running().port(), Http2Frame.PREFACE + Http2Peer.greeting(Map.of())));
+            clients.add(Http2RawConnection.open(
+                    WAKELINE.running().port(), Http2Frame.PREFACE + Http2RawConnection.greeting(Map.of())));
         }
         connections.addAll(clients);
         return clients;
     }
 
-    private static boolean takes(Http2Peer client, String bytes) {
+    private static boolean takes(Http2RawConnection client, String bytes) {
         try {
             client.write(bytes);
             return true;

@@ -3,7 +3,7 @@ package io.wakeline.e2e;
 import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static com.github.tomakehurst.wiremock.client.WireMock.postRequestedFor;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlEqualTo;
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -46,7 +46,7 @@ class ForwardingIT {
     @ParameterizedTest
     @ValueSource(strings = {"App.Test:8080", "app.test.", "APP.TEST"})
     void aHostRoutesHoweverItIsSpeltAndArrivesUnchanged(String host) throws Exception {
-        Message seen = Script.seenByApp(wakeline.running().get(host, "/x"));
+        Message seen = ScriptedAppControl.seenByApp(wakeline.running().get(host, "/x"));
 
         assertThat(seen.header("Host")).isEqualTo(host);
         assertThat(seen.header("X-Forwarded-Host")).isEqualTo(host);
@@ -57,12 +57,12 @@ class ForwardingIT {
     @ParameterizedTest
     @ValueSource(strings = {"/a%2fb", "//x", "/p;v=1", "/a/../b?q=%20+&q"})
     void theAppSeesThePathByteForByte(String target) throws Exception {
-        assertThat(Script.seenByApp(echo.get(target)).firstLine()).isEqualTo("GET " + target + " HTTP/1.1");
+        assertThat(ScriptedAppControl.seenByApp(echo.get(target)).firstLine()).isEqualTo("GET " + target + " HTTP/1.1");
     }
 
     @Test
     void forwardedFieldsFromATrustedProxyAreKept() throws Exception {
-        Message seen = Script.seenByApp(echo.get(
+        Message seen = ScriptedAppControl.seenByApp(echo.get(
                 "/x", "X-Forwarded-For: 192.0.2.7", "X-Forwarded-Proto: https", "X-Forwarded-Host: outer.test"));
 
         assertThat(seen.header("X-Forwarded-For")).isEqualTo("192.0.2.7, 127.0.0.1");
@@ -89,7 +89,7 @@ class ForwardingIT {
     void anUnknownHostHasNoRoute() throws Exception {
         Message response = wakeline.running().get("nobody.test", "/");
 
-        assertThat(response.verdict()).isEqualTo("404 no-route");
+        assertThat(response.statusAndOutcome()).isEqualTo("404 no-route");
         assertThat(response.body()).contains("no-route");
     }
 
@@ -99,20 +99,21 @@ class ForwardingIT {
                         .connect()
                         .send("GET /x HTTP/1.1\r\n\r\n")
                         .finish()
-                        .verdict())
+                        .statusAndOutcome())
                 .isEqualTo("400 bad-request");
-        assertThat(echo.get("/x", "Host: other.test").verdict()).isEqualTo("400 bad-request");
-        assertThat(echo.get("/x", "Content-Length: 1", "Content-Length: 2").verdict())
+        assertThat(echo.get("/x", "Host: other.test").statusAndOutcome()).isEqualTo("400 bad-request");
+        assertThat(echo.get("/x", "Content-Length: 1", "Content-Length: 2").statusAndOutcome())
                 .isEqualTo("400 bad-request");
-        assertThat(echo.get("/" + "x".repeat(17 << 10)).verdict()).isEqualTo("414 bad-request");
-        assertThat(echo.get("/x", "X-Large: " + "x".repeat(65 << 10)).verdict()).isEqualTo("431 bad-request");
+        assertThat(echo.get("/" + "x".repeat(17 << 10)).statusAndOutcome()).isEqualTo("414 bad-request");
+        assertThat(echo.get("/x", "X-Large: " + "x".repeat(65 << 10)).statusAndOutcome())
+                .isEqualTo("431 bad-request");
     }
 
     @Test
     void anAppsOwnErrorIsPassedOnAsItIs() throws Exception {
         Message response = faulty.get("/busy");
 
-        assertThat(response.verdict()).isEqualTo("503");
+        assertThat(response.statusAndOutcome()).isEqualTo("503");
         assertThat(response.body()).isEqualTo("the app's own words");
     }
 
@@ -122,7 +123,7 @@ class ForwardingIT {
         Message response =
                 faulty.send("POST /" + fault, "Content-Length: 2").send("hi").finish();
 
-        assertThat(response.verdict()).isEqualTo("502 upstream-failed");
+        assertThat(response.statusAndOutcome()).isEqualTo("502 upstream-failed");
         assertThat(response.body()).doesNotContain("127.0.0.1", String.valueOf(faultyServer.port()));
         await().untilAsserted(() -> faultyServer.verify(1, postRequestedFor(urlEqualTo("/" + fault))));
     }
@@ -137,8 +138,8 @@ class ForwardingIT {
 
         app.awaitOutcomes("stream-cut", 1);
         await().until(() ->
-                app.script().starts().size() == 2 || app.script().living().isEmpty());
-        assertThat(app.get("/again").verdict()).isEqualTo("200");
+                app.script().starts().size() == 2 || app.script().alive().isEmpty());
+        assertThat(app.get("/again").statusAndOutcome()).isEqualTo("200");
         assertThat(app.script().starts()).hasSize(2);
     }
 }

@@ -65,8 +65,8 @@ class GrpcIT {
             "--server_host_override=interop.test",
             "--use_tls=false",
             "--service_config_json={\"loadBalancingConfig\":[{\"" + balancer + "\":{}}]}",
-            "--soak_per_iteration_max_acceptable_latency_ms=" + Patience.LIMIT.toMillis(),
-            "--soak_overall_timeout_seconds=" + Patience.LIMIT.toSeconds(),
+            "--soak_per_iteration_max_acceptable_latency_ms=" + Waits.LIMIT.toMillis(),
+            "--soak_overall_timeout_seconds=" + Waits.LIMIT.toSeconds(),
             "--test_case=" + testCase
         });
     }
@@ -124,7 +124,7 @@ class GrpcIT {
     void anAppThatDiesAfterItsHeadIsUnavailable() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "dying", Protocol.H2C)) {
             var call = call(stub(instance.host()));
-            Http2Peer app = instance.nextStream()
+            Http2RawConnection app = instance.nextStream()
                     .begin("200", "content-type: application/grpc")
                     .peer();
             app.ping();
@@ -185,7 +185,7 @@ class GrpcIT {
 
     private static StatusRuntimeException failure(Future<Empty> call) {
         Throwable thrown =
-                Assertions.assertThrows(ExecutionException.class, () -> call.get(Patience.LIMIT.toSeconds(), SECONDS));
+                Assertions.assertThrows(ExecutionException.class, () -> call.get(Waits.LIMIT.toSeconds(), SECONDS));
         return (StatusRuntimeException) thrown.getCause();
     }
 

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -22,7 +22,7 @@ class HealthIT {
     @TempDir
     Path folder;
 
-    private Script script;
+    private ScriptedAppControl script;
     private Wakeline wakeline;
 
     /** These processes end badly on purpose, which {@link Wakeline#close} would take for a failure. */
@@ -30,7 +30,7 @@ class HealthIT {
     void leaveNothing() {
         if (wakeline != null) {
             wakeline.process().destroyForcibly();
-            script.living().forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+            script.alive().forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
         }
     }
 
@@ -52,7 +52,7 @@ class HealthIT {
                     wakeline.admin().samples("wakeline_requests_held").contains(1.0));
             assertThat(wakeline.terminate()).isEqualTo(1);
         }
-        await().until(() -> script.living().isEmpty());
+        await().until(() -> script.alive().isEmpty());
     }
 
     @Test
@@ -83,24 +83,24 @@ class HealthIT {
         await().until(() -> wakeline.log().contains("OutOfMemoryError")
                 || !wakeline.process().isAlive());
         wakeline.process().destroyForcibly();
-        await().until(() -> script.living().isEmpty());
+        await().until(() -> script.alive().isEmpty());
     }
 
     private void expectOutOfMemory() throws Exception {
         assertThat(wakeline.awaitExit()).isEqualTo(3);
         assertThat(wakeline.log()).contains("Out of memory");
-        await().until(() -> script.living().isEmpty());
+        await().until(() -> script.alive().isEmpty());
     }
 
     private void startAwake(String... jvmFlags) throws IOException {
-        script = new Script(folder);
+        script = new ScriptedAppControl(folder);
         declare("5m");
         Invocation invocation = Invocation.wakelineThrough(FaultyMain.class, folder)
                 .withJvmFlags(jvmFlags)
                 .with(List.of("run", "--drain-timeout", "1s"))
                 .onFreePorts();
         wakeline = new Wakeline(invocation);
-        assertThat(wakeline.get("web.test", "/x").verdict()).isEqualTo("200");
+        assertThat(wakeline.get("web.test", "/x").statusAndOutcome()).isEqualTo("200");
     }
 
     private void declare(String sleepAfter) throws IOException {

@@ -40,13 +40,14 @@ class HeldCallsIT {
         return instance;
     }
 
-    private Http2Peer connect() throws Exception {
-        Http2Peer client = Http2Peer.connect(WAKELINE.running().port());
+    private Http2RawConnection connect() throws Exception {
+        Http2RawConnection client =
+                Http2RawConnection.connect(WAKELINE.running().port());
         connections.add(client);
         return client;
     }
 
-    private static Http2Stream call(Http2Peer client, FakeInstance instance) {
+    private static Http2Stream call(Http2RawConnection client, FakeInstance instance) {
         return client.stream(instance.host())
                 .begin(
                         "POST /helloworld.Greeter/SayHello",
@@ -59,10 +60,10 @@ class HeldCallsIT {
     private static void serveAll(FakeInstance instance, String body) throws InterruptedException {
         instance.ready(true);
         for (int i = 0; i < CALLS; i++) {
-            Talk call = instance.next();
+            RawExchange call = instance.next();
             call.head();
             assertThat(call.rest().body()).isEqualTo(body);
-            call.say("200", "content-length: 0");
+            call.sendHeadOnly("200", "content-length: 0");
         }
     }
 
@@ -72,7 +73,7 @@ class HeldCallsIT {
         String body = "m".repeat(200);
         List<Http2Stream> calls = new ArrayList<>();
         while (calls.size() < CALLS) {
-            Http2Peer client = connect();
+            Http2RawConnection client = connect();
             for (int i = 0; i < STREAMS; i++) {
                 calls.add(call(client, instance).send(body).end());
             }
@@ -98,10 +99,13 @@ class HeldCallsIT {
             clients.add(client.send("c8\r\n" + body + "\r\n0\r\n\r\n"));
         }
         instance.app().awaitCounts(CALLS, 0);
-        assertThat(WAKELINE.running().get("unknown.test", "/").verdict()).isEqualTo("404 no-route");
+        assertThat(WAKELINE.running().get("unknown.test", "/").statusAndOutcome())
+                .isEqualTo("404 no-route");
 
         serveAll(instance, body);
-        assertThat(clients).extracting(client -> client.response().verdict()).containsOnly("200");
+        assertThat(clients)
+                .extracting(client -> client.response().statusAndOutcome())
+                .containsOnly("200");
     }
 
     @Test
@@ -110,7 +114,7 @@ class HeldCallsIT {
         String body = "m".repeat(60 * 1024);
         List<Http2Stream> calls = new ArrayList<>();
         for (int connection = 0; connection < 30; connection++) {
-            Http2Peer client = connect();
+            Http2RawConnection client = connect();
             for (int i = 0; i < 100; i++) {
                 calls.add(call(client, instance));
             }
@@ -124,7 +128,7 @@ class HeldCallsIT {
         assertThat(instance.app().status().getInteger("held")).isPositive();
 
         FakeInstance other = sleeping("other");
-        Http2Peer client = connect();
+        Http2RawConnection client = connect();
         for (int i = 0; i < 10; i++) {
             call(client, other).send(body);
         }

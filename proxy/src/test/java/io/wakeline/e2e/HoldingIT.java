@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -26,14 +26,15 @@ class HoldingIT {
     @Tag("slow")
     void twoThousandRequestsToASleepingAppAreAllServedByOneStart() throws Exception {
         App app = wakeline.app("burst");
-        app.script().shut("start");
+        app.script().block("start");
         List<Client> clients = app.sendMany(2000, "GET /burst");
         app.awaitCounts(2000, 0);
         assertThat(app.status().getString("state")).isEqualTo("waking");
 
-        app.script().open("start");
+        app.script().unblock("start");
 
-        assertThat(clients.stream().map(client -> client.finish().verdict())).containsOnly("200");
+        assertThat(clients.stream().map(client -> client.finish().statusAndOutcome()))
+                .containsOnly("200");
         assertThat(app.script().starts()).hasSize(1);
         assertThat(app.script().received()).hasSize(2000);
         app.awaitCounts(0, 0);
@@ -43,31 +44,32 @@ class HoldingIT {
     void aFullQueueRefusesTheExcessAndLeavesOtherAppsAlone() throws Exception {
         App full = wakeline.app("full", "max-held: 5");
         App neighbour = wakeline.app("neighbour");
-        full.script().shut("start");
+        full.script().block("start");
         List<Client> held = full.sendMany(5, "GET /held");
         full.awaitCounts(5, 0);
 
         for (Client excess : full.sendMany(20, "GET /excess")) {
             Message refusal = excess.finish();
-            assertThat(refusal.verdict()).isEqualTo("503 queue-full");
+            assertThat(refusal.statusAndOutcome()).isEqualTo("503 queue-full");
             assertThat(refusal.header("Retry-After")).matches("\\d+");
         }
-        assertThat(neighbour.get("/other").verdict()).isEqualTo("200");
+        assertThat(neighbour.get("/other").statusAndOutcome()).isEqualTo("200");
 
-        full.script().open("start");
-        assertThat(held.stream().map(client -> client.finish().verdict())).containsOnly("200");
+        full.script().unblock("start");
+        assertThat(held.stream().map(client -> client.finish().statusAndOutcome()))
+                .containsOnly("200");
         assertThat(full.script().begun()).containsOnly("GET /held HTTP/1.1");
     }
 
     @Test
     void anInstanceNeverHasMoreThanMaxConcurrency() throws Exception {
         App app = wakeline.app("capped", "max-concurrency: 3");
-        app.script().shut("work");
+        app.script().block("work");
         List<Client> clients = app.sendMany(30, "GET /work", "X-Script: pass work, pause 10");
         app.awaitCounts(27, 3);
         await().until(() -> app.script().received().size() == 3);
 
-        app.script().open("work");
+        app.script().unblock("work");
 
         assertThat(clients.stream().map(client -> client.finish().header("X-Running")))
                 .contains("3")
@@ -77,7 +79,7 @@ class HoldingIT {
     @Test
     void smallRequestsWhoseClientsLeaveFreeTheirPlacesAndNeverReachTheApp() throws Exception {
         App app = wakeline.app("left", "max-held: 2");
-        app.script().shut("start");
+        app.script().block("start");
         Client get = app.send("GET /gone");
         Client post = app.send("POST /gone", "Content-Length: 5").send("hello");
         app.awaitCounts(2, 0);
@@ -89,8 +91,9 @@ class HoldingIT {
         app.awaitOutcomes("client-left", 2);
         List<Client> next = app.sendMany(2, "GET /next");
         app.awaitCounts(2, 0);
-        app.script().open("start");
-        assertThat(next.stream().map(client -> client.finish().verdict())).containsOnly("200");
+        app.script().unblock("start");
+        assertThat(next.stream().map(client -> client.finish().statusAndOutcome()))
+                .containsOnly("200");
         assertThat(app.script().begun()).containsOnly("GET /next HTTP/1.1");
     }
 
@@ -99,7 +102,7 @@ class HoldingIT {
     void aLargeUploadWhoseClientLeavesNeverLooksComplete(boolean chunked) throws Exception {
         int size = 50 << 20;
         App app = wakeline.app("upload-" + chunked);
-        app.script().shut("start");
+        app.script().block("start");
         Client client = chunked
                 ? app.send("POST /large", "Transfer-Encoding: chunked").send(Integer.toHexString(size) + "\r\n")
                 : app.send("POST /large", "Content-Length: " + size);
@@ -111,11 +114,11 @@ class HoldingIT {
 
         // The goodbye is stuck behind the unread body, so Wakeline may learn of it only while forwarding.
         client.close();
-        app.script().open("start");
+        app.script().unblock("start");
 
         app.awaitOutcomes("client-left", 1);
         app.awaitCounts(0, 0);
-        assertThat(app.get("/after").verdict()).isEqualTo("200");
+        assertThat(app.get("/after").statusAndOutcome()).isEqualTo("200");
         assertThat(app.script().received()).containsExactly("GET /after HTTP/1.1");
     }
 
@@ -136,7 +139,7 @@ class HoldingIT {
 
         Message response = app.get("/x");
 
-        assertThat(response.verdict()).isEqualTo("503 revision-failing");
+        assertThat(response.statusAndOutcome()).isEqualTo("503 revision-failing");
         assertThat(response.header("Retry-After")).matches("\\d+");
         assertThat(response.body()).contains("revision-failing").doesNotContain("37", "127.0.0.1");
         await().untilAsserted(() -> assertThat(app.status().getString("reason")).contains("37"));
@@ -152,7 +155,7 @@ class HoldingIT {
             return JsonObject.of("command", command, "dir", "shaky", "fail-fast", false);
         });
 
-        assertThat(app.get("/x").verdict()).isEqualTo("200");
+        assertThat(app.get("/x").statusAndOutcome()).isEqualTo("200");
         assertThat(Files.readAllLines(app.script().folder().resolve("tries"))).hasSize(4);
     }
 }

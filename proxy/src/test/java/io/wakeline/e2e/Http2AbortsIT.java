@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
@@ -41,12 +41,12 @@ class Http2AbortsIT {
     void countsAndSocketsReturnToBaseline(Stage stage) throws Exception {
         int port = wakeline.running().port();
         try (FakeInstance instance = new FakeInstance(wakeline, stage.name().toLowerCase(Locale.ROOT), Protocol.H2C);
-                Http2Peer cancelling = Http2Peer.connect(port);
-                Http2Peer closing = Http2Peer.connect(port);
-                Http2Peer killed = Http2Peer.connect(port)) {
+                Http2RawConnection cancelling = Http2RawConnection.connect(port);
+                Http2RawConnection closing = Http2RawConnection.connect(port);
+                Http2RawConnection killed = Http2RawConnection.connect(port)) {
             instance.ready(stage != Stage.HELD);
-            instance.greeting(stage != Stage.CONNECTING);
-            List<Http2Peer> peers = List.of(cancelling, closing, killed);
+            instance.responsive(stage != Stage.CONNECTING);
+            List<Http2RawConnection> peers = List.of(cancelling, closing, killed);
             List<Http2Stream> clients = IntStream.range(0, STREAMS)
                     .mapToObj(i -> peers.get(i % 3).stream(instance.host())
                             .begin("POST /a")

@@ -32,7 +32,7 @@ class Http2BadInputIT {
     @Test
     void aMalformedHeadNeverReachesTheApp() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "heads", Protocol.HTTP1);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             String host = instance.host();
             List<List<String>> heads = new ArrayList<>();
             for (String field : List.of(
@@ -71,14 +71,14 @@ class Http2BadInputIT {
             }
 
             assertThat(instance.app().status().getString("state")).isEqualTo("asleep");
-            assertServed(instance, peer.stream(host).say("GET /good"));
+            assertServed(instance, peer.stream(host).sendHeadOnly("GET /good"));
         }
     }
 
     @Test
     void aMalformedBodyNeverLooksCompleteToTheApp() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "bodies", Protocol.HTTP1);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             Map<Consumer<Http2Stream>, String> endings = Map.of(
                     Http2Stream::end,
                     "content-length: 5",
@@ -94,30 +94,30 @@ class Http2BadInputIT {
                 Http2Stream client = peer.stream(instance.host())
                         .begin("POST /a", ending.getValue())
                         .send("abc");
-                Talk app = instance.next();
+                RawExchange app = instance.next();
                 app.head();
                 ending.getKey().accept(client);
                 assertThat(client.verdict()).isEqualTo("PROTOCOL_ERROR");
                 assertThatThrownBy(app::rest).isInstanceOf(UncheckedIOException.class);
             }
-            assertServed(instance, peer.stream(instance.host()).say("GET /good"));
+            assertServed(instance, peer.stream(instance.host()).sendHeadOnly("GET /good"));
         }
     }
 
     @Test
     void aMalformedAnswerGives502OrACut() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "answers", Protocol.H2C);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             List<Consumer<Http2Stream>> answers = List.of(
-                    app -> app.say("200", "x: a\r\ny: b"),
-                    app -> app.say("200", "x\r\ny: b"),
-                    app -> app.say("200", "transfer-encoding: chunked"),
-                    app -> app.say("200", "content-length: 5"),
-                    app -> app.say("200", "content-length: x"),
-                    app -> app.say("200", numbered(201)),
-                    app -> app.say("200", "x: " + "a".repeat(95_000)),
-                    app -> app.say("2x0"),
-                    app -> app.say("103"),
+                    app -> app.sendHeadOnly("200", "x: a\r\ny: b"),
+                    app -> app.sendHeadOnly("200", "x\r\ny: b"),
+                    app -> app.sendHeadOnly("200", "transfer-encoding: chunked"),
+                    app -> app.sendHeadOnly("200", "content-length: 5"),
+                    app -> app.sendHeadOnly("200", "content-length: x"),
+                    app -> app.sendHeadOnly("200", numbered(201)),
+                    app -> app.sendHeadOnly("200", "x: " + "a".repeat(95_000)),
+                    app -> app.sendHeadOnly("2x0"),
+                    app -> app.sendHeadOnly("103"),
                     app -> app.begin("101"),
                     app -> app.headers(true, List.of("x: no status")),
                     app -> app.send("no head"),
@@ -125,14 +125,14 @@ class Http2BadInputIT {
                             .write(Http2Frame.of(Http2FrameTypes.DATA, 0, 0, "no stream")
                                     .wire()));
             for (Consumer<Http2Stream> answer : answers) {
-                Http2Stream client = peer.stream(instance.host()).say("GET /a");
+                Http2Stream client = peer.stream(instance.host()).sendHeadOnly("GET /a");
                 answer.accept(instance.nextStream());
                 assertThat(client.verdict())
                         .as("answer %d", answers.indexOf(answer))
                         .isEqualTo("502 upstream-failed");
             }
             for (String body : List.of("abc", "abcdefg")) {
-                Http2Stream client = peer.stream(instance.host()).say("GET /a");
+                Http2Stream client = peer.stream(instance.host()).sendHeadOnly("GET /a");
                 instance.nextStream()
                         .begin("200", "content-length: 5")
                         .send(body)
@@ -145,40 +145,46 @@ class Http2BadInputIT {
     @Test
     void headsPassUpToTheLimitsAndAreRefusedBeyond() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "limits", Protocol.H2C);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             String host = instance.host();
-            assertThat(peer.stream(host).say("GET /" + "a".repeat(17_000)).verdict())
+            assertThat(peer.stream(host)
+                            .sendHeadOnly("GET /" + "a".repeat(17_000))
+                            .verdict())
                     .isEqualTo("414 bad-request");
-            assertThat(peer.stream(host).say("GET /a", numbered(201)).verdict()).isEqualTo("431 bad-request");
+            assertThat(peer.stream(host).sendHeadOnly("GET /a", numbered(201)).verdict())
+                    .isEqualTo("431 bad-request");
             for (int size : List.of(66_000, 95_000)) {
                 assertThat(peer.stream(host)
-                                .say("GET /a", "x: " + "a".repeat(size))
+                                .sendHeadOnly("GET /a", "x: " + "a".repeat(size))
                                 .verdict())
                         .isEqualTo("431 bad-request");
             }
 
-            assertServed(instance, peer.stream(host).say("GET /good", numbered(200)));
-            assertServed(instance, peer.stream(host).say("GET /good" + "a".repeat(16_000), "x: " + "a".repeat(65_000)));
+            assertServed(instance, peer.stream(host).sendHeadOnly("GET /good", numbered(200)));
+            assertServed(
+                    instance,
+                    peer.stream(host).sendHeadOnly("GET /good" + "a".repeat(16_000), "x: " + "a".repeat(65_000)));
         }
     }
 
     @Test
     void anIngressMayOpenAThousandStreamsAndCancelThemAgainAndAgain() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "ingress", Protocol.H2C);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             instance.ready(false);
             for (int round = 0; round < 3; round++) {
                 List<Http2Stream> streams = IntStream.range(0, 1000)
-                        .mapToObj(i -> peer.stream(instance.host()).say("GET /a"))
+                        .mapToObj(i -> peer.stream(instance.host()).sendHeadOnly("GET /a"))
                         .toList();
-                assertThat(peer.stream(instance.host()).say("GET /a").verdict()).isEqualTo("REFUSED_STREAM");
+                assertThat(peer.stream(instance.host()).sendHeadOnly("GET /a").verdict())
+                        .isEqualTo("REFUSED_STREAM");
                 instance.app().awaitCounts(1000, 0);
                 streams.forEach(Http2Stream::close);
             }
             instance.app().awaitOutcomes("client-left", 3000);
 
             instance.ready(true);
-            assertServed(instance, peer.stream(instance.host()).say("GET /good"));
+            assertServed(instance, peer.stream(instance.host()).sendHeadOnly("GET /good"));
             assertThat(peer.settings()).containsEntry(Http2CodecUtil.SETTINGS_MAX_CONCURRENT_STREAMS, 1000);
             assertThat(peer.goAways()).isEmpty();
         }
@@ -187,9 +193,9 @@ class Http2BadInputIT {
     @Test
     void aResetFloodIsSlowedAndOthersAreServed() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "flooded", Protocol.H2C);
-                Http2Peer flood = connect();
-                Http2Peer bystander = connect()) {
-            assertServed(instance, bystander.stream(instance.host()).say("GET /good"));
+                Http2RawConnection flood = connect();
+                Http2RawConnection bystander = connect()) {
+            assertServed(instance, bystander.stream(instance.host()).sendHeadOnly("GET /good"));
             long began = System.nanoTime();
             List<String> head = fields(instance.host(), "GET /");
             StringBuilder frames = new StringBuilder();
@@ -201,12 +207,12 @@ class Http2BadInputIT {
             flood.write(frames.toString());
 
             for (int i = 0; i < 20; i++) {
-                assertServed(instance, bystander.stream(instance.host()).say("GET /good"));
+                assertServed(instance, bystander.stream(instance.host()).sendHeadOnly("GET /good"));
             }
 
             flood.ping();
             flood.ping(); // The first may share a read with the last resets.
-            assertThat(Patience.since(began))
+            assertThat(Waits.since(began))
                     .as("2,000 at once, then 1,000 a second")
                     .isGreaterThan(Duration.ofSeconds(2));
             instance.app().awaitCounts(0, 0);
@@ -222,7 +228,7 @@ class Http2BadInputIT {
         return IntStream.range(0, count).mapToObj(i -> "x-" + i + ": a").toArray(String[]::new);
     }
 
-    private static Http2Peer connect() throws IOException {
-        return Http2Peer.connect(wakeline.running().port());
+    private static Http2RawConnection connect() throws IOException {
+        return Http2RawConnection.connect(wakeline.running().port());
     }
 }

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -20,18 +20,20 @@ class Http2DrainIT {
     void aDrainingWakelineSaysGoAwayAndFinishesWhatItHas() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "draining", Protocol.H2C);
                 FakeInstance asleep = new FakeInstance(wakeline, "asleep", Protocol.H2C);
-                Http2Peer idle = Http2Peer.connect(wakeline.running().port());
-                Http2Peer peer = Http2Peer.connect(wakeline.running().port())) {
+                Http2RawConnection idle =
+                        Http2RawConnection.connect(wakeline.running().port());
+                Http2RawConnection peer =
+                        Http2RawConnection.connect(wakeline.running().port())) {
             asleep.ready(false);
-            Http2Stream running = peer.stream(instance.host()).say("GET /a");
+            Http2Stream running = peer.stream(instance.host()).sendHeadOnly("GET /a");
             Http2Stream app = instance.nextStream().begin("200").send("before");
-            Http2Stream held = peer.stream(asleep.host()).say("GET /a");
+            Http2Stream held = peer.stream(asleep.host()).sendHeadOnly("GET /a");
             asleep.app().awaitCounts(1, 0);
 
             wakeline.running().process().destroy();
             await().until(() -> peer.goAways().size() == 2 && idle.ended());
 
-            peer.stream(instance.host()).say("GET /too-late");
+            peer.stream(instance.host()).sendHeadOnly("GET /too-late");
             peer.ping();
             asleep.ready(true);
             asleep.serve();

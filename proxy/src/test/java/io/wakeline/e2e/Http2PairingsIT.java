@@ -38,7 +38,8 @@ class Http2PairingsIT {
     void everyKindOfMessagePasses(Protocol in, Protocol out) throws Exception {
         String name = (in + "-to-" + out).toLowerCase(Locale.ROOT);
         try (FakeInstance instance = new FakeInstance(wakeline, name, out);
-                Http2Peer peer = Http2Peer.connect(wakeline.running().port())) {
+                Http2RawConnection peer =
+                        Http2RawConnection.connect(wakeline.running().port())) {
             Pairing pairing = new Pairing(in, out, peer, instance);
             pairing.bodiesAndTrailers();
             pairing.largeBodiesOfKnownLength();
@@ -67,22 +68,22 @@ class Http2PairingsIT {
                                     .build(),
                             BodyHandlers.ofString());
 
-            Talk app = instance.next();
+            RawExchange app = instance.next();
             Message head = app.head();
             assertThat(head.header("upgrade")).isNull();
             assertThat(head.header("http2-settings")).isNull();
             assertThat(app.rest().body()).isEqualTo("ping");
             app.begin("200").send("pong").end();
-            assertThat(response.get(Patience.LIMIT.toSeconds(), SECONDS).body()).isEqualTo("pong");
+            assertThat(response.get(Waits.LIMIT.toSeconds(), SECONDS).body()).isEqualTo("pong");
         }
     }
 
-    private record Pairing(Protocol in, Protocol out, Http2Peer peer, FakeInstance instance) {
+    private record Pairing(Protocol in, Protocol out, Http2RawConnection peer, FakeInstance instance) {
         void bodiesAndTrailers() throws Exception {
-            try (Talk client = client()) {
+            try (RawExchange client = client()) {
                 client.begin("POST /a", "te: trailers", "x-twice: 1", "x-twice: 2", "x-empty: ")
                         .send("one");
-                Talk app = instance.next();
+                RawExchange app = instance.next();
                 Message request = app.head();
                 assertThat(request.header("te")).isEqualTo("trailers");
                 assertThat(request.header("x-twice")).isEqualTo("1, 2");
@@ -95,7 +96,7 @@ class Http2PairingsIT {
 
                 app.begin("201", "x-latin: caf\u00e9");
                 Message response = client.head();
-                assertThat(response.verdict()).isEqualTo("201");
+                assertThat(response.statusAndOutcome()).isEqualTo("201");
                 assertThat(response.header("x-latin")).isEqualTo("caf\u00e9");
                 assertThat(response.header("server-timing")).startsWith("wakeline-hold");
                 app.send("three").end("x-sum: 5");
@@ -110,10 +111,10 @@ class Http2PairingsIT {
                     IntStream.range(0, 400_000).mapToObj(Integer::toString).collect(Collectors.joining());
             String length = "content-length: " + body.length();
             Executor thread = task -> new Thread(task).start();
-            try (Talk client = client()) {
+            try (RawExchange client = client()) {
                 var upload = CompletableFuture.runAsync(
                         () -> client.begin("PUT /a", length).send(body).end(), thread);
-                Talk app = instance.next();
+                RawExchange app = instance.next();
                 assertThat(app.head().header("content-length")).isEqualTo("" + body.length());
                 assertThat(app.rest().body().equals(body))
                         .as("the upload is intact")
@@ -130,7 +131,7 @@ class Http2PairingsIT {
 
         void authorityAndTarget() throws Exception {
             String authority = instance.host().toUpperCase(Locale.ROOT).replace("TEST", "Test:8080");
-            try (Talk client = client(authority).say("GET /a/../b%2f?c=%20")) {
+            try (RawExchange client = client(authority).sendHeadOnly("GET /a/../b%2f?c=%20")) {
                 Message request = instance.serve();
                 assertThat(request.firstLine()).startsWith("GET /a/../b%2f?c=%20 ");
                 assertThat(request.header(out == Protocol.H2C ? ":authority" : "host"))
@@ -138,7 +139,7 @@ class Http2PairingsIT {
                 assertThat(request.header(out == Protocol.H2C ? "host" : ":authority"))
                         .isNull();
                 assertThat(request.header("transfer-encoding")).isNull();
-                assertThat(client.head().verdict()).isEqualTo("200");
+                assertThat(client.head().statusAndOutcome()).isEqualTo("200");
             }
         }
 
@@ -146,24 +147,24 @@ class Http2PairingsIT {
             String[] cookies = in == Protocol.H2C
                     ? new String[] {"cookie: a=1", "cookie: b=2"}
                     : new String[] {"cookie: a=1; b=2"};
-            try (Talk client = client().say("GET /a", cookies)) {
-                Talk app = instance.next();
+            try (RawExchange client = client().sendHeadOnly("GET /a", cookies)) {
+                RawExchange app = instance.next();
                 String seen = app.head().header("cookie");
                 // Only HTTP/2 may keep them apart (RFC 9113, 8.2.3).
                 assertThat(out == Protocol.H2C ? seen.replace(',', ';') : seen).isEqualTo("a=1; b=2");
-                app.say("204", "set-cookie: a=1", "set-cookie: b=2");
+                app.sendHeadOnly("204", "set-cookie: a=1", "set-cookie: b=2");
                 assertThat(client.head().fields()).contains("set-cookie: a=1", "set-cookie: b=2");
             }
         }
 
         void answersWithNoBody() throws Exception {
             for (String[] exchange : new String[][] {{"HEAD /a", "200"}, {"GET /a", "304"}}) {
-                try (Talk client = client().say(exchange[0])) {
-                    Talk app = instance.next();
+                try (RawExchange client = client().sendHeadOnly(exchange[0])) {
+                    RawExchange app = instance.next();
                     assertThat(app.head().firstLine()).startsWith(exchange[0]);
-                    app.say(exchange[1], "content-length: 1234");
+                    app.sendHeadOnly(exchange[1], "content-length: 1234");
                     Message response = client.head();
-                    assertThat(response.verdict()).isEqualTo(exchange[1]);
+                    assertThat(response.statusAndOutcome()).isEqualTo(exchange[1]);
                     assertThat(response.header("content-length")).isEqualTo("1234");
                     if (client instanceof Http2Stream stream) {
                         assertThat(stream.complete())
@@ -175,8 +176,8 @@ class Http2PairingsIT {
         }
 
         void interimResponses() throws Exception {
-            try (Talk client = client().begin("POST /a", "expect: 100-continue", "content-length: 2")) {
-                Talk app = instance.next();
+            try (RawExchange client = client().begin("POST /a", "expect: 100-continue", "content-length: 2")) {
+                RawExchange app = instance.next();
                 assertThat(app.head().header("expect")).isEqualTo("100-continue");
                 app.begin("100");
                 assertThat(client.head().status()).isEqualTo(100);
@@ -187,51 +188,51 @@ class Http2PairingsIT {
                 assertThat(hint.status()).isEqualTo(103);
                 assertThat(hint.header("link")).isEqualTo("</b>");
                 app.begin("200", "content-length: 2").send("ok").end();
-                assertThat(client.head().verdict()).isEqualTo("200");
+                assertThat(client.head().statusAndOutcome()).isEqualTo("200");
                 assertThat(client.rest().body()).isEqualTo("ok");
             }
         }
 
         void anEarlyAnswer() throws Exception {
-            try (Talk client = client().begin("POST /a").send("start")) {
-                Talk app = instance.next();
+            try (RawExchange client = client().begin("POST /a").send("start")) {
+                RawExchange app = instance.next();
                 app.head();
                 app.begin("413").send("too much").end();
                 if (app instanceof Http2Stream stream) {
                     stream.reset(Http2Error.NO_ERROR);
                 }
-                assertThat(client.head().verdict()).isEqualTo("413");
+                assertThat(client.head().statusAndOutcome()).isEqualTo("413");
                 assertThat(client.rest().body()).isEqualTo("too much");
             }
         }
 
         void aCutResponse() throws Exception {
-            try (Talk client = client().say("GET /a")) {
-                try (Talk app = instance.next()) {
+            try (RawExchange client = client().sendHeadOnly("GET /a")) {
+                try (RawExchange app = instance.next()) {
                     app.head();
                     app.begin("200").send("half");
-                    assertThat(client.head().verdict()).isEqualTo("200");
+                    assertThat(client.head().statusAndOutcome()).isEqualTo("200");
                 }
                 assertThatThrownBy(client::rest).isInstanceOf(UncheckedIOException.class);
             }
         }
 
         void aCutRequest() throws Exception {
-            Talk client = client().begin("POST /a").send("half");
-            Talk app = instance.next();
+            RawExchange client = client().begin("POST /a").send("half");
+            RawExchange app = instance.next();
             app.head();
             client.close();
             assertThatThrownBy(app::rest).isInstanceOf(UncheckedIOException.class);
         }
 
-        private Talk client() throws IOException {
+        private RawExchange client() throws IOException {
             return client(instance.host());
         }
 
-        private Talk client(String authority) throws IOException {
+        private RawExchange client(String authority) throws IOException {
             return in == Protocol.H2C
                     ? peer.stream(authority)
-                    : new Http1Talk(
+                    : new Http1RawExchange(
                             new Socket(
                                     InetAddress.getLoopbackAddress(),
                                     wakeline.running().port()),

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -79,16 +79,16 @@ class Http2SplitsIT {
                 .toList();
         String request = "POST /" + ++tries;
         String host = name(out) + ".test";
-        try (Http2Peer peer = Http2Peer.open(wakeline.port(), "")) {
+        try (Http2RawConnection peer = Http2RawConnection.open(wakeline.port(), "")) {
             Http2Stream client = peer.stream(host);
             String bytes = Http2Frame.PREFACE
-                    + Http2Peer.greeting(Map.of())
+                    + Http2RawConnection.greeting(Map.of())
                     + message(client.id(), Http2Stream.fields(host, request), data);
             boolean whole = leaver != Leaver.CLIENT_WHILE_SENDING;
             dribble(peer, bytes, splits, whole ? 100 : percentSent);
             if (whole) {
                 peer.reading();
-                Talk app = awaitRequest(INSTANCES.get(out), request);
+                RawExchange app = awaitRequest(INSTANCES.get(out), request);
                 assertWhole(app, data);
                 if (leaver == Leaver.CLIENT_WHILE_RECEIVING) {
                     app.begin("200").send("x".repeat(1 + 500 * percentSent));
@@ -98,7 +98,7 @@ class Http2SplitsIT {
                     assertThat(client.verdict()).isIn("502 upstream-failed", "INTERNAL_ERROR");
                 } else {
                     respond(app, data, splits, 100);
-                    assertThat(client.head().verdict()).isEqualTo("200");
+                    assertThat(client.head().statusAndOutcome()).isEqualTo("200");
                     assertWhole(client, data);
                 }
             }
@@ -111,9 +111,9 @@ class Http2SplitsIT {
     }
 
     /** Any other request that comes first is one whose client left while sending it. */
-    private static Talk awaitRequest(FakeInstance instance, String request) throws InterruptedException {
+    private static RawExchange awaitRequest(FakeInstance instance, String request) throws InterruptedException {
         while (true) {
-            Talk app = instance.next();
+            RawExchange app = instance.next();
             if (app.head().firstLine().startsWith(request + " ")) {
                 return app;
             }
@@ -121,7 +121,8 @@ class Http2SplitsIT {
         }
     }
 
-    private static void respond(Talk app, List<String> data, List<Integer> splits, int percent) throws IOException {
+    private static void respond(RawExchange app, List<String> data, List<Integer> splits, int percent)
+            throws IOException {
         if (app instanceof Http2Stream stream) {
             dribble(stream.peer(), message(stream.id(), List.of(":status: 200"), data), splits, percent);
             if (percent < 100) {
@@ -141,8 +142,8 @@ class Http2SplitsIT {
         }
     }
 
-    private static void assertWhole(Talk talk, List<String> data) {
-        Message rest = talk.rest();
+    private static void assertWhole(RawExchange exchange, List<String> data) {
+        Message rest = exchange.rest();
         assertThat(rest.body()).isEqualTo(String.join("", data));
         assertThat(rest.fields()).containsExactly("x-end: yes");
     }
@@ -155,7 +156,7 @@ class Http2SplitsIT {
     }
 
     /** Pieces are tiny near both ends, where the heads are, and a hundred times larger in between. */
-    private static void dribble(Http2Peer peer, String bytes, List<Integer> splits, int percent) {
+    private static void dribble(Http2RawConnection peer, String bytes, List<Integer> splits, int percent) {
         int end = bytes.length() * percent / 100;
         for (int at = 0, piece = 0; at < end; piece++) {
             int size = splits.get(piece % splits.size());

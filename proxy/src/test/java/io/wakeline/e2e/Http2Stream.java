@@ -14,18 +14,18 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link Talk} over one stream of an {@link Http2Peer}. Reading one that was reset throws, naming the error. */
-public final class Http2Stream implements Talk {
+/** A {@link RawExchange} over one stream of an {@link Http2RawConnection}. Reading one that was reset throws, naming the error. */
+public final class Http2Stream implements RawExchange {
     /** A header block, some data, or with a {@code fault} the stream's untimely end. */
     private record Piece(List<String> fields, String data, boolean last, String fault) {}
 
-    private final Http2Peer peer;
+    private final Http2RawConnection peer;
     private final int id;
     private final String authority;
     private final BlockingQueue<Piece> pieces = new LinkedBlockingQueue<>();
     private boolean complete;
 
-    Http2Stream(Http2Peer peer, int id, String authority) {
+    Http2Stream(Http2RawConnection peer, int id, String authority) {
         this.peer = peer;
         this.id = id;
         this.authority = authority;
@@ -40,7 +40,7 @@ public final class Http2Stream implements Talk {
         return Stream.concat(pseudo, Stream.of(fields)).toList();
     }
 
-    public Http2Peer peer() {
+    public Http2RawConnection peer() {
         return peer;
     }
 
@@ -54,7 +54,7 @@ public final class Http2Stream implements Talk {
     }
 
     @Override
-    public Http2Stream say(String first, String... fields) {
+    public Http2Stream sendHeadOnly(String first, String... fields) {
         return headers(true, fields(authority, first, fields));
     }
 
@@ -67,7 +67,7 @@ public final class Http2Stream implements Talk {
 
     @Override
     public Http2Stream send(String data) {
-        assertThat(offer(data, Patience.LIMIT))
+        assertThat(offer(data, Waits.LIMIT))
                 .as("bytes that the window let through")
                 .isEqualTo(data.length());
         return this;
@@ -132,12 +132,12 @@ public final class Http2Stream implements Talk {
         return new Message("", trailers, body.toString());
     }
 
-    /** The whole response's {@link Message#verdict}, or the error that took its place. */
+    /** The whole response's {@link Message#statusAndOutcome}, or the error that took its place. */
     public String verdict() {
         try {
             Message head = head();
             rest();
-            return head.verdict();
+            return head.statusAndOutcome();
         } catch (UncheckedIOException e) {
             return e.getCause().getMessage();
         }
@@ -185,7 +185,7 @@ public final class Http2Stream implements Talk {
 
     private Piece take() {
         try {
-            Piece piece = pieces.poll(Patience.LIMIT.toSeconds(), SECONDS);
+            Piece piece = pieces.poll(Waits.LIMIT.toSeconds(), SECONDS);
             assertThat(piece).as("the next frame of stream %d", id).isNotNull();
             return piece;
         } catch (InterruptedException e) {

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -33,8 +33,8 @@ class Http2StreamsIT {
     @Test
     void aClientThatStopsReadingStallsItsOwnStreamAtTheAppAndNoOther() throws Exception {
         try (FakeInstance instance = h2c("download");
-                Http2Peer peer = connect()) {
-            Http2Stream client = peer.stream(instance.host()).say("GET /big");
+                Http2RawConnection peer = connect()) {
+            Http2Stream client = peer.stream(instance.host()).sendHeadOnly("GET /big");
             assertStalledAlone(instance.nextStream().begin("200"), client, instance, peer);
         }
     }
@@ -42,7 +42,7 @@ class Http2StreamsIT {
     @Test
     void anAppThatStopsReadingStallsItsOwnStreamAtTheClientAndNoOther() throws Exception {
         try (FakeInstance instance = h2c("upload");
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             Http2Stream client = peer.stream(instance.host()).begin("POST /big");
             assertStalledAlone(client, instance.nextStream(), instance, peer);
         }
@@ -52,7 +52,7 @@ class Http2StreamsIT {
     void aHeldUploadIsStalledAndBlocksNoOtherApp() throws Exception {
         try (FakeInstance slow = h2c("slow");
                 FakeInstance quick = h2c("quick");
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             slow.ready(false);
             Http2Stream held = peer.stream(slow.host()).begin("POST /big");
             int sent = held.offer(MEGABYTES, QUIET);
@@ -69,10 +69,10 @@ class Http2StreamsIT {
     @Test
     void moreConnectionsOpenAtTheInstancesStreamLimit() throws Exception {
         try (FakeInstance instance = h2c("narrow");
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_MAX_CONCURRENT_STREAMS, 2);
             List<Http2Stream> clients = IntStream.range(0, 7)
-                    .mapToObj(i -> peer.stream(instance.host()).say("GET /a"))
+                    .mapToObj(i -> peer.stream(instance.host()).sendHeadOnly("GET /a"))
                     .toList();
             List<Http2Stream> arrived = new ArrayList<>();
             while (arrived.size() < clients.size()) {
@@ -83,7 +83,7 @@ class Http2StreamsIT {
                             .collect(Collectors.groupingBy(Http2Stream::peer, Collectors.counting()))
                             .values())
                     .containsExactlyInAnyOrder(2L, 2L, 2L, 1L);
-            arrived.forEach(stream -> stream.say("200"));
+            arrived.forEach(stream -> stream.sendHeadOnly("200"));
             assertThat(clients).map(Http2Stream::verdict).containsOnly("200");
         }
     }
@@ -91,8 +91,8 @@ class Http2StreamsIT {
     @Test
     void anAppsGoAwayLosesNeitherWhatItTookNorWhatItPassedOver() throws Exception {
         try (FakeInstance instance = h2c("leaving");
-                Http2Peer peer = connect()) {
-            Http2Stream taken = peer.stream(instance.host()).say("POST /taken");
+                Http2RawConnection peer = connect()) {
+            Http2Stream taken = peer.stream(instance.host()).sendHeadOnly("POST /taken");
             Http2Stream first = instance.nextStream();
             Http2Stream passedOver = peer.stream(instance.host())
                     .begin("POST /passed")
@@ -110,8 +110,8 @@ class Http2StreamsIT {
             Message body = again.rest();
             assertThat(body.body()).isEqualTo("body");
             assertThat(body.fields()).containsExactly("x-sum: 4");
-            again.say("201");
-            first.say("200");
+            again.sendHeadOnly("201");
+            first.sendHeadOnly("200");
             assertThat(List.of(taken.verdict(), passedOver.verdict())).containsExactly("200", "201");
             await().until(first.peer()::ended);
         }
@@ -120,17 +120,17 @@ class Http2StreamsIT {
     @Test
     void aRefusedStreamIsSentAgainAndAResetOneIsNot() throws Exception {
         try (FakeInstance instance = h2c("refusing");
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             Http2Stream refused = peer.stream(instance.host()).begin("POST /a").send("one");
             instance.nextStream().reset(Http2Error.REFUSED_STREAM);
             Http2Stream again = instance.nextStream();
             refused.send("two").end();
             again.head();
             assertThat(again.rest().body()).isEqualTo("onetwo");
-            again.say("200");
+            again.sendHeadOnly("200");
             assertThat(refused.verdict()).isEqualTo("200");
 
-            Http2Stream reset = peer.stream(instance.host()).say("GET /a");
+            Http2Stream reset = peer.stream(instance.host()).sendHeadOnly("GET /a");
             instance.nextStream().reset(Http2Error.INTERNAL_ERROR);
             assertThat(reset.verdict()).isEqualTo("502 upstream-failed");
         }
@@ -139,8 +139,8 @@ class Http2StreamsIT {
     @Test
     void anAppThatRefusesEveryStreamGivesAnAnswerInTheEnd() throws Exception {
         try (FakeInstance instance = h2c("stubborn");
-                Http2Peer peer = connect()) {
-            Http2Stream client = peer.stream(instance.host()).say("GET /a");
+                Http2RawConnection peer = connect()) {
+            Http2Stream client = peer.stream(instance.host()).sendHeadOnly("GET /a");
             CompletableFuture<String> verdict =
                     CompletableFuture.supplyAsync(client::verdict, task -> new Thread(task).start());
             await().until(() -> {
@@ -154,15 +154,16 @@ class Http2StreamsIT {
     @Test
     void theAppSeesAGrpcDeadlineLessTheTimeHeld() throws Exception {
         try (FakeInstance instance = h2c("deadline");
-                Http2Peer peer = connect()) {
-            peer.stream(instance.host()).say("POST /a", "content-type: application/grpc", "grpc-timeout: 1H");
+                Http2RawConnection peer = connect()) {
+            peer.stream(instance.host()).sendHeadOnly("POST /a", "content-type: application/grpc", "grpc-timeout: 1H");
             String timeout = instance.serve().header("grpc-timeout");
             assertThat(timeout).endsWith("m");
             assertThat(Integer.parseInt(timeout.replace("m", ""))).isBetween(3_500_000, 3_599_999);
         }
     }
 
-    private static void assertStalledAlone(Http2Stream from, Http2Stream to, FakeInstance instance, Http2Peer peer)
+    private static void assertStalledAlone(
+            Http2Stream from, Http2Stream to, FakeInstance instance, Http2RawConnection peer)
             throws InterruptedException {
         int sent = from.offer(MEGABYTES, QUIET);
         assertThat(sent).isLessThan(400 * 1024);
@@ -171,7 +172,8 @@ class Http2StreamsIT {
     }
 
     /** Returns the connection on which the request reached the instance. */
-    private static Http2Peer assertServed(FakeInstance instance, Http2Peer peer) throws InterruptedException {
+    private static Http2RawConnection assertServed(FakeInstance instance, Http2RawConnection peer)
+            throws InterruptedException {
         String body = "y".repeat(60_000);
         Http2Stream client =
                 peer.stream(instance.host()).begin("POST /other").send(body).end();
@@ -193,7 +195,7 @@ class Http2StreamsIT {
         return new FakeInstance(wakeline, name, Protocol.H2C);
     }
 
-    private static Http2Peer connect() throws IOException {
-        return Http2Peer.connect(wakeline.running().port());
+    private static Http2RawConnection connect() throws IOException {
+        return Http2RawConnection.connect(wakeline.running().port());
     }
 }

@@ -104,7 +104,7 @@ final class Invocation {
     Result run() throws IOException, InterruptedException {
         Process process = spawn();
         try {
-            assertThat(process.waitFor(Patience.LIMIT.toSeconds(), SECONDS))
+            assertThat(process.waitFor(Waits.LIMIT.toSeconds(), SECONDS))
                     .as("%s ended", builder.command())
                     .isTrue();
             return new Result(process.exitValue(), out(), err());

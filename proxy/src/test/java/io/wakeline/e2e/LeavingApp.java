@@ -29,7 +29,7 @@ final class LeavingApp {
         this.server = server;
     }
 
-    static List<String> command(Script script) {
+    static List<String> command(ScriptedAppControl script) {
         return Jvm.command(
                 "-XX:-UsePerfData",
                 "-cp",

@@ -1,7 +1,7 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
-import static io.wakeline.e2e.Patience.since;
+import static io.wakeline.e2e.Waits.await;
+import static io.wakeline.e2e.Waits.since;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -25,7 +25,7 @@ class LifecycleIT {
 
     @Test
     void aCommandIsStartedByARequestAndIsGoneAfterSleepAfter() throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         try (Wakeline wakeline = new Wakeline(run(script.command("v1"), "--set", "sleep-after=3s"))) {
             assertThat(script.starts()).isEmpty();
 
@@ -33,24 +33,24 @@ class LifecycleIT {
             long beforeLastRequest = System.nanoTime();
             Message warm = wakeline.get("other.test", "/second");
 
-            assertThat(cold.verdict()).isEqualTo("200");
+            assertThat(cold.statusAndOutcome()).isEqualTo("200");
             assertThat(cold.header("Server-Timing")).matches("wakeline-hold;dur=[0-9.]+");
-            assertThat(warm.verdict()).isEqualTo("200");
+            assertThat(warm.statusAndOutcome()).isEqualTo("200");
             assertThat(warm.header("Server-Timing")).isNull();
             await().untilAsserted(() -> assertThat(wakeline.log()).contains("scripted app is starting"));
 
-            await().until(() -> script.living().isEmpty());
+            await().until(() -> script.alive().isEmpty());
             assertThat(since(beforeLastRequest)).isGreaterThanOrEqualTo(ofSeconds(3));
-            assertThat(wakeline.get("any.test", "/third").verdict()).isEqualTo("200");
+            assertThat(wakeline.get("any.test", "/third").statusAndOutcome()).isEqualTo("200");
             assertThat(script.starts()).hasSize(2);
         }
     }
 
     @Test
     void sigtermLetsARequestFinishAndLeavesNoChild() throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         try (Wakeline wakeline = new Wakeline(run(underAShell(script)))) {
-            script.shut("work");
+            script.block("work");
             Client client = wakeline.connect().request("GET /x", "any.test", "X-Script: pass work");
             await().until(() -> !script.received().isEmpty());
             List<ProcessHandle> children = wakeline.process().descendants().toList();
@@ -58,10 +58,10 @@ class LifecycleIT {
             wakeline.process().destroy();
 
             await().until(() -> wakeline.admin().get("/readyz").status() == 503);
-            script.open("work");
-            assertThat(client.finish().verdict()).isEqualTo("200");
+            script.unblock("work");
+            assertThat(client.finish().statusAndOutcome()).isEqualTo("200");
             assertThat(wakeline.awaitExit()).isZero();
-            assertThat(script.living()).isEmpty();
+            assertThat(script.alive()).isEmpty();
             awaitGone(children);
         }
     }
@@ -75,7 +75,7 @@ class LifecycleIT {
 
             wakeline.terminate();
 
-            assertThat(client.finish().verdict()).isEqualTo("503 shutting-down");
+            assertThat(client.finish().statusAndOutcome()).isEqualTo("503 shutting-down");
         }
     }
 
@@ -83,9 +83,9 @@ class LifecycleIT {
     @Test
     @Tag("slow")
     void sigkillLeavesNoChild() throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         try (Wakeline wakeline = new Wakeline(run(underAShell(script)))) {
-            assertThat(wakeline.get("any.test", "/x").verdict()).isEqualTo("200");
+            assertThat(wakeline.get("any.test", "/x").statusAndOutcome()).isEqualTo("200");
             List<ProcessHandle> children = wakeline.process().descendants().toList();
             assertThat(children).extracting(ProcessHandle::pid).containsAll(script.starts());
 
@@ -99,12 +99,12 @@ class LifecycleIT {
     @Tag("slow")
     void variablesStandInForFlagsAndAnUntrustedClientsForwardedFieldsAreReplaced() throws Exception {
         Invocation invocation = Invocation.wakeline(folder, "run", "--")
-                .with(new Script(folder).command("v1"))
+                .with(new ScriptedAppControl(folder).command("v1"))
                 .env("WAKELINE_LISTEN", "127.0.0.1:0")
                 .env("WAKELINE_ADMIN", "127.0.0.1:0")
                 .env("WAKELINE_TRUSTED_PROXIES", "192.0.2.0/24");
         try (Wakeline wakeline = new Wakeline(invocation)) {
-            Message seen = Script.seenByApp(wakeline.get(
+            Message seen = ScriptedAppControl.seenByApp(wakeline.get(
                     "any.test",
                     "/x",
                     "X-Forwarded-For: 192.0.2.7",
@@ -135,7 +135,7 @@ class LifecycleIT {
             assertThat(wakeline.get("hello.localhost", "/").body()).startsWith("Hello from hello");
             assertThat(wakeline.get("localhost", "/").body()).startsWith("Hello from hello");
             assertThat(slow.finish().body()).startsWith("Hello from slow");
-            assertThat(stuck.finish().verdict()).isEqualTo("504 timeout");
+            assertThat(stuck.finish().statusAndOutcome()).isEqualTo("504 timeout");
             assertThat(stream.finish().body()).contains("event 1 of 5", "event 5 of 5");
             await().untilAsserted(() -> assertThat(wakeline.admin().status("revisions"))
                     .extracting(revision -> revision.getString("state"))
@@ -152,7 +152,7 @@ class LifecycleIT {
     }
 
     /** Makes the app a grandchild, which a signal to the child alone would miss. */
-    private static List<String> underAShell(Script script) {
+    private static List<String> underAShell(ScriptedAppControl script) {
         List<String> command = new ArrayList<>(List.of("sh", "-c", "\"$@\" & wait", "sh"));
         command.addAll(script.command("v1"));
         return command;

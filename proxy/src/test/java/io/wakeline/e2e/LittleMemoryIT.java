@@ -31,14 +31,15 @@ class LittleMemoryIT {
     @ValueSource(booleans = {false, true})
     void aGibibyteReachesASleepingAppIntact(boolean chunked) throws Exception {
         App app = WAKELINE.app("upload-" + chunked);
-        app.script().shut("start");
+        app.script().block("start");
         Client client = app.send(
-                "POST " + Gibibyte.PATH, chunked ? "Transfer-Encoding: chunked" : "Content-Length: " + Gibibyte.BYTES);
-        FutureTask<Long> upload = new FutureTask<>(() -> Gibibyte.write(client.out(), chunked));
+                "POST " + GibibyteBody.PATH,
+                chunked ? "Transfer-Encoding: chunked" : "Content-Length: " + GibibyteBody.BYTES);
+        FutureTask<Long> upload = new FutureTask<>(() -> GibibyteBody.write(client.out(), chunked));
         new Thread(upload).start();
         app.awaitCounts(1, 0);
 
-        app.script().open("start");
+        app.script().unblock("start");
 
         assertThat(upload.get(5, TimeUnit.MINUTES)).hasToString(client.finish().header("X-Sum"));
     }
@@ -46,15 +47,13 @@ class LittleMemoryIT {
     @Test
     void aGibibyteReachesASlowReaderIntact() throws Exception {
         App app = WAKELINE.app("download");
-        try (Client client = app.send("GET " + Gibibyte.PATH)) {
+        try (Client client = app.send("GET " + GibibyteBody.PATH)) {
             Message head = client.head();
             // Unchecked, the app would send several times the memory in this time.
-            Patience.await()
-                    .during(Duration.ofSeconds(2))
-                    .until(() -> app.status().getInteger("inFlight") == 1);
+            Waits.await().during(Duration.ofSeconds(2)).until(() -> app.status().getInteger("inFlight") == 1);
 
-            assertThat(Gibibyte.checksum(head, client.in()))
-                    .isEqualTo(Gibibyte.write(OutputStream.nullOutputStream(), false));
+            assertThat(GibibyteBody.checksum(head, client.in()))
+                    .isEqualTo(GibibyteBody.write(OutputStream.nullOutputStream(), false));
         }
     }
 
@@ -70,10 +69,10 @@ class LittleMemoryIT {
 
             for (Client oldest : slow.subList(0, 1000)) {
                 Message refusal = oldest.response();
-                assertThat(refusal.verdict()).isEqualTo("408 bad-request");
+                assertThat(refusal.statusAndOutcome()).isEqualTo("408 bad-request");
                 assertThat(refusal.body()).contains("memory for unfinished request heads");
             }
-            assertThat(app.get("/x", LARGE_FIELD).verdict()).isEqualTo("200");
+            assertThat(app.get("/x", LARGE_FIELD).statusAndOutcome()).isEqualTo("200");
         } finally {
             slow.forEach(Client::close);
         }
@@ -86,7 +85,7 @@ class LittleMemoryIT {
         try {
             for (int i = 0; i < 2200; i++) {
                 idle.add(WAKELINE.running().connect().request("GET /", "unknown.test", LARGE_FIELD));
-                assertThat(idle.get(i).response().verdict()).isEqualTo("404 no-route");
+                assertThat(idle.get(i).response().statusAndOutcome()).isEqualTo("404 no-route");
             }
         } finally {
             idle.forEach(Client::close);

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -26,15 +26,15 @@ class LongLivedIT {
         // The wake has a limit of its own, so that a slow machine does not use up the timeout.
         try (Wakeline wakeline = start("timeout=1s", "hold-timeout=1m", "sleep-after=1s")) {
             assertThat(script().starts()).isEmpty();
-            Chat chat = new Chat(wakeline);
-            chat.assertEchoes("from a cold start");
+            WebSocketClient webSocket = new WebSocketClient(wakeline);
+            webSocket.assertEchoes("from a cold start");
 
-            assertThat(chat.next(Duration.ofSeconds(5))).isNull();
-            chat.assertEchoes("still there");
-            assertThat(script().living()).hasSize(1).isEqualTo(script().starts());
+            assertThat(webSocket.next(Duration.ofSeconds(5))).isNull();
+            webSocket.assertEchoes("still there");
+            assertThat(script().alive()).hasSize(1).isEqualTo(script().starts());
 
-            chat.assertClosesCleanly();
-            await().until(() -> script().living().isEmpty());
+            webSocket.assertClosesCleanly();
+            await().until(() -> script().alive().isEmpty());
             assertThat(wakeline.admin().samples("wakeline_requests_total", "code=101"))
                     .containsExactly(1.0);
         }
@@ -43,7 +43,7 @@ class LongLivedIT {
     @Test
     void afterSigtermReadinessFailsListeningGoesOnBrieflyAndEveryRequestFinishes() throws Exception {
         try (Wakeline wakeline = start("max-concurrency=2")) {
-            Chat upgraded = new Chat(wakeline);
+            WebSocketClient upgraded = new WebSocketClient(wakeline);
             Client running = startRunning(wakeline);
             Client held = startHeld(wakeline);
 
@@ -54,24 +54,24 @@ class LongLivedIT {
             await().until(() -> !wakeline.listens());
 
             upgraded.assertEchoes("while draining");
-            script().open("work");
+            script().unblock("work");
             for (Client client : List.of(running, held, late)) {
                 Message answer = client.finish();
-                assertThat(answer.verdict()).isEqualTo("200");
+                assertThat(answer.statusAndOutcome()).isEqualTo("200");
                 assertThat(answer.header("Connection")).isEqualTo("close");
             }
             upgraded.assertEchoes("the last one left");
             upgraded.assertClosesCleanly();
             assertThat(wakeline.awaitExit()).isZero();
             assertThat(wakeline.log()).doesNotContain("drain timeout");
-            assertThat(script().living()).isEmpty();
+            assertThat(script().alive()).isEmpty();
         }
     }
 
     @Test
     void aSecondSignalStopsAtOnceAndNothingLooksComplete() throws Exception {
         try (Wakeline wakeline = start("max-concurrency=2")) {
-            Chat upgraded = new Chat(wakeline);
+            WebSocketClient upgraded = new WebSocketClient(wakeline);
             Client running = startRunning(wakeline);
             Client held = startHeld(wakeline);
             wakeline.process().destroy();
@@ -79,23 +79,23 @@ class LongLivedIT {
 
             assertThat(wakeline.terminate()).isEqualTo(1);
 
-            assertThat(upgraded.next(Patience.LIMIT)).isEqualTo("broken");
+            assertThat(upgraded.next(Waits.LIMIT)).isEqualTo("broken");
             for (Client client : List.of(running, held)) {
                 // Stopping kills the app, and that may be seen in the last moment.
                 String verdict;
                 try {
-                    verdict = client.finish().verdict();
+                    verdict = client.finish().statusAndOutcome();
                 } catch (UncheckedIOException cut) {
                     verdict = "cut";
                 }
                 assertThat(verdict).matches("cut|50[23] .*");
             }
-            await().until(() -> script().living().isEmpty());
+            await().until(() -> script().alive().isEmpty());
         }
     }
 
     private Client startRunning(Wakeline wakeline) throws IOException {
-        script().shut("work");
+        script().block("work");
         Client running = wakeline.connect().request("GET /running", "any.test", "X-Script: pass work");
         await().until(() -> !script().received().isEmpty());
         return running;
@@ -107,8 +107,8 @@ class LongLivedIT {
         return held;
     }
 
-    private Script script() {
-        return new Script(folder);
+    private ScriptedAppControl script() {
+        return new ScriptedAppControl(folder);
     }
 
     private Wakeline start(String... settings) throws IOException {

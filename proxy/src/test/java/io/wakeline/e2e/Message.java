@@ -56,7 +56,7 @@ public record Message(String firstLine, List<String> fields, String body) {
     }
 
     /** The status, then the outcome if Wakeline wrote the answer: {@code "200"}, {@code "504 timeout"}. */
-    public String verdict() {
+    public String statusAndOutcome() {
         String outcome = header("Wakeline-Outcome");
         return status() + (outcome == null ? "" : " " + outcome);
     }

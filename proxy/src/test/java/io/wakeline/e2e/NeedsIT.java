@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -27,20 +27,20 @@ class NeedsIT {
         App cache = wakeline.app("cache", "hosts: none", "sleep-after: 1s");
         App api = wakeline.app("api", "needs: db, cache", "sleep-after: 1s");
         App web = wakeline.app("web", "needs: api");
-        db.script().shut("start");
-        cache.script().shut("start");
+        db.script().block("start");
+        cache.script().block("start");
 
         Client click = web.send("GET /x");
         await().until(() ->
                 db.script().starts().size() + cache.script().starts().size() == 2);
-        cache.script().open("start");
+        cache.script().unblock("start");
         await().until(() -> api.status().getString("reason").startsWith("waiting for db, which it needs, for "));
         assertThat(web.status().getMap()).containsEntry("state", "waking").containsEntry("held", 1);
         assertThat(api.script().starts()).isEmpty();
         assertThat(web.script().starts()).isEmpty();
-        db.script().open("start");
+        db.script().unblock("start");
 
-        assertThat(click.finish().verdict()).isEqualTo("200");
+        assertThat(click.finish().statusAndOutcome()).isEqualTo("200");
         await().until(() -> db.status().getString("reason").equals("needed by api"));
         web.set("sleep-after: 1s");
         db.awaitAsleep();
@@ -56,7 +56,7 @@ class NeedsIT {
     @Test
     void waitingForANeedDoesNotUseUpTheProgressDeadline() throws Exception {
         App slow = wakeline.app("slow");
-        slow.script().shut("start");
+        slow.script().block("start");
         App eager = wakeline.app("eager", "needs: slow", "progress-deadline: 1s", "min-scale: 1");
         await().until(() ->
                 eager.status().getString("reason").matches("waiting for slow, which it needs, for ([2-9]|\\d\\d)s"));
@@ -70,7 +70,7 @@ class NeedsIT {
         wakeline.app("middle", "needs: broken");
         App top = wakeline.app("top", "needs: middle");
 
-        assertThat(top.get("/x").verdict()).isEqualTo("503 revision-failing");
+        assertThat(top.get("/x").statusAndOutcome()).isEqualTo("503 revision-failing");
 
         assertThat(top.status().getString("reason"))
                 .contains("needs middle, which cannot start: needs broken", "code 3");
@@ -82,7 +82,7 @@ class NeedsIT {
         wakeline.app("hen", "needs: egg");
         App egg = wakeline.app("egg", "needs: hen, nest");
 
-        assertThat(egg.get("/x").verdict()).isEqualTo("200");
+        assertThat(egg.get("/x").statusAndOutcome()).isEqualTo("200");
         assertThat(wakeline.admin().status("problems"))
                 .filteredOn(problem -> problem.getString("object").equals("local/egg"))
                 .extracting(problem -> problem.getString("message"))
@@ -112,7 +112,7 @@ class NeedsIT {
         });
 
         for (int round = 0; round < 2; round++) {
-            assertThat(counter.get("/x").verdict()).isEqualTo("200");
+            assertThat(counter.get("/x").statusAndOutcome()).isEqualTo("200");
             redis.awaitAsleep();
         }
 

@@ -2,7 +2,7 @@ package io.wakeline.e2e;
 
 import static io.wakeline.e2e.Build.CURRENT;
 import static io.wakeline.e2e.Build.RELEASED;
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -81,7 +81,7 @@ class OutputCompatibilityIT {
     @Test
     void appsGetTheSameFields() {
         assertKept(
-                run -> fields(Script.seenByApp(run.answers.get("forwarded"))),
+                run -> fields(ScriptedAppControl.seenByApp(run.answers.get("forwarded"))),
                 "x-forwarded-for = 192.0.2.7, 127.0.0.1");
     }
 

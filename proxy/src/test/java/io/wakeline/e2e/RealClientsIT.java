@@ -41,7 +41,7 @@ class RealClientsIT {
                 Files.copy(scratch.resolve(file), wakeline.certificates().resolve(file));
             }
         }
-        Patience.await()
+        Waits.await()
                 .untilAsserted(
                         () -> assertThat(wakeline.shared().running().log()).contains("[*.rsa.test]", "[*.ec.test]"));
     }

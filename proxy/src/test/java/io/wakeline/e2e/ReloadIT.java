@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -25,7 +25,7 @@ class ReloadIT {
     @Test
     void aChangedSettingAppliesWithoutRestartingTheApp() throws Exception {
         App app = wakeline.app("tuned");
-        Traffic traffic = new Traffic(app);
+        ContinuousPosts traffic = new ContinuousPosts(app);
         try (traffic) {
             traffic.awaitMoreFrom("v1");
 
@@ -42,19 +42,19 @@ class ReloadIT {
     @Test
     void aChangedCommandTakesOverAndTheOldInstanceFinishesItsWork() throws Exception {
         App app = wakeline.app("deployed");
-        app.script().shut("work");
+        app.script().block("work");
         Client slow = app.send("GET /slow", "X-Script: pass work");
         await().until(() -> !app.script().received().isEmpty());
-        Traffic traffic = new Traffic(app);
+        ContinuousPosts traffic = new ContinuousPosts(app);
         try (traffic) {
             traffic.awaitMoreFrom("v1");
 
             app.deploy("v2");
 
             traffic.awaitMoreFrom("v2");
-            app.script().open("work");
+            app.script().unblock("work");
             assertThat(slow.finish().header("X-Version")).isEqualTo("v1");
-            await().untilAsserted(() -> assertThat(app.script().living())
+            await().untilAsserted(() -> assertThat(app.script().alive())
                     .containsExactly(app.script().starts().get(1)));
             traffic.awaitMoreFrom("v2");
         }
@@ -64,18 +64,19 @@ class ReloadIT {
     @Test
     void aRemovedAppFinishesItsRequestsAndThenGoesWithItsMetrics() throws Exception {
         App app = wakeline.app("removed", "max-concurrency: 1");
-        app.script().shut("work");
+        app.script().block("work");
         List<Client> clients = app.sendMany(3, "GET /slow", "X-Script: pass work");
         app.awaitCounts(2, 1);
         assertThat(wakeline.admin().get("/metrics").body()).contains("app=\"removed\"");
 
         app.remove();
 
-        assertThat(app.get("/new").verdict()).isEqualTo("404 no-route");
-        app.script().open("work");
-        assertThat(clients.stream().map(client -> client.finish().verdict())).containsOnly("200");
+        assertThat(app.get("/new").statusAndOutcome()).isEqualTo("404 no-route");
+        app.script().unblock("work");
+        assertThat(clients.stream().map(client -> client.finish().statusAndOutcome()))
+                .containsOnly("200");
         await().untilAsserted(() -> {
-            assertThat(app.script().living()).isEmpty();
+            assertThat(app.script().alive()).isEmpty();
             assertThat(wakeline.admin().revisionsOf("removed")).isEmpty();
             assertThat(wakeline.admin().get("/metrics").body()).doesNotContain("app=\"removed\"");
         });
@@ -83,12 +84,12 @@ class ReloadIT {
 
     @Test
     void aBadEditIsKeptOutAndReportedUntilItIsMended(@TempDir Path folder) throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         String config = "apps:\n  app:\n    command: " + new JsonArray(script.command("v1")) + "\n    hosts: ";
         Path file = Files.writeString(folder.resolve("apps.yaml"), config + "old.test\n");
         try (Wakeline own =
                 new Wakeline(Invocation.wakeline(folder, "run", "apps.yaml").onFreePorts())) {
-            script.shut("work");
+            script.block("work");
             Client running = own.connect().request("GET /slow", "old.test", "X-Script: pass work");
 
             Files.writeString(file, config + "new.test\n    timeout: soon\n");
@@ -96,22 +97,22 @@ class ReloadIT {
             await().untilAsserted(() -> assertThat(own.admin().status("problems"))
                     .anySatisfy(
                             problem -> assertThat(problem.getString("message")).contains("timeout", "soon")));
-            assertThat(own.get("old.test", "/x").verdict()).isEqualTo("200");
-            assertThat(own.get("new.test", "/x").verdict()).isEqualTo("404 no-route");
+            assertThat(own.get("old.test", "/x").statusAndOutcome()).isEqualTo("200");
+            assertThat(own.get("new.test", "/x").statusAndOutcome()).isEqualTo("404 no-route");
 
             Files.writeString(file, config + "new.test\n    timeout: 1m\n");
 
             await().until(() -> own.get("new.test", "/x").status() == 200);
             await().until(() -> own.admin().status("problems").isEmpty());
-            script.open("work");
-            assertThat(running.finish().verdict()).isEqualTo("200");
+            script.unblock("work");
+            assertThat(running.finish().statusAndOutcome()).isEqualTo("200");
             assertThat(script.starts()).hasSize(1);
         }
     }
 
     @Test
     void anEditOfDefaultsWakesNoAppAndSighupReloads(@TempDir Path folder) throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         List<String> words = script.command("");
         List<String> command = new ArrayList<>(List.of("sh", "-c", "[ $V != broken ] && exec \"$@\" $V", "sh"));
         command.addAll(words.subList(0, words.size() - 1));

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -23,11 +23,11 @@ class RestartIT {
     @TempDir
     Path folder;
 
-    private Script app;
+    private ScriptedAppControl app;
 
     @BeforeEach
     void declare() throws IOException {
-        app = new Script(folder);
+        app = new ScriptedAppControl(folder);
         Files.writeString(
                 folder.resolve("wakeline.yaml"),
                 "apps: {web: {hosts: '*', min-scale: 1, command: %s}}".formatted(new JsonArray(app.command("v1"))));
@@ -49,7 +49,7 @@ class RestartIT {
     @Test
     void anIdleWebSocketKeepsTheNewOneFromNoPort() throws Exception {
         try (Wakeline old = first()) {
-            Chat idle = new Chat(old);
+            WebSocketClient idle = new WebSocketClient(old);
             assertThat(onPortsOf(old).run().err())
                     .as("one that is not stopping keeps its ports")
                     .contains("--listen");
@@ -57,9 +57,9 @@ class RestartIT {
             old.process().destroy();
 
             try (Wakeline next = new Wakeline(onPortsOf(old))) {
-                assertThat(idle.next(Patience.LIMIT)).isEqualTo("broken");
+                assertThat(idle.next(Waits.LIMIT)).isEqualTo("broken");
                 assertThat(old.awaitExit()).isZero();
-                new Chat(next).assertClosesCleanly();
+                new WebSocketClient(next).assertClosesCleanly();
                 assertThat(app.starts()).hasSize(2);
             }
         }
@@ -68,7 +68,7 @@ class RestartIT {
     @Test
     void theNewOneWaitsForARunningRequestAndStartsNoSecondCopy() throws Exception {
         try (Wakeline old = first()) {
-            app.shut("work");
+            app.block("work");
             Client running = old.connect().request("GET /running", "any.test", "X-Script: pass work");
             await().until(() -> !app.received().isEmpty());
             old.process().destroy();
@@ -87,14 +87,14 @@ class RestartIT {
             Client early = await().ignoreExceptions().until(old::connect, client -> true);
             early.request("GET /early", "any.test");
             List<Long> startsMeanwhile = app.starts();
-            app.open("work");
+            app.unblock("work");
 
             try (Wakeline next = starting.get()) {
                 assertThat(startsMeanwhile).hasSize(1);
-                assertThat(running.finish().verdict()).isEqualTo("200");
-                assertThat(early.finish().verdict()).isEqualTo("200");
-                assertThat(next.get("any.test", "/x").verdict()).isEqualTo("200");
-                assertThat(app.living()).hasSize(1).doesNotContainAnyElementsOf(startsMeanwhile);
+                assertThat(running.finish().statusAndOutcome()).isEqualTo("200");
+                assertThat(early.finish().statusAndOutcome()).isEqualTo("200");
+                assertThat(next.get("any.test", "/x").statusAndOutcome()).isEqualTo("200");
+                assertThat(app.alive()).hasSize(1).doesNotContainAnyElementsOf(startsMeanwhile);
             }
         }
     }

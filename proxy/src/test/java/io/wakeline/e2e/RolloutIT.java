@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -34,7 +34,7 @@ class RolloutIT {
     @ValueSource(strings = {"overlap", "recreate"})
     void aBrokenEditDropsNoRequestAndAGoodOneThenTakesOver(String strategy) throws Exception {
         App app = wakeline.app(strategy, "rollout: " + strategy, "progress-deadline: 20s");
-        Traffic traffic = new Traffic(app);
+        ContinuousPosts traffic = new ContinuousPosts(app);
         try (traffic) {
             traffic.awaitMoreFrom("v1");
 
@@ -50,13 +50,13 @@ class RolloutIT {
             await().untilAsserted(() -> assertThat(states(app)).isEqualTo(Map.of(strategy, "awake 100")));
         }
         assertThat(traffic.results()).containsExactly("200 from v1", "200 from v2");
-        assertThat(app.script().living()).hasSize(1);
+        assertThat(app.script().alive()).hasSize(1);
     }
 
     @Test
     void recreateHoldsRequestsUntilTheOldInstanceHasFinishedAndGone() throws Exception {
         App app = wakeline.app("alone", "rollout: recreate");
-        app.script().shut("work");
+        app.script().block("work");
         Client slow = app.send("GET /slow", "X-Script: pass work");
         await().until(() -> !app.script().received().isEmpty());
 
@@ -65,7 +65,7 @@ class RolloutIT {
         Client held = app.send("GET /next");
         app.awaitCounts(1, 0);
         assertThat(app.script().starts()).hasSize(1);
-        app.script().open("work");
+        app.script().unblock("work");
 
         assertThat(slow.finish().header("X-Version")).isEqualTo("v1");
         assertThat(held.finish().header("X-Version")).isEqualTo("v2");
@@ -74,13 +74,13 @@ class RolloutIT {
     @Test
     void editsThatComeFasterThanTheAppStartsDoNotStarveItsRequests() throws Exception {
         App app = wakeline.app("edited", "rollout: recreate");
-        app.script().shut("start");
+        app.script().block("start");
         Client held = app.send("GET /x");
         await().until(() -> app.script().starts().size() == 1);
 
         app.deploy("v2");
         app.deploy("v3");
-        app.script().open("start");
+        app.script().unblock("start");
 
         assertThat(held.finish().header("X-Version")).isEqualTo("v1");
         await().until(() -> "v3".equals(app.get("/x").header("X-Version")));
@@ -101,20 +101,20 @@ class RolloutIT {
     @Test
     void aRequestThatNeverEndsHoldsUpRecreateOnlyForTheStopTimeout() throws Exception {
         App app = wakeline.app("stuck", "rollout: recreate", "stop-timeout: 1s");
-        app.script().shut("work");
+        app.script().block("work");
         try (Client endless = app.send("POST /slow", "Content-Length: 0", "X-Script: pass work")) {
             await().until(() -> !app.script().received().isEmpty());
 
             app.deploy("v2");
 
-            assertThat(endless.finish().verdict()).isEqualTo("502 upstream-failed");
+            assertThat(endless.finish().statusAndOutcome()).isEqualTo("502 upstream-failed");
             assertThat(app.get("/next").header("X-Version")).isEqualTo("v2");
         }
     }
 
     @Test
     void aRevisionThatWasEditedWhileWakelineWasStoppedKeepsTheTraffic(@TempDir Path folder) throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         String v1 = "apps:\n  api:\n    hosts: api.test\n    revisions:\n      v1: {command: "
                 + new JsonArray(script.command("v1")) + "}\n";
         Path file = Files.writeString(folder.resolve("wakeline.yaml"), v1);
@@ -135,11 +135,11 @@ class RolloutIT {
     @Test
     void aNewRevisionThatStartsMoreSlowlyThanItsTimeoutProvesItselfWhileTheAppSleeps() throws Exception {
         App app = wakeline.app("patient", "timeout: 1ms");
-        app.script().shut("start");
+        app.script().block("start");
 
         app.deploy("v2");
         await().until(() -> app.script().starts().size() == 1);
-        app.script().open("start");
+        app.script().unblock("start");
 
         await().untilAsserted(() -> assertThat(states(app)).isEqualTo(Map.of("patient", "awake 100")));
     }
@@ -187,7 +187,7 @@ class RolloutIT {
 
     @Test
     void aFailedRevisionStaysPassedOverAfterARestartAndDamagedStateIsReported(@TempDir Path folder) throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         String v1 = "apps:\n  api:\n    hosts: api.test\n    revisions:\n      v1: {command: "
                 + new JsonArray(script.command("v1")) + "}\n";
         Files.writeString(

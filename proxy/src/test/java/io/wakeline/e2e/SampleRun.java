@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 
 import io.vertx.core.json.JsonArray;
 import java.io.IOException;
@@ -40,7 +40,8 @@ final class SampleRun implements AutoCloseable {
         this.build = build;
         folder = Files.createDirectory(parent.resolve(build.name()));
         Files.writeString(
-                folder.resolve("apps.yaml"), CONFIG.formatted(new JsonArray(new Script(folder).command("v1"))));
+                folder.resolve("apps.yaml"),
+                CONFIG.formatted(new JsonArray(new ScriptedAppControl(folder).command("v1"))));
         wakeline = new Wakeline(build.wakeline(folder, "run", "apps.yaml", "--access-log", "access.log")
                 .with(List.of("--threads=1", "--drain-timeout=1s"))
                 .onFreePorts()

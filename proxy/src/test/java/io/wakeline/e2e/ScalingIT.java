@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -26,18 +26,19 @@ class ScalingIT {
     @Test
     void processesGoFromNoneToSeveralAndBack() throws Exception {
         App app = wakeline.app("tide", "max-scale: 3", "max-concurrency: 1");
-        app.script().shut("end");
+        app.script().block("end");
         assertThat(app.script().starts()).isEmpty();
 
         List<Client> clients = app.sendMany(5, "GET /long", "X-Script: pass end");
 
         app.awaitCounts(2, 3);
         await().untilAsserted(() -> assertThat(app.status().getString("reason")).endsWith("max-scale limits it to 3"));
-        assertThat(app.script().living()).hasSize(3);
+        assertThat(app.script().alive()).hasSize(3);
 
-        app.script().open("end");
+        app.script().unblock("end");
 
-        assertThat(clients.stream().map(client -> client.finish().verdict())).containsOnly("200");
+        assertThat(clients.stream().map(client -> client.finish().statusAndOutcome()))
+                .containsOnly("200");
         app.awaitAsleep();
         assertThat(app.script().starts()).hasSize(3);
     }
@@ -49,22 +50,22 @@ class ScalingIT {
         App app = pair("spare" + longer);
         List<Client> clients = new ArrayList<>();
         for (int i = 0; i < 2; i++) {
-            app.script().shut("gate" + i);
+            app.script().block("gate" + i);
             clients.add(app.send("POST /gate" + i, "Content-Length: 0"));
             await().until(() -> app.script().begun().size() == clients.size());
         }
         assertThat(app.script().begun()).doesNotHaveDuplicates();
         long spared = app.script().starts().get(longer);
         int its = app.script().begun().indexOf(String.valueOf(spared));
-        app.script().open("gate" + (1 - its));
-        assertThat(clients.get(1 - its).finish().verdict()).isEqualTo("200");
+        app.script().unblock("gate" + (1 - its));
+        assertThat(clients.get(1 - its).finish().statusAndOutcome()).isEqualTo("200");
 
         app.set("min-scale: 1");
 
-        await().until(() -> app.script().living().size() < 2);
-        assertThat(app.script().living()).containsExactly(spared);
-        app.script().open("gate" + its);
-        assertThat(clients.get(its).finish().verdict()).isEqualTo("200");
+        await().until(() -> app.script().alive().size() < 2);
+        assertThat(app.script().alive()).containsExactly(spared);
+        app.script().unblock("gate" + its);
+        assertThat(clients.get(its).finish().statusAndOutcome()).isEqualTo("200");
     }
 
     @Test
@@ -72,9 +73,9 @@ class ScalingIT {
         App app = wakeline.app("stuck", "progress-deadline: 2s", "command: exec sleep 600");
         long began = System.nanoTime();
 
-        assertThat(app.get("/").verdict()).isEqualTo("503 revision-failing");
+        assertThat(app.get("/").statusAndOutcome()).isEqualTo("503 revision-failing");
 
-        assertThat(Patience.since(began)).isGreaterThanOrEqualTo(Duration.ofSeconds(2));
+        assertThat(Waits.since(began)).isGreaterThanOrEqualTo(Duration.ofSeconds(2));
         assertThat(app.status().getMap()).containsEntry("state", "failed").containsEntry("desired", 0);
         assertThat(app.status().getString("reason")).contains("progress-deadline of 2s");
         await().until(() -> wakeline.running().log().contains("[stuck] stopped"));
@@ -82,20 +83,20 @@ class ScalingIT {
         app.set("progress-deadline: 10m");
         app.deploy("v2");
 
-        assertThat(app.get("/again").verdict()).isEqualTo("200");
+        assertThat(app.get("/again").statusAndOutcome()).isEqualTo("200");
     }
 
     @Test
     void anInstanceThatStopsListeningFailsNoPostAndIsReplaced() throws Exception {
         App app = pair("deaf");
-        Traffic traffic = new Traffic(app);
+        ContinuousPosts traffic = new ContinuousPosts(app);
         try (traffic) {
             app.script().starts().forEach(pid -> traffic.awaitMoreFrom(pid.toString()));
             // The kernel resets connections that a closing listener has not accepted, and no proxy can retry those.
-            app.script().shut("work");
+            app.script().block("work");
             await().until(() -> app.script().begun().size() == 3);
             long deaf = Long.parseLong(app.get("/leave").header("X-Version"));
-            app.script().open("work");
+            app.script().unblock("work");
 
             await().until(() -> app.script().starts().size() == 3 && !Jvm.isRunning(deaf));
             traffic.awaitMoreFrom(app.script().starts().get(2).toString());

@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  *   <li>{@code crash} ends the process
  * </ul>
  *
- * It echoes WebSocket messages, and has the {@link Gibibyte} paths. It passes the gate {@code start} before it listens and {@code accept} before each connection. A gate is a file in
+ * It echoes WebSocket messages, and has the {@link GibibyteBody} paths. It passes the gate {@code start} before it listens and {@code accept} before each connection. A gate is a file in
  * its folder, where it also keeps a journal of what it saw. Readiness probes, which ask for {@code /}, are left out.
  */
 final class ScriptedApp {
@@ -46,12 +46,12 @@ final class ScriptedApp {
     private void listen() throws IOException, InterruptedException {
         note("started " + ProcessHandle.current().pid());
         System.out.println("scripted app is starting");
-        pass("start");
+        awaitBarrier("start");
         int port = Integer.parseInt(System.getenv("PORT"));
         int backlog = Integer.parseInt(System.getenv().getOrDefault("BACKLOG", "4096"));
         try (ServerSocket server = new ServerSocket(port, backlog, InetAddress.getLoopbackAddress())) {
             while (true) {
-                pass("accept");
+                awaitBarrier("accept");
                 Socket socket = server.accept();
                 new Thread(() -> serve(socket)).start();
             }
@@ -69,8 +69,8 @@ final class ScriptedApp {
                 } else if ("websocket".equals(head.header("Upgrade"))) {
                     WebSocketEcho.serve(head, in, socket.getOutputStream());
                     return;
-                } else if (head.firstLine().contains(Gibibyte.PATH)) {
-                    Gibibyte.serve(head, in, socket.getOutputStream());
+                } else if (head.firstLine().contains(GibibyteBody.PATH)) {
+                    GibibyteBody.serve(head, in, socket.getOutputStream());
                 } else {
                     note("began " + head.firstLine());
                     Message request = head.readBody(in);
@@ -92,7 +92,7 @@ final class ScriptedApp {
                 String[] words = step.strip().split(" ", 2);
                 switch (words[0]) {
                     case "" -> {}
-                    case "pass" -> pass(words[1]);
+                    case "pass" -> awaitBarrier(words[1]);
                     case "pause" -> Thread.sleep(Long.parseLong(words[1]));
                     case "crash" -> Runtime.getRuntime().halt(1);
                     case "chunk" -> {
@@ -110,8 +110,8 @@ final class ScriptedApp {
         send(socket, chunked ? "0\r\n\r\n" : head + "Content-Length: " + echo.length() + "\r\n\r\n" + echo);
     }
 
-    private void pass(String gate) throws InterruptedException {
-        while (Files.exists(folder.resolve(gate + ".shut"))) {
+    private void awaitBarrier(String barrier) throws InterruptedException {
+        while (Files.exists(folder.resolve(barrier + ".shut"))) {
             Thread.sleep(20);
         }
     }

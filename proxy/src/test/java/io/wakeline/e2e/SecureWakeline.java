@@ -50,7 +50,7 @@ final class SecureWakeline implements BeforeAllCallback, AfterAllCallback {
 
     /** Waits until the server presents the pair for the host, on either version of TLS. */
     void awaitServing(String host, TestPair pair) {
-        Patience.await().ignoreExceptionsInstanceOf(IOException.class).untilAsserted(() -> {
+        Waits.await().ignoreExceptionsInstanceOf(IOException.class).untilAsserted(() -> {
             for (String version : List.of("TLSv1.2", "TLSv1.3")) {
                 try (TlsClient client =
                         new TlsClient(port, host, offer -> offer.setProtocols(new String[] {version}), pair)) {

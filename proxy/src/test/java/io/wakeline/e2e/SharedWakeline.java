@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -73,8 +73,8 @@ final class SharedWakeline implements BeforeAllCallback, AfterAllCallback {
     }
 
     /** Declares the app whole in one edit, since a later change of its command or environment is a rollout. */
-    App app(String name, Function<Script, JsonObject> settings) throws IOException {
-        Script script = new Script(Files.createDirectory(folder.resolve(name)));
+    App app(String name, Function<ScriptedAppControl, JsonObject> settings) throws IOException {
+        ScriptedAppControl script = new ScriptedAppControl(Files.createDirectory(folder.resolve(name)));
         JsonObject declaration = JsonObject.of("hosts", name + ".test", "command", script.command("v1"));
         edit(all -> all.put(name, declaration.mergeIn(settings.apply(script))));
         return new App(this, name, script);
@@ -83,7 +83,7 @@ final class SharedWakeline implements BeforeAllCallback, AfterAllCallback {
     /** Adds an app that is played by a server of the test's own, and wakes it before the settings apply. */
     App awakeAppOn(int port, String name, String... settings) throws IOException {
         App app = app(name, "port: " + port, "command: true", "stop-command: true");
-        assertThat(app.get("/").verdict()).isEqualTo("200");
+        assertThat(app.get("/").statusAndOutcome()).isEqualTo("200");
         app.set(settings);
         return app;
     }

@@ -1,7 +1,7 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
-import static io.wakeline.e2e.Patience.since;
+import static io.wakeline.e2e.Waits.await;
+import static io.wakeline.e2e.Waits.since;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,15 +31,15 @@ class SleepingIT {
             """)
     void anExchangeThreeTimesSleepAfterCompletesAndOnlyThenIsTheAppIdle(String name, String script) throws Exception {
         App app = wakeline.app(name, "sleep-after: 1s");
-        app.script().shut("end");
+        app.script().block("end");
         Client client = app.send("GET /long", "X-Script: " + script + ", pass end");
         await().until(() -> !app.script().received().isEmpty());
-        await().during(ofSeconds(3)).until(() -> app.script().living().size() == 1);
+        await().during(ofSeconds(3)).until(() -> app.script().alive().size() == 1);
 
         long beforeItsEnd = System.nanoTime();
-        app.script().open("end");
+        app.script().unblock("end");
 
-        assertThat(client.finish().verdict()).isEqualTo("200");
+        assertThat(client.finish().statusAndOutcome()).isEqualTo("200");
         app.awaitAsleep();
         assertThat(since(beforeItsEnd)).isGreaterThanOrEqualTo(ofSeconds(1));
         assertThat(app.script().starts()).hasSize(1);
@@ -58,7 +58,7 @@ class SleepingIT {
                                 .finish(),
                         any -> true);
 
-        assertThat(response.verdict()).isEqualTo("200");
+        assertThat(response.statusAndOutcome()).isEqualTo("200");
         assertThat(app.script().begun()).containsExactly("POST /race HTTP/1.1");
         assertThat(app.script().starts()).hasSizeBetween(1, 2);
     }
@@ -68,14 +68,14 @@ class SleepingIT {
         String slowStop = "touch stopping; while [ -e stop.shut ]; do sleep 0.1; done";
         App app = wakeline.app(
                 "stopping", "sleep-after: 1s", "stop-command: " + slowStop, "dir: stopping", "stop-timeout: 3s");
-        app.script().shut("stop");
+        app.script().block("stop");
         app.awake();
         await().until(() -> Files.exists(app.script().folder().resolve("stopping")));
 
         Client client = app.send("POST /late", "Content-Length: 2").send("hi");
-        app.script().open("stop");
+        app.script().unblock("stop");
 
-        assertThat(client.finish().verdict()).isEqualTo("200");
+        assertThat(client.finish().statusAndOutcome()).isEqualTo("200");
         assertThat(app.script().starts()).hasSize(2);
     }
 
@@ -83,11 +83,11 @@ class SleepingIT {
     void anOpenConnectionWithNoRequestDoesNotKeepAnAppAwake() throws Exception {
         App app = wakeline.app("kept-alive", "sleep-after: 1s");
         try (Client client = app.send("GET /first")) {
-            assertThat(client.response().verdict()).isEqualTo("200");
+            assertThat(client.response().statusAndOutcome()).isEqualTo("200");
 
             app.awaitAsleep();
 
-            assertThat(client.request("GET /second", app.host()).response().verdict())
+            assertThat(client.request("GET /second", app.host()).response().statusAndOutcome())
                     .isEqualTo("200");
         }
         assertThat(app.script().starts()).hasSize(2);

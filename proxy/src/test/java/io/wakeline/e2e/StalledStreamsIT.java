@@ -37,10 +37,10 @@ class StalledStreamsIT {
     @EnumSource(Protocol.class)
     void aThousandStalledDownloadsAreSlowedAndNoneIsCut(Protocol protocol) throws Exception {
         try (FakeInstance instance = new FakeInstance(WITH_LARGER_HEAP, "download-" + protocol, protocol);
-                Http2Peer stalled = withShutWindows()) {
-            List<Talk> atApp = new ArrayList<>();
+                Http2RawConnection stalled = withShutWindows()) {
+            List<RawExchange> atApp = new ArrayList<>();
             for (int i = 0; i < STREAMS; i++) {
-                stalled.stream(instance.host()).say("GET /big");
+                stalled.stream(instance.host()).sendHeadOnly("GET /big");
             }
             for (int i = 0; i < STREAMS; i++) {
                 atApp.add(instance.next().begin("200"));
@@ -56,7 +56,7 @@ class StalledStreamsIT {
     @Test
     void aThousandStalledUploadsOnOneConnectionAreSlowedAndNoneIsRefused() throws Exception {
         try (FakeInstance instance = new FakeInstance(WAKELINE, "narrow", Protocol.H2C);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1000);
             // More than the narrow window, and too little to have been given back yet.
             Http2Stream early =
@@ -77,17 +77,17 @@ class StalledStreamsIT {
             early.close();
             uploads.forEach(Http2Stream::close);
             peer.stream(instance.host()).begin("POST /alone");
-            Patience.await().until(() -> peer.settings().get(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE) == 65_535);
+            Waits.await().until(() -> peer.settings().get(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE) == 65_535);
         }
     }
 
     @Test
     void stalledUploadsPastTheMemoryAreRefusedAndAnotherClientsPausedDownloadIsNot() throws Exception {
-        List<Http2Peer> greedy = new ArrayList<>();
+        List<Http2RawConnection> greedy = new ArrayList<>();
         try (FakeInstance instance = new FakeInstance(WAKELINE, "upload", Protocol.H2C);
-                Http2Peer patient = connect()) {
+                Http2RawConnection patient = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1);
-            Http2Stream paused = patient.stream(instance.host()).say("GET /video");
+            Http2Stream paused = patient.stream(instance.host()).sendHeadOnly("GET /video");
             Http2Stream video = instance.nextStream().begin("200");
             int sent = video.offer(FRAME.repeat(64), Duration.ofMillis(200));
             List<Http2Stream> uploads = new ArrayList<>();
@@ -104,14 +104,14 @@ class StalledStreamsIT {
             push(uploads);
 
             Message head = uploads.get(0).head();
-            assertThat(head.verdict()).isEqualTo("503 queue-full");
+            assertThat(head.statusAndOutcome()).isEqualTo("503 queue-full");
             assertThat(uploads.get(0).rest().body()).contains("wait for a slow reader");
             video.end();
-            assertThat(paused.head().verdict()).isEqualTo("200");
+            assertThat(paused.head().statusAndOutcome()).isEqualTo("200");
             assertThat(paused.rest().body().length()).isEqualTo(sent);
             assertServed(WAKELINE, instance);
         } finally {
-            for (Http2Peer peer : greedy) {
+            for (Http2RawConnection peer : greedy) {
                 peer.close();
             }
         }
@@ -121,12 +121,12 @@ class StalledStreamsIT {
     @Test
     void manyUnansweredUploadsAllArrive() throws Exception {
         try (FakeInstance instance = new FakeInstance(WAKELINE, "replay", Protocol.H2C);
-                Http2Peer peer = connect()) {
+                Http2RawConnection peer = connect()) {
             String body = FRAME.repeat(10);
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 20);
             for (int i = 0; i < 600; i++) {
                 peer.stream(instance.host()).begin("POST /big").send(body).end();
-                Talk atApp = instance.next();
+                RawExchange atApp = instance.next();
                 atApp.head();
                 assertThat(atApp.rest().body().length()).isEqualTo(body.length());
             }
@@ -137,13 +137,13 @@ class StalledStreamsIT {
     @Test
     void largeHeadsInFlightAreRefusedPastTheMemoryAndOrdinaryOnesAreNot() throws Exception {
         try (FakeInstance instance = new FakeInstance(WAKELINE, "heads", Protocol.HTTP1);
-                Http2Peer first = connect();
-                Http2Peer second = connect()) {
+                Http2RawConnection first = connect();
+                Http2RawConnection second = connect()) {
             assertServed(WAKELINE, instance);
             Http2Stream last = null;
             for (int i = 0; i < 1300; i++) {
-                Http2Peer peer = i % 2 == 0 ? first : second;
-                last = peer.stream(instance.host()).say("GET /a", "x-large: " + "v".repeat(60 * 1024));
+                Http2RawConnection peer = i % 2 == 0 ? first : second;
+                last = peer.stream(instance.host()).sendHeadOnly("GET /a", "x-large: " + "v".repeat(60 * 1024));
                 peer.ping();
             }
 
@@ -156,41 +156,42 @@ class StalledStreamsIT {
     }
 
     /** Offers each stream 256 KiB, a frame at a time, as far as its window takes them. */
-    private static void push(List<? extends Talk> streams) throws InterruptedException {
+    private static void push(List<? extends RawExchange> streams) throws InterruptedException {
         for (int round = 0; round < FRAMES; round++) {
-            Set<Http2Peer> peers = new HashSet<>();
-            for (Talk talk : streams) {
-                if (talk instanceof Http2Stream stream) {
+            Set<Http2RawConnection> peers = new HashSet<>();
+            for (RawExchange exchange : streams) {
+                if (exchange instanceof Http2Stream stream) {
                     stream.offer(FRAME, Duration.ZERO);
                     peers.add(stream.peer());
                 } else {
-                    talk.send(FRAME);
+                    exchange.send(FRAME);
                 }
             }
-            for (Http2Peer peer : peers) {
+            for (Http2RawConnection peer : peers) {
                 peer.ping();
             }
         }
     }
 
     private static void assertServed(SharedWakeline wakeline, FakeInstance instance) throws Exception {
-        try (Http2Peer other = Http2Peer.connect(wakeline.running().port())) {
+        try (Http2RawConnection other =
+                Http2RawConnection.connect(wakeline.running().port())) {
             String body = FRAME.repeat(32);
-            Http2Stream client = other.stream(instance.host()).say("GET /other");
-            Talk atApp = instance.next();
+            Http2Stream client = other.stream(instance.host()).sendHeadOnly("GET /other");
+            RawExchange atApp = instance.next();
             new Thread(() -> atApp.begin("200").send(body).end()).start();
-            assertThat(client.head().verdict()).isEqualTo("200");
+            assertThat(client.head().statusAndOutcome()).isEqualTo("200");
             assertThat(client.rest().body().length()).isEqualTo(body.length());
         }
     }
 
-    private static Http2Peer connect() throws IOException {
-        return Http2Peer.connect(WAKELINE.running().port());
+    private static Http2RawConnection connect() throws IOException {
+        return Http2RawConnection.connect(WAKELINE.running().port());
     }
 
-    private static Http2Peer withShutWindows() throws IOException {
-        String greeting = Http2Peer.greeting(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 0));
-        return Http2Peer.open(WITH_LARGER_HEAP.running().port(), Http2Frame.PREFACE + greeting)
+    private static Http2RawConnection withShutWindows() throws IOException {
+        String greeting = Http2RawConnection.greeting(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 0));
+        return Http2RawConnection.open(WITH_LARGER_HEAP.running().port(), Http2Frame.PREFACE + greeting)
                 .reading();
     }
 }

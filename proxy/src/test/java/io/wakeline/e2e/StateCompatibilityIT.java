@@ -2,7 +2,7 @@ package io.wakeline.e2e;
 
 import static io.wakeline.e2e.Build.CURRENT;
 import static io.wakeline.e2e.Build.RELEASED;
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -31,8 +31,8 @@ class StateCompatibilityIT {
 
     @Test
     void aFailedRevisionStaysPassedOverAndIsNotTriedAgain() throws Exception {
-        Script failing = new Script(Files.createDirectory(folder.resolve("failing")));
-        failing.shut("start");
+        ScriptedAppControl failing = new ScriptedAppControl(Files.createDirectory(folder.resolve("failing")));
+        failing.block("start");
         configure("api: {hosts: api.test, revisions: {v1: {command: %s}, v2: {command: %s, progress-deadline: 1s}}}"
                 .formatted(command(), new JsonArray(failing.command("v2"))));
         try (Wakeline released = start(RELEASED)) {
@@ -139,14 +139,14 @@ class StateCompatibilityIT {
     }
 
     private static void callJob(Wakeline wakeline) {
-        assertThat(wakeline.get("job.test", "/x").verdict()).isEqualTo("200");
+        assertThat(wakeline.get("job.test", "/x").statusAndOutcome()).isEqualTo("200");
         await().alias("the scaler has seen the call")
                 .until(() ->
                         wakeline.admin().revision("job").getString("reason").contains("idle for"));
     }
 
     private JsonArray command() {
-        return new JsonArray(new Script(folder).command("v1"));
+        return new JsonArray(new ScriptedAppControl(folder).command("v1"));
     }
 
     private void configure(String... apps) throws IOException {

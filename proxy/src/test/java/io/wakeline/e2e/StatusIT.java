@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -37,7 +37,7 @@ class StatusIT {
     @Test
     void oneAppTellsWhatWokeItAndKeepsSecretsAndEscapesOut() throws Exception {
         App app = wakeline.app("shop", "timeout: 7m", "env: TOKEN=hunter2");
-        assertThat(app.get("/cart?key=hunter2", "User-Agent: bot\u009b2J").verdict())
+        assertThat(app.get("/cart?key=hunter2", "User-Agent: bot\u009b2J").statusAndOutcome())
                 .isEqualTo("200");
         await().until(() ->
                 wakeline.admin().get("/api/v1/activity?app=shop").body().contains("GET shop.test"));

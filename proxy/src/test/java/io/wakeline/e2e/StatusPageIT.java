@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
@@ -26,7 +26,8 @@ class StatusPageIT {
             browser.open(page);
             browser.awaitText("0 of 1002", "902 more", "local (leader)");
 
-            assertThat(shop.get("/x", "User-Agent: " + MARKUP).verdict()).isEqualTo("200");
+            assertThat(shop.get("/x", "User-Agent: " + MARKUP).statusAndOutcome())
+                    .isEqualTo("200");
             browser.awaitText("1 of 1002", "GET shop.test/x from 127.0.0.1 (" + MARKUP + ")");
             await().until(() -> browser.ask("document.querySelectorAll('#starts .stages i').length")
                     .equals(3L));

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,7 +41,8 @@ class TelemetryIT {
     private Invocation run(String... flags) throws IOException {
         Files.writeString(
                 folder.resolve("wakeline.yaml"),
-                "apps: {shop: {hosts: shop.test, command: " + new JsonArray(new Script(folder).command("v1")) + "}}");
+                "apps: {shop: {hosts: shop.test, command: "
+                        + new JsonArray(new ScriptedAppControl(folder).command("v1")) + "}}");
         return Invocation.wakeline(folder, "run").onFreePorts().with(List.of(flags));
     }
 
@@ -127,7 +128,7 @@ class TelemetryIT {
                         "OTEL_EXPORTER_OTLP_ENDPOINT",
                         "http://127.0.0.1:" + collector.getAddress().getPort())
                 .env("OTEL_BSP_SCHEDULE_DELAY", "100"))) {
-            seen = Script.seenByApp(wakeline.get("shop.test", "/cart?key=hunter2", PARENT))
+            seen = ScriptedAppControl.seenByApp(wakeline.get("shop.test", "/cart?key=hunter2", PARENT))
                     .header("traceparent");
             await().until(() -> spans.size() == 2);
         } finally {
@@ -158,7 +159,8 @@ class TelemetryIT {
                 .env("OTEL_PROPAGATORS", "B3, xray")
                 .env("OTEL_TRACES_EXPORTER", "otlp,console")
                 .env("OTEL_TRACES_SAMPLER", "jaeger_remote"))) {
-            Message seen = Script.seenByApp(wakeline.get("shop.test", "/x", "b3: " + TRACE + "-b7ad6b7169203331-1"));
+            Message seen = ScriptedAppControl.seenByApp(
+                    wakeline.get("shop.test", "/x", "b3: " + TRACE + "-b7ad6b7169203331-1"));
 
             assertThat(seen.header("b3")).startsWith(TRACE + "-").doesNotContain("b7ad6b7169203331");
             assertThat(wakeline.log()).contains("OTEL_PROPAGATORS: 'xray'", "'console'", "'jaeger_remote'");

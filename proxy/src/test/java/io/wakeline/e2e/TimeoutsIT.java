@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.since;
+import static io.wakeline.e2e.Waits.since;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -38,7 +38,7 @@ class TimeoutsIT {
 
         try (Client client = app.send("GET /x", "X-Script: chunk, pause 600000")) {
             Message head = client.head();
-            assertThat(head.verdict()).isEqualTo("200");
+            assertThat(head.statusAndOutcome()).isEqualTo("200");
             client.assertCut(head);
         }
 
@@ -49,7 +49,8 @@ class TimeoutsIT {
     private static void assertOnlyTheBriefTimesOut(App brief, App patient, String verdict) {
         long sent = System.nanoTime();
         try (Client first = patient.send("GET /slow", "X-Script: pause 600000")) {
-            assertThat(brief.get("/slow", "X-Script: pause 600000").verdict()).isEqualTo(verdict);
+            assertThat(brief.get("/slow", "X-Script: pause 600000").statusAndOutcome())
+                    .isEqualTo(verdict);
 
             assertThat(since(sent)).isGreaterThanOrEqualTo(ofSeconds(1));
             brief.awaitCounts(0, 0);

@@ -42,7 +42,7 @@ final class TlsClient implements AutoCloseable {
                 };
             }
         };
-        plain.setSoTimeout((int) Patience.LIMIT.toMillis());
+        plain.setSoTimeout((int) Waits.LIMIT.toMillis());
         socket = (SSLSocket) trusting(trusted).getSocketFactory().createSocket(plain, "127.0.0.1", port, false);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setServerNames(host.isEmpty() ? List.of() : List.of(new SNIHostName(host)));

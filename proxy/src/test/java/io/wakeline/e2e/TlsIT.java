@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -51,7 +51,7 @@ class TlsIT {
                 .build();
         HttpRequest request = HttpRequest.newBuilder(URI.create("https://localhost:" + wakeline.port() + "/" + name))
                 .POST(HttpRequest.BodyPublishers.ofString("x".repeat(1_000_000)))
-                .timeout(Patience.LIMIT)
+                .timeout(Waits.LIMIT)
                 .build();
 
         HttpResponse<String> response = client.send(request, HttpResponse.BodyHandlers.ofString());
@@ -93,7 +93,7 @@ class TlsIT {
             assertThat(wakeline.shared().running().log()).containsOnlyOnce(message);
             assertThat(early.send("GET / HTTP/1.1\r\nHost: none\r\n\r\n")
                             .response()
-                            .verdict())
+                            .statusAndOutcome())
                     .isEqualTo("404 no-route");
         }
     }
@@ -103,7 +103,7 @@ class TlsIT {
         int before = wakeline.shared().running().log().length();
         Message answer =
                 new Client(wakeline.port()).request("GET /", "localhost").finish();
-        assertThat(answer.verdict()).isEqualTo("400 bad-request");
+        assertThat(answer.statusAndOutcome()).isEqualTo("400 bad-request");
         assertThat(answer.body()).contains("Use https://");
         for (String bytes : List.of("", "\26\3\1\0\100cut short", "\26\3\1\0\4\1\0\0\0", "\0\1\2\3\4\5\6")) {
             new Client(wakeline.port()).send(bytes).close();

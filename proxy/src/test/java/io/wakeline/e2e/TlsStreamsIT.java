@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -161,7 +161,7 @@ class TlsStreamsIT {
         assertThat(stalledAt).isLessThan(LARGE / 2);
         // More than was buffered, so the flow has resumed.
         assertThat(threads.submit(() -> in.readNBytes((int) stalledAt + 2 * PIECE).length))
-                .succeedsWithin(Patience.LIMIT)
+                .succeedsWithin(Waits.LIMIT)
                 .isEqualTo((int) stalledAt + 2 * PIECE);
     }
 
@@ -175,7 +175,7 @@ class TlsStreamsIT {
     private void request(String version, String line, String fields) throws Exception {
         client = new TlsClient(wakeline.port(), "", offer -> offer.setProtocols(new String[] {version}), pair);
         client.send(line + "\r\nHost: " + app.host() + "\r\n" + fields + "\r\n");
-        instance = Objects.requireNonNull(arrivals.poll(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS));
+        instance = Objects.requireNonNull(arrivals.poll(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS));
     }
 
     private void reply(String text) throws IOException {
@@ -184,7 +184,7 @@ class TlsStreamsIT {
 
     /** Answers a readiness probe, and hands any other request to the test. */
     private boolean greet(Socket socket) throws IOException {
-        socket.setSoTimeout((int) Patience.LIMIT.toMillis());
+        socket.setSoTimeout((int) Waits.LIMIT.toMillis());
         if (!Message.readHead(socket.getInputStream()).firstLine().startsWith("GET / ")) {
             return arrivals.add(socket);
         }

@@ -25,7 +25,7 @@ class UnreadOutputIT {
 
     @Test
     void linesAreDroppedAndCountedAndWakesMetricsAndSigtermGoOn() throws Exception {
-        Script script = new Script(folder);
+        ScriptedAppControl script = new ScriptedAppControl(folder);
         List<String> noisy = new ArrayList<>(List.of("sh", "-c", "seq 40000; exec \"$@\"", "sh"));
         noisy.addAll(script.command("noisy"));
         Files.writeString(
@@ -41,14 +41,14 @@ class UnreadOutputIT {
             int port = announcedPort(output);
             Admin admin = new Admin(announcedPort(output));
 
-            assertThat(get(port, "noisy.test").verdict()).isEqualTo("200");
-            assertThat(get(port, "quiet.test").verdict()).isEqualTo("200");
+            assertThat(get(port, "noisy.test").statusAndOutcome()).isEqualTo("200");
+            assertThat(get(port, "quiet.test").statusAndOutcome()).isEqualTo("200");
             assertThat(admin.get("/metrics").body()).containsPattern("\nwakeline_log_dropped_total [1-9]");
 
             process.toHandle().destroy(); // Process.destroy would close the pipe.
-            assertThat(process.waitFor(Patience.LIMIT.toSeconds(), SECONDS)).isTrue();
+            assertThat(process.waitFor(Waits.LIMIT.toSeconds(), SECONDS)).isTrue();
             assertThat(process.exitValue()).isZero();
-            assertThat(script.living()).isEmpty();
+            assertThat(script.alive()).isEmpty();
         } finally {
             process.destroyForcibly();
         }

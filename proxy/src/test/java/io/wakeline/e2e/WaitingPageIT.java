@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Tag;
@@ -17,11 +17,11 @@ class WaitingPageIT {
         App app = wakeline.app("shop", "waiting-page: 100ms");
         String url = "http://shop.test:" + wakeline.running().port() + "/cart?item=7#total";
         try (Browser browser = new Browser()) {
-            app.script().shut("start");
+            app.script().block("start");
             browser.open(url);
             browser.awaitText("waking up", "s so far");
             await().ignoreExceptions().until(() -> browser.text().matches("(?s).*\\b([4-9]|\\d\\d) s so far.*"));
-            app.script().open("start");
+            app.script().unblock("start");
 
             browser.awaitText("GET /cart?item=7 HTTP/1.1");
             assertThat(browser.ask("location.href")).isEqualTo(url);
@@ -30,7 +30,7 @@ class WaitingPageIT {
             browser.open("about:blank");
             app.set("sleep-after: 1s");
             app.awaitAsleep();
-            app.script().shut("start");
+            app.script().block("start");
             browser.open(url);
             await().ignoreExceptions()
                     .until(() ->

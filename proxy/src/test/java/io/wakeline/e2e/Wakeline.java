@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -126,7 +126,7 @@ final class Wakeline implements AutoCloseable {
     }
 
     int awaitExit() throws IOException, InterruptedException {
-        assertThat(process.waitFor(Patience.LIMIT.toSeconds(), SECONDS))
+        assertThat(process.waitFor(Waits.LIMIT.toSeconds(), SECONDS))
                 .as("Wakeline ended after SIGTERM. Its log:%n%s", log())
                 .isTrue();
         return process.exitValue();

@@ -15,14 +15,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class IgnoredRequestsTest {
-    private final Queues gates = new Queues(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
+    private final QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
 
     @Test
     void withNoInstanceOneIsAnsweredAndLeavesNoTrace() {
-        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
-        gates.leave("ignored", 0);
+        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
+        gates.remove("ignored", 0);
 
-        assertThat(gates.heard).isEmpty();
+        assertThat(gates.events).isEmpty();
         assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
     }
 
@@ -30,34 +30,34 @@ class IgnoredRequestsTest {
     void oneKeepsItsInstanceOnlyUntilItsResponseHasBegun() {
         gates.ready("one");
 
-        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
+        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
         assertThat(gates.queue.counts(1))
                 .isEqualTo(new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1)));
         gates.queue.excludeFromDrain(gates.entries.get("ignored"), 1);
 
         assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
-        assertThat(gates.enter("real", 1)).as("it still has the only slot").isEqualTo(AdmissionResult.HELD);
-        gates.leave("ignored", 2);
+        assertThat(gates.enqueue("real", 1)).as("it still has the only slot").isEqualTo(AdmissionResult.HELD);
+        gates.remove("ignored", 2);
         assertThat(gates.queue.counts(3_000_000).busy()).isEqualTo(Map.of("one", 1));
     }
 
     @Test
     void oneThatWaitsForASlotIsTurnedAwayWhenTheLastInstanceGoes() {
         gates.ready("one");
-        gates.enter("real", 0);
+        gates.enqueue("real", 0);
 
-        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.HELD);
+        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.HELD);
         assertThat(gates.queue.counts(1).held()).isZero();
         gates.ready();
 
-        assertThat(gates.heard).containsExactly("ignored IGNORED");
+        assertThat(gates.events).containsExactly("ignored IGNORED");
     }
 
     @Test
     void anAppThatIsBeingPutToSleepIsNotDown() {
         gates.queue.update(gates.workload(1, Optional.empty(), "one"), Set.of("one"), 0);
 
-        assertThat(gates.enter("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
+        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
         assertThat(gates.queue.isDown()).isFalse();
     }
 

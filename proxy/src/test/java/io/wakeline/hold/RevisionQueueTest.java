@@ -25,55 +25,55 @@ class RevisionQueueTest {
 
     @Test
     void theFirstHeldRequestAsksForTheWakeAndAllAreServedInOrder() {
-        Queues gates = new Queues(ONE_AT_A_TIME);
-        Stream.of("a", "b", "c").forEach(request -> gates.enter(request, 0));
+        QueueFixture gates = new QueueFixture(ONE_AT_A_TIME);
+        Stream.of("a", "b", "c").forEach(request -> gates.enqueue(request, 0));
 
         gates.ready("one");
-        gates.leave("a", 1);
-        assertThat(gates.enter("late", 1)).isEqualTo(AdmissionResult.HELD);
-        gates.leave("b", 2);
-        gates.leave("c", 3);
+        gates.remove("a", 1);
+        assertThat(gates.enqueue("late", 1)).isEqualTo(AdmissionResult.HELD);
+        gates.remove("b", 2);
+        gates.remove("c", 3);
 
-        assertThat(gates.heard).containsExactly("starved", "a one", "b one", "c one", "late one");
+        assertThat(gates.events).containsExactly("starved", "a one", "b one", "c one", "late one");
     }
 
     @Test
     void clientLeavingFreesItsPlace() {
-        Queues gates = new Queues(Settings.DEFAULTS.with(Keys.MAX_HELD, 1));
-        gates.enter("gone", 0);
-        assertThat(gates.enter("refused", 0)).isEqualTo(AdmissionResult.QUEUE_FULL);
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_HELD, 1));
+        gates.enqueue("gone", 0);
+        assertThat(gates.enqueue("refused", 0)).isEqualTo(AdmissionResult.QUEUE_FULL);
 
-        gates.leave("gone", 1);
-        gates.enter("next", 1);
+        gates.remove("gone", 1);
+        gates.enqueue("next", 1);
         gates.ready("one");
 
-        assertThat(gates.heard).containsExactly("starved", "starved", "next one");
+        assertThat(gates.events).containsExactly("starved", "starved", "next one");
     }
 
     @Test
     void aRequestGoesToTheLessBusyInstance() {
-        Queues gates = new Queues(Settings.DEFAULTS);
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
         gates.ready("one");
-        Stream.of("a", "b").forEach(request -> gates.enter(request, 0));
+        Stream.of("a", "b").forEach(request -> gates.enqueue(request, 0));
 
         gates.ready("one", "two");
-        Stream.of("c", "d").forEach(request -> gates.enter(request, 0));
+        Stream.of("c", "d").forEach(request -> gates.enqueue(request, 0));
 
         assertThat(gates.queue.counts(0).busy()).isEqualTo(Map.of("one", 2, "two", 2));
     }
 
     @Test
     void aNewInstanceTakesABacklogAtADoublingPaceUntilItIsGone() {
-        Queues gates = new Queues(Settings.DEFAULTS.with(Keys.TARGET, Optional.of(10.0)));
-        IntStream.range(0, 35).forEach(i -> gates.enter("r" + i, 0));
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.TARGET, Optional.of(10.0)));
+        IntStream.range(0, 35).forEach(i -> gates.enqueue("r" + i, 0));
         List<Integer> inFlight = new ArrayList<>();
 
         gates.ready("one");
         for (int second = 0; second < 2; second++) {
             inFlight.add(gates.queue.counts(0).inFlight());
-            gates.queue.raiseSlowStartLimit(gates.paced.get(second), 0);
+            gates.queue.raiseSlowStartLimit(gates.slowStarted.get(second), 0);
         }
-        IntStream.range(0, 100).forEach(i -> gates.enter("later" + i, 0));
+        IntStream.range(0, 100).forEach(i -> gates.enqueue("later" + i, 0));
 
         assertThat(inFlight).containsExactly(10, 20);
         assertThat(gates.queue.counts(0).inFlight()).isEqualTo(135);
@@ -81,34 +81,34 @@ class RevisionQueueTest {
 
     @Test
     void aRefusedRequestReturnsToTheHeadOfTheLine() {
-        Queues gates = new Queues(ONE_AT_A_TIME);
+        QueueFixture gates = new QueueFixture(ONE_AT_A_TIME);
         gates.ready("one");
-        gates.enter("first", 0);
-        gates.enter("second", 0);
+        gates.enqueue("first", 0);
+        gates.enqueue("second", 0);
 
         gates.queue.requeue(gates.entries.get("first"), true, 0);
         gates.ready("one", "two");
 
-        assertThat(gates.heard).containsExactly("one unreachable", "starved", "first two");
+        assertThat(gates.events).containsExactly("one unreachable", "starved", "first two");
     }
 
     @Test
     void requestsThatComeByOutdatedRoutesAreSentOnAndTheOthersKeepTheirPlaces() {
-        Queues gates = new Queues(ONE_AT_A_TIME);
+        QueueFixture gates = new QueueFixture(ONE_AT_A_TIME);
         gates.ready("one");
-        gates.enter("running", 0);
-        gates.enter("waiting", 0);
+        gates.enqueue("running", 0);
+        gates.enqueue("waiting", 0);
         gates.queue.rerouteHeld(1, 0);
-        assertThat(gates.enter("late", 0)).isEqualTo(AdmissionResult.REMOVED);
-        gates.edition = 1;
-        gates.enter("preview", 0);
-        gates.enter("next", 0);
+        assertThat(gates.enqueue("late", 0)).isEqualTo(AdmissionResult.REMOVED);
+        gates.routeVersion = 1;
+        gates.enqueue("preview", 0);
+        gates.enqueue("next", 0);
 
         gates.queue.requeue(gates.entries.get("running"), true, 0);
         gates.ready("one", "two");
         gates.queue.requeue(gates.entries.get("preview"), false, 0);
 
-        assertThat(gates.heard)
+        assertThat(gates.events)
                 .containsExactly(
                         "waiting REMOVED",
                         "one unreachable",
@@ -120,59 +120,59 @@ class RevisionQueueTest {
 
     @Test
     void aDrainedInstanceTakesNothingNewAndSaysWhenItIsIdle() {
-        Queues gates = new Queues(Settings.DEFAULTS);
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
         gates.ready("one");
-        gates.enter("running", 0);
+        gates.enqueue("running", 0);
 
         gates.queue.update(gates.queue.workload(), Set.of("one"), 0);
-        assertThat(gates.enter("racing", 0)).isEqualTo(AdmissionResult.HELD);
-        gates.leave("running", 1);
+        assertThat(gates.enqueue("racing", 0)).isEqualTo(AdmissionResult.HELD);
+        gates.remove("running", 1);
         gates.queue.update(gates.queue.workload(), Set.of(), 0);
 
-        assertThat(gates.heard).containsExactly("starved", "drained", "racing one");
+        assertThat(gates.events).containsExactly("starved", "drained", "racing one");
     }
 
     @Test
     void aRevisionThatHasUsedUpTheSharedMemoryLeavesAnotherItsShare() {
         SharedBudget budget = new SharedBudget(4000);
-        Queues greedy = new Queues(Settings.DEFAULTS, budget);
-        Queues modest = new Queues(Settings.DEFAULTS, budget);
+        QueueFixture greedy = new QueueFixture(Settings.DEFAULTS, budget);
+        QueueFixture modest = new QueueFixture(Settings.DEFAULTS, budget);
 
         assertThat(held(greedy)).isEqualTo(35);
         assertThat(held(modest)).isEqualTo(5);
-        assertThat(modest.enter("more", 0)).isEqualTo(AdmissionResult.OVER_BUDGET);
+        assertThat(modest.enqueue("more", 0)).isEqualTo(AdmissionResult.OVER_BUDGET);
     }
 
     @Test
     void aBodyIsChargedAsItGrowsAndUntilItsRequestLeaves() {
-        Queues gates = new Queues(Settings.DEFAULTS, new SharedBudget(4000));
-        gates.enter("first", 0);
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS, new SharedBudget(4000));
+        gates.enqueue("first", 0);
         assertThat(gates.queue.chargeBody(gates.entries.get("first"), 9000))
                 .as("the request that wakes the revision")
                 .isTrue();
         gates.queue.chargeBody(gates.entries.get("first"), 3000);
-        gates.enter("second", 0);
+        gates.enqueue("second", 0);
         assertThat(gates.queue.chargeBody(gates.entries.get("second"), 800)).isTrue();
         assertThat(gates.queue.chargeBody(gates.entries.get("second"), 801)).isFalse();
 
-        gates.leave("first", 0);
-        gates.leave("second", 0);
+        gates.remove("first", 0);
+        gates.remove("second", 0);
         assertThat(held(gates)).isEqualTo(40);
     }
 
     @Test
     void whenMoreAreHeldThanThereAreSocketsTheRestFollowInOrder() {
-        Queues gates =
-                new Queues(Settings.DEFAULTS, new RequestBudgets(new SharedBudget(1 << 20), new SharedBudget(4)));
+        QueueFixture gates =
+                new QueueFixture(Settings.DEFAULTS, new RequestBudgets(new SharedBudget(1 << 20), new SharedBudget(4)));
         gates.spareSockets = true;
         for (String request : new String[] {"a", "b", "c", "d"}) {
-            assertThat(gates.enter(request, 0)).isEqualTo(AdmissionResult.HELD);
+            assertThat(gates.enqueue(request, 0)).isEqualTo(AdmissionResult.HELD);
         }
 
         gates.ready("one");
-        assertThat(gates.heard).containsExactly("starved", "a one", "b one");
-        gates.leave("b", 1);
-        assertThat(gates.heard).containsExactly("starved", "a one", "b one", "c one");
+        assertThat(gates.events).containsExactly("starved", "a one", "b one");
+        gates.remove("b", 1);
+        assertThat(gates.events).containsExactly("starved", "a one", "b one", "c one");
     }
 
     @ParameterizedTest
@@ -180,40 +180,41 @@ class RevisionQueueTest {
     @ValueSource(ints = 100)
     void aLineThatWaitsForSocketsMovesOnceAnotherRevisionFreesSome(Integer cap) {
         RequestBudgets budgets = new RequestBudgets(new SharedBudget(1 << 20), new SharedBudget(8));
-        Queues other = new Queues(Settings.DEFAULTS, budgets);
-        Queues gates = new Queues(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.ofNullable(cap)), budgets);
+        QueueFixture other = new QueueFixture(Settings.DEFAULTS, budgets);
+        QueueFixture gates =
+                new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.ofNullable(cap)), budgets);
         gates.spareSockets = true;
         other.ready("one");
-        List.of("x", "y", "z").forEach(request -> other.enter(request, 0));
-        List.of("endless", "a").forEach(request -> gates.enter(request, 0));
+        List.of("x", "y", "z").forEach(request -> other.enqueue(request, 0));
+        List.of("endless", "a").forEach(request -> gates.enqueue(request, 0));
 
         gates.ready("one");
-        gates.enter("b", 1);
-        assertThat(gates.heard).containsExactly("starved", "endless one");
+        gates.enqueue("b", 1);
+        assertThat(gates.events).containsExactly("starved", "endless one");
         assertThat(gates.retriesAsked).isOne();
         gates.queue.retryDispatch(2);
         assertThat(gates.retriesAsked).isEqualTo(2);
 
-        List.of("x", "y", "z").forEach(request -> other.leave(request, 3));
+        List.of("x", "y", "z").forEach(request -> other.remove(request, 3));
         gates.queue.retryDispatch(4);
-        assertThat(gates.heard).containsExactly("starved", "endless one", "a one", "b one");
+        assertThat(gates.events).containsExactly("starved", "endless one", "a one", "b one");
         assertThat(gates.retriesAsked).isEqualTo(2);
     }
 
-    private static long held(Queues gates) {
+    private static long held(QueueFixture gates) {
         return IntStream.range(0, 100)
-                .filter(i -> gates.enter("r" + i, 0) == AdmissionResult.HELD)
+                .filter(i -> gates.enqueue("r" + i, 0) == AdmissionResult.HELD)
                 .count();
     }
 
     @ParameterizedTest
     @CsvSource({"true, FAILING", "false, HELD"})
     void anObstacleEndsTheWaitOnlyWithFailFast(boolean failFast, AdmissionResult expected) {
-        Queues gates = new Queues(Settings.DEFAULTS.with(Keys.FAIL_FAST, failFast));
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.FAIL_FAST, failFast));
 
         gates.queue.update(gates.workload(1, Optional.of("crashed")), Set.of(), 0);
 
-        assertThat(gates.enter("a", 0)).isEqualTo(expected);
+        assertThat(gates.enqueue("a", 0)).isEqualTo(expected);
     }
 
     /** Milliseconds: + arrives, - ends, R reads the average concurrency and the arrivals since the last reading. */
@@ -224,7 +225,7 @@ class RevisionQueueTest {
         "+0 R1000 -1500 R2000, 1.0/1 0.5/0",
     })
     void totalsGiveTheAverageConcurrency(String events, String expected) {
-        Queues gates = new Queues(Settings.DEFAULTS);
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
         gates.ready("one");
         Deque<String> open = new ArrayDeque<>();
         List<String> readings = new ArrayList<>();
@@ -233,9 +234,9 @@ class RevisionQueueTest {
             long millis = Long.parseLong(event.substring(1));
             if (event.startsWith("+")) {
                 open.add(event);
-                gates.enter(event, millis);
+                gates.enqueue(event, millis);
             } else if (event.startsWith("-")) {
-                gates.leave(open.remove(), millis);
+                gates.remove(open.remove(), millis);
             } else {
                 RevisionCounts now = gates.queue.counts(millis * 1_000_000);
                 readings.add(
@@ -249,12 +250,12 @@ class RevisionQueueTest {
 
     @Test
     void fiftyShortRequestsBetweenTwoCollectionsAreAllCounted() {
-        Queues gates = new Queues(Settings.DEFAULTS);
+        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
         gates.ready("one");
 
         for (int i = 0; i < 50; i++) {
-            gates.enter("short", 10L * i);
-            gates.leave("short", 10L * i + 1);
+            gates.enqueue("short", 10L * i);
+            gates.remove("short", 10L * i + 1);
         }
 
         RevisionCounts counts = gates.queue.counts(1_000_000_000);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.wakeline.e2e.Message;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -18,13 +18,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 class BadInputTest {
     private static final String POST = "POST / HTTP/1.1\r\nHost: a\r\n";
     private static final String CHUNKED = "Transfer-Encoding: chunked\r\n";
-    private static final String INNER = Peer.requestHead("GET /inner");
+    private static final String INNER = RawConnection.requestHead("GET /inner");
     private static final String STATUS = "HTTP/1.1 200 OK\r\n";
 
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
-    /** An app's answer may have these, as {@link SimpleAppsTest} shows. */
+    /** An app's answer may have these, as {@link LooseHttpAppsTest} shows. */
     static Stream<String> looseFields() {
         return Stream.of(
                 "Content-Length: 5\r\nContent-Length: 5\r\n",
@@ -108,18 +108,18 @@ class BadInputTest {
     }
 
     private void expectRefusal(String request, int status, String named) throws Exception {
-        Peer client = rig.connect().send(request);
-        Patience.await()
+        RawConnection client = fixture.connect().send(request);
+        Waits.await()
                 .pollInterval(Duration.ofMillis(1))
-                .until(() -> client.hasInput() || rig.counts().arrivals() > 0);
-        assertThat(rig.counts().arrivals()).isZero();
+                .until(() -> client.hasInput() || fixture.counts().arrivals() > 0);
+        assertThat(fixture.counts().arrivals()).isZero();
 
         Message answer = client.message();
-        assertThat(answer.verdict()).isEqualTo(status + " bad-request");
+        assertThat(answer.statusAndOutcome()).isEqualTo(status + " bad-request");
         assertThat(answer.body()).contains(named);
         client.expectEnd();
-        assertThat(rig.outcome()).isEqualTo(status + " bad-request");
-        rig.expectNoFurtherOutcome();
+        assertThat(fixture.outcome()).isEqualTo(status + " bad-request");
+        fixture.expectNoFurtherOutcome();
     }
 
     static Stream<String> badChunks() {
@@ -145,31 +145,31 @@ class BadInputTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource("badChunks")
     void aMalformedChunkEndsTheRequestShortAndNothingAfterItPasses(String chunk) throws Exception {
-        Peer client = rig.connect().send(POST + CHUNKED + "\r\n" + Peer.chunk("good"));
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.connect().send(POST + CHUNKED + "\r\n" + RawConnection.chunk("good"));
+        RawConnection app = fixture.pod.accept();
         Message head = app.head();
 
         client.send(chunk + "0\r\n\r\n" + INNER);
         app.expectCut(head);
-        assertThat(client.message().verdict()).isEqualTo("400 bad-request");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("400 bad-request");
         client.expectEnd();
-        assertThat(rig.counts().arrivals()).isEqualTo(1);
+        assertThat(fixture.counts().arrivals()).isEqualTo(1);
     }
 
     @Test
     void aBadRequestInAPipelineIsRefusedInItsTurn() throws Exception {
-        Peer client = rig.connect().send(Peer.requestHead("GET /good") + "?\r\n\r\n" + INNER);
-        rig.pod.accept().serve();
+        RawConnection client = fixture.connect().send(RawConnection.requestHead("GET /good") + "?\r\n\r\n" + INNER);
+        fixture.pod.accept().serve();
 
-        assertThat(client.expect(Peer.OK).message().verdict()).isEqualTo("400 bad-request");
+        assertThat(client.expect(RawConnection.OK).message().statusAndOutcome()).isEqualTo("400 bad-request");
         client.expectEnd();
     }
 
     @Test
     void trailersCannotBringFramingOfTheirOwn() throws Exception {
-        rig.connect().send(POST + CHUNKED + "\r\n0\r\nContent-Length: 5\r\n" + CHUNKED + "X: y\r\n\r\n");
+        fixture.connect().send(POST + CHUNKED + "\r\n0\r\nContent-Length: 5\r\n" + CHUNKED + "X: y\r\n\r\n");
 
-        rig.pod.take().expect("0\r\nX: y\r\n\r\n");
+        fixture.pod.acceptRequest().expect("0\r\nX: y\r\n\r\n");
     }
 
     static Stream<String> badAnswers() {
@@ -192,42 +192,42 @@ class BadInputTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource("badAnswers")
     void aMalformedAnswerGives502AndIsNotRetried(String answer) throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().send(answer);
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().send(answer);
 
-        assertThat(client.head().verdict()).as("%.80s", answer).isEqualTo("502 upstream-failed");
-        rig.pod.expectNoCall();
+        assertThat(client.head().statusAndOutcome()).as("%.80s", answer).isEqualTo("502 upstream-failed");
+        fixture.pod.expectNoConnection();
     }
 
     /** RFC 9112, 5.1. */
     @Test
     void aBlankBeforeAColonIsRemovedFromAnAnswer() throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().send(STATUS + "Content-Length \t: 2\r\n\r\nok");
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().send(STATUS + "Content-Length \t: 2\r\n\r\nok");
 
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void halfAHeadGives502AndTheClientsConnectionGoesOn() throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().send(STATUS + "Content-Le").close();
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().send(STATUS + "Content-Le").close();
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
 
         client.request("GET /next");
-        rig.pod.accept().serve();
-        client.expect(Peer.OK);
+        fixture.pod.accept().serve();
+        client.expect(RawConnection.OK);
     }
 
     @ParameterizedTest(name = "{index}")
     @MethodSource("badChunks")
     void aMalformedChunkFromTheAppCutsTheResponse(String chunk) throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.take().send(STATUS + CHUNKED + "\r\n");
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().send(STATUS + CHUNKED + "\r\n");
         Message head = client.head();
 
         app.send(chunk + "0\r\n\r\n");
         client.expectCut(head);
-        assertThat(rig.outcome()).isEqualTo("200 stream-cut");
+        assertThat(fixture.outcome()).isEqualTo("200 stream-cut");
     }
 }

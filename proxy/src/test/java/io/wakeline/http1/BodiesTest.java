@@ -1,6 +1,6 @@
 package io.wakeline.http1;
 
-import static io.wakeline.http1.Peer.chunk;
+import static io.wakeline.http1.RawConnection.chunk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.e2e.Message;
@@ -17,7 +17,7 @@ class BodiesTest {
     private static final String CHUNKED = "Transfer-Encoding: chunked";
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
     @ParameterizedTest
     @CsvSource({
@@ -30,41 +30,45 @@ class BodiesTest {
         "GET, 304 Not Modified, Transfer-Encoding: chunked,"
     })
     void aResponseWithNoBodyEndsAtItsHead(String method, String status, String field, String length) throws Exception {
-        Peer client = rig.awake().request(method + " /");
-        Peer app = rig.pod.take().respond("103 Early Hints").respond(status, field);
+        RawConnection client = fixture.awake().request(method + " /");
+        RawConnection app =
+                fixture.pod.acceptRequest().respond("103 Early Hints").respond(status, field);
 
         assertThat(client.head().status()).isEqualTo(103);
         assertThat(client.head().header("Content-Length")).isEqualTo(length);
         client.request("GET /next");
         app.serve();
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void aBodyThatAnAppWronglyAddsIsNotTheNextAnswer() throws Exception {
-        Peer client = rig.awake().request("HEAD /");
-        rig.pod.take().send("HTTP/1.1 200 OK\r\n\r\nHTTP/1.1 500 Stray\r\n\r\n").expectEnd();
+        RawConnection client = fixture.awake().request("HEAD /");
+        fixture.pod
+                .acceptRequest()
+                .send("HTTP/1.1 200 OK\r\n\r\nHTTP/1.1 500 Stray\r\n\r\n")
+                .expectEnd();
         client.head();
 
         client.request("GET /next");
-        rig.pod.accept().serve();
-        client.expect(Peer.OK);
+        fixture.pod.accept().serve();
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void wakelinesOwnAnswerToHeadHasNoBody() throws Exception {
-        Peer client = rig.set("hosts=other.test").request("HEAD /").request("GET /");
+        RawConnection client = fixture.set("hosts=other.test").request("HEAD /").request("GET /");
 
-        assertThat(client.head().verdict()).isEqualTo("404 no-route");
+        assertThat(client.head().statusAndOutcome()).isEqualTo("404 no-route");
         assertThat(client.message().firstLine()).isEqualTo("HTTP/1.1 404 Not Found");
     }
 
     @Test
     void trailersPassBothWaysAfterAHold() throws Exception {
-        Peer client =
-                rig.request("POST /", CHUNKED, "Trailer: X-Sum").send("2;name=\"a b\"\r\nup\r\n0\r\nX-Sum: 1\r\n\r\n");
-        rig.awaitCounts(1, 0);
-        Peer app = rig.awake().pod.accept();
+        RawConnection client = fixture.request("POST /", CHUNKED, "Trailer: X-Sum")
+                .send("2;name=\"a b\"\r\nup\r\n0\r\nX-Sum: 1\r\n\r\n");
+        fixture.awaitCounts(1, 0);
+        RawConnection app = fixture.awake().pod.accept();
 
         assertThat(app.head().header("Trailer")).isEqualTo("X-Sum");
         app.expect(chunk("up") + "0\r\nX-Sum: 1\r\n\r\n");
@@ -75,24 +79,24 @@ class BodiesTest {
 
     @Test
     void anEventStreamsHeadAndEachEventArriveBeforeTheNextIsSent() throws Exception {
-        Peer client = rig.awake().request("GET /events");
-        Peer app = rig.pod.take().respond("200 OK", "Content-Type: text/event-stream", CHUNKED);
+        RawConnection client = fixture.awake().request("GET /events");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Type: text/event-stream", CHUNKED);
 
         assertThat(client.head().header("Content-Type")).isEqualTo("text/event-stream");
         for (int i = 0; i < 5; i++) {
             app.send(chunk("data: " + i + "\n\n"));
             client.expect(chunk("data: " + i + "\n\n"));
         }
-        rig.awaitCounts(0, 1);
+        fixture.awaitCounts(0, 1);
         client.close();
         app.expectEnd();
-        assertThat(rig.outcome()).isEqualTo("200 client-left");
+        assertThat(fixture.outcome()).isEqualTo("200 client-left");
     }
 
     @Test
     void bothBodiesCanFlowAtOnce() throws Exception {
-        Peer client = rig.awake().request("POST /", CHUNKED);
-        Peer app = rig.pod.take().respond("200 OK", CHUNKED);
+        RawConnection client = fixture.awake().request("POST /", CHUNKED);
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", CHUNKED);
         client.head();
 
         for (String piece : List.of(chunk("one"), chunk("two"), "0\r\n\r\n")) {
@@ -100,42 +104,42 @@ class BodiesTest {
             app.expect(piece).send(piece);
             client.expect(piece);
         }
-        assertThat(rig.outcome()).isEqualTo("200 served");
+        assertThat(fixture.outcome()).isEqualTo("200 served");
     }
 
     @Test
     void aResponseThatEndsWithItsConnectionIsChunkedForTheClient() throws Exception {
-        Peer client = rig.awake().request("GET /");
-        rig.pod.take().send("HTTP/1.0 200 OK\r\n\r\nall of it").close();
+        RawConnection client = fixture.awake().request("GET /");
+        fixture.pod.acceptRequest().send("HTTP/1.0 200 OK\r\n\r\nall of it").close();
 
         client.expect("HTTP/1.1 200 OK\r\n" + CHUNKED + "\r\n\r\n" + chunk("all of it") + "0\r\n\r\n");
         client.request("GET /next");
-        rig.pod.accept().serve();
-        client.expect(Peer.OK);
+        fixture.pod.accept().serve();
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void anAppThatDoesNotReadSlowsTheUpload() throws Exception {
-        Peer client = rig.awake().request("POST /", "Content-Length: 5000000000");
+        RawConnection client = fixture.awake().request("POST /", "Content-Length: 5000000000");
 
-        new Flood(client, Flood.BLOCK).stallsUntilReadBy(rig.pod.take());
+        new BulkSender(client, BulkSender.BLOCK).stallsUntilReadBy(fixture.pod.acceptRequest());
     }
 
     @Test
     void aHeldUploadIsSlowedAndLosesNothing() throws Exception {
-        Flood flood = new Flood(rig.request("POST /", "Content-Length: 5000000000"), Flood.BLOCK);
-        flood.awaitStall();
+        BulkSender sender = new BulkSender(fixture.request("POST /", "Content-Length: 5000000000"), BulkSender.BLOCK);
+        sender.awaitStall();
 
-        flood.stallsUntilReadBy(rig.awake().pod.take());
+        sender.stallsUntilReadBy(fixture.awake().pod.acceptRequest());
     }
 
     @Test
     void aClientThatDoesNotReadSlowsTheDownload() throws Exception {
-        Peer client = rig.awake().request("GET /");
-        Peer app = rig.pod.take().respond("200 OK", "Content-Length: 5000000000");
+        RawConnection client = fixture.awake().request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
         client.head();
 
-        new Flood(app, Flood.BLOCK).stallsUntilReadBy(client);
+        new BulkSender(app, BulkSender.BLOCK).stallsUntilReadBy(client);
     }
 
     @ParameterizedTest
@@ -147,8 +151,9 @@ class BodiesTest {
         "HTTP/1.0, X-Ends-With: close, true"
     })
     void aResponseThatIsCutNeverLooksComplete(String version, String framing, boolean reset) throws Exception {
-        Peer client = rig.awake().connect().send("GET / " + version + "\r\nHost: a\r\n\r\n");
-        Peer app = rig.pod.take().respond("200 OK", framing).send(chunk("half"));
+        RawConnection client = fixture.awake().connect().send("GET / " + version + "\r\nHost: a\r\n\r\n");
+        RawConnection app =
+                fixture.pod.acceptRequest().respond("200 OK", framing).send(chunk("half"));
         Message head = client.head();
 
         if (reset) {
@@ -157,19 +162,19 @@ class BodiesTest {
             app.close();
         }
         client.expectCut(head);
-        assertThat(rig.outcome()).isEqualTo("200 stream-cut");
-        rig.pod.expectNoCall();
+        assertThat(fixture.outcome()).isEqualTo("200 stream-cut");
+        fixture.pod.expectNoConnection();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"Content-Length: 100", CHUNKED})
     void anUploadThatIsCutNeverLooksComplete(String framing) throws Exception {
-        Peer client = rig.awake().request("POST /", framing).send(chunk("half"));
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.awake().request("POST /", framing).send(chunk("half"));
+        RawConnection app = fixture.pod.accept();
         Message head = app.head();
 
         client.halfClose();
         app.expectCut(head);
-        assertThat(rig.outcome()).isEqualTo("0 client-left");
+        assertThat(fixture.outcome()).isEqualTo("0 client-left");
     }
 }

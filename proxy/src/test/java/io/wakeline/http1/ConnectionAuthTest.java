@@ -2,7 +2,7 @@ package io.wakeline.http1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.e2e.Http2Peer;
+import io.wakeline.e2e.Http2RawConnection;
 import io.wakeline.e2e.Http2Stream;
 import io.wakeline.e2e.Message;
 import java.io.IOException;
@@ -23,32 +23,32 @@ class ConnectionAuthTest {
     private static final String[] CHALLENGE = {"www-authenticate: NTLM challenge", "content-length: 0"};
 
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
     /** Returns the app's end of the connection that has given the challenge. */
-    private Peer challenged(Peer client, String... more) throws IOException {
+    private RawConnection challenged(RawConnection client, String... more) throws IOException {
         client.request("GET /", with(FIRST_LEG, more));
-        Peer app = rig.pod.take().respond("401 Unauthorized", CHALLENGE);
+        RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", CHALLENGE);
         assertThat(client.message().status()).isEqualTo(401);
         return app;
     }
 
-    private Peer signedIn(Peer client, String... more) throws IOException {
-        Peer app = challenged(client, more);
+    private RawConnection signedIn(RawConnection client, String... more) throws IOException {
+        RawConnection app = challenged(client, more);
         servedOn(app, client, with(LAST_LEG, more));
         return app;
     }
 
-    private static void servedOn(Peer app, Peer client, String... fields) throws IOException {
+    private static void servedOn(RawConnection app, RawConnection client, String... fields) throws IOException {
         client.request("GET /own", fields);
         assertThat(app.serve().firstLine()).startsWith("GET /own");
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK);
     }
 
-    private void servedOnANewConnection(Peer client, String... fields) throws IOException {
+    private void servedOnANewConnection(RawConnection client, String... fields) throws IOException {
         client.request("GET /other", fields);
-        rig.pod.take().respond("200 OK", "Connection: close", "Content-Length: 0");
-        assertThat(client.message().verdict()).isEqualTo("200");
+        fixture.pod.acceptRequest().respond("200 OK", "Connection: close", "Content-Length: 0");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("200");
     }
 
     private static String[] with(String field, String... more) {
@@ -64,31 +64,31 @@ class ConnectionAuthTest {
                 "Proxy-Authorization: NTLM abc"
             })
     void aSignedInConnectionServesOnlyItsClientAndClosesWithIt(String credentials) throws Exception {
-        Peer client = rig.request("GET /", credentials);
-        Peer app = rig.pod.take().send(Peer.OK);
-        client.expect(Peer.OK);
+        RawConnection client = fixture.request("GET /", credentials);
+        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        client.expect(RawConnection.OK);
 
-        servedOnANewConnection(rig.connect());
+        servedOnANewConnection(fixture.connect());
         servedOn(app, client);
-        servedOnANewConnection(rig.connect());
+        servedOnANewConnection(fixture.connect());
         client.close();
         app.expectEnd();
     }
 
     @Test
     void credentialsCannotHideBehindOthers() throws Exception {
-        rig.request("GET /", "Authorization: Basic abc", "Authorization: NTLM abc");
+        fixture.request("GET /", "Authorization: Basic abc", "Authorization: NTLM abc");
 
-        assertThat(rig.pod.accept().serve().header("Authorization")).isEqualTo("Basic abc");
+        assertThat(fixture.pod.accept().serve().header("Authorization")).isEqualTo("Basic abc");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"reuse-connections=true", "reuse-connections=false"})
     void twoHandshakesAtOnceEachKeepTheirConnection(String setting) throws Exception {
-        Peer first = rig.set(setting).connect();
-        Peer second = rig.connect();
-        Peer firstApp = challenged(first);
-        Peer secondApp = challenged(second);
+        RawConnection first = fixture.set(setting).connect();
+        RawConnection second = fixture.connect();
+        RawConnection firstApp = challenged(first);
+        RawConnection secondApp = challenged(second);
 
         servedOn(firstApp, first, LAST_LEG);
         servedOn(secondApp, second, LAST_LEG);
@@ -96,26 +96,26 @@ class ConnectionAuthTest {
 
     @Test
     void aClientStaysWithItsInstanceUntilThatLeavesTheRotation() throws Exception {
-        Peer client = rig.connect();
-        Peer app = challenged(client);
-        Pod other = rig.newPod();
-        rig.ready(rig.pod, other);
+        RawConnection client = fixture.connect();
+        RawConnection app = challenged(client);
+        RawInstance other = fixture.newInstance();
+        fixture.ready(fixture.pod, other);
 
         for (int i = 0; i < 3; i++) {
             servedOn(app, client, LAST_LEG);
         }
-        rig.ready(other);
+        fixture.ready(other);
         app.expectEnd();
         client.request("GET /");
         other.accept().serve();
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void aClientStaysWithItsRevisionInASplit() throws Exception {
-        Peer client = rig.set("weight=50").connect();
-        Peer app = challenged(client);
-        rig.add("next", "weight=50").ready(rig.newPod());
+        RawConnection client = fixture.set("weight=50").connect();
+        RawConnection app = challenged(client);
+        fixture.add("next", "weight=50").ready(fixture.newInstance());
 
         for (int i = 0; i < 20; i++) {
             servedOn(app, client, LAST_LEG);
@@ -125,10 +125,10 @@ class ConnectionAuthTest {
     @Test
     @Tag("slow")
     void aSignInOutlastsThePoolsIdleTime() throws Exception {
-        Peer client = rig.connect();
-        Peer app = signedIn(client);
-        rig.request("GET /anonymous");
-        rig.pod.take().send(Peer.OK).expectEnd();
+        RawConnection client = fixture.connect();
+        RawConnection app = signedIn(client);
+        fixture.request("GET /anonymous");
+        fixture.pod.acceptRequest().send(RawConnection.OK).expectEnd();
 
         servedOn(app, client);
     }
@@ -136,33 +136,33 @@ class ConnectionAuthTest {
     @Test
     @Tag("slow")
     void anIdleSignInGivesWayAtAnAppThatServesOneConnectionAtATime() throws Exception {
-        rig.pod.serveWith(1);
-        rig.request("GET /", LAST_LEG).expect(Peer.OK);
+        fixture.pod.serveWith(1);
+        fixture.request("GET /", LAST_LEG).expect(RawConnection.OK);
 
-        rig.request("GET /").expect(Peer.OK);
+        fixture.request("GET /").expect(RawConnection.OK);
     }
 
     @Test
     void aRetryOfASignInIsNotSharedEither() throws Exception {
-        Peer client = rig.connect();
-        Peer app = challenged(client);
+        RawConnection client = fixture.connect();
+        RawConnection app = challenged(client);
         client.request("GET /", LAST_LEG);
         app.head();
         app.close();
-        Peer again = rig.pod.take().send(Peer.OK);
-        assertThat(client.message().verdict()).isEqualTo("200");
+        RawConnection again = fixture.pod.acceptRequest().send(RawConnection.OK);
+        assertThat(client.message().statusAndOutcome()).isEqualTo("200");
 
-        servedOnANewConnection(rig.connect());
+        servedOnANewConnection(fixture.connect());
         servedOn(again, client);
     }
 
     @Test
     void aChallengeThatComesDuringAnUploadKeepsBothConnections() throws Exception {
         String body = "x".repeat(100_000);
-        Peer client = rig.request("POST /", FIRST_LEG, "Content-Length: " + body.length());
-        Peer app = rig.pod.take().respond("401 Unauthorized", CHALLENGE);
+        RawConnection client = fixture.request("POST /", FIRST_LEG, "Content-Length: " + body.length());
+        RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", CHALLENGE);
         assertThat(client.message().header("Connection")).isNull();
-        Peer.meanwhile(() -> client.send(body).request("GET /own", LAST_LEG));
+        RawConnection.inBackground(() -> client.send(body).request("GET /own", LAST_LEG));
 
         assertThat(app.expect(body).serve().firstLine()).startsWith("GET /own");
     }
@@ -170,8 +170,8 @@ class ConnectionAuthTest {
     @Test
     void behindAProxyAConnectionLastsOnlyForOneClientsHandshake() throws Exception {
         String alice = "X-Forwarded-For: 127.0.0.8";
-        Peer proxy = rig.connect();
-        Peer app = challenged(proxy, alice);
+        RawConnection proxy = fixture.connect();
+        RawConnection app = challenged(proxy, alice);
 
         servedOnANewConnection(proxy, alice);
         servedOnANewConnection(proxy, LAST_LEG, "X-Forwarded-For: 127.0.0.9");
@@ -181,25 +181,25 @@ class ConnectionAuthTest {
 
     @Test
     void behindAProxyARefusalThatIsNoChallengeEndsTheConnection() throws Exception {
-        rig.request("GET /", LAST_LEG, "Via: 1.1 front");
+        fixture.request("GET /", LAST_LEG, "Via: 1.1 front");
 
-        rig.pod
-                .take()
+        fixture.pod
+                .acceptRequest()
                 .respond("401 Unauthorized", "WWW-Authenticate: Negotiate, NTLM", "Content-Length: 0")
                 .expectEnd();
     }
 
     @Test
     void anHttp2ClientCompletesTheHandshakeAndItsOtherStreamsInheritNothing() throws Exception {
-        try (Http2Peer client = Http2Peer.connect(rig.port())) {
-            Http2Stream first = client.stream("app.test").say("GET /", FIRST_LEG);
-            Peer app = rig.pod.take().respond("401 Unauthorized", CHALLENGE);
+        try (Http2RawConnection client = Http2RawConnection.connect(fixture.port())) {
+            Http2Stream first = client.stream("app.test").sendHeadOnly("GET /", FIRST_LEG);
+            RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", CHALLENGE);
             assertThat(first.verdict()).isEqualTo("401");
-            Http2Stream anonymous = client.stream("app.test").say("GET /");
-            rig.pod.accept().serve();
+            Http2Stream anonymous = client.stream("app.test").sendHeadOnly("GET /");
+            fixture.pod.accept().serve();
             assertThat(anonymous.verdict()).isEqualTo("200");
 
-            Http2Stream last = client.stream("app.test").say("GET /", LAST_LEG);
+            Http2Stream last = client.stream("app.test").sendHeadOnly("GET /", LAST_LEG);
             assertThat(app.serve().header("Authorization")).isEqualTo("NTLM last");
             assertThat(last.verdict()).isEqualTo("200");
             app.expectEnd();
@@ -208,13 +208,13 @@ class ConnectionAuthTest {
 
     @Test
     void anH2cAppsSignedInConnectionCarriesNoOtherClient() throws Exception {
-        H2cPod pod = new H2cPod(rig.set("protocol=h2c").pod, Map.of());
-        Peer client = rig.request("GET /", FIRST_LEG);
-        Http2Stream first = pod.acceptConnection().next().say("401", CHALLENGE);
+        H2cInstance pod = new H2cInstance(fixture.set("protocol=h2c").pod, Map.of());
+        RawConnection client = fixture.request("GET /", FIRST_LEG);
+        Http2Stream first = pod.acceptConnection().next().sendHeadOnly("401", CHALLENGE);
         Message challenge = client.message();
         assertThat(challenge.status()).isEqualTo(401);
 
-        rig.request("GET /anonymous");
+        fixture.request("GET /anonymous");
         assertThat(pod.acceptConnection().next().head().firstLine()).startsWith("GET /anonymous");
         client.request("GET /", LAST_LEG);
         assertThat(pod.next().peer()).isSameAs(first.peer());

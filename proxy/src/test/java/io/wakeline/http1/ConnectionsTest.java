@@ -3,7 +3,7 @@ package io.wakeline.http1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.e2e.Message;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import io.wakeline.net.SocketBudget;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -23,32 +23,34 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(LeakCheck.class)
 class ConnectionsTest {
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
     @Test
     void anHttp10ClientGetsNoChunksAndNeedsNoHost() throws Exception {
-        Peer client = rig.awake().connect().send("GET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n");
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.awake().connect().send("GET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n");
+        RawConnection app = fixture.pod.accept();
 
-        assertThat(app.head().header("Host")).isEqualTo("127.0.0.1:" + rig.port());
-        app.respond("200 OK", "Transfer-Encoding: chunked").send(Peer.chunk("plain") + "0\r\nX-Sum: 1\r\n\r\n");
+        assertThat(app.head().header("Host")).isEqualTo("127.0.0.1:" + fixture.port());
+        app.respond("200 OK", "Transfer-Encoding: chunked")
+                .send(RawConnection.chunk("plain") + "0\r\nX-Sum: 1\r\n\r\n");
         assertThat(client.rest()).isEqualTo("HTTP/1.1 200 OK\r\n\r\nplain");
     }
 
     @Test
     void anHttp10ConnectionIsKeptOnlyIfTheClientAsks() throws Exception {
-        rig.awake().pod.serveWith(1);
-        Peer client = rig.connect().send("GET / HTTP/1.0\r\nConnection: Keep-Alive\r\n\r\n");
+        fixture.awake().pod.serveWith(1);
+        RawConnection client = fixture.connect().send("GET / HTTP/1.0\r\nConnection: Keep-Alive\r\n\r\n");
 
         assertThat(client.message().header("Connection")).isEqualTo("keep-alive");
-        assertThat(client.send("GET / HTTP/1.0\r\n\r\n").rest()).isEqualTo(Peer.OK);
+        assertThat(client.send("GET / HTTP/1.0\r\n\r\n").rest()).isEqualTo(RawConnection.OK);
     }
 
     @Test
     void nothingAfterARequestToCloseIsForwarded() throws Exception {
-        List<Message> seen = rig.awake().pod.serveWith(1);
-        Peer client =
-                rig.connect().send(Peer.requestHead("GET /", "Connection: x, Close") + Peer.requestHead("GET /no"));
+        List<Message> seen = fixture.awake().pod.serveWith(1);
+        RawConnection client = fixture.connect()
+                .send(RawConnection.requestHead("GET /", "Connection: x, Close")
+                        + RawConnection.requestHead("GET /no"));
 
         assertThat(client.message().header("Connection")).isEqualTo("close");
         client.expectEnd();
@@ -58,25 +60,25 @@ class ConnectionsTest {
     @ParameterizedTest
     @ValueSource(strings = {"HTTP/1.1 200 OK\r\nConnection: close", "HTTP/1.0 200 OK"})
     void anAppsLastResponseOnAConnectionDoesNotEndTheClients(String start) throws Exception {
-        Peer client = rig.awake().request("GET /");
-        rig.pod.take().send(start + "\r\nContent-Length: 2\r\n\r\nok");
+        RawConnection client = fixture.awake().request("GET /");
+        fixture.pod.acceptRequest().send(start + "\r\nContent-Length: 2\r\n\r\nok");
 
-        client.expect(Peer.OK).request("POST /next");
-        rig.pod.accept().serve();
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK).request("POST /next");
+        fixture.pod.accept().serve();
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void pipelinedRequestsAreAnsweredInOrderEvenIfTheClientHasClosedItsSide() throws Exception {
-        Peer client = rig.connect();
+        RawConnection client = fixture.connect();
         for (int i = 0; i < 200; i++) {
             // Some clients put an empty line after a body.
             client.request("POST /" + i, "Content-Length: 1").send("x\r\n");
         }
         client.halfClose();
-        rig.awaitCounts(1, 0);
+        fixture.awaitCounts(1, 0);
 
-        Peer app = rig.awake().pod.accept();
+        RawConnection app = fixture.awake().pod.accept();
         for (int i = 0; i < 200; i++) {
             assertThat(app.message().firstLine()).isEqualTo("POST /" + i + " HTTP/1.1");
             app.respond("200 OK", "X-Number: " + i, "Content-Length: 0");
@@ -87,34 +89,35 @@ class ConnectionsTest {
 
     @Test
     void aClientThatPipelinesBehindAHeldRequestIsSlowed() throws Exception {
-        Peer client = rig.connect();
+        RawConnection client = fixture.connect();
 
-        new Flood(client, Peer.requestHead("GET /").repeat(2000)).awaitStall();
-        rig.awaitCounts(1, 0);
-        rig.listener.cut();
+        new BulkSender(client, RawConnection.requestHead("GET /").repeat(2000)).awaitStall();
+        fixture.awaitCounts(1, 0);
+        fixture.listener.cut();
     }
 
     @Test
     void aClientThatPipelinesAndNeverReadsIsSlowed() throws Exception {
-        Peer client = rig.set("hosts=other.test").connect();
+        RawConnection client = fixture.set("hosts=other.test").connect();
 
-        new Flood(client, Peer.requestHead("GET /").repeat(2000)).awaitStall();
+        new BulkSender(client, RawConnection.requestHead("GET /").repeat(2000)).awaitStall();
     }
 
     @Test
     void aClientThatClosesItsSideWhileHeldIsServed() throws Exception {
-        Peer client = rig.request("POST /", "Content-Length: 4").send("body").halfClose();
+        RawConnection client =
+                fixture.request("POST /", "Content-Length: 4").send("body").halfClose();
         client.expect("HTTP");
 
-        assertThat(rig.awake().pod.accept().serve().body()).isEqualTo("body");
+        assertThat(fixture.awake().pod.accept().serve().body()).isEqualTo("body");
         assertThat(client.rest()).startsWith("/1.1 200 OK\r\n").endsWith("\r\n\r\nok");
-        assertThat(rig.outcome()).isEqualTo("200 served");
+        assertThat(fixture.outcome()).isEqualTo("200 served");
     }
 
     @Test
     void aClientThatHasClosedItsSideGetsAStreamWithLongPauses() throws Exception {
-        Peer client = rig.awake().request("GET /").halfClose();
-        Peer app = rig.pod.take();
+        RawConnection client = fixture.awake().request("GET /").halfClose();
+        RawConnection app = fixture.pod.acceptRequest();
         client.expect("H");
         app.respond("200 OK", "Content-Length: 4");
         client.expect("TTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n").expectSilence(1200);
@@ -125,44 +128,44 @@ class ConnectionsTest {
 
     @Test
     void aClientThatHasClosedItsSideGetsAllOfADownloadThatItReadsSlowly() throws Exception {
-        Peer client = rig.awake().request("GET /").halfClose().expect("H");
-        Peer app = rig.pod.take().respond("200 OK", "Content-Length: 5000000000");
+        RawConnection client = fixture.awake().request("GET /").halfClose().expect("H");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
         client.head();
 
-        new Flood(app, Flood.BLOCK).stallsUntilReadBy(client);
+        new BulkSender(app, BulkSender.BLOCK).stallsUntilReadBy(client);
     }
 
     @Test
     void aClientThatLeavesBeforeTheAnswerEndsItsRequestAtTheApp() throws Exception {
-        Peer client = rig.awake().request("GET /");
-        Peer app = rig.pod.take();
+        RawConnection client = fixture.awake().request("GET /");
+        RawConnection app = fixture.pod.acceptRequest();
 
         client.close();
         app.expectEnd();
-        assertThat(rig.outcome()).isEqualTo("0 client-left");
+        assertThat(fixture.outcome()).isEqualTo("0 client-left");
     }
 
     @Test
     void clientsShareAPooledConnectionUntilItHasBeenIdle() throws Exception {
-        Peer first = rig.awake().request("GET /first");
-        Peer app = rig.pod.accept();
+        RawConnection first = fixture.awake().request("GET /first");
+        RawConnection app = fixture.pod.accept();
         app.serve();
-        first.expect(Peer.OK);
+        first.expect(RawConnection.OK);
 
-        rig.request("GET /second");
+        fixture.request("GET /second");
         assertThat(app.serve().firstLine()).isEqualTo("GET /second HTTP/1.1");
         app.expectEnd();
     }
 
     @Test
     void whatABurstLeftInThePoolGivesWayToNewClients() throws Exception {
-        try (Rig tight = new Rig(InetAddress.getLoopbackAddress(), 1, new SocketBudget(64)).awake()) {
-            Map<Peer, Peer> burst = new HashMap<>();
+        try (ProxyFixture tight = new ProxyFixture(InetAddress.getLoopbackAddress(), 1, new SocketBudget(64)).awake()) {
+            Map<RawConnection, RawConnection> burst = new HashMap<>();
             for (int i = 0; i < 24; i++) {
-                burst.put(tight.request("GET /", "Connection: close"), tight.pod.take());
+                burst.put(tight.request("GET /", "Connection: close"), tight.pod.acceptRequest());
             }
-            for (Map.Entry<Peer, Peer> call : burst.entrySet()) {
-                call.getValue().send(Peer.OK);
+            for (Map.Entry<RawConnection, RawConnection> call : burst.entrySet()) {
+                call.getValue().send(RawConnection.OK);
                 assertThat(call.getKey().rest()).endsWith("ok");
             }
 
@@ -178,15 +181,15 @@ class ConnectionsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void anAppWithFewThreadsServesEveryClientWhileOthersKeepItBusy(int threads) throws Exception {
-        try (Rig wide = new Rig(InetAddress.getLoopbackAddress(), 4).awake()) {
+        try (ProxyFixture wide = new ProxyFixture(InetAddress.getLoopbackAddress(), 4).awake()) {
             wide.pod.serveWith(threads);
             CountDownLatch unserved = new CountDownLatch(6);
             List<Future<Boolean>> clients = new ArrayList<>();
             for (int i = 0; i < 6; i++) {
-                Peer client = wide.connect();
-                clients.add(Peer.meanwhile(() -> {
+                RawConnection client = wide.connect();
+                clients.add(RawConnection.inBackground(() -> {
                     for (int sent = 1; unserved.getCount() > 0; sent++) {
-                        client.request("POST /", "Content-Length: 0").expect(Peer.OK);
+                        client.request("POST /", "Content-Length: 0").expect(RawConnection.OK);
                         if (sent == 3) {
                             unserved.countDown();
                         }
@@ -195,7 +198,7 @@ class ConnectionsTest {
                 }));
             }
 
-            assertThat(unserved.await(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+            assertThat(unserved.await(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS))
                     .isTrue();
             for (Future<Boolean> client : clients) {
                 assertThat(client.get()).isTrue();
@@ -205,23 +208,23 @@ class ConnectionsTest {
 
     @Test
     void aDrainClosesIdleConnectionsAndLetsTheOthersFinish() throws Exception {
-        Peer idle = rig.awake().request("GET /");
-        Peer app = rig.pod.accept();
+        RawConnection idle = fixture.awake().request("GET /");
+        RawConnection app = fixture.pod.accept();
         app.serve();
-        idle.expect(Peer.OK);
-        Peer streaming = rig.request("GET /");
+        idle.expect(RawConnection.OK);
+        RawConnection streaming = fixture.request("GET /");
         app.head();
         app.respond("200 OK", "Content-Length: 2");
         streaming.head();
-        Peer slow = rig.connect().send("GET / HTTP/1.1\r\n");
-        Peer waiting = rig.request("GET /");
-        Peer second = rig.pod.take();
+        RawConnection slow = fixture.connect().send("GET / HTTP/1.1\r\n");
+        RawConnection waiting = fixture.request("GET /");
+        RawConnection second = fixture.pod.acceptRequest();
 
-        rig.listener.drain();
+        fixture.listener.drain();
         idle.expectEnd();
         slow.send("Host: a\r\n\r\n");
-        rig.pod.accept().serve();
-        second.send(Peer.OK);
+        fixture.pod.accept().serve();
+        second.send(RawConnection.OK);
         app.send("ok");
 
         assertThat(streaming.rest()).isEqualTo("ok");

@@ -23,10 +23,10 @@ class DeadlinesTest {
     private final FakeClock clock = new FakeClock();
 
     @AutoClose
-    private final Rig rig = new Rig(clock);
+    private final ProxyFixture fixture = new ProxyFixture(clock);
 
-    private Peer client;
-    private Peer app;
+    private RawConnection client;
+    private RawConnection app;
 
     @ParameterizedTest
     @CsvSource({
@@ -36,7 +36,7 @@ class DeadlinesTest {
         "timeout=90s max-duration=20s, 20"
     })
     void aHeldRequestWaitsForItsLimit(String settings, int seconds) throws Exception {
-        rig.set(settings.split(" "));
+        fixture.set(settings.split(" "));
         hold();
 
         assertAnsweredAfter(ofSeconds(seconds), "504 hold-timeout");
@@ -45,8 +45,8 @@ class DeadlinesTest {
     @ParameterizedTest
     @ValueSource(strings = {"timeout=30s", "max-duration=30s"})
     void aRequestThatTheAppDoesNotAnswerWaitsForItsLimit(String setting) throws Exception {
-        client = rig.set(setting).awake().request("GET /");
-        rig.pod.take();
+        client = fixture.set(setting).awake().request("GET /");
+        fixture.pod.acceptRequest();
 
         assertAnsweredAfter(ofSeconds(30), "504 timeout");
     }
@@ -54,57 +54,57 @@ class DeadlinesTest {
     @ParameterizedTest
     @CsvSource({"timeout=30s, 10", "timeout=30s hold-timeout=5m, 30"})
     void timeHeldCountsAgainstTheTimeoutUnlessHoldingHasItsOwn(String settings, int secondsLeft) throws Exception {
-        rig.set(settings.split(" "));
+        fixture.set(settings.split(" "));
         hold();
         clock.advance(ofSeconds(20));
-        rig.awake().pod.take();
+        fixture.awake().pod.acceptRequest();
 
         assertAnsweredAfter(ofSeconds(secondsLeft), "504 timeout");
     }
 
     @Test
     void withHoldTimeoutARequestIsHeldPastTheTimeoutAndServed() throws Exception {
-        rig.set("timeout=1s", "hold-timeout=5m");
+        fixture.set("timeout=1s", "hold-timeout=5m");
         hold();
         clock.advance(ofMinutes(4));
 
-        rig.awake().pod.accept().serve();
+        fixture.awake().pod.accept().serve();
 
-        assertThat(client.message().verdict()).isEqualTo("200");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("200");
     }
 
     @Test
     void eachRequestOfAConnectionHasTheWholeTimeout() throws Exception {
-        client = rig.set("timeout=30s").awake().request("GET /first");
-        app = rig.pod.take();
+        client = fixture.set("timeout=30s").awake().request("GET /first");
+        app = fixture.pod.acceptRequest();
         clock.advance(ofSeconds(29));
         app.respond("200 OK", "Content-Length: 0", "Connection: close");
         client.message();
-        assertThat(rig.outcome()).isEqualTo("200 served");
+        assertThat(fixture.outcome()).isEqualTo("200 served");
 
         client.request("GET /second");
-        rig.pod.take();
+        fixture.pod.acceptRequest();
 
         assertAnsweredAfter(ofSeconds(30), "504 timeout");
     }
 
     @Test
     void aResponseThatKeepsComingOutlivesTimeoutAndIdleTimeoutAndIsInFlightUntilItEnds() throws Exception {
-        rig.set("timeout=3s", "idle-timeout=3s");
+        fixture.set("timeout=3s", "idle-timeout=3s");
         beginResponse();
 
         sendChunks(100, ofSeconds(3).minusNanos(1));
 
-        assertThat(rig.counts().inFlight()).isOne();
+        assertThat(fixture.counts().inFlight()).isOne();
         app.send("0\r\n\r\n");
         client.expect("0\r\n\r\n");
-        assertThat(rig.outcome()).isEqualTo("200 served");
-        assertThat(rig.counts().inFlight()).isZero();
+        assertThat(fixture.outcome()).isEqualTo("200 served");
+        assertThat(fixture.counts().inFlight()).isZero();
     }
 
     @Test
     void aSilentResponseIsInFlightUntilItIsCutAtIdleTimeout() throws Exception {
-        rig.set("timeout=1s", "idle-timeout=10m");
+        fixture.set("timeout=1s", "idle-timeout=10m");
         Message head = beginResponse();
         sendChunks(1, ofMinutes(4));
 
@@ -114,7 +114,7 @@ class DeadlinesTest {
 
     @Test
     void aBusyResponseIsCutAtMaxDuration() throws Exception {
-        rig.set("max-duration=1m");
+        fixture.set("max-duration=1m");
         Message head = beginResponse();
         sendChunks(59, ofSeconds(1));
 
@@ -124,8 +124,8 @@ class DeadlinesTest {
 
     @Test
     void aTunnelOutlivesTimeoutAndIsCutOnceBothSidesAreSilentForIdleTimeout() throws Exception {
-        client = rig.set("timeout=1s", "idle-timeout=10m").awake().request("GET /", UPGRADE);
-        app = rig.pod.take().respond("101 Switching Protocols", UPGRADE);
+        client = fixture.set("timeout=1s", "idle-timeout=10m").awake().request("GET /", UPGRADE);
+        app = fixture.pod.acceptRequest().respond("101 Switching Protocols", UPGRADE);
         client.head();
 
         clock.advance(ofMinutes(9));
@@ -142,51 +142,51 @@ class DeadlinesTest {
 
     @Test
     void aNavigationGetsTheWaitingPageAtItsTime() throws Exception {
-        client = rig.set("waiting-page=2s").request("GET /", "Sec-Fetch-Mode: navigate");
-        rig.awaitCounts(1, 0);
+        client = fixture.set("waiting-page=2s").request("GET /", "Sec-Fetch-Mode: navigate");
+        fixture.awaitCounts(1, 0);
 
         clock.advance(ofSeconds(2).minusNanos(1));
-        rig.expectNoFurtherOutcome();
+        fixture.expectNoFurtherOutcome();
         clock.advance(ofNanos(1));
 
-        assertThat(client.message().verdict()).isEqualTo("503 waiting-page");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("503 waiting-page");
         // What waits in its place keeps the wake going for as long as the request would have.
-        rig.awaitCounts(1, 0);
+        fixture.awaitCounts(1, 0);
         clock.advance(ofMinutes(5));
-        assertThat(rig.counts().held()).isZero();
+        assertThat(fixture.counts().held()).isZero();
     }
 
     private void hold() throws IOException {
-        client = rig.request("GET /");
-        rig.awaitCounts(1, 0);
+        client = fixture.request("GET /");
+        fixture.awaitCounts(1, 0);
     }
 
     private Message beginResponse() throws IOException {
-        client = rig.awake().request("GET /");
-        app = rig.pod.take().respond("200 OK", "Transfer-Encoding: chunked");
+        client = fixture.awake().request("GET /");
+        app = fixture.pod.acceptRequest().respond("200 OK", "Transfer-Encoding: chunked");
         return client.head();
     }
 
     private void sendChunks(int count, Duration pause) throws IOException {
         for (int i = 0; i < count; i++) {
             clock.advance(pause);
-            app.send(Peer.chunk("x"));
-            client.expect(Peer.chunk("x"));
+            app.send(RawConnection.chunk("x"));
+            client.expect(RawConnection.chunk("x"));
         }
     }
 
     private void assertAnsweredAfter(Duration span, String verdict) throws Exception {
         assertEndsAfter(span, verdict);
-        assertThat(client.message().verdict()).isEqualTo(verdict);
+        assertThat(client.message().statusAndOutcome()).isEqualTo(verdict);
     }
 
     private void assertEndsAfter(Duration span, String outcome) throws InterruptedException {
         clock.advance(span.minusNanos(1));
-        rig.expectNoFurtherOutcome();
-        assertThat(rig.counts().held() + rig.counts().inFlight()).isOne();
+        fixture.expectNoFurtherOutcome();
+        assertThat(fixture.counts().held() + fixture.counts().inFlight()).isOne();
 
         clock.advance(ofNanos(1));
-        assertThat(rig.counts().held() + rig.counts().inFlight()).isZero();
-        assertThat(rig.outcome()).isEqualTo(outcome);
+        assertThat(fixture.counts().held() + fixture.counts().inFlight()).isZero();
+        assertThat(fixture.outcome()).isEqualTo(outcome);
     }
 }

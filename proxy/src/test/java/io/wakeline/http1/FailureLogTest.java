@@ -25,19 +25,19 @@ class FailureLogTest {
     private final String revision = UUID.randomUUID().toString();
 
     @AutoClose
-    private final Rig rig = new Rig(clock);
+    private final ProxyFixture fixture = new ProxyFixture(clock);
 
     @AutoClose
     private final LogLines log = new LogLines();
 
     FailureLogTest() {
-        rig.replace(revision, rig.pod);
+        fixture.replace(revision, fixture.pod);
     }
 
     private void fail(String answer) throws IOException {
-        Peer client = rig.request("POST /path?token=hidden");
-        rig.pod.take().send(answer).close();
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
+        RawConnection client = fixture.request("POST /path?token=hidden");
+        fixture.pod.acceptRequest().send(answer).close();
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
     }
 
     static Stream<Arguments> causes() {
@@ -60,15 +60,15 @@ class FailureLogTest {
         assertThat(log.with(revision))
                 .singleElement()
                 .asString()
-                .contains("502", "POST app.test/path", rig.pod.address().toString(), cause)
+                .contains("502", "POST app.test/path", fixture.pod.address().toString(), cause)
                 .doesNotContain("hidden")
                 .hasSizeLessThan(500);
     }
 
     @Test
     void soDoesACutAnswer() throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.take().respond("200 OK", "Content-Length: 9");
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 9");
         Message head = client.head();
         app.reset();
 
@@ -78,19 +78,19 @@ class FailureLogTest {
 
     @Test
     void soDoesAnH2cAppsReset() throws Exception {
-        Peer client = rig.set("protocol=h2c").request("GET /");
-        new H2cPod(rig.pod, Map.of()).acceptConnection().next().close();
+        RawConnection client = fixture.set("protocol=h2c").request("GET /");
+        new H2cInstance(fixture.pod, Map.of()).acceptConnection().next().close();
 
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
         assertThat(log.with(revision)).singleElement().asString().contains("CANCEL");
     }
 
     @Test
     void soDoesAnAppThatIsNotH2cAfterAll() throws Exception {
-        Peer client = rig.set("protocol=h2c").request("GET /");
-        rig.pod.accept().respond("400 Bad Request");
+        RawConnection client = fixture.set("protocol=h2c").request("GET /");
+        fixture.pod.accept().respond("400 Bad Request");
 
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
         assertThat(log.with(revision)).singleElement().asString().contains("HTTP/2");
     }
 

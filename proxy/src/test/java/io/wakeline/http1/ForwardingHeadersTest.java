@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(LeakCheck.class)
 class ForwardingHeadersTest {
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
     @Test
     void aClientCannotSpeakForAProxyUnderAnyNameOrSpelling() throws Exception {
@@ -29,18 +29,18 @@ class ForwardingHeadersTest {
                         "X-Forwarder")
                 .map(name -> name + ": claimed")
                 .toArray(String[]::new);
-        rig.request("GET /", fields);
+        fixture.request("GET /", fields);
 
-        assertThat(rig.pod.accept().serve().fields())
+        assertThat(fixture.pod.accept().serve().fields())
                 .filteredOn(field -> field.endsWith("claimed"))
                 .containsExactly("X-Real-Id: claimed", "X-Forwarder: claimed");
     }
 
     @Test
     void norInItsTrailers() throws Exception {
-        rig.request("POST /", "Transfer-Encoding: chunked")
+        fixture.request("POST /", "Transfer-Encoding: chunked")
                 .send("0\r\nX-Real-IP: 127.0.0.8\r\nX-Forwarded-For: 127.0.0.8\r\nX-Sum: 1\r\n\r\n");
 
-        rig.pod.take().expect("0\r\nX-Sum: 1\r\n\r\n");
+        fixture.pod.acceptRequest().expect("0\r\nX-Sum: 1\r\n\r\n");
     }
 }

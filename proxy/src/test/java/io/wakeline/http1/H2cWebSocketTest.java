@@ -22,13 +22,14 @@ class H2cWebSocketTest {
     };
 
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
     @Test
     void anAppThatAllowsItGetsAnExtendedConnect() throws Exception {
-        Peer client = rig.set("protocol=h2c").request("GET /chat", OFFER);
-        Http2Stream app =
-                new H2cPod(rig.pod, ENABLE_CONNECT_PROTOCOL).acceptConnection().next();
+        RawConnection client = fixture.set("protocol=h2c").request("GET /chat", OFFER);
+        Http2Stream app = new H2cInstance(fixture.pod, ENABLE_CONNECT_PROTOCOL)
+                .acceptConnection()
+                .next();
 
         assertThat(app.head().fields())
                 .contains(":method: CONNECT", ":protocol: websocket", ":path: /chat", "sec-websocket-version: 13")
@@ -47,13 +48,13 @@ class H2cWebSocketTest {
         assertThat(app.rest().body()).isEqualTo("hi");
         app.send("bye").end();
         assertThat(client.rest()).isEqualTo("bye");
-        assertThat(rig.outcome()).isEqualTo("101 served");
+        assertThat(fixture.outcome()).isEqualTo("101 served");
     }
 
     @Test
     void itsRefusalIsRelayedAndTheClientsConnectionGoesOn() throws Exception {
-        Peer client = rig.set("protocol=h2c").request("GET /chat", OFFER);
-        H2cPod pod = new H2cPod(rig.pod, ENABLE_CONNECT_PROTOCOL).acceptConnection();
+        RawConnection client = fixture.set("protocol=h2c").request("GET /chat", OFFER);
+        H2cInstance pod = new H2cInstance(fixture.pod, ENABLE_CONNECT_PROTOCOL).acceptConnection();
         pod.next().begin("403").send("no").end();
         assertThat(client.message()).extracting(Message::status, Message::body).containsExactly(403, "no");
 
@@ -63,9 +64,9 @@ class H2cWebSocketTest {
 
     @Test
     void anyOtherAppGetsTheUpgradeInHttp1() throws Exception {
-        Peer client = rig.set("protocol=h2c").request("GET /chat", OFFER);
-        new H2cPod(rig.pod, Map.of()).acceptConnection();
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.set("protocol=h2c").request("GET /chat", OFFER);
+        new H2cInstance(fixture.pod, Map.of()).acceptConnection();
+        RawConnection app = fixture.pod.accept();
 
         assertThat(app.head().fields()).contains(OFFER);
         app.respond("101 Switching Protocols", "Upgrade: websocket", "Connection: Upgrade");
@@ -77,9 +78,9 @@ class H2cWebSocketTest {
 
     @Test
     void anOfferOfSomethingElseIsDropped() throws Exception {
-        rig.set("protocol=h2c").request("GET /", "Connection: Upgrade", "Upgrade: TLS/1.2");
+        fixture.set("protocol=h2c").request("GET /", "Connection: Upgrade", "Upgrade: TLS/1.2");
 
-        assertThat(new H2cPod(rig.pod, Map.of())
+        assertThat(new H2cInstance(fixture.pod, Map.of())
                         .acceptConnection()
                         .next()
                         .head()

@@ -20,15 +20,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(LeakCheck.class)
 class HeadersTest {
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
     @Test
     void fieldsKeepTheirOrderCaseRepeatsAndBytes() throws Exception {
         String[] fields = {
             "x-a: 1", "Cookie: a=1", "X-A: 2", "Cookie: b=2", "X-Empty: ", "X-Name: \u00c3\u00a9\u0085\u00ff\tz"
         };
-        Peer client = rig.request("pUrGe /caf\u00c3\u00a0?q=%zz|{}", fields);
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.request("pUrGe /caf\u00c3\u00a0?q=%zz|{}", fields);
+        RawConnection app = fixture.pod.accept();
 
         app.expect("pUrGe /caf\u00c3\u00a0?q=%zz|{} HTTP/1.1\r\nHost: app.test\r\n" + String.join("\r\n", fields)
                 + "\r\nX-Forwarded-For: 127.0.0.1\r\nX-Forwarded-Proto: http\r\nX-Forwarded-Host: app.test\r\n\r\n");
@@ -41,8 +41,8 @@ class HeadersTest {
     @ParameterizedTest
     @ValueSource(strings = {"HTTP/1.1 200", "HTTP/1.1 200 "})
     void aStatusNeedsNoReason(String line) throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().send(line + "\r\nContent-Length: 0\r\n\r\n");
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().send(line + "\r\nContent-Length: 0\r\n\r\n");
 
         client.expect("HTTP/1.1 200 \r\n");
     }
@@ -61,8 +61,8 @@ class HeadersTest {
             "X-Three: 3",
             "Content-Length: 0"
         };
-        Peer client = rig.request("GET /", fields);
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.request("GET /", fields);
+        RawConnection app = fixture.pod.accept();
 
         assertThat(app.head().fields())
                 .filteredOn(field -> !field.startsWith("X-Forwarded-"))
@@ -73,27 +73,30 @@ class HeadersTest {
 
     @Test
     void connectionCannotNameAwayTheLengthTheHostOrTheClientsAddress() throws Exception {
-        String inner = Peer.requestHead("GET /inner");
-        rig.request("POST /", "Connection: Content-Length, Host, X-Forwarded-For", "Content-Length: " + inner.length())
+        String inner = RawConnection.requestHead("GET /inner");
+        fixture.request(
+                        "POST /",
+                        "Connection: Content-Length, Host, X-Forwarded-For",
+                        "Content-Length: " + inner.length())
                 .send(inner);
 
-        Message seen = rig.pod.accept().serve();
+        Message seen = fixture.pod.accept().serve();
         assertThat(seen.body()).isEqualTo(inner);
         assertThat(seen.fields()).contains("Host: app.test", "X-Forwarded-For: 127.0.0.1");
     }
 
     @Test
     void theOfferOfTrailersReachesTheApp() throws Exception {
-        rig.request("GET /", "TE: gzip, trailers", "Connection: TE");
+        fixture.request("GET /", "TE: gzip, trailers", "Connection: TE");
 
-        assertThat(rig.pod.accept().serve().header("TE")).isEqualTo("trailers");
+        assertThat(fixture.pod.accept().serve().header("TE")).isEqualTo("trailers");
     }
 
     @Test
     void aFoldedFieldArrivesOnOneLine() throws Exception {
-        rig.request("GET /", "X-Long: a", " Content-Length: 5");
+        fixture.request("GET /", "X-Long: a", " Content-Length: 5");
 
-        Message seen = rig.pod.accept().serve();
+        Message seen = fixture.pod.accept().serve();
         assertThat(seen.header("X-Long")).isEqualTo("a Content-Length: 5");
         assertThat(seen.header("Content-Length")).isNull();
     }
@@ -109,26 +112,27 @@ class HeadersTest {
         "OPTIONS *, OPTIONS *, app.test"
     })
     void everyFormOfTargetArrivesAsAnOriginServerExpectsIt(String sent, String seen, String host) throws Exception {
-        rig.request(sent);
+        fixture.request(sent);
 
-        Message request = rig.pod.accept().serve();
+        Message request = fixture.pod.accept().serve();
         assertThat(request.firstLine()).isEqualTo(seen + " HTTP/1.1");
         assertThat(request.header("Host")).isEqualTo(host);
     }
 
     @Test
     void anAbsoluteTargetRoutesByItsOwnHost() throws Exception {
-        rig.set("hosts=app.test");
+        fixture.set("hosts=app.test");
 
-        assertThat(rig.request("GET http://other.test/").message().verdict()).isEqualTo("404 no-route");
+        assertThat(fixture.request("GET http://other.test/").message().statusAndOutcome())
+                .isEqualTo("404 no-route");
     }
 
     @Test
     void clientsAndInstancesMayBeOnIpv6() throws Exception {
         InetAddress loopback = NetUtil.LOCALHOST6;
         Assumptions.assumeTrue(NetworkInterface.getByInetAddress(loopback) != null, "This machine has no IPv6");
-        try (Rig six = new Rig(loopback, 1).awake()) {
-            Peer client = six.connect().send("GET / HTTP/1.0\r\n\r\n");
+        try (ProxyFixture six = new ProxyFixture(loopback, 1).awake()) {
+            RawConnection client = six.connect().send("GET / HTTP/1.0\r\n\r\n");
 
             assertThat(six.pod.accept().serve().fields()).contains("Host: [::1]:" + six.port(), "X-Forwarded-For: ::1");
             assertThat(client.message().body()).isEqualTo("ok");
@@ -140,8 +144,8 @@ class HeadersTest {
         String target = "/" + "t".repeat(16 * 1024 - "GET / HTTP/1.1".length());
         List<String> fields = new ArrayList<>(List.of("Content-Length: 0", "X-Large: " + "v".repeat(62 * 1024)));
         fields.addAll(Collections.nCopies(197, "a: b"));
-        Peer client = rig.request("GET " + target, fields.toArray(String[]::new));
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.request("GET " + target, fields.toArray(String[]::new));
+        RawConnection app = fixture.pod.accept();
 
         Message seen = app.head();
         assertThat(seen.firstLine()).isEqualTo("GET " + target + " HTTP/1.1");

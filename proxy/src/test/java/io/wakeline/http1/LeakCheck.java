@@ -8,19 +8,19 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Fails a test class that leaked a buffer or logged an error. Once for the class, because it needs a full collection. */
 final class LeakCheck implements BeforeAllCallback, AfterAllCallback {
-    private Trouble trouble;
+    private WarningCollector warnings;
 
     @Override
     public void beforeAll(ExtensionContext context) {
-        trouble = new Trouble();
+        warnings = new WarningCollector();
     }
 
     @Override
     public void afterAll(ExtensionContext context) throws InterruptedException {
         try {
-            assertThat(trouble.found()).isEmpty();
+            assertThat(warnings.found()).isEmpty();
         } finally {
-            trouble.close();
+            warnings.close();
         }
     }
 }

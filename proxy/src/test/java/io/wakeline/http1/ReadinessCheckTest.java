@@ -2,7 +2,7 @@ package io.wakeline.http1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.e2e.Http2Peer;
+import io.wakeline.e2e.Http2RawConnection;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -16,39 +16,39 @@ class ReadinessCheckTest {
     private static final String CHECK = "GET /.wakeline/ready";
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
     @Test
     void itIsAnsweredOnEitherProtocolAndCountsForNoApp() throws Exception {
-        Peer client = rig.request(CHECK);
-        assertThat(client.message().verdict()).isEqualTo("200");
+        RawConnection client = fixture.request(CHECK);
+        assertThat(client.message().statusAndOutcome()).isEqualTo("200");
         assertThat(client.request("HEAD /.wakeline/ready").head().status()).isEqualTo(200);
         assertThat(client.request(CHECK + "?from=balancer").message().body()).isEqualTo("ready\n");
-        try (Http2Peer http2 = Http2Peer.connect(rig.port())) {
-            assertThat(http2.stream("10.0.0.1").say(CHECK).verdict()).isEqualTo("200");
+        try (Http2RawConnection http2 = Http2RawConnection.connect(fixture.port())) {
+            assertThat(http2.stream("10.0.0.1").sendHeadOnly(CHECK).verdict()).isEqualTo("200");
         }
-        rig.expectNoFurtherOutcome();
-        rig.awaitCounts(0, 0);
+        fixture.expectNoFurtherOutcome();
+        fixture.awaitCounts(0, 0);
     }
 
     @Test
     void itFailsWhileWakelineIsNotReadyAndFromTheStartOfAStop() throws Exception {
         AtomicBoolean ready = new AtomicBoolean();
-        rig.listener.readyWhile(ready::get);
-        assertThat(rig.request(CHECK).message().status()).isEqualTo(503);
+        fixture.listener.readyWhile(ready::get);
+        assertThat(fixture.request(CHECK).message().status()).isEqualTo(503);
 
         ready.set(true);
-        assertThat(rig.request(CHECK).message().status()).isEqualTo(200);
+        assertThat(fixture.request(CHECK).message().status()).isEqualTo(200);
 
-        rig.listener.warn();
-        assertThat(rig.request(CHECK).message().status()).isEqualTo(503);
+        fixture.listener.disableKeepAlive();
+        assertThat(fixture.request(CHECK).message().status()).isEqualTo(503);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"GET /.wakeline/ready/more", "GET /.wakeline/readyz", "DELETE /.wakeline/ready"})
     void anyOtherRequestIsTheApps(String request) throws Exception {
-        rig.awake().request(request);
+        fixture.awake().request(request);
 
-        assertThat(rig.pod.accept().serve().firstLine()).startsWith(request);
+        assertThat(fixture.pod.accept().serve().firstLine()).startsWith(request);
     }
 }

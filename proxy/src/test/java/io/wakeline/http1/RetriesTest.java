@@ -3,7 +3,7 @@ package io.wakeline.http1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.e2e.Message;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,14 +19,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(LeakCheck.class)
 class RetriesTest {
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
     /** Sends the request on a pooled connection, which the app closes as it arrives. */
-    private Peer meetingAClose(String request) throws IOException {
-        Peer client = rig.request("GET /warm");
-        Peer app = rig.pod.accept();
+    private RawConnection meetingAClose(String request) throws IOException {
+        RawConnection client = fixture.request("GET /warm");
+        RawConnection app = fixture.pod.accept();
         app.serve();
-        client.expect(Peer.OK).send(request);
+        client.expect(RawConnection.OK).send(request);
         app.message();
         app.close();
         return client;
@@ -35,99 +35,100 @@ class RetriesTest {
     @ParameterizedTest
     @ValueSource(strings = {"GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE"})
     void anIdempotentRequestWithNoBodyIsSentAgainUnchanged(String method) throws Exception {
-        Peer client = meetingAClose(Peer.requestHead(method + " /again"));
+        RawConnection client = meetingAClose(RawConnection.requestHead(method + " /again"));
 
-        Message again = rig.pod.accept().serve();
+        Message again = fixture.pod.accept().serve();
         assertThat(again.firstLine()).isEqualTo(method + " /again HTTP/1.1");
         assertThat(again.header("X-Forwarded-For")).isEqualTo("127.0.0.1");
-        assertThat(client.head().verdict()).isEqualTo("200");
-        assertThat(List.of(rig.outcome(), rig.outcome())).containsOnly("200 served");
-        rig.expectNoFurtherOutcome();
+        assertThat(client.head().statusAndOutcome()).isEqualTo("200");
+        assertThat(List.of(fixture.outcome(), fixture.outcome())).containsOnly("200 served");
+        fixture.expectNoFurtherOutcome();
     }
 
     @Test
     void itIsSentAgainOnlyOnce() throws Exception {
-        Peer client = meetingAClose(Peer.requestHead("GET /"));
-        rig.pod.take().reset();
+        RawConnection client = meetingAClose(RawConnection.requestHead("GET /"));
+        fixture.pod.acceptRequest().reset();
 
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
-        rig.pod.expectNoCall();
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
+        fixture.pod.expectNoConnection();
     }
 
     @ParameterizedTest
     @CsvSource({"POST, 0", "PATCH, 0", "POST, 4", "PUT, 4", "GET, 4"})
     void anyOtherRequestThatWasSentFails(String method, int length) throws Exception {
-        Peer client = meetingAClose(Peer.requestHead(method + " /", "Content-Length: " + length) + "x".repeat(length));
+        RawConnection client = meetingAClose(
+                RawConnection.requestHead(method + " /", "Content-Length: " + length) + "x".repeat(length));
 
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
-        rig.pod.expectNoCall();
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
+        fixture.pod.expectNoConnection();
     }
 
     @Test
     void anAppsOwn503IsNeverRetried() throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().respond("503 Busy", "Content-Length: 0").close();
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().respond("503 Busy", "Content-Length: 0").close();
 
-        assertThat(client.message().verdict()).isEqualTo("503");
-        rig.pod.expectNoCall();
+        assertThat(client.message().statusAndOutcome()).isEqualTo("503");
+        fixture.pod.expectNoConnection();
     }
 
     @Test
     void aRequestIsNotRepeatedAfterAnInterimResponse() throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().respond("103 Early Hints").close();
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().respond("103 Early Hints").close();
 
         assertThat(client.head().status()).isEqualTo(103);
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
-        rig.pod.expectNoCall();
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
+        fixture.pod.expectNoConnection();
     }
 
     @Test
     void aPooledConnectionOnWhichTheAppSpeaksUnaskedIsNotUsedAgain() throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.accept();
         app.serve();
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK);
         app.respond("408 Request Timeout").expectEnd();
 
         client.request("POST /");
-        rig.pod.accept().serve();
-        client.expect(Peer.OK);
+        fixture.pod.accept().serve();
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void requestsThatAreRefusedAConnectionKeepTheirOrderAndTheirBodies() throws Exception {
-        rig.set("max-concurrency=1").ready();
-        rig.pod.refuse();
-        List<Peer> clients = new ArrayList<>();
+        fixture.set("max-concurrency=1").ready();
+        fixture.pod.refuse();
+        List<RawConnection> clients = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
-            clients.add(rig.request("POST /", "Content-Length: 1").send(String.valueOf(i)));
-            rig.awaitCounts(i + 1, 0);
+            clients.add(fixture.request("POST /", "Content-Length: 1").send(String.valueOf(i)));
+            fixture.awaitCounts(i + 1, 0);
         }
-        rig.awake();
-        clients.get(0).expectSilence(Peer.QUIET_MILLIS);
-        rig.awaitCounts(5, 0);
+        fixture.awake();
+        clients.get(0).expectSilence(RawConnection.QUIET_MILLIS);
+        fixture.awaitCounts(5, 0);
 
-        rig.pod.listenAgain();
-        List<Message> seen = rig.pod.serveWith(2);
-        for (Peer client : clients) {
-            assertThat(client.message().verdict()).isEqualTo("200");
+        fixture.pod.listenAgain();
+        List<Message> seen = fixture.pod.serveWith(2);
+        for (RawConnection client : clients) {
+            assertThat(client.message().statusAndOutcome()).isEqualTo("200");
         }
         assertThat(seen).extracting(Message::body).containsExactly("0", "1", "2", "3", "4");
     }
 
     @Test
     void anInstanceThatRefusesLeavesTheRotationUntilAProbePasses() throws Exception {
-        Pod other = rig.newPod();
+        RawInstance other = fixture.newInstance();
         List<Message> atOther = other.serveWith(2);
-        rig.pod.refuse();
-        Peer client = rig.ready(rig.pod, other).connect();
+        fixture.pod.refuse();
+        RawConnection client = fixture.ready(fixture.pod, other).connect();
 
         int heldBack = 0;
         for (int i = 0; i < 20; i++) {
             Message answer =
                     client.request("POST /", "Content-Length: 1").send("x").message();
-            assertThat(answer.verdict()).isEqualTo("200");
+            assertThat(answer.statusAndOutcome()).isEqualTo("200");
             heldBack += answer.header("Server-Timing") == null ? 0 : 1;
         }
         assertThat(heldBack)
@@ -135,19 +136,19 @@ class RetriesTest {
                 .isEqualTo(1);
         assertThat(atOther).hasSize(20);
 
-        rig.pod.listenAgain();
-        rig.pod.acceptAny().expectEnd();
-        List<Message> atFirst = rig.pod.serveWith(2);
-        Patience.await().pollInterval(Duration.ofMillis(2)).until(() -> {
-            client.request("POST /").expect(Peer.OK);
+        fixture.pod.listenAgain();
+        fixture.pod.acceptAny().expectEnd();
+        List<Message> atFirst = fixture.pod.serveWith(2);
+        Waits.await().pollInterval(Duration.ofMillis(2)).until(() -> {
+            client.request("POST /").expect(RawConnection.OK);
             return !atFirst.isEmpty();
         });
     }
 
     @Test
     void aRequestThatNoInstanceAcceptsTimesOutAsHeld() throws Exception {
-        rig.set("timeout=200ms").pod.refuse();
+        fixture.set("timeout=200ms").pod.refuse();
 
-        assertThat(rig.request("POST /").message().verdict()).isEqualTo("504 hold-timeout");
+        assertThat(fixture.request("POST /").message().statusAndOutcome()).isEqualTo("504 hold-timeout");
     }
 }

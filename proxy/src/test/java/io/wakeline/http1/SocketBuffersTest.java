@@ -16,32 +16,32 @@ class SocketBuffersTest {
     private static final String ENDLESS = "Content-Length: " + (1L << 40);
 
     @AutoClose
-    private final Rig rig = new Rig(new Transport(1, new SocketBudget(4096), 640 * 1024)).awake();
+    private final ProxyFixture fixture = new ProxyFixture(new Transport(1, new SocketBudget(4096), 640 * 1024)).awake();
 
     @Test
     void pastTheLimitAStalledDownloadIsCutAndOthersAreServed() throws Exception {
         for (int i = 0; i < 2; i++) {
             stallDownload();
         }
-        rig.expectNoFurtherOutcome();
+        fixture.expectNoFurtherOutcome();
 
         stallDownload();
 
-        assertThat(rig.outcome()).isEqualTo("200 stream-cut");
-        Peer other = rig.request("GET /");
-        rig.pod.accept().serve();
-        other.expect(Peer.OK);
+        assertThat(fixture.outcome()).isEqualTo("200 stream-cut");
+        RawConnection other = fixture.request("GET /");
+        fixture.pod.accept().serve();
+        other.expect(RawConnection.OK);
     }
 
     @Test
     void aStalledUploadIsRefusedPastItToo() throws Exception {
         for (int i = 0; i < 3; i++) {
-            Peer client = rig.request("POST /", ENDLESS);
-            rig.pod.take();
-            new Flood(client, Flood.BLOCK);
+            RawConnection client = fixture.request("POST /", ENDLESS);
+            fixture.pod.acceptRequest();
+            new BulkSender(client, BulkSender.BLOCK);
         }
 
-        assertThat(rig.outcome()).isEqualTo("503 queue-full");
+        assertThat(fixture.outcome()).isEqualTo("503 queue-full");
     }
 
     @Test
@@ -49,15 +49,15 @@ class SocketBuffersTest {
         List<String> outcomes = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
             stallDownload().reset();
-            outcomes.add(rig.outcome());
+            outcomes.add(fixture.outcome());
         }
 
         assertThat(outcomes).containsOnly("200 client-left");
     }
 
-    private Peer stallDownload() throws Exception {
-        Peer client = rig.request("GET /large");
-        new Flood(rig.pod.take().respond("200 OK", ENDLESS), Flood.BLOCK).awaitStall();
+    private RawConnection stallDownload() throws Exception {
+        RawConnection client = fixture.request("GET /large");
+        new BulkSender(fixture.pod.acceptRequest().respond("200 OK", ENDLESS), BulkSender.BLOCK).awaitStall();
         return client;
     }
 }

@@ -46,7 +46,7 @@ class SplitsAndDisconnectsTest {
             StringBuilder wire = new StringBuilder(start + "Transfer-Encoding: chunked\r\n\r\n");
             int step = Math.max(chunkSize, size / 50);
             for (int at = 0; at < size; at += step) {
-                wire.append(Peer.chunk(text.substring(at, Math.min(size, at + step))));
+                wire.append(RawConnection.chunk(text.substring(at, Math.min(size, at + step))));
             }
             return wire + "0\r\nX-Sum: " + size + "\r\n\r\n";
         }
@@ -67,8 +67,8 @@ class SplitsAndDisconnectsTest {
 
     private static final String SEED = "9112";
 
-    private final Trouble trouble = new Trouble();
-    private Rig rig;
+    private final WarningCollector warnings = new WarningCollector();
+    private ProxyFixture fixture;
 
     @Provide
     Arbitrary<Body> bodies() {
@@ -83,20 +83,20 @@ class SplitsAndDisconnectsTest {
 
     @BeforeTry
     void start() {
-        rig = new Rig();
+        fixture = new ProxyFixture();
     }
 
     @AfterTry
     void nothingIsLeft() throws Exception {
-        rig.close();
+        fixture.close();
     }
 
     @AfterProperty
     void nothingLeaked() throws Exception {
         try {
-            assertThat(trouble.found()).isEmpty();
+            assertThat(warnings.found()).isEmpty();
         } finally {
-            trouble.close();
+            warnings.close();
         }
     }
 
@@ -107,25 +107,26 @@ class SplitsAndDisconnectsTest {
             @ForAll boolean halfClose,
             @ForAll long splits)
             throws Exception {
-        Peer client = (asleep ? rig : rig.awake()).connect();
-        Future<Peer> sending = Peer.meanwhile(() -> {
+        RawConnection client = (asleep ? fixture : fixture.awake()).connect();
+        Future<RawConnection> sending = RawConnection.inBackground(() -> {
             trickle(client, bodies.stream().map(Body::asRequest).collect(Collectors.joining()), splits);
             return halfClose ? client.halfClose() : client;
         });
         if (asleep) {
-            rig.awaitCounts(1, 0);
+            fixture.awaitCounts(1, 0);
         }
-        Peer app = rig.awake().pod.accept();
+        RawConnection app = fixture.awake().pod.accept();
 
         for (Body body : bodies) {
             body.assertArrivedAs(app.message());
-            Future<Peer> answering = Peer.meanwhile(() -> trickle(app, body.asResponse(), splits + 1));
+            Future<RawConnection> answering =
+                    RawConnection.inBackground(() -> trickle(app, body.asResponse(), splits + 1));
             body.assertArrivedAs(client.message());
             answering.get();
-            assertThat(rig.outcome()).isEqualTo("200 served");
+            assertThat(fixture.outcome()).isEqualTo("200 served");
         }
         sending.get();
-        rig.expectNoFurtherOutcome();
+        fixture.expectNoFurtherOutcome();
     }
 
     @Property(seed = SEED)
@@ -137,34 +138,34 @@ class SplitsAndDisconnectsTest {
         // Behind more than this of a held body, a client's leaving does not show.
         sent = asleep ? Math.min(sent, 60_000) : sent;
         boolean headSent = sent >= request.indexOf("\r\n\r\n") + 4;
-        Peer client =
-                trickle((asleep ? rig : rig.awake()).connect(), request.substring(0, Math.min(sent, 1000)), splits);
-        Peer app = headSent && !asleep ? rig.pod.accept() : null;
+        RawConnection client = trickle(
+                (asleep ? fixture : fixture.awake()).connect(), request.substring(0, Math.min(sent, 1000)), splits);
+        RawConnection app = headSent && !asleep ? fixture.pod.accept() : null;
         Message head = app == null ? null : app.head();
-        Future<?> reading = Peer.meanwhile(() -> {
+        Future<?> reading = RawConnection.inBackground(() -> {
             if (app != null) {
                 app.expectCut(head);
             }
             return true;
         });
         trickle(client, request.substring(Math.min(sent, 1000), sent), splits);
-        rig.awaitCounts(headSent && asleep ? 1 : 0, app == null ? 0 : 1);
+        fixture.awaitCounts(headSent && asleep ? 1 : 0, app == null ? 0 : 1);
 
         leave(client, reset);
         reading.get();
         if (headSent) {
-            assertThat(rig.outcome()).isEqualTo("0 client-left");
+            assertThat(fixture.outcome()).isEqualTo("0 client-left");
         }
-        rig.expectNoFurtherOutcome();
+        fixture.expectNoFurtherOutcome();
     }
 
     @Property(seed = SEED)
     void aResponseThatItsAppCutsNeverLooksComplete(
             @ForAll("bodies") Body body, @ForAll boolean reset, @ForAll long splits) throws Exception {
         String response = body.asResponse();
-        Peer client = rig.awake().request("POST /");
-        Peer app = rig.pod.take();
-        Future<Peer> answering = Peer.meanwhile(() ->
+        RawConnection client = fixture.awake().request("POST /");
+        RawConnection app = fixture.pod.acceptRequest();
+        Future<RawConnection> answering = RawConnection.inBackground(() ->
                 leave(trickle(app, response.substring(0, place(response, new Random(splits))), splits), reset));
 
         Message head = client.head();
@@ -172,8 +173,8 @@ class SplitsAndDisconnectsTest {
             client.expectCut(head);
         }
         answering.get();
-        assertThat(rig.outcome()).isEqualTo(head.status() == 200 ? "200 stream-cut" : "502 upstream-failed");
-        rig.expectNoFurtherOutcome();
+        assertThat(fixture.outcome()).isEqualTo(head.status() == 200 ? "200 stream-cut" : "502 upstream-failed");
+        fixture.expectNoFurtherOutcome();
     }
 
     @Property(seed = SEED)
@@ -186,22 +187,24 @@ class SplitsAndDisconnectsTest {
             throws Exception {
         // Each body is far longer than what is sent, so only the side that goes can end the exchange.
         String length = "Content-Length: 5000000000";
-        Peer client = tunnel
-                ? rig.awake().request("GET /", "Upgrade: x", "Connection: Upgrade")
-                : rig.awake().request("POST /", length);
-        Peer app = rig.pod.take().respond(tunnel ? "101 Switching" : "200 OK", tunnel ? "Upgrade: x" : length);
+        RawConnection client = tunnel
+                ? fixture.awake().request("GET /", "Upgrade: x", "Connection: Upgrade")
+                : fixture.awake().request("POST /", length);
+        RawConnection app = fixture.pod
+                .acceptRequest()
+                .respond(tunnel ? "101 Switching" : "200 OK", tunnel ? "Upgrade: x" : length);
         client.head();
-        Peer staying = clientGoes ? app : client;
-        Future<Peer> sending = Peer.meanwhile(() -> {
+        RawConnection staying = clientGoes ? app : client;
+        Future<RawConnection> sending = RawConnection.inBackground(() -> {
             while (true) {
                 trickle(staying, body.text() + ".", splits);
             }
         });
 
         leave(trickle(clientGoes ? client : app, body.text().substring(0, body.size() / 4), splits), reset);
-        assertThat(rig.outcome()).matches("(101|200) (served|client-left|stream-cut)");
-        rig.awaitCounts(0, 0);
-        rig.expectNoFurtherOutcome();
+        assertThat(fixture.outcome()).matches("(101|200) (served|client-left|stream-cut)");
+        fixture.awaitCounts(0, 0);
+        fixture.expectNoFurtherOutcome();
         staying.close();
         assertThatThrownBy(sending::get).hasCauseInstanceOf(SocketException.class);
     }
@@ -217,7 +220,7 @@ class SplitsAndDisconnectsTest {
     }
 
     /** Sends in pieces, and lets the proxy read between them so that the kernel does not join them again. */
-    private Peer trickle(Peer from, String wire, long seed) throws IOException {
+    private RawConnection trickle(RawConnection from, String wire, long seed) throws IOException {
         Random random = new Random(seed);
         SortedSet<Integer> ends = new TreeSet<>(Set.of(wire.length()));
         for (int i = wire.isEmpty() ? 0 : random.nextInt(12); i > 0; i--) {
@@ -226,13 +229,13 @@ class SplitsAndDisconnectsTest {
         int at = 0;
         for (int end : ends) {
             from.send(wire.substring(at, end));
-            rig.letLoopsRun();
+            fixture.letLoopsRun();
             at = end;
         }
         return from;
     }
 
-    private static Peer leave(Peer peer, boolean reset) throws IOException {
+    private static RawConnection leave(RawConnection peer, boolean reset) throws IOException {
         if (reset) {
             peer.reset();
         } else {

@@ -12,48 +12,48 @@ import org.junit.jupiter.params.provider.CsvSource;
 @ExtendWith(LeakCheck.class)
 class StaleRoutesTest {
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
     @Test
     void aNewRequestGoesToTheRevisionThatRemains() throws Exception {
-        rig.afterLookup(() -> rig.replace("second", rig.pod));
+        fixture.afterLookup(() -> fixture.replace("second", fixture.pod));
 
-        expectServed(rig.request("POST /", "Content-Length: 0"));
+        expectServed(fixture.request("POST /", "Content-Length: 0"));
     }
 
     @Test
     void aHeldRequestMovesOnWhenItsNextRevisionGoesToo() throws Exception {
-        Peer client = rig.request("POST /", "Content-Length: 0");
-        rig.awaitCounts(1, 0);
-        rig.letLoopsRun();
-        rig.afterLookup(() -> rig.replace("third", rig.pod));
+        RawConnection client = fixture.request("POST /", "Content-Length: 0");
+        fixture.awaitCounts(1, 0);
+        fixture.letLoopsRun();
+        fixture.afterLookup(() -> fixture.replace("third", fixture.pod));
 
-        rig.replace("second");
+        fixture.replace("second");
 
         expectServed(client);
     }
 
     @Test
     void withNoRevisionLeftThereIsNoRoute() throws Exception {
-        rig.afterLookup(rig::remove);
+        fixture.afterLookup(fixture::remove);
 
-        assertThat(rig.request("GET /").message().verdict()).isEqualTo("404 no-route");
+        assertThat(fixture.request("GET /").message().statusAndOutcome()).isEqualTo("404 no-route");
     }
 
     @Test
     void aNewRequestDoesNotWaitForARevisionThatHasLostItsTraffic() throws Exception {
-        rig.afterLookup(() -> rig.add("second", "weight=1").awake());
+        fixture.afterLookup(() -> fixture.add("second", "weight=1").awake());
 
-        expectServed(rig.request("POST /", "Content-Length: 0"));
+        expectServed(fixture.request("POST /", "Content-Length: 0"));
     }
 
     @Test
     void aRepeatedRequestDoesNotWaitForARevisionThatHasLostItsTraffic() throws Exception {
-        Pod old = rig.newPod();
-        Peer client = rig.ready(old).request("GET /");
-        Peer call = old.accept();
+        RawInstance old = fixture.newInstance();
+        RawConnection client = fixture.ready(old).request("GET /");
+        RawConnection call = old.accept();
         call.message();
-        rig.ready().add("second", "weight=1").awake();
+        fixture.ready().add("second", "weight=1").awake();
 
         call.reset();
 
@@ -67,10 +67,10 @@ class StaleRoutesTest {
         "X-Forwarded-Proto=ftp,  X-Forwarded-Proto: ftp,  Accept: */*"
     })
     void aRequestIsRoutedAgainByTheHeadersThatItCameWith(String match, String field, String other) throws Exception {
-        Peer client = rig.set("headers=" + match).request("GET /", field, other);
-        rig.awaitCounts(1, 0);
+        RawConnection client = fixture.set("headers=" + match).request("GET /", field, other);
+        fixture.awaitCounts(1, 0);
 
-        rig.replace("second", rig.pod);
+        fixture.replace("second", fixture.pod);
 
         expectServed(client);
     }
@@ -82,40 +82,40 @@ class StaleRoutesTest {
     })
     void aMatchThatIsNewSeesTheHeadersThatTheRequestCameWith(String match, String field, String other)
             throws Exception {
-        Peer client = rig.request("GET /", field, other);
-        rig.awaitCounts(1, 0);
+        RawConnection client = fixture.request("GET /", field, other);
+        fixture.awaitCounts(1, 0);
 
-        rig.add("second", "weight=1", "headers=" + match).awake();
+        fixture.add("second", "weight=1", "headers=" + match).awake();
 
         expectServed(client);
     }
 
     @Test
     void aMatchThatIsNewDoesNotSeeTheHeadersThatWakelineAdds() throws Exception {
-        Peer client = rig.request("GET /");
-        rig.awaitCounts(1, 0);
+        RawConnection client = fixture.request("GET /");
+        fixture.awaitCounts(1, 0);
 
-        rig.add("second", "weight=1", "headers=X-Forwarded-Proto=http").awake();
+        fixture.add("second", "weight=1", "headers=X-Forwarded-Proto=http").awake();
 
-        assertThat(client.message().verdict()).isEqualTo("404 no-route");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("404 no-route");
     }
 
     @Test
     void aNewRequestDoesNotWaitForARevisionWhoseSuccessorHasOtherHosts() throws Exception {
-        rig.afterLookup(
-                () -> rig.add("second", "hosts=elsewhere.test", "weight=1").awake());
+        fixture.afterLookup(
+                () -> fixture.add("second", "hosts=elsewhere.test", "weight=1").awake());
 
-        assertThat(rig.request("GET /").message().verdict()).isEqualTo("404 no-route");
+        assertThat(fixture.request("GET /").message().statusAndOutcome()).isEqualTo("404 no-route");
     }
 
     @Test
     void aRepeatedRequestDoesNotWaitForARevisionThatIsNoLongerPreviewed() throws Exception {
-        Pod previewed = rig.newPod();
-        rig.set("weight=1").awake().add("second", "weight=0", "preview-hosts=app.test");
-        Peer client = rig.ready(previewed).request("GET /");
-        Peer call = previewed.accept();
+        RawInstance previewed = fixture.newInstance();
+        fixture.set("weight=1").awake().add("second", "weight=0", "preview-hosts=app.test");
+        RawConnection client = fixture.ready(previewed).request("GET /");
+        RawConnection call = previewed.accept();
         call.message();
-        rig.ready().set("weight=0");
+        fixture.ready().set("weight=0");
 
         call.reset();
 
@@ -124,16 +124,16 @@ class StaleRoutesTest {
 
     @Test
     void aRevisionThatHasNeverStartedCannotTakeAwayInheritedHosts() throws Exception {
-        rig.add("second", "hosts=none", "weight=1").awake();
-        rig.add("seventh", "hosts=elsewhere.test");
+        fixture.add("second", "hosts=none", "weight=1").awake();
+        fixture.add("seventh", "hosts=elsewhere.test");
 
-        expectServed(rig.request("GET /"));
+        expectServed(fixture.request("GET /"));
     }
 
-    private void expectServed(Peer client) throws Exception {
-        assertThat(rig.pod.accept().serve().header("X-Forwarded-For")).isEqualTo("127.0.0.1");
-        assertThat(client.message().verdict()).isEqualTo("200");
-        assertThat(rig.outcome()).isEqualTo("200 served");
-        rig.expectNoFurtherOutcome();
+    private void expectServed(RawConnection client) throws Exception {
+        assertThat(fixture.pod.accept().serve().header("X-Forwarded-For")).isEqualTo("127.0.0.1");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("200");
+        assertThat(fixture.outcome()).isEqualTo("200 served");
+        fixture.expectNoFurtherOutcome();
     }
 }

@@ -19,46 +19,47 @@ class TunnelsTest {
             "HTTP/1.1 101 Switching Protocols\r\nUpgrade: custom/1\r\nConnection: Upgrade\r\n\r\n";
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
-    private Peer client;
-    private Peer app;
+    private RawConnection client;
+    private RawConnection app;
 
     private void open() throws IOException {
-        client = rig.awake().request("GET /", UPGRADE);
-        app = rig.pod.take().send(SWITCHED);
+        client = fixture.awake().request("GET /", UPGRADE);
+        app = fixture.pod.acceptRequest().send(SWITCHED);
         client.expect(SWITCHED);
     }
 
     @Test
     void bytesThatEitherSideSendsEarlyArriveAfterTheSwitchAndUnparsed() throws Exception {
-        String early = "\r\n\0" + Peer.requestHead("GET /inner") + "e".repeat(20_000);
-        client = rig.connect()
-                .send(Peer.requestHead("GET /", "Connection: keep-alive, upgrade", "Upgrade: custom/1", "Upgrade: b")
+        String early = "\r\n\0" + RawConnection.requestHead("GET /inner") + "e".repeat(20_000);
+        client = fixture.connect()
+                .send(RawConnection.requestHead(
+                                "GET /", "Connection: keep-alive, upgrade", "Upgrade: custom/1", "Upgrade: b")
                         + early);
-        rig.awaitCounts(1, 0);
-        app = rig.awake().pod.accept();
+        fixture.awaitCounts(1, 0);
+        app = fixture.awake().pod.accept();
 
         assertThat(app.head().fields()).contains("Upgrade: custom/1, b", "Connection: Upgrade");
-        app.expectSilence(Peer.QUIET_MILLIS);
-        app.send(SWITCHED + "\r\n" + Peer.OK);
+        app.expectSilence(RawConnection.QUIET_MILLIS);
+        app.send(SWITCHED + "\r\n" + RawConnection.OK);
         assertThat(client.head().fields()).contains(UPGRADE);
-        client.expect("\r\n" + Peer.OK).send("later");
+        client.expect("\r\n" + RawConnection.OK).send("later");
         app.expect(early + "later");
     }
 
     @Test
     void aStopCutsTunnelsThatFallSilentAndNoOtherRequest() throws Exception {
         FakeClock clock = new FakeClock();
-        try (Rig timed = new Rig(clock).awake()) {
-            Peer silent = timed.request("GET /", UPGRADE);
-            timed.pod.take().send(SWITCHED);
+        try (ProxyFixture timed = new ProxyFixture(clock).awake()) {
+            RawConnection silent = timed.request("GET /", UPGRADE);
+            timed.pod.acceptRequest().send(SWITCHED);
             silent.expect(SWITCHED);
-            Peer events = timed.request("GET /events");
-            Peer eventsAtApp = timed.pod.take().respond("200 OK", "Content-Length: 2");
+            RawConnection events = timed.request("GET /events");
+            RawConnection eventsAtApp = timed.pod.acceptRequest().respond("200 OK", "Content-Length: 2");
             events.head();
-            Peer late = timed.request("GET /", UPGRADE);
-            Peer lateAtApp = timed.pod.take();
+            RawConnection late = timed.request("GET /", UPGRADE);
+            RawConnection lateAtApp = timed.pod.acceptRequest();
             clock.advance(Duration.ofSeconds(10));
 
             timed.listener.cutSilentTunnels(Duration.ofSeconds(3));
@@ -84,9 +85,9 @@ class TunnelsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 2, 4})
     void aRequestWithABodyCanSwitchHoweverMuchOfItHasArrived(int arrived) throws Exception {
-        client = rig.awake().request("POST /", "Content-Length: 4", UPGRADE[0], UPGRADE[1]);
+        client = fixture.awake().request("POST /", "Content-Length: 4", UPGRADE[0], UPGRADE[1]);
         client.send("body".substring(0, arrived));
-        app = rig.pod.accept();
+        app = fixture.pod.accept();
 
         assertThat(app.head().fields()).contains(UPGRADE);
         app.expect("body".substring(0, arrived)).send(SWITCHED);
@@ -97,10 +98,10 @@ class TunnelsTest {
     @Test
     void eachDirectionIsSlowedByItsOwnReaderAlone() throws Exception {
         open();
-        Flood up = new Flood(client, Flood.BLOCK);
+        BulkSender up = new BulkSender(client, BulkSender.BLOCK);
         up.awaitStall();
 
-        new Flood(app, Flood.BLOCK).stallsUntilReadBy(client);
+        new BulkSender(app, BulkSender.BLOCK).stallsUntilReadBy(client);
         up.stallsUntilReadBy(app);
     }
 
@@ -108,22 +109,22 @@ class TunnelsTest {
     @ValueSource(booleans = {true, false})
     void oneDirectionGoesOnAfterTheOtherHasEnded(boolean clientFirst) throws Exception {
         open();
-        Peer first = clientFirst ? client : app;
-        Peer second = clientFirst ? app : client;
+        RawConnection first = clientFirst ? client : app;
+        RawConnection second = clientFirst ? app : client;
 
         first.send("bye").halfClose();
         assertThat(second.rest()).isEqualTo("bye");
-        new Flood(second, Flood.BLOCK).stallsUntilReadBy(first);
-        rig.awaitCounts(0, 1);
+        new BulkSender(second, BulkSender.BLOCK).stallsUntilReadBy(first);
+        fixture.awaitCounts(0, 1);
         second.send("last").halfClose();
         assertThat(first.rest()).isEqualTo("last");
-        assertThat(rig.outcome()).isEqualTo("101 served");
+        assertThat(fixture.outcome()).isEqualTo("101 served");
     }
 
     @Test
     void aCloseThatComesBeforeTheSwitchFollowsTheEarlyBytes() throws Exception {
-        client = rig.request("GET /", UPGRADE).send("all").halfClose().expect("H");
-        app = rig.awake().pod.take().send(SWITCHED);
+        client = fixture.request("GET /", UPGRADE).send("all").halfClose().expect("H");
+        app = fixture.awake().pod.acceptRequest().send(SWITCHED);
 
         assertThat(app.rest()).isEqualTo("all");
         app.send("answer").close();
@@ -137,7 +138,7 @@ class TunnelsTest {
 
         (byClient ? client : app).reset();
         (byClient ? app : client).expectReset();
-        assertThat(rig.outcome()).isEqualTo(byClient ? "101 client-left" : "101 stream-cut");
+        assertThat(fixture.outcome()).isEqualTo(byClient ? "101 client-left" : "101 stream-cut");
     }
 
     @ParameterizedTest
@@ -145,37 +146,39 @@ class TunnelsTest {
     void aSideThatGoesWhileTheOtherIsStuckSendingEndsTheTunnel(boolean clientGoes, boolean halfClosesFirst)
             throws Exception {
         open();
-        Peer going = clientGoes ? client : app;
-        Peer sending = clientGoes ? app : client;
-        new Flood(sending, Flood.BLOCK).awaitStall();
+        RawConnection going = clientGoes ? client : app;
+        RawConnection sending = clientGoes ? app : client;
+        new BulkSender(sending, BulkSender.BLOCK).awaitStall();
 
         if (halfClosesFirst) {
             going.halfClose();
             sending.expectEnd();
         }
         going.close();
-        rig.awaitCounts(0, 0);
+        fixture.awaitCounts(0, 0);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"200 OK", "403 Forbidden"})
     void aRefusedUpgradeIsRelayedWholeAndWhatFollowsIsARequestOfItsOwn(String status) throws Exception {
-        client = rig.awake().connect().send(Peer.requestHead("GET /", UPGRADE) + Peer.requestHead("GET /next"));
-        app = rig.pod.take().respond(status, "Content-Length: " + Flood.BLOCK.length(), "X-Why: no");
-        app.send(Flood.BLOCK);
+        client = fixture.awake()
+                .connect()
+                .send(RawConnection.requestHead("GET /", UPGRADE) + RawConnection.requestHead("GET /next"));
+        app = fixture.pod.acceptRequest().respond(status, "Content-Length: " + BulkSender.BLOCK.length(), "X-Why: no");
+        app.send(BulkSender.BLOCK);
 
         Message refusal = client.message();
         assertThat(refusal.firstLine()).endsWith(status);
         assertThat(refusal.header("X-Why")).isEqualTo("no");
-        assertThat(refusal.body()).isEqualTo(Flood.BLOCK);
+        assertThat(refusal.body()).isEqualTo(BulkSender.BLOCK);
         assertThat(app.serve().fields()).contains("X-Forwarded-For: 127.0.0.1");
-        client.expect(Peer.OK);
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void anAppCanDemandAnUpgrade() throws Exception {
-        client = rig.awake().request("GET /");
-        rig.pod.take().respond("426 Upgrade Required", UPGRADE[0], UPGRADE[1], "Content-Length: 0");
+        client = fixture.awake().request("GET /");
+        fixture.pod.acceptRequest().respond("426 Upgrade Required", UPGRADE[0], UPGRADE[1], "Content-Length: 0");
 
         assertThat(client.message().fields()).contains(UPGRADE);
     }
@@ -189,11 +192,11 @@ class TunnelsTest {
                 "HTTP/1.0\r\nConnection: Upgrade\r\nUpgrade: custom/1"
             })
     void anOfferThatIsNotPassedOnCannotBeTakenUp(String offer) throws Exception {
-        client = rig.awake().connect().send("GET / " + offer + "\r\nHost: a\r\n\r\n");
-        app = rig.pod.accept();
+        client = fixture.awake().connect().send("GET / " + offer + "\r\nHost: a\r\n\r\n");
+        app = fixture.pod.accept();
 
         assertThat(app.head().header("Upgrade")).isNull();
         app.send(SWITCHED);
-        assertThat(client.message().verdict()).isEqualTo("502 upstream-failed");
+        assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import io.wakeline.peer.PeerResolver;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
@@ -34,16 +34,16 @@ class TwoInterceptorsTest {
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
 
     /** Only the lender is Ready, which settles the choice. */
-    private final Rig lender = onAStoppedClock();
+    private final ProxyFixture lender = onAStoppedClock();
 
-    private final Rig borrower = onAStoppedClock();
+    private final ProxyFixture borrower = onAStoppedClock();
 
     @TempDir
     Path folder;
 
     /** So that a slow machine cannot pass for a silent interceptor. */
-    private static Rig onAStoppedClock() {
-        return new Rig(new FakeClock());
+    private static ProxyFixture onAStoppedClock() {
+        return new ProxyFixture(new FakeClock());
     }
 
     @AfterEach
@@ -59,25 +59,25 @@ class TwoInterceptorsTest {
     @ValueSource(booleans = {true, false})
     void twoLongCallsThroughOneRunAtOnceOnTwoInstancesAndAThirdThroughTheOtherWaits(boolean throughLender)
             throws Exception {
-        Pod second = lender.newPod();
+        RawInstance second = lender.newInstance();
         join(true, lender.pod, second);
-        Rig busy = throughLender ? lender : borrower;
-        Rig other = throughLender ? borrower : lender;
+        ProxyFixture busy = throughLender ? lender : borrower;
+        ProxyFixture other = throughLender ? borrower : lender;
 
-        List<Peer> clients = List.of(busy.request("GET /long"), busy.request("GET /long"));
-        Peer atFirst = lender.pod.take();
-        Peer atSecond = second.take();
-        Peer third = other.request("GET /third");
+        List<RawConnection> clients = List.of(busy.request("GET /long"), busy.request("GET /long"));
+        RawConnection atFirst = lender.pod.acceptRequest();
+        RawConnection atSecond = second.acceptRequest();
+        RawConnection third = other.request("GET /third");
         other.awaitCounts(1, 0);
         third.expectSilence(100);
         other.awaitCounts(1, 0);
 
         atSecond.respond("200 OK", "Content-Length: 0", "Connection: close");
         assertThat(second.accept().serve().firstLine()).startsWith("GET /third");
-        assertThat(third.message().verdict()).isEqualTo("200");
+        assertThat(third.message().statusAndOutcome()).isEqualTo("200");
         atFirst.respond("200 OK", "Content-Length: 0", "Connection: close");
-        for (Peer client : clients) {
-            assertThat(client.message().verdict()).isEqualTo("200");
+        for (RawConnection client : clients) {
+            assertThat(client.message().statusAndOutcome()).isEqualTo("200");
         }
     }
 
@@ -85,18 +85,18 @@ class TwoInterceptorsTest {
     void withALenderOfAnOlderReleaseTheCapIsAppliedAlone() throws Exception {
         join(false, lender.pod);
 
-        Peer first = borrower.request("GET /first");
-        Peer app = lender.pod.take();
-        Peer second = borrower.request("GET /second");
+        RawConnection first = borrower.request("GET /first");
+        RawConnection app = lender.pod.acceptRequest();
+        RawConnection second = borrower.request("GET /second");
         borrower.awaitCounts(1, 1);
 
         app.respond("200 OK", "Content-Length: 0", "Connection: close");
         assertThat(lender.pod.accept().serve().firstLine()).startsWith("GET /second");
-        assertThat(first.message().verdict()).isEqualTo("200");
-        assertThat(second.message().verdict()).isEqualTo("200");
+        assertThat(first.message().statusAndOutcome()).isEqualTo("200");
+        assertThat(second.message().statusAndOutcome()).isEqualTo("200");
     }
 
-    private void join(boolean lends, Pod... pods) throws Exception {
+    private void join(boolean lends, RawInstance... pods) throws Exception {
         PeerSecret secret =
                 new PeerSecret(Optional.of(Files.writeString(folder.resolve("secret"), "0123456789abcdef")));
         PeerServer server = new PeerServer(vertx, secret, "lender", lender.interceptor, CompletableFuture::new);
@@ -107,7 +107,7 @@ class TwoInterceptorsTest {
         LenderCandidate remote =
                 new PeerResolver(vertx, secret, () -> List.of(seen)).lenders().get(0);
         // A JVM's first call loads so many classes that it could time out.
-        Patience.await()
+        Waits.await()
                 .until(() -> remote.lend()
                         .lend(new SlotRequest("warm-up", 1, Map.of()))
                         .handle((loan, failure) -> !lends || loan != null)

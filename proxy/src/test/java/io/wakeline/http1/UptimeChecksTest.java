@@ -11,33 +11,33 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(LeakCheck.class)
 class UptimeChecksTest {
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
     @BeforeEach
     void ignoreTheCheck() throws Exception {
-        rig.set("ignore-paths=/healthz");
+        fixture.set("ignore-paths=/healthz");
     }
 
     private String check() throws IOException {
-        return rig.request("GET /healthz").message().verdict();
+        return fixture.request("GET /healthz").message().statusAndOutcome();
     }
 
     @Test
     void anAppIsUpWhileItSleepsOrWakesAndDownOnceItHasLostItsInstance() throws Exception {
         assertThat(check()).as("asleep").isEqualTo("200 ignored");
-        rig.unready();
+        fixture.unready();
         assertThat(check()).as("waking").isEqualTo("200 ignored");
-        rig.awake().unready();
+        fixture.awake().unready();
         assertThat(check()).as("no longer ready").isEqualTo("503 ignored");
-        rig.ready();
+        fixture.ready();
         assertThat(check()).as("asleep again").isEqualTo("200 ignored");
-        rig.unready();
+        fixture.unready();
         assertThat(check()).as("waking again").isEqualTo("200 ignored");
     }
 
     @Test
     void anAppThatIsSaidToBeReadyAndRefusesConnectionsIsDown() throws Exception {
-        rig.awake().pod.refuse();
+        fixture.awake().pod.refuse();
 
         assertThat(check()).as("the check that finds out").isEqualTo("503 ignored");
         assertThat(check()).as("the next").isEqualTo("503 ignored");

@@ -20,7 +20,7 @@ class WriteBufferBudgetTest {
     void theClientWithMostWaitingLosesWhatHasNotMovedForLongest() {
         Object greedy = new Object();
         waiting(0, "paused video", new Object(), 2);
-        WriteBufferBudget.Queue moving = waiting(0, "moving", greedy, 5);
+        WriteBufferBudget.Account moving = waiting(0, "moving", greedy, 5);
         waiting(0, "stalled", greedy, 4);
         moving.remove(MIB);
         waiting(0, "fresh", greedy, 4);
@@ -44,7 +44,7 @@ class WriteBufferBudgetTest {
     @Test
     void writesThatFailAfterACutAreNotCountedTwice() {
         waiting(0, "first", new Object(), 17).remove(17 * MIB);
-        assertThat(loops.get(1).tight()).isFalse();
+        assertThat(loops.get(1).underPressure()).isFalse();
 
         waiting(0, "second", new Object(), 17);
 
@@ -59,9 +59,9 @@ class WriteBufferBudgetTest {
         assertThat(loops.get(1).borrow(1)).isTrue();
     }
 
-    private WriteBufferBudget.Queue waiting(int loop, String name, Object client, int mebibytes) {
-        WriteBufferBudget.Queue queue =
-                loops.get(loop).queue(() -> cut.add(name)).of(client);
+    private WriteBufferBudget.Account waiting(int loop, String name, Object client, int mebibytes) {
+        WriteBufferBudget.Account queue =
+                loops.get(loop).account(() -> cut.add(name)).ownedBy(client);
         queue.add(mebibytes * MIB);
         while (!tasks.isEmpty()) {
             tasks.remove().run();

@@ -1,10 +1,10 @@
 package io.wakeline.observe;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,7 +26,7 @@ class AsyncLogWriterTest {
         for (int i = 0; i < 3000; i++) {
             writer.put(LINE);
         }
-        writer.flush(Patience.LIMIT);
+        writer.flush(Waits.LIMIT);
 
         assertThat(out.size()).isEqualTo(3000 * LINE.length);
     }

@@ -20,9 +20,9 @@ public final class OutboundHead {
 
     private final RequestHead request;
     private final ClientOrigin origin;
-    private final boolean signsIn;
+    private final boolean authenticatesConnection;
     private final boolean fromHttp2;
-    private @Nullable HttpHeaders ours;
+    private @Nullable HttpHeaders overrides;
     private long length;
 
     public OutboundHead(RequestHead request, ClientOrigin origin, boolean fromHttp2) {
@@ -30,7 +30,7 @@ public final class OutboundHead {
         this.length = request.length();
         this.request = request;
         this.origin = origin;
-        this.signsIn = ConnectionAuth.offered(request.headers());
+        this.authenticatesConnection = ConnectionAuth.offered(request.headers());
     }
 
     public RequestHead request() {
@@ -60,13 +60,13 @@ public final class OutboundHead {
     }
 
     /** Whether its credentials sign in the connection that carries them. */
-    public boolean signsIn() {
-        return signsIn;
+    public boolean authenticatesConnection() {
+        return authenticatesConnection;
     }
 
     /** Sends this field in place of any that the client gave that name. */
     public void set(String name, String value) {
-        ours = (ours == null ? new DefaultHttpHeaders() : ours).set(name, value);
+        overrides = (overrides == null ? new DefaultHttpHeaders() : overrides).set(name, value);
     }
 
     /** The addresses that it has come by, as far as they are trusted. */
@@ -76,7 +76,7 @@ public final class OutboundHead {
 
     /** Whether the client used HTTPS, here or at a trusted proxy. */
     boolean secure() {
-        return believed(FORWARDED_PROTO, HopByHopHeaders.of(request.headers()))
+        return trusted(FORWARDED_PROTO, HopByHopHeaders.of(request.headers()))
                 ? request.headers().contains(FORWARDED_PROTO, "https", true)
                 : origin.scheme().contentEquals("https");
     }
@@ -98,7 +98,7 @@ public final class OutboundHead {
             Map.Entry<CharSequence, CharSequence> field = all.next();
             if (!hop.includes(field.getKey())
                     && !replaced(field.getKey())
-                    && (signsIn || !ConnectionAuth.isCredentials(field.getKey(), field.getValue()))) {
+                    && (authenticatesConnection || !ConnectionAuth.isCredentials(field.getKey(), field.getValue()))) {
                 out.accept(field.getKey(), field.getValue());
             }
         }
@@ -106,32 +106,32 @@ public final class OutboundHead {
             out.accept(TE, TRAILERS);
         }
         out.accept(FORWARDED_FOR, forwardedFor(hop));
-        if (!believed(FORWARDED_PROTO, hop)) {
+        if (!trusted(FORWARDED_PROTO, hop)) {
             out.accept(FORWARDED_PROTO, origin.scheme());
         }
-        if (!believed(FORWARDED_HOST, hop) && !request.authority().isEmpty()) {
+        if (!trusted(FORWARDED_HOST, hop) && !request.authority().isEmpty()) {
             out.accept(FORWARDED_HOST, request.authority());
         }
-        if (ours != null) {
-            ours.forEach(field -> out.accept(field.getKey(), field.getValue()));
+        if (overrides != null) {
+            overrides.forEach(field -> out.accept(field.getKey(), field.getValue()));
         }
     }
 
     private boolean replaced(CharSequence name) {
         if (FORWARDED_FOR.contentEqualsIgnoreCase(name)
                 || (fromHttp2 && HOST.contentEqualsIgnoreCase(name))
-                || (ours != null && ours.contains(name))) {
+                || (overrides != null && overrides.contains(name))) {
             return true;
         }
         return !origin.trusted() && ForwardingHeaders.includes(name);
     }
 
-    private boolean believed(AsciiString name, HopByHopHeaders hop) {
+    private boolean trusted(AsciiString name, HopByHopHeaders hop) {
         return origin.trusted() && request.headers().contains(name) && !hop.includes(name);
     }
 
     private CharSequence forwardedFor(HopByHopHeaders hop) {
-        return believed(FORWARDED_FOR, hop)
+        return trusted(FORWARDED_FOR, hop)
                 ? String.join(", ", request.headers().getAll(FORWARDED_FOR)) + ", " + origin.address()
                 : origin.address();
     }

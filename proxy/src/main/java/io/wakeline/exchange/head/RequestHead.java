@@ -51,11 +51,11 @@ public record RequestHead(
 
     /** In a few words, for an operator. */
     public String describe(String client) {
-        return brief(method.name()) + " " + brief(authority + path()) + " from " + brief(client)
-                + (userAgent().isEmpty() ? "" : " (" + brief(userAgent()) + ")");
+        return truncate(method.name()) + " " + truncate(authority + path()) + " from " + truncate(client)
+                + (userAgent().isEmpty() ? "" : " (" + truncate(userAgent()) + ")");
     }
 
-    private static String brief(String text) {
+    private static String truncate(String text) {
         return text.length() <= 120 ? text : text.substring(0, 120) + "...";
     }
 

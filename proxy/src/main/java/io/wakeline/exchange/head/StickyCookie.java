@@ -23,7 +23,7 @@ public final class StickyCookie {
         return null;
     }
 
-    public static void mark(
+    public static void write(
             @Nullable TrafficSplit split, RevisionQueue served, OutboundHead outbound, HttpHeaders response) {
         String name = split == null ? null : split.stickyCookie();
         String revision = served.id().name();

@@ -6,5 +6,5 @@ public interface ClientConnection {
     void drain();
 
     /** Closes now and returns true, if no request is under way or has been since this time. */
-    boolean shed(long ifQuietSince);
+    boolean shed(long ifIdleSince);
 }

@@ -11,7 +11,7 @@ public final class ClientConnections {
     /** A connection this young may simply not have been read yet. */
     static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private static final int MOST_LOOKS = 256;
+    private static final int MAX_CHECKS = 256;
 
     private final Set<Channel> channels = new LinkedHashSet<>();
 
@@ -39,7 +39,7 @@ public final class ClientConnections {
 
     /** Those in use go to the back. */
     private boolean shedOne(long now) {
-        for (int looks = Math.min(MOST_LOOKS, channels.size()); looks > 0; looks--) {
+        for (int checks = Math.min(MAX_CHECKS, channels.size()); checks > 0; checks--) {
             Channel oldest = channels.iterator().next();
             channels.remove(oldest);
             if (oldest.pipeline().first() instanceof LingeringClose closing

@@ -16,7 +16,7 @@ public record HealthCheckResponder(BooleanSupplier ready) {
                 && (request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD));
     }
 
-    public void answer(ClientSide client) {
+    public void respond(ClientSide client) {
         boolean isReady = ready.getAsBoolean();
         new LocalReplyEncoder(isReady ? 200 : 503, "text/plain; charset=utf-8", isReady ? "ready\n" : "not ready\n")
                 .sendTo(client);

@@ -11,7 +11,7 @@ import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.PromiseNotifier;
-import io.wakeline.tls.TlsCloseHandler;
+import io.wakeline.net.fastpath.TlsCloseHandler;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -20,10 +20,10 @@ import java.util.concurrent.TimeUnit;
  */
 public final class LingeringClose extends ChannelInboundHandlerAdapter {
     private static final int QUIET_SECONDS = 2;
-    private static final int MOST_CHECKS = 15;
+    private static final int MAX_CHECKS = 15;
     private static final int SEND_MINUTES = 5;
 
-    private boolean heard;
+    private boolean sawInput;
     private boolean inputEnded;
     private boolean lingering;
     private long lingeringSince;
@@ -41,8 +41,8 @@ public final class LingeringClose extends ChannelInboundHandlerAdapter {
         LingeringClose closing = new LingeringClose();
         channel.pipeline().addFirst(closing);
         channel.config().setAutoRead(true);
-        Future<?> patience = channel.eventLoop().schedule(() -> channel.close(), SEND_MINUTES, TimeUnit.MINUTES);
-        channel.closeFuture().addListener(closed -> patience.cancel(false));
+        Future<?> timeout = channel.eventLoop().schedule(() -> channel.close(), SEND_MINUTES, TimeUnit.MINUTES);
+        channel.closeFuture().addListener(closed -> timeout.cancel(false));
         sent.addListener(done -> {
             if (quiet || closing.inputEnded || !done.isSuccess()) {
                 channel.close();
@@ -91,9 +91,9 @@ public final class LingeringClose extends ChannelInboundHandlerAdapter {
     }
 
     private void checkLater(Channel channel, int count) {
-        heard = false;
+        sawInput = false;
         Runnable check = () -> {
-            if (heard && count < MOST_CHECKS) {
+            if (sawInput && count < MAX_CHECKS) {
                 checkLater(channel, count + 1);
             } else {
                 channel.close();
@@ -104,7 +104,7 @@ public final class LingeringClose extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
-        heard = true;
+        sawInput = true;
         ReferenceCountUtil.release(bytes);
     }
 

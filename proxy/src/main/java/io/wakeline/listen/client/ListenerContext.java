@@ -1,21 +1,21 @@
 package io.wakeline.listen.client;
 
 import io.wakeline.exchange.LoopContext;
-import io.wakeline.net.FairReadQueue;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.FairReadQueue;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** What a connection knows of the listener that accepted it. */
 public record ListenerContext(
         LoopContext loopContext,
         ClientConnections connections,
-        PartialHeadBudget heads,
+        PartialHeadBudget partialHeads,
         WriteBufferBudget writeBudget,
         WriteBufferBudget kernelBuffers,
-        FairReadQueue turns,
+        FairReadQueue readQueue,
         SocketBudget sockets,
-        HealthCheckResponder readiness,
+        HealthCheckResponder healthCheck,
         AtomicReference<Stage> stage) {
     /** How far the listener has come in stopping. */
     public enum Stage {
@@ -30,7 +30,7 @@ public record ListenerContext(
         return stage.get() != Stage.SERVING;
     }
 
-    public boolean drained() {
+    public boolean draining() {
         return stage.get() == Stage.DRAINING;
     }
 }

@@ -19,7 +19,7 @@ public final class MalformedRequest extends Exception {
         return new MalformedRequest(431, "the headers take more than 64 KiB or 200 fields");
     }
 
-    public LocalReply answer() {
+    public LocalReply reply() {
         return LocalReply.badRequest(status, String.valueOf(getMessage()));
     }
 }

@@ -16,7 +16,7 @@ public final class PartialHeadBudget {
     private static final int FREE_BYTES = 2048;
 
     /** Room for the largest head, however many loops there are. */
-    private static final long LEAST_BYTES = 512 * 1024;
+    private static final long MIN_BYTES = 512 * 1024;
 
     /** A connection that keeps such bytes. */
     public interface Holder {
@@ -29,24 +29,24 @@ public final class PartialHeadBudget {
 
     /** The loops share an eighth of the heap. */
     public PartialHeadBudget(int loops) {
-        limit = Math.max(LEAST_BYTES, Runtime.getRuntime().maxMemory() / 8 / loops);
+        limit = Math.max(MIN_BYTES, Runtime.getRuntime().maxMemory() / 8 / loops);
     }
 
     /** Notes what a connection keeps now. That may cause any connection to be evicted, this one included. */
-    public void keeps(Holder connection, int bytes) {
+    public void charge(Holder connection, int bytes) {
         if (bytes <= FREE_BYTES) {
-            forget(connection);
+            release(connection);
             return;
         }
         total += bytes - Objects.requireNonNullElse(charges.put(connection, bytes), 0);
         while (total > limit) {
             Holder oldest = charges.keySet().iterator().next();
-            forget(oldest);
+            release(oldest);
             oldest.evict("the memory for unfinished request heads is used up");
         }
     }
 
-    public void forget(Holder connection) {
+    public void release(Holder connection) {
         if (total > 0) {
             total -= Objects.requireNonNullElse(charges.remove(connection), 0);
         }

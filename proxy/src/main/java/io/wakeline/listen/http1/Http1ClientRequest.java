@@ -26,14 +26,14 @@ final class Http1ClientRequest implements ClientSide {
     private static final long SKIP_BYTES = 64 * 1024;
 
     /** Between bytes of the opening. The first are for a client nearby; the last, for one that gives up later. */
-    private static final long[] NUDGE_MILLIS = {1, 10, 50, 200, 1000, 4000, 15_000, 60_000};
+    private static final long[] PROBE_MILLIS = {1, 10, 50, 200, 1000, 4000, 15_000, 60_000};
 
     private static final long SILENCE_MILLIS = 1000;
 
     private final Http1Connection connection;
     private final LoopContext loopContext;
     private final Http1Writer writer;
-    private final Http1ResponseFramer reply;
+    private final Http1ResponseFramer framer;
     private @Nullable Exchange exchange;
     private boolean skippable;
     private boolean bodyUnderWay;
@@ -46,7 +46,7 @@ final class Http1ClientRequest implements ClientSide {
         this.loopContext = loopContext;
         this.connection = connection;
         this.writer = writer;
-        this.reply = new Http1ResponseFramer(writer, head);
+        this.framer = new Http1ResponseFramer(writer, head);
     }
 
     void start(RequestHead request) {
@@ -54,23 +54,23 @@ final class Http1ClientRequest implements ClientSide {
                 || (request.length() > 0 && request.length() <= SKIP_BYTES && !request.expectsContinue());
         bodyUnderWay = request.length() != 0 && !request.expectsContinue();
         if (HealthCheckResponder.matches(request)) {
-            connection.readiness().answer(this);
+            connection.readiness().respond(this);
         } else {
             exchange = new Exchange(loopContext, this, request);
             exchange.start();
         }
     }
 
-    void refuse(LocalReply answer) {
+    void refuse(LocalReply reply) {
         skippable = false;
         requestEnded = false;
         if (exchange != null) {
-            exchange.fail(answer);
-        } else if (reply.begun()) {
+            exchange.fail(reply);
+        } else if (framer.begun()) {
             connection.finish();
         } else {
-            loopContext.refused(origin(), answer.outcome(), answer.status());
-            answer.sendTo(this);
+            loopContext.refused(origin(), reply.outcome(), reply.status());
+            reply.sendTo(this);
             ended();
         }
     }
@@ -112,19 +112,19 @@ final class Http1ClientRequest implements ClientSide {
             }
         } else if (responseEnded) {
             exchange.clientLeft();
-        } else if (reply.begun()) {
+        } else if (framer.begun()) {
             // Even if the upload is short: a client that is refused should stop it this way (RFC 9112, 9.5).
             watchSilence();
         } else if (requestEnded) {
-            nudge(0);
+            probeClient(0);
         } else {
             connection.close();
         }
     }
 
-    private void nudge(int count) {
-        if (exchange != null && reply.nudge() && count < NUDGE_MILLIS.length) {
-            after(NUDGE_MILLIS[count], () -> nudge(count + 1));
+    private void probeClient(int count) {
+        if (exchange != null && framer.sendPrefixByte() && count < PROBE_MILLIS.length) {
+            after(PROBE_MILLIS[count], () -> probeClient(count + 1));
         }
     }
 
@@ -161,13 +161,13 @@ final class Http1ClientRequest implements ClientSide {
 
     @Override
     public void interim(HttpResponse head) {
-        reply.interim(head);
+        framer.interim(head);
     }
 
     @Override
     public void respond(HttpResponse head) {
         boolean challenged = bodyUnderWay && ConnectionAuth.continues(head); // The app then reads all of the body.
-        reply.begin(head, (requestEnded || skippable || challenged) && connection.mayGoOn());
+        framer.begin(head, (requestEnded || skippable || challenged) && connection.mayKeepAlive());
         if (head.status().code() == 101) {
             tunnel = true;
             requestEnded = false;
@@ -179,16 +179,16 @@ final class Http1ClientRequest implements ClientSide {
     public void send(HttpContent content) {
         sentLately = true;
         responseEnded = content instanceof LastHttpContent;
-        reply.body(content);
-        if (responseEnded && reply.endsWithClose()) {
+        framer.body(content);
+        if (responseEnded && framer.endsWithClose()) {
             connection.endOutput();
         }
     }
 
     @Override
-    public @Nullable Channel bareSocket() {
+    public @Nullable Channel spliceTarget() {
         sentLately = true;
-        return writer.bareSocket();
+        return writer.spliceTarget();
     }
 
     @Override
@@ -219,7 +219,7 @@ final class Http1ClientRequest implements ClientSide {
     @Override
     public void cut(@Nullable HttpHeaders grpcStatus) {
         writer.flush();
-        if (reply.endsWithClose()) {
+        if (framer.endsWithClose()) {
             connection.reset();
         } else {
             connection.close();
@@ -229,8 +229,8 @@ final class Http1ClientRequest implements ClientSide {
     @Override
     public void ended() {
         exchange = null;
-        if (reply.begun() && reply.keepAlive()) {
-            connection.goOn();
+        if (framer.begun() && framer.keepAlive()) {
+            connection.readNextRequest();
         } else {
             connection.finish();
         }

@@ -51,13 +51,13 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private final ClientOrigin origin;
     private final DeadlineTimer timer;
     private final PinnedConnections pins = new PinnedConnections();
-    private final Http1IdleTimer waits;
+    private final Http1IdleTimer idleTimer;
     private ChannelHandlerContext context;
     private Http1Reader reader;
     private Http1Writer writer;
     private SocketBuffers buffers;
-    private @Nullable Http1ClientRequest call;
-    private @Nullable Http1ClientRequest toldOfEnd;
+    private @Nullable Http1ClientRequest request;
+    private @Nullable Http1ClientRequest notifiedOfEnd;
 
     private boolean bodyWanted = true;
     private boolean autoRead = true;
@@ -66,7 +66,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private int requestsInTurn;
     private boolean awaitsTurn;
     private boolean done;
-    private boolean setAside;
+    private boolean uncounted;
 
     @SuppressWarnings("NullAway.Init")
     public // handlerAdded sets them before anything else runs
@@ -74,16 +74,16 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         this.listener = listener;
         this.origin = origin;
         this.timer = timer;
-        this.waits = new Http1IdleTimer(timer, listener.loopContext().clock(), this::expire);
+        this.idleTimer = new Http1IdleTimer(timer, listener.loopContext().clock(), this::expire);
     }
 
     @Override
     public void handlerAdded(ChannelHandlerContext added) {
         context = added;
         reader = Http1Reader.ofRequests(added);
-        writer = new Http1Writer(added, listener.writeBudget().queue(this::overflow));
-        buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).of(origin);
-        waits.forHead();
+        writer = new Http1Writer(added, listener.writeBudget().account(this::overflow));
+        buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).ownedBy(origin);
+        idleTimer.forHead();
     }
 
     @Override
@@ -95,14 +95,14 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     @Override
     public void channelReadComplete(ChannelHandlerContext ignored) {
-        tell(Exchange::readComplete);
+        withExchange(Exchange::readComplete);
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext ignored) {
         buffers.writabilityChanged();
         if (writable()) {
-            tell(Exchange::clientWritable);
+            withExchange(Exchange::clientWritable);
             resume();
         }
     }
@@ -117,17 +117,17 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     @Override
     public void drain() {
-        if (call == null && !reader.inHead()) {
+        if (request == null && !reader.inHead()) {
             finish();
         }
     }
 
     @Override
-    public boolean shed(long ifQuietSince) {
+    public boolean shed(long ifIdleSince) {
         boolean quiet = !done
-                && (call == null || call.exchange() == null)
+                && (request == null || request.exchange() == null)
                 && takesRequests()
-                && waits.beganBefore(ifQuietSince);
+                && idleTimer.beganBefore(ifIdleSince);
         if (quiet) {
             close();
         }
@@ -162,21 +162,21 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         if (done) {
             reader.release();
         } else {
-            settle();
+            afterPump();
         }
     }
 
     private boolean wantsInput() {
-        if (!done && call != null && call.requestEnded() && call.exchange() == null) {
-            call = null;
+        if (!done && request != null && request.requestEnded() && request.exchange() == null) {
+            request = null;
             buffers.idle();
-            waits.forNextRequest();
+            idleTimer.forNextRequest();
             if (++requestsInTurn == REQUESTS_IN_A_TURN) {
                 awaitsTurn = true;
-                listener.turns().add(this::takeTurn);
+                listener.readQueue().add(this::takeTurn);
             }
         }
-        return !done && (call == null ? takesRequests() : !call.requestEnded());
+        return !done && (request == null ? takesRequests() : !request.requestEnded());
     }
 
     private boolean takesRequests() {
@@ -194,54 +194,54 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     private void take(HttpObject next) {
         if (next instanceof HttpRequest head) {
-            waits.headArrived();
-            call = new Http1ClientRequest(this, listener.loopContext(), writer, head);
+            idleTimer.headArrived();
+            request = new Http1ClientRequest(this, listener.loopContext(), writer, head);
             try {
-                call.start(Http1HeadValidator.check(head, reader, context.channel()));
-            } catch (MalformedRequest refusal) {
-                call.refuse(refusal.answer());
+                request.start(Http1HeadValidator.check(head, reader, context.channel()));
+            } catch (MalformedRequest malformed) {
+                request.refuse(malformed.reply());
             }
         } else if (next.decoderResult().isSuccess()) {
-            Objects.requireNonNull(call).content((HttpContent) next);
+            Objects.requireNonNull(request).content((HttpContent) next);
         } else {
             ReferenceCountUtil.release(next);
-            Objects.requireNonNull(call).refuse(LocalReply.badRequest(400, "a chunk is malformed"));
+            Objects.requireNonNull(request).refuse(LocalReply.badRequest(400, "a chunk is malformed"));
         }
     }
 
-    private void settle() {
-        boolean busy = call != null && call.exchange() != null;
-        if (!busy && (inputEnded || listener.drained()) && takesRequests() && (inputEnded || !reader.inHead())) {
+    private void afterPump() {
+        boolean busy = request != null && request.exchange() != null;
+        if (!busy && (inputEnded || listener.draining()) && takesRequests() && (inputEnded || !reader.inHead())) {
             finish();
-        } else if (call != null && inputEnded && toldOfEnd != call) {
-            toldOfEnd = call;
-            call.inputEnded();
-        } else if (call == null && takesRequests() && reader.inHead()) {
-            waits.forHead();
+        } else if (request != null && inputEnded && notifiedOfEnd != request) {
+            notifiedOfEnd = request;
+            request.inputEnded();
+        } else if (request == null && takesRequests() && reader.inHead()) {
+            idleTimer.forHead();
         }
-        if (call != null && call.held()) {
-            reader.rest();
+        if (request != null && request.held()) {
+            reader.releaseIdleParser();
         }
         reading(bodyWanted);
-        listener.heads().keeps(this, reader.keptBytes());
+        listener.partialHeads().charge(this, reader.keptBytes());
     }
 
     private void resume() {
         if (!pumping) {
             pump();
-            tell(Exchange::readComplete);
+            withExchange(Exchange::readComplete);
         }
     }
 
-    private void tell(Consumer<Exchange> news) {
-        Exchange exchange = call == null ? null : call.exchange();
+    private void withExchange(Consumer<Exchange> action) {
+        Exchange exchange = request == null ? null : request.exchange();
         if (exchange != null) {
-            news.accept(exchange);
+            action.accept(exchange);
         }
     }
 
     private void expire() {
-        if (call == null && waits.timingHead() && reader.inHead()) {
+        if (request == null && idleTimer.timingHead() && reader.inHead()) {
             evict("the headers took longer than 30 s");
         } else {
             close();
@@ -251,14 +251,14 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     /** Ends the connection of a client that is too slow, with an answer if none has begun. */
     @Override
     public void evict(String why) {
-        if (call == null) {
-            call = new Http1ClientRequest(
+        if (request == null) {
+            request = new Http1ClientRequest(
                     this,
                     listener.loopContext(),
                     writer,
                     new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/"));
         }
-        call.refuse(LocalReply.badRequest(408, why));
+        request.refuse(LocalReply.badRequest(408, why));
         finish();
     }
 
@@ -267,7 +267,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     }
 
     HealthCheckResponder readiness() {
-        return listener.readiness();
+        return listener.healthCheck();
     }
 
     ClientOrigin origin() {
@@ -278,7 +278,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         return timer;
     }
 
-    boolean mayGoOn() {
+    boolean mayKeepAlive() {
         return !listener.stopping();
     }
 
@@ -291,20 +291,21 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         return listener.sockets().hasSpare() && origin.scheme().contentEquals(HttpScheme.HTTP.name());
     }
 
-    private void setAside(boolean held) {
-        if (setAside && !held) {
-            setAside = false;
-            listener.sockets().takeBack();
-        } else if (held && !setAside && hasSpareSocket()) {
-            setAside = listener.sockets().setAside();
+    private void uncounted(boolean held) {
+        if (uncounted && !held) {
+            uncounted = false;
+            listener.sockets().recount();
+        } else if (held && !uncounted && hasSpareSocket()) {
+            uncounted = listener.sockets().uncount();
         }
     }
 
     /** An exchange calls this when it has an instance, and so it also follows whether the request is held. */
     void reading(boolean on) {
-        setAside(!done && call != null && call.held());
+        uncounted(!done && request != null && request.held());
         bodyWanted = on;
-        boolean backlog = reader.unread() > PIPELINED_BYTES && (call == null ? !takesRequests() : call.requestEnded());
+        boolean backlog =
+                reader.unread() > PIPELINED_BYTES && (request == null ? !takesRequests() : request.requestEnded());
         if (!done && autoRead != (on && !backlog)) {
             autoRead = !autoRead;
             context.channel().config().setAutoRead(autoRead);
@@ -314,7 +315,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     void tunnel() {
         reader.tunnel();
-        toldOfEnd = null;
+        notifiedOfEnd = null;
         context.executor().execute(this::resume);
     }
 
@@ -323,11 +324,11 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     }
 
     /** The exchange is over, and the next request may follow. */
-    void goOn() {
+    void readNextRequest() {
         if (!done) {
             bodyWanted = true;
-            if (call != null && !call.requestEnded()) {
-                waits.forUnwantedBody();
+            if (request != null && !request.requestEnded()) {
+                idleTimer.forUnwantedBody();
             }
             resume();
         }
@@ -336,7 +337,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     /** Closes once the client has had the chance to read all that was written. */
     void finish() {
         if (!done) {
-            boolean quiet = inputEnded || (reader.unread() == 0 && (call == null || call.requestEnded()));
+            boolean quiet = inputEnded || (reader.unread() == 0 && (request == null || request.requestEnded()));
             ChannelFuture sent = writer.finish();
             stop();
             LingeringClose.after(sent, context, quiet);
@@ -344,7 +345,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     }
 
     private void overflow() {
-        tell(exchange -> exchange.fail(LocalReply.OVERFLOW));
+        withExchange(exchange -> exchange.fail(LocalReply.OVERFLOW));
         reset();
     }
 
@@ -358,7 +359,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         if (!done) {
             stop();
             context.close();
-            tell(Exchange::clientLeft);
+            withExchange(Exchange::clientLeft);
         }
     }
 
@@ -366,8 +367,8 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         done = true;
         timer.cancel();
         pins.close();
-        setAside(false);
-        listener.heads().forget(this);
+        uncounted(false);
+        listener.partialHeads().release(this);
         writer.release();
         reader.release();
     }

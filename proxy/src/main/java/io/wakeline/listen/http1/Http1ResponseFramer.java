@@ -11,13 +11,13 @@ import io.wakeline.net.http1.Http1Writer;
 /** Frames the response to one HTTP/1 request, and works out whether the connection can go on after it. */
 final class Http1ResponseFramer {
     /** How every response starts, so it can be sent before the response is known. */
-    private static final String OPENING = "HTTP/1.1 ";
+    private static final String PREFIX = "HTTP/1.1 ";
 
     private final Http1Writer writer;
     private final boolean http10;
     private final boolean headOnly;
     private boolean keepAlive;
-    private int openingSent;
+    private int prefixSent;
     private boolean begun;
     private boolean bodiless;
     private boolean endsWithClose;
@@ -30,11 +30,11 @@ final class Http1ResponseFramer {
     }
 
     /** Sends one more byte of the opening, if any is left. A client that has closed its socket resets on it. */
-    boolean nudge() {
-        if (begun || openingSent == OPENING.length()) {
+    boolean sendPrefixByte() {
+        if (begun || prefixSent == PREFIX.length()) {
             return false;
         }
-        writer.text(OPENING.substring(openingSent, ++openingSent)).flush();
+        writer.text(PREFIX.substring(prefixSent, ++prefixSent)).flush();
         return true;
     }
 
@@ -45,13 +45,13 @@ final class Http1ResponseFramer {
         }
     }
 
-    void begin(HttpResponse head, boolean mayGoOn) {
+    void begin(HttpResponse head, boolean mayKeepAlive) {
         int code = head.status().code();
         begun = true;
         bodiless = (headOnly && code != 101) || code == 204 || code == 304;
         boolean unknownLength = !bodiless && !head.headers().contains(HttpHeaderNames.CONTENT_LENGTH);
         endsWithClose = code == 101 || (unknownLength && http10);
-        keepAlive &= mayGoOn && !endsWithClose;
+        keepAlive &= mayKeepAlive && !endsWithClose;
         start(head);
         if (head.headers().contains(HttpHeaderNames.UPGRADE)) {
             writer.field("Connection", "Upgrade");
@@ -63,10 +63,10 @@ final class Http1ResponseFramer {
     }
 
     private void start(HttpResponse head) {
-        writer.text(OPENING.substring(openingSent)).text(head.status().codeAsText());
+        writer.text(PREFIX.substring(prefixSent)).text(head.status().codeAsText());
         writer.text(" ").text(head.status().reasonPhrase()).endLine();
         writer.fields(head.headers());
-        openingSent = 0;
+        prefixSent = 0;
     }
 
     void body(HttpContent content) {

@@ -37,7 +37,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
     private @Nullable Http2Headers unsentHead;
     private boolean bodiless;
     private boolean requestEnded;
-    private boolean givenUp;
+    private boolean cancelled;
     private boolean allSent;
     private boolean over;
 
@@ -59,23 +59,23 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
         try {
             RequestHead request = Http2HeadValidator.check(head, end);
             if (HealthCheckResponder.matches(request)) {
-                connection.readiness().answer(this);
+                connection.readiness().respond(this);
                 return;
             }
             unstarted = request;
-            touch();
+            awaitReadComplete();
             if (request.headBytes() > DEFERRED_HEAD_BYTES) {
                 started();
             }
-        } catch (MalformedRequest refusal) {
-            refuse(refusal);
+        } catch (MalformedRequest malformed) {
+            refuse(malformed);
         }
     }
 
-    void refuse(MalformedRequest refusal) {
-        LocalReply answer = refusal.answer();
-        connection.loopContext().refused(origin(), answer.outcome(), answer.status());
-        answer.sendTo(this);
+    void refuse(MalformedRequest malformed) {
+        LocalReply reply = malformed.reply();
+        connection.loopContext().refused(origin(), reply.outcome(), reply.status());
+        reply.sendTo(this);
         ended();
     }
 
@@ -142,7 +142,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
 
     @Override
     protected void onClosed() {
-        givenUp = true;
+        cancelled = true;
         if (unstarted != null) {
             unstarted = null;
             connection.loopContext().refused(origin(), Outcome.CLIENT_LEFT, 0);
@@ -237,7 +237,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
             over = true;
             exchange = null;
             timer.cancel();
-            connection.callEnded(givenUp);
+            connection.requestEnded(cancelled);
             reading(true);
             if (allSent) {
                 onAllSent();

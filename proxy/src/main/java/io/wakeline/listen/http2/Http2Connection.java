@@ -47,12 +47,12 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     private final UploadWindowLimiter uploads;
     private Http2InputPacer pacer;
     private SocketBuffers buffers;
-    private int calls;
-    private long quietSince;
-    private long resetsPaidUntil;
+    private int requests;
+    private long idleSince;
+    private long throttledUntil;
     private boolean throttled;
-    private boolean warned;
-    private boolean refusing;
+    private boolean goAwayAnnounced;
+    private boolean finalGoAwaySent;
     private boolean closing;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
@@ -68,10 +68,10 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         this.origin = origin;
         this.timer = timer;
         uploads = new UploadWindowLimiter(this, listener.writeBudget());
-        quietSince = now();
-        resetsPaidUntil = quietSince - RESET_BURST_NANOS;
+        idleSince = now();
+        throttledUntil = idleSince - RESET_BURST_NANOS;
         connection().remote().maxActiveStreams(MAX_STREAMS); // Netty would wait for the client to acknowledge it.
-        timer.set(quietSince + FIRST_REQUEST_NANOS, expire);
+        timer.set(idleSince + FIRST_REQUEST_NANOS, expire);
     }
 
     public static Http2Connection of(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
@@ -95,7 +95,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     }
 
     HealthCheckResponder readiness() {
-        return listener.readiness();
+        return listener.healthCheck();
     }
 
     @Override
@@ -103,9 +103,9 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         pacer = new Http2InputPacer(
                 added,
                 this,
-                listener.turns(),
-                listener.writeBudget().queue(this::overflow).of(origin));
-        buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).of(origin);
+                listener.readQueue(),
+                listener.writeBudget().account(this::overflow).ownedBy(origin));
+        buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).ownedBy(origin);
         super.handlerAdded(added);
     }
 
@@ -171,9 +171,9 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     @Override
     protected void opened(Http2Stream stream, Http2Headers headers, boolean end) {
-        began(stream).open(headers, end);
+        newRequest(stream).open(headers, end);
         if (!end) {
-            uploads.review(context());
+            uploads.adjust(context());
         }
         if (listener.stopping()) {
             warn();
@@ -187,35 +187,35 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     @Override
     protected void handleServerHeaderDecodeSizeError(ChannelHandlerContext ignored, Http2Stream stream) {
-        began(stream).refuse(MalformedRequest.headersTooLarge());
+        newRequest(stream).refuse(MalformedRequest.headersTooLarge());
         flush(context()); // Netty resets the stream next.
     }
 
-    private Http2ClientStream began(Http2Stream stream) {
-        calls++;
+    private Http2ClientStream newRequest(Http2Stream stream) {
+        requests++;
         return new Http2ClientStream(this, stream);
     }
 
-    void callEnded(boolean givenUp) {
-        if (--calls == 0 && context().channel().isActive()) {
-            quietSince = now();
-            timer.set(quietSince + IDLE_NANOS, expire);
+    void requestEnded(boolean cancelled) {
+        if (--requests == 0 && context().channel().isActive()) {
+            idleSince = now();
+            timer.set(idleSince + IDLE_NANOS, expire);
         }
-        if (givenUp) {
+        if (cancelled) {
             long now = now();
-            resetsPaidUntil = now + Math.max(resetsPaidUntil - now, -RESET_BURST_NANOS) + NANOS_FOR_A_RESET;
-            if (!throttled && resetsPaidUntil - now > 0) {
+            throttledUntil = now + Math.max(throttledUntil - now, -RESET_BURST_NANOS) + NANOS_FOR_A_RESET;
+            if (!throttled && throttledUntil - now > 0) {
                 throttled = true;
                 updateReading();
-                readOnWhenPaid();
+                resumeAfterThrottle();
             }
         }
     }
 
-    private void readOnWhenPaid() {
-        long owed = resetsPaidUntil - now();
-        if (owed > 0) {
-            context().executor().schedule(this::readOnWhenPaid, owed, TimeUnit.NANOSECONDS);
+    private void resumeAfterThrottle() {
+        long remaining = throttledUntil - now();
+        if (remaining > 0) {
+            context().executor().schedule(this::resumeAfterThrottle, remaining, TimeUnit.NANOSECONDS);
         } else {
             throttled = false;
             updateReading();
@@ -223,18 +223,18 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     }
 
     private void expire() {
-        if (calls == 0) {
+        if (requests == 0) {
             context().channel().close();
         }
     }
 
     @Override
-    public boolean shed(long ifQuietSince) {
-        boolean quiet = connection().numActiveStreams() == 0 && ifQuietSince - quietSince > 0;
-        if (quiet) {
+    public boolean shed(long ifIdleSince) {
+        boolean idle = connection().numActiveStreams() == 0 && ifIdleSince - idleSince > 0;
+        if (idle) {
             context().channel().close();
         }
-        return quiet;
+        return idle;
     }
 
     @Override
@@ -244,8 +244,8 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     /** Two GOAWAYs a round trip apart, so that a request already on its way is still served (RFC 9113, 6.8). */
     private void warn() {
-        if (!warned) {
-            warned = true;
+        if (!goAwayAnnounced) {
+            goAwayAnnounced = true;
             goAway(
                     context(),
                     Integer.MAX_VALUE,
@@ -254,14 +254,14 @@ public final class Http2Connection extends Http2Session implements ClientConnect
                     context().newPromise());
             encoder().writePing(context(), false, 0, context().newPromise());
             flushSoon();
-            context().executor().schedule(this::pingAnswered, 1, TimeUnit.SECONDS);
+            context().executor().schedule(this::pingAcknowledged, 1, TimeUnit.SECONDS);
         }
     }
 
     @Override
-    protected void pingAnswered() {
-        if (warned && !refusing && context().channel().isActive()) {
-            refusing = true;
+    protected void pingAcknowledged() {
+        if (goAwayAnnounced && !finalGoAwaySent && context().channel().isActive()) {
+            finalGoAwaySent = true;
             int last = connection().remote().lastStreamCreated();
             goAway(
                     context(),
@@ -276,7 +276,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     @Override
     protected void streamClosed() {
-        if (refusing && !closing && connection().numActiveStreams() == 0) {
+        if (finalGoAwaySent && !closing && connection().numActiveStreams() == 0) {
             closing = true;
             context().executor().execute(() -> {
                 if (context().channel().isActive()) {

@@ -16,7 +16,7 @@ final class UploadWindowLimiter {
     private static final int NARROW = 16 * 1024;
 
     /** Netty remembers each SETTINGS until the client acknowledges it. */
-    private static final int MOST_UNACKNOWLEDGED = 3;
+    private static final int MAX_UNACKNOWLEDGED = 3;
 
     private final Http2ConnectionHandler connection;
     private final WriteBufferBudget writeBudget;
@@ -29,11 +29,11 @@ final class UploadWindowLimiter {
     }
 
     /** A request with a body has begun. The two thresholds are apart, so that a steady load changes nothing. */
-    void review(ChannelHandlerContext context) {
+    void adjust(ChannelHandlerContext context) {
         long wanted = (long) WIDE * connection.connection().numActiveStreams();
-        boolean crowded = writeBudget.wouldBeTight(narrow ? 2 * wanted : wanted);
-        if (crowded != narrow && unacknowledged < MOST_UNACKNOWLEDGED) {
-            narrow = crowded;
+        boolean shouldNarrow = writeBudget.causesPressure(narrow ? 2 * wanted : wanted);
+        if (shouldNarrow != narrow && unacknowledged < MAX_UNACKNOWLEDGED) {
+            narrow = shouldNarrow;
             unacknowledged++;
             Http2Settings settings = new Http2Settings().initialWindowSize(narrow ? NARROW : WIDE);
             connection.encoder().writeSettings(context, settings, context.newPromise());

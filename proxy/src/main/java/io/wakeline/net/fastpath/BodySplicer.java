@@ -28,7 +28,7 @@ public final class BodySplicer {
     public interface Sink {
         /** The socket that takes the body's next bytes just as they are, or null if they must go the usual way. */
         @Nullable
-        Channel bareSocket();
+        Channel spliceTarget();
 
         /** Up to so many bytes are about to leave the sender's socket without a read. */
         void splicing(long bytes);
@@ -38,21 +38,21 @@ public final class BodySplicer {
     public interface Source {
         /**
          * Takes the body of the head just given out away from the parser. Returns false, and does nothing, unless it
-         * has a stated length of at least {@code least}.
+         * has a stated length of at least {@code minBytes}.
          */
-        boolean countOff(HttpMessage head, long least);
+        boolean bypassParser(HttpMessage head, long minBytes);
 
         /** What is still to come of that body. */
-        long left();
+        long remaining();
 
         /** So many bytes of the body, which follow all that the reader has, went to their receiver another way. */
-        void passedBy(long count);
+        void bypassed(long count);
     }
 
     private record Body(UnixChannel from, Source reader, Sink sink) {}
 
     /** A body that one read can take whole is cheaper to copy. */
-    private static final int LEAST_BYTES = 128 * 1024;
+    private static final int MIN_BYTES = 128 * 1024;
 
     /** Room for a usual head. */
     private static final int HEAD_READ_BYTES = 2048;
@@ -66,15 +66,15 @@ public final class BodySplicer {
     private final IdentityHashMap<FileDescriptor, Body> bodies = new IdentityHashMap<>();
     private final SplicePipe pipe = new SplicePipe();
     private long spliced;
-    private boolean justTakenOn;
+    private boolean spliceStarted;
 
     BodySplicer() {}
 
     /** Takes on the body that follows {@code head}, which the reader has just given out, if it is long enough. */
     public void offer(Channel from, Source reader, HttpMessage head, Sink sink) {
-        if (from instanceof UnixChannel socket && reader.countOff(head, LEAST_BYTES)) {
+        if (from instanceof UnixChannel socket && reader.bypassParser(head, MIN_BYTES)) {
             bodies.put(socket.fd(), new Body(socket, reader, sink));
-            justTakenOn = true;
+            spliceStarted = true;
         }
     }
 
@@ -84,8 +84,8 @@ public final class BodySplicer {
     }
 
     /** Stands between epoll and a socket's channel. */
-    EpollIoHandle before(EpollIoHandle channel) {
-        return new Tap(channel);
+    EpollIoHandle intercept(EpollIoHandle channel) {
+        return new SplicingHandle(channel);
     }
 
     /** Keeps a socket's plain reads from copying a body before it can be spliced. */
@@ -98,17 +98,17 @@ public final class BodySplicer {
     }
 
     /** Returns false if the channel is to read for itself. */
-    private boolean tookOver(FileDescriptor readable) {
+    private boolean trySplice(FileDescriptor readable) {
         Body body = bodies.get(readable);
         if (body == null) {
             return false;
         }
-        if (body.reader().left() == 0) {
+        if (body.reader().remaining() == 0) {
             bodies.remove(readable);
             return false;
         }
         try {
-            return body.sink().bareSocket() instanceof UnixChannel to && move(body, to);
+            return body.sink().spliceTarget() instanceof UnixChannel to && move(body, to);
         } catch (Throwable thrown) {
             body.from().pipeline().fireExceptionCaught(thrown); // As after a read that throws.
             return true;
@@ -116,7 +116,7 @@ public final class BodySplicer {
     }
 
     private boolean move(Body body, UnixChannel to) {
-        long left = body.reader().left();
+        long left = body.reader().remaining();
         long sent = 0;
         try {
             for (int i = 0; i < FILLS && sent < left && pipe.isEmpty(); i++) {
@@ -125,7 +125,7 @@ public final class BodySplicer {
                 if (!pipe.fill(body.from().fd(), wanted)) {
                     break;
                 }
-                sent += pipe.pour(to.fd());
+                sent += pipe.drainTo(to.fd());
             }
             if (sent == 0 && pipe.isEmpty()) {
                 bodies.remove(body.from().fd()); // It has ended or failed, or this kernel does not splice.
@@ -135,8 +135,8 @@ public final class BodySplicer {
                 pipe.fill(body.from().fd(), 1); // As a read would, find what an app has sent beyond its stated length.
             }
             spliced += sent;
-            body.reader().passedBy(sent);
-            ByteBuf rest = pipe.rest(body.from().alloc());
+            body.reader().bypassed(sent);
+            ByteBuf rest = pipe.readRest(body.from().alloc());
             body.from().pipeline().fireChannelRead(rest).fireChannelReadComplete();
             return true;
         } finally {
@@ -159,27 +159,27 @@ public final class BodySplicer {
 
         @Override
         public ByteBuf allocate(ByteBufAllocator allocator) {
-            justTakenOn = false;
+            spliceStarted = false;
             return lastWasTakenOn ? allocator.ioBuffer(HEAD_READ_BYTES) : reads.allocate(allocator);
         }
 
         @Override
         public boolean continueReading(UncheckedBooleanSupplier maybeMore) {
-            lastWasTakenOn = justTakenOn;
+            lastWasTakenOn = spliceStarted;
             return !lastWasTakenOn && reads.continueReading(maybeMore);
         }
     }
 
-    private final class Tap implements EpollIoHandle {
+    private final class SplicingHandle implements EpollIoHandle {
         private final EpollIoHandle channel;
 
-        Tap(EpollIoHandle channel) {
+        SplicingHandle(EpollIoHandle channel) {
             this.channel = channel;
         }
 
         @Override
         public void handle(IoRegistration registration, IoEvent event) {
-            if (bodies.isEmpty() || !((EpollIoEvent) event).ops().equals(EpollIoOps.EPOLLIN) || !tookOver(fd())) {
+            if (bodies.isEmpty() || !((EpollIoEvent) event).ops().equals(EpollIoOps.EPOLLIN) || !trySplice(fd())) {
                 channel.handle(registration, event);
             }
         }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each is used once, before its thread makes the next.
  */
 public final class FastHeadParser {
-    static final int MOST_BYTES = 8192;
+    static final int MAX_BYTES = 8192;
 
     /** The most that cannot overflow a long. */
     private static final int LENGTH_DIGITS = 18;
@@ -39,27 +39,27 @@ public final class FastHeadParser {
     private static final int TEXT = 8;
     private static final byte[] KINDS = kinds();
 
-    private static final HttpHeadersFactory CHECKED_HERE =
+    private static final HttpHeadersFactory NO_VALIDATION =
             DefaultHttpHeadersFactory.headersFactory().withValidation(false);
 
     private static final FastThreadLocal<byte[]> SCRATCH = new FastThreadLocal<>() {
         @Override
         protected byte[] initialValue() {
-            return new byte[MOST_BYTES + 1];
+            return new byte[MAX_BYTES + 1];
         }
     };
 
     /** The input and then a zero, which nothing matches. So no scan reaches what an earlier head has left here. */
     private final byte[] bytes = SCRATCH.get();
 
-    private final HttpHeaders headers = CHECKED_HERE.newHeaders();
+    private final HttpHeaders headers = NO_VALIDATION.newHeaders();
     private BodyFraming framing = BodyFraming.NONE;
     private long bodyLength;
     private int runStart;
     private int at;
 
     public FastHeadParser(ByteBuf in) {
-        int size = Math.min(in.readableBytes(), MOST_BYTES);
+        int size = Math.min(in.readableBytes(), MAX_BYTES);
         in.getBytes(in.readerIndex(), bytes, 0, size);
         bytes[size] = 0;
     }

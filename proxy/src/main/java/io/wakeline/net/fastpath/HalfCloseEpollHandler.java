@@ -9,7 +9,6 @@ import io.netty.channel.IoRegistration;
 import io.netty.channel.epoll.EpollIoHandle;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
-import io.wakeline.net.EventBatchCounter;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 
@@ -29,7 +28,7 @@ record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, EventBatchCou
 
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
-        return new Registration(epoll.register(splicer.before((EpollIoHandle) handle)));
+        return new Registration(epoll.register(splicer.intercept((EpollIoHandle) handle)));
     }
 
     @Override

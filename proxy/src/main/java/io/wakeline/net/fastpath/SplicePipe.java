@@ -33,13 +33,13 @@ final class SplicePipe {
     }
 
     /** Takes what has arrived, as far as it fits, and returns whether it now has anything. */
-    boolean fill(FileDescriptor socket, long most) {
+    boolean fill(FileDescriptor socket, long maxBytes) {
         try {
             if (ends == null) {
                 FileDescriptor[] both = FileDescriptor.pipe();
                 ends = new Ends(both[0], both[1]);
             }
-            bytes += splice(socket, ends.write(), most);
+            bytes += splice(socket, ends.write(), maxBytes);
         } catch (IOException failed) {
             return false;
         }
@@ -47,7 +47,7 @@ final class SplicePipe {
     }
 
     /** Returns how many bytes the socket took. */
-    int pour(FileDescriptor socket) {
+    int drainTo(FileDescriptor socket) {
         try {
             int taken = splice(Objects.requireNonNull(ends).read(), socket, bytes);
             bytes -= taken;
@@ -58,23 +58,23 @@ final class SplicePipe {
     }
 
     /** Empties the pipe into a buffer. */
-    ByteBuf rest(ByteBufAllocator allocator) {
+    ByteBuf readRest(ByteBufAllocator allocator) {
         if (bytes == 0) {
             return Unpooled.EMPTY_BUFFER;
         }
-        ByteBuf rest = allocator.directBuffer(bytes);
+        ByteBuf readRest = allocator.directBuffer(bytes);
         try {
-            ByteBuffer room = rest.nioBuffer(0, bytes);
+            ByteBuffer room = readRest.nioBuffer(0, bytes);
             if (Objects.requireNonNull(ends).read().read(room, room.position(), room.limit()) != bytes) {
                 throw new IOException("a pipe gave back less than it took");
             }
         } catch (IOException e) {
-            rest.release();
+            readRest.release();
             throw new UncheckedIOException(e);
         }
-        rest.writerIndex(bytes);
+        readRest.writerIndex(bytes);
         bytes = 0;
-        return rest;
+        return readRest;
     }
 
     /** Drops what is in it. The next use opens another. */
@@ -97,7 +97,8 @@ final class SplicePipe {
     }
 
     /** Zero both if it would block and at a socket's end. */
-    private static int splice(FileDescriptor from, FileDescriptor to, long most) throws IOException {
-        return Native.splice(from.intValue(), NO_OFFSET, to.intValue(), NO_OFFSET, Math.min(most, Integer.MAX_VALUE));
+    private static int splice(FileDescriptor from, FileDescriptor to, long maxBytes) throws IOException {
+        return Native.splice(
+                from.intValue(), NO_OFFSET, to.intValue(), NO_OFFSET, Math.min(maxBytes, Integer.MAX_VALUE));
     }
 }

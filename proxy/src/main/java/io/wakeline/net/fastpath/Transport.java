@@ -18,7 +18,6 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.internal.PlatformDependent;
-import io.wakeline.net.EventBatchCounter;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
@@ -95,7 +94,7 @@ public final class Transport implements AutoCloseable {
         return batches.computeIfAbsent(loop, any -> new EventBatchCounter());
     }
 
-    /** For a port, whose handler gets each accepted connection as a message and passes it to {@link #adopt}. */
+    /** For a port, whose handler gets each accepted connection as a message and passes it to {@link #register}. */
     public Bootstrap server(EventLoop loop) {
         ChannelFactory<Channel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
         Bootstrap port = new Bootstrap().group(loop).channelFactory(channels).disableResolver();
@@ -103,7 +102,7 @@ public final class Transport implements AutoCloseable {
     }
 
     /** Gives an accepted connection to the next loop. */
-    public ChannelFuture adopt(Channel accepted) {
+    public ChannelFuture register(Channel accepted) {
         EventLoop loop = group.next();
         accepted.config().setRecvByteBufAllocator(clientReads.get(loops.indexOf(loop)));
         if (!epoll) {

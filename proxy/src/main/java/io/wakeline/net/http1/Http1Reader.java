@@ -19,6 +19,7 @@ import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
 import io.wakeline.net.fastpath.BodySplicer;
 import io.wakeline.net.fastpath.FastHeadParser;
+import io.wakeline.net.fastpath.Http1Decoder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ public final class Http1Reader implements BodySplicer.Source {
     private @Nullable Http1Decoder decoder;
     private BodyFraming framing = BodyFraming.NONE;
     private boolean headOnly;
-    private boolean stretched;
+    private boolean sawLongLine;
     private int taken;
     private ByteBuf bytes = Unpooled.EMPTY_BUFFER;
     private int headBytes;
@@ -48,7 +49,7 @@ public final class Http1Reader implements BodySplicer.Source {
     private int longestChunkLine;
 
     /** What is still to come of a body that is counted off here, without the parser. */
-    private long left;
+    private long remaining;
 
     private boolean inHead;
     private boolean inBody;
@@ -71,7 +72,7 @@ public final class Http1Reader implements BodySplicer.Source {
     public void add(ByteBuf more) {
         compact();
         bytes = bytes.isReadable() ? ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), bytes, more) : more;
-        dropIfSpent();
+        releaseIfEmpty();
     }
 
     /** The next head or piece of body, which may carry a failure; null until more bytes arrive. */
@@ -87,8 +88,8 @@ public final class Http1Reader implements BodySplicer.Source {
         inBody = !(next instanceof LastHttpContent);
         inHead = false;
         // Only with no parser at hand is a plain head tried. After a chunked message, the next is seldom one.
-        if (!inBody && (stretched || framing != BodyFraming.CHUNKED)) {
-            stretched = false;
+        if (!inBody && (sawLongLine || framing != BodyFraming.CHUNKED)) {
+            sawLongLine = false;
             decoder = null;
         }
         return next;
@@ -101,18 +102,18 @@ public final class Http1Reader implements BodySplicer.Source {
             bytes = Unpooled.EMPTY_BUFFER;
             return true;
         }
-        if (left > 0) {
-            ByteBuf piece = bytes.readRetainedSlice((int) Math.min(left, before));
-            left -= piece.readableBytes();
+        if (remaining > 0) {
+            ByteBuf piece = bytes.readRetainedSlice((int) Math.min(remaining, before));
+            remaining -= piece.readableBytes();
             decoded.add(
-                    left > 0
+                    remaining > 0
                             ? new DefaultHttpContent(piece)
                             : new DefaultLastHttpContent(piece, EmptyHttpHeaders.INSTANCE));
-            dropIfSpent();
+            releaseIfEmpty();
             return true;
         }
         if (decoder == null) {
-            if (decodePlainHead()) {
+            if (decodeFastHead()) {
                 return true;
             }
             decoder = new Http1Decoder(requests);
@@ -126,7 +127,7 @@ public final class Http1Reader implements BodySplicer.Source {
         }
         framing = decoder.framing();
         int used = before - bytes.readableBytes();
-        stretched |= used > SHORT_LINE_BYTES;
+        sawLongLine |= used > SHORT_LINE_BYTES;
         parsed = decoded.isEmpty() ? parsed + used : 0;
         if (!inBody) {
             headBytes = (inHead ? headBytes : 0) + used;
@@ -135,7 +136,7 @@ public final class Http1Reader implements BodySplicer.Source {
         } else {
             longestChunkLine = Math.max(longestChunkLine, used - decodedBodyBytes());
         }
-        dropIfSpent();
+        releaseIfEmpty();
         return used > 0 || !decoded.isEmpty();
     }
 
@@ -149,26 +150,26 @@ public final class Http1Reader implements BodySplicer.Source {
         return size;
     }
 
-    private boolean decodePlainHead() {
-        FastHeadParser plain = new FastHeadParser(bytes);
-        HttpMessage head = requests ? plain.request() : plain.response(headOnly);
+    private boolean decodeFastHead() {
+        FastHeadParser fast = new FastHeadParser(bytes);
+        HttpMessage head = requests ? fast.request() : fast.response(headOnly);
         if (head == null) {
             return false;
         }
-        framing = plain.framing();
-        headBytes = plain.size();
-        left = plain.bodyLength();
+        framing = fast.framing();
+        headBytes = fast.size();
+        remaining = fast.bodyLength();
         parsed = 0;
         decoded.add(head);
-        if (left == 0) {
+        if (remaining == 0) {
             decoded.add(LastHttpContent.EMPTY_LAST_CONTENT);
         }
         bytes.skipBytes(headBytes);
-        dropIfSpent();
+        releaseIfEmpty();
         return true;
     }
 
-    private void dropIfSpent() {
+    private void releaseIfEmpty() {
         if (!bytes.isReadable()) {
             bytes.release();
             bytes = Unpooled.EMPTY_BUFFER;
@@ -178,9 +179,10 @@ public final class Http1Reader implements BodySplicer.Source {
     /** Without this, a few bytes would pin a whole read buffer, and reads that each leave a few would pile up. */
     private void compact() {
         if (bytes.capacity() > 2L * bytes.readableBytes() + 64) {
-            ByteBuf rest = context.alloc().buffer(bytes.readableBytes()).writeBytes(bytes);
+            ByteBuf releaseIdleParser =
+                    context.alloc().buffer(bytes.readableBytes()).writeBytes(bytes);
             bytes.release();
-            bytes = rest;
+            bytes = releaseIdleParser;
         }
     }
 
@@ -195,7 +197,7 @@ public final class Http1Reader implements BodySplicer.Source {
     }
 
     /** Lets go of the parser, which takes 400 bytes, if it is between messages. The next one gets a new parser. */
-    public void rest() {
+    public void releaseIdleParser() {
         if (!inBody && !inHead) {
             decoder = null;
         }
@@ -221,8 +223,8 @@ public final class Http1Reader implements BodySplicer.Source {
     }
 
     /** A copy of the first unread bytes. */
-    public byte[] peek(int most) {
-        return ByteBufUtil.getBytes(bytes, bytes.readerIndex(), Math.min(most, unread()));
+    public byte[] peek(int maxBytes) {
+        return ByteBufUtil.getBytes(bytes, bytes.readerIndex(), Math.min(maxBytes, unread()));
     }
 
     /** Whether a head that failed had not even a valid first line. */
@@ -236,28 +238,28 @@ public final class Http1Reader implements BodySplicer.Source {
     }
 
     @Override
-    public boolean countOff(HttpMessage head, long least) {
+    public boolean bypassParser(HttpMessage head, long minBytes) {
         // A head with no body to follow, such as the answer to a HEAD, is parsed along with its end.
         long length = !raw && framing == BodyFraming.LENGTH && taken == decoded.size()
                 ? HttpUtil.getContentLength(head, 0L)
                 : 0;
-        if (length < least) {
+        if (length < minBytes) {
             return false;
         }
-        left = length;
+        remaining = length;
         decoder = null;
         return true;
     }
 
     @Override
-    public long left() {
-        return left;
+    public long remaining() {
+        return remaining;
     }
 
     @Override
-    public void passedBy(long count) {
-        left -= count;
-        if (left == 0) {
+    public void bypassed(long count) {
+        remaining -= count;
+        if (remaining == 0) {
             decoded.add(LastHttpContent.EMPTY_LAST_CONTENT);
         }
     }

@@ -32,15 +32,15 @@ public final class Http1Writer {
     private static final int COPY_BYTES = 1024;
 
     private final ChannelHandlerContext context;
-    private final WriteBufferBudget.Queue queue;
+    private final WriteBufferBudget.Account account;
     private final @Nullable Socket socket;
     private @Nullable ByteBuf pending;
     private boolean unflushed;
     private boolean chunked;
 
-    public Http1Writer(ChannelHandlerContext context, WriteBufferBudget.Queue queue) {
+    public Http1Writer(ChannelHandlerContext context, WriteBufferBudget.Account account) {
         this.context = context;
-        this.queue = queue;
+        this.account = account;
         this.socket = context.channel() instanceof UnixChannel unix && unix.fd() instanceof Socket fd ? fd : null;
     }
 
@@ -138,9 +138,9 @@ public final class Http1Writer {
     }
 
     /** The socket, if the next bytes of body would reach it unchanged and at once. Null otherwise. */
-    public @Nullable Channel bareSocket() {
+    public @Nullable Channel spliceTarget() {
         // What the socket then refuses has to wait in memory, which plain reads spare when it is tight.
-        return !chunked && nextToSocket() && !queue.tight() && allSent() ? context.channel() : null;
+        return !chunked && nextToSocket() && !account.underPressure() && allSent() ? context.channel() : null;
     }
 
     /** Flushes, and completes when all that was written has left. */
@@ -203,12 +203,12 @@ public final class Http1Writer {
         Channel channel = context.channel();
         int size = bytes.readableBytes() + WriteBufferBudget.BYTES_FOR_A_WRITE;
         // A small message with little ahead of it is the common case, and not worth a listener.
-        boolean slight = size <= 2 * COPY_BYTES
+        boolean small = size <= 2 * COPY_BYTES
                 && channel.bytesBeforeUnwritable() > channel.config().getWriteBufferHighWaterMark() - COPY_BYTES;
         ChannelFuture written = context.write(bytes);
-        if (!slight) {
-            queue.add(size);
-            written.addListener(done -> queue.remove(size));
+        if (!small) {
+            account.add(size);
+            written.addListener(done -> account.remove(size));
         }
     }
 }

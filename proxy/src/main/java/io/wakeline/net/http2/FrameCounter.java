@@ -20,10 +20,10 @@ final class FrameCounter {
     }
 
     /**
-     * Passes over the readable bytes until {@code most} more frames are complete, and returns how many bytes that is.
+     * Passes over the readable bytes until {@code maxFrames} more frames are complete, and returns how many bytes that is.
      * One reset may follow them, so that a stream that is given up at once does not start in between.
      */
-    int advance(ByteBuf bytes, int most) {
+    int advance(ByteBuf bytes, int maxFrames) {
         int first = frames;
         int end = bytes.writerIndex();
         int at = bytes.readerIndex();
@@ -32,7 +32,7 @@ final class FrameCounter {
                 int skipped = Math.min(payloadLeft, end - at);
                 payloadLeft -= skipped;
                 at += skipped;
-            } else if (headerSeen == 0 && frames - first >= most + (isReset(bytes, at) ? 1 : 0)) {
+            } else if (headerSeen == 0 && frames - first >= maxFrames + (isReset(bytes, at) ? 1 : 0)) {
                 break;
             } else {
                 headerByte(bytes.getUnsignedByte(at++));

@@ -30,24 +30,24 @@ public abstract class Http2BodyStream {
      */
     private static final int ENDING_STREAM_BYTES = 4096;
 
-    private final Http2Session wire;
+    private final Http2Session session;
     private final Http2Stream stream;
-    private final WriteBufferBudget.Queue queue;
+    private final WriteBufferBudget.Account account;
     private int queued;
     private int borrowed;
     private int withheld;
     private boolean paused;
     private boolean reading = true;
-    private boolean touched;
+    private boolean awaitsReadComplete;
     private boolean sentEnd;
     private boolean closed;
 
-    /** {@code client} stands for the client's connection, as in {@link WriteBufferBudget.Queue#of}. */
-    protected Http2BodyStream(Http2Session wire, Http2Stream stream, Object client) {
-        this.queue = wire.writeBudget.queue(this::overflow).of(client);
-        this.wire = wire;
+    /** {@code client} stands for the client's connection, as in {@link WriteBufferBudget.Account#of}. */
+    protected Http2BodyStream(Http2Session session, Http2Stream stream, Object client) {
+        this.account = session.writeBudget.account(this::overflow).ownedBy(client);
+        this.session = session;
         this.stream = stream;
-        wire.attach(stream, this);
+        session.attach(stream, this);
     }
 
     /** Any HEADERS but the one with which the peer opened the stream. */
@@ -89,17 +89,17 @@ public abstract class Http2BodyStream {
             int bytes = withheld;
             withheld = 0;
             try {
-                wire.decoder().flowController().consumeBytes(stream, bytes);
+                session.decoder().flowController().consumeBytes(stream, bytes);
             } catch (Http2Exception e) {
-                wire.onError(wire.context(), false, e);
+                session.onError(session.context(), false, e);
             }
-            wire.flushSoon();
+            session.flushSoon();
         }
     }
 
     /** Takes memory, if there is some to spare, until it is repaid or the stream closes. */
     protected final boolean borrow(int bytes) {
-        boolean lent = !closed && wire.writeBudget.borrow(bytes);
+        boolean lent = !closed && session.writeBudget.borrow(bytes);
         borrowed += lent ? bytes : 0;
         return lent;
     }
@@ -107,19 +107,19 @@ public abstract class Http2BodyStream {
     protected final void repay(int bytes) {
         if (bytes > 0 && !closed) {
             borrowed -= bytes;
-            wire.writeBudget.repay(bytes);
+            session.writeBudget.repay(bytes);
         }
     }
 
     /** Lets the peer send this much further ahead, if the memory can be borrowed. */
-    protected final boolean widen(int bytes) {
+    protected final boolean growWindow(int bytes) {
         if (!borrow(bytes)) {
             return false;
         }
         try {
-            wire.decoder().flowController().incrementWindowSize(stream, bytes);
+            session.decoder().flowController().incrementWindowSize(stream, bytes);
         } catch (Http2Exception e) {
-            wire.onError(wire.context(), false, e);
+            session.onError(session.context(), false, e);
         }
         return true;
     }
@@ -140,14 +140,14 @@ public abstract class Http2BodyStream {
             }
             // Counted too, or a flood of 1xx responses would pile up without limit.
             track(
-                    wire.encoder()
+                    session.encoder()
                             .writeHeaders(
-                                    wire.context(),
+                                    session.context(),
                                     id(),
                                     headers,
                                     0,
                                     end,
-                                    wire.context().newPromise()),
+                                    session.context().newPromise()),
                     size,
                     end);
         }
@@ -163,14 +163,14 @@ public abstract class Http2BodyStream {
         } else {
             sentEnd = end;
             track(
-                    wire.encoder()
+                    session.encoder()
                             .writeData(
-                                    wire.context(),
+                                    session.context(),
                                     id(),
                                     content.content(),
                                     0,
                                     end,
-                                    wire.context().newPromise()),
+                                    session.context().newPromise()),
                     size,
                     end);
         }
@@ -182,17 +182,17 @@ public abstract class Http2BodyStream {
     private void track(ChannelFuture write, int bytes, boolean end) {
         int size = bytes + (end ? ENDING_STREAM_BYTES : WriteBufferBudget.BYTES_FOR_A_WRITE);
         queued += size;
-        queue.add(size);
+        account.add(size);
         paused |= !end && queued >= pauseBytes();
-        wire.flushSoon();
+        session.flushSoon();
         write.addListener(done -> {
             queued -= size;
-            queue.remove(size);
+            account.remove(size);
             if (closed || !done.isSuccess()) {
                 return;
             }
             if (end) {
-                wire.context().executor().execute(this::onAllSent);
+                session.context().executor().execute(this::onAllSent);
             } else if (paused && queued < pauseBytes() / 2) {
                 paused = false;
                 onWritable();
@@ -201,7 +201,7 @@ public abstract class Http2BodyStream {
     }
 
     private int pauseBytes() {
-        return wire.writeBudget.tight() ? PAUSE_BYTES / 16 : PAUSE_BYTES;
+        return session.writeBudget.underPressure() ? PAUSE_BYTES / 16 : PAUSE_BYTES;
     }
 
     /** Our side's end has left, and the peer's has not come yet. */
@@ -210,41 +210,42 @@ public abstract class Http2BodyStream {
     /** Sends what the window allows, and then breaks the stream off. */
     protected final void reset(Http2Error why) {
         if (!closed && queued > 0) {
-            wire.flushNow();
+            session.flushNow();
         }
         if (!closed) {
-            wire.resetStream(wire.context(), id(), why.code(), wire.context().newPromise());
+            session.resetStream(
+                    session.context(), id(), why.code(), session.context().newPromise());
             stream.close(); // Now, so that nothing still queued can follow the reset.
-            wire.flushSoon();
+            session.flushSoon();
         }
     }
 
     /** Has {@link #onReadComplete} called once the connection has read all there is. */
-    protected final void touch() {
-        if (!touched) {
-            touched = true;
-            wire.touch(this);
+    protected final void awaitReadComplete() {
+        if (!awaitsReadComplete) {
+            awaitsReadComplete = true;
+            session.awaitReadComplete(this);
         }
     }
 
-    final void settle() {
-        touched = false;
+    final void readComplete() {
+        awaitsReadComplete = false;
         onReadComplete();
     }
 
     final void headersRead(Http2Headers headers, boolean end) {
-        touch();
+        awaitReadComplete();
         onHeaders(headers, end);
     }
 
     /** Returns how much of the window the peer gets back now. */
     final int dataRead(ByteBuf data, boolean end) {
-        touch();
+        awaitReadComplete();
         int size = data.readableBytes();
         // Copied, because a slice would pin a whole read buffer while its reader is stalled.
         ByteBuf own = size == 0
                 ? Unpooled.EMPTY_BUFFER
-                : wire.context().alloc().ioBuffer(size).writeBytes(data, data.readerIndex(), size);
+                : session.context().alloc().ioBuffer(size).writeBytes(data, data.readerIndex(), size);
         onContent(end ? new DefaultLastHttpContent(own, EmptyHttpHeaders.INSTANCE) : new DefaultHttpContent(own));
         if (reading || closed) {
             return size;

@@ -4,8 +4,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
-import io.wakeline.net.FairReadQueue;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.FairReadQueue;
 import java.util.ArrayDeque;
 
 /**
@@ -37,15 +37,15 @@ public final class Http2InputPacer {
     private static final int FRAMES_WHEN_OTHERS_WAIT = 8;
 
     /** Nothing is flushed until every socket of a poll has been read. This many carry a new client's first request. */
-    private static final int FRAMES_WHEN_TIGHT = 4;
+    private static final int FRAMES_UNDER_PRESSURE = 4;
 
     /** Far more than a client can send in good faith without reading. */
-    private static final int MOST_UNREAD_FRAMES = 64 * 1024;
+    private static final int MAX_UNREAD_FRAMES = 64 * 1024;
 
     private final ChannelHandlerContext context;
     private final Decoder decoder;
-    private final FairReadQueue turns;
-    private final WriteBufferBudget.Queue queue;
+    private final FairReadQueue readQueue;
+    private final WriteBufferBudget.Account account;
     private final FrameCounter counter = new FrameCounter();
     private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
     private int turnBegan;
@@ -55,11 +55,14 @@ public final class Http2InputPacer {
     private boolean inputEnded;
 
     public Http2InputPacer(
-            ChannelHandlerContext context, Decoder decoder, FairReadQueue turns, WriteBufferBudget.Queue queue) {
+            ChannelHandlerContext context,
+            Decoder decoder,
+            FairReadQueue readQueue,
+            WriteBufferBudget.Account account) {
         this.context = context;
         this.decoder = decoder;
-        this.turns = turns;
-        this.queue = queue;
+        this.readQueue = readQueue;
+        this.account = account;
     }
 
     /** Whether reading should pause. Not until a second read has to wait, since a pause costs two system calls. */
@@ -80,7 +83,7 @@ public final class Http2InputPacer {
         } else {
             ByteBuf now = bytes.readRetainedSlice(size);
             keep(bytes);
-            turns.add(this::takeTurn);
+            readQueue.add(this::takeTurn);
             decoder.decodePaced(now);
         }
     }
@@ -92,10 +95,10 @@ public final class Http2InputPacer {
     }
 
     private int framesOnArrival() {
-        if (queue.tight()) {
-            return FRAMES_WHEN_TIGHT;
+        if (account.underPressure()) {
+            return FRAMES_UNDER_PRESSURE;
         }
-        return turns.isEmpty() ? FRAMES_IN_A_TURN : FRAMES_WHEN_OTHERS_WAIT;
+        return readQueue.isEmpty() ? FRAMES_IN_A_TURN : FRAMES_WHEN_OTHERS_WAIT;
     }
 
     public void readComplete() {
@@ -108,7 +111,7 @@ public final class Http2InputPacer {
 
     private void keep(ByteBuf bytes) {
         backlog.add(bytes);
-        queue.add(cost(bytes));
+        account.add(cost(bytes));
     }
 
     private static int cost(ByteBuf bytes) {
@@ -125,7 +128,7 @@ public final class Http2InputPacer {
             int size = nextBytes(bytes, FRAMES_IN_A_TURN);
             whole = size == bytes.readableBytes();
             if (whole) {
-                queue.remove(cost(backlog.remove()));
+                account.remove(cost(backlog.remove()));
             }
             decoder.decodePaced(whole ? bytes : bytes.readRetainedSlice(size));
         }
@@ -135,7 +138,7 @@ public final class Http2InputPacer {
             context.pipeline().fireExceptionCaught(thrown); // As after a read that throws.
         }
         if (!backlog.isEmpty()) {
-            turns.add(this::takeTurn);
+            readQueue.add(this::takeTurn);
         } else if (inputEnded) {
             context.close();
         } else {
@@ -162,12 +165,12 @@ public final class Http2InputPacer {
         }
         int bytes = (frames + 1) * 2 * WriteBufferBudget.BYTES_FOR_A_WRITE;
         unreadFrames += frames;
-        queue.add(bytes);
+        account.add(bytes);
         context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
             unreadFrames -= frames;
-            queue.remove(bytes);
+            account.remove(bytes);
         });
-        if (unreadFrames > MOST_UNREAD_FRAMES) {
+        if (unreadFrames > MAX_UNREAD_FRAMES) {
             decoder.overflow();
         }
     }
@@ -175,7 +178,7 @@ public final class Http2InputPacer {
     public void release() {
         while (!backlog.isEmpty()) {
             ByteBuf bytes = backlog.remove();
-            queue.remove(cost(bytes));
+            account.remove(cost(bytes));
             bytes.release();
         }
     }

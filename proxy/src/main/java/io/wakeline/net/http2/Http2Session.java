@@ -53,7 +53,7 @@ public abstract class Http2Session extends Http2ConnectionHandler {
 
     final WriteBufferBudget writeBudget;
     private final Http2Connection.PropertyKey key;
-    private final List<Http2BodyStream> touched = new ArrayList<>();
+    private final List<Http2BodyStream> awaitingReadComplete = new ArrayList<>();
     private final Runnable flushNow = this::flushNow;
     private @Nullable ChannelHandlerContext context;
     private boolean flushPending;
@@ -92,7 +92,7 @@ public abstract class Http2Session extends Http2ConnectionHandler {
 
     protected void settingsAcknowledged() throws Http2Exception {}
 
-    protected void pingAnswered() {}
+    protected void pingAcknowledged() {}
 
     protected void flushed() {}
 
@@ -114,10 +114,10 @@ public abstract class Http2Session extends Http2ConnectionHandler {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext ignored) {
-        for (int i = 0; i < touched.size(); i++) {
-            touched.get(i).settle();
+        for (int i = 0; i < awaitingReadComplete.size(); i++) {
+            awaitingReadComplete.get(i).readComplete();
         }
-        touched.clear();
+        awaitingReadComplete.clear();
         // Not super: it would read on although reading is paused.
         discardSomeReadBytes();
         flushSoon();
@@ -152,9 +152,9 @@ public abstract class Http2Session extends Http2ConnectionHandler {
     @Override
     protected void onStreamError(
             ChannelHandlerContext ignored, boolean outbound, Throwable cause, Http2Exception.StreamException error) {
-        Http2BodyStream pipe = pipe(error.streamId());
-        if (pipe != null && !outbound) {
-            pipe.invalidRead(error);
+        Http2BodyStream body = body(error.streamId());
+        if (body != null && !outbound) {
+            body.invalidRead(error);
         }
         super.onStreamError(context(), outbound, cause, error);
     }
@@ -175,15 +175,15 @@ public abstract class Http2Session extends Http2ConnectionHandler {
         }
     }
 
-    final void attach(Http2Stream stream, Http2BodyStream pipe) {
-        stream.setProperty(key, pipe);
+    final void attach(Http2Stream stream, Http2BodyStream body) {
+        stream.setProperty(key, body);
     }
 
-    final void touch(Http2BodyStream pipe) {
-        touched.add(pipe);
+    final void awaitReadComplete(Http2BodyStream body) {
+        awaitingReadComplete.add(body);
     }
 
-    private @Nullable Http2BodyStream pipe(int id) {
+    private @Nullable Http2BodyStream body(int id) {
         Http2Stream stream = connection().stream(id);
         return stream == null ? null : stream.getProperty(key);
     }
@@ -199,7 +199,7 @@ public abstract class Http2Session extends Http2ConnectionHandler {
                 boolean exclusive,
                 int padding,
                 boolean end) {
-            Http2BodyStream pipe = pipe(id);
+            Http2BodyStream pipe = body(id);
             if (pipe != null) {
                 pipe.headersRead(headers, end);
             } else {
@@ -209,13 +209,13 @@ public abstract class Http2Session extends Http2ConnectionHandler {
 
         @Override
         public int onDataRead(ChannelHandlerContext ignored, int id, ByteBuf data, int padding, boolean end) {
-            Http2BodyStream pipe = pipe(id);
+            Http2BodyStream pipe = body(id);
             return padding + (pipe == null ? data.readableBytes() : pipe.dataRead(data, end));
         }
 
         @Override
         public void onRstStreamRead(ChannelHandlerContext ignored, int id, long code) {
-            Http2BodyStream pipe = pipe(id);
+            Http2BodyStream pipe = body(id);
             if (pipe != null) {
                 pipe.resetRead(code);
             }
@@ -233,7 +233,7 @@ public abstract class Http2Session extends Http2ConnectionHandler {
 
         @Override
         public void onPingAckRead(ChannelHandlerContext ignored, long data) {
-            pingAnswered();
+            pingAcknowledged();
         }
     }
 

@@ -1,4 +1,4 @@
-/** HTTP/2 connections and streams, for clients and instances alike. May use {@code net}. */
+/** HTTP/2 connections and streams, for clients and instances alike. May use {@code net.fastpath}. */
 @NullMarked
 package io.wakeline.net.http2;
 

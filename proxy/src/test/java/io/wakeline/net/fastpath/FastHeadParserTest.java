@@ -106,7 +106,7 @@ class FastHeadParserTest {
         String empty = "GET / HTTP/1.1\r\nA: %s\r\n\r\n";
         for (int over = -2; over <= 2; over++) {
             String large = empty.formatted("v"
-                    .repeat(FastHeadParser.MOST_BYTES
+                    .repeat(FastHeadParser.MAX_BYTES
                             + over
                             - empty.formatted("").length()));
             String many = "GET / HTTP/1.1\r\n" + "a: b\r\n".repeat(HeadLimits.FIELDS + over) + "\r\n";

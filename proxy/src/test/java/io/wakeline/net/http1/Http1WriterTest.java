@@ -7,7 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.fastpath.Transport;
 import java.io.IOException;
@@ -43,9 +43,9 @@ class Http1WriterTest {
                     .channel();
             peer = server.accept();
         }
-        peer.setSoTimeout((int) Patience.LIMIT.toMillis());
+        peer.setSoTimeout((int) Waits.LIMIT.toMillis());
         writer = new Http1Writer(
-                channel.pipeline().firstContext(), transport.writeBudget(loop).queue(channel::close));
+                channel.pipeline().firstContext(), transport.writeBudget(loop).account(channel::close));
     }
 
     @Test
@@ -73,7 +73,7 @@ class Http1WriterTest {
 
         boolean open = loop.submit(() -> {
                     peer.close();
-                    long end = System.nanoTime() + Patience.LIMIT.toNanos();
+                    long end = System.nanoTime() + Waits.LIMIT.toNanos();
                     while (channel.isOpen() && System.nanoTime() < end) {
                         writeNext();
                     }

@@ -16,6 +16,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.fastpath.FastHeadParser;
+import io.wakeline.net.fastpath.Http1Decoder;
 import java.util.ArrayList;
 import java.util.List;
 

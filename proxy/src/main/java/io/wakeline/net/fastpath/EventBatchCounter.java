@@ -1,4 +1,4 @@
-package io.wakeline.net;
+package io.wakeline.net.fastpath;
 
 /**
  * Numbers the batches of socket events that one event loop handles. The kernel had all of a batch before the loop

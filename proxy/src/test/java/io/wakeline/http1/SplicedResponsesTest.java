@@ -20,13 +20,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Answers of a stated length that are long enough to be spliced. Nobody must be able to tell that they are. */
 @ExtendWith(LeakCheck.class)
-class LargeAnswersTest {
+class SplicedResponsesTest {
     private static final int LENGTH = 1 << 20;
     private static final int PIECE = 16 * 1024;
     private static final String STATED = "Content-Length: " + LENGTH;
 
     @AutoClose
-    private final Rig rig = new Rig().awake();
+    private final ProxyFixture fixture = new ProxyFixture().awake();
 
     private static String noise(int seed, int length) {
         byte[] bytes = new byte[length];
@@ -35,7 +35,7 @@ class LargeAnswersTest {
     }
 
     /** In step, so that the client never falls behind. */
-    private static void pass(Peer app, Peer client, int length) throws IOException {
+    private static void pass(RawConnection app, RawConnection client, int length) throws IOException {
         for (int at = 0; at < length; at += PIECE) {
             String piece = noise(at, Math.min(PIECE, length - at));
             app.send(piece);
@@ -45,33 +45,33 @@ class LargeAnswersTest {
 
     @Test
     void aClientThatKeepsUpGetsItAllByTheShortCutAndBothConnectionsGoOn() throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.accept();
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.accept();
         for (int i = 0; i < 2; i++) {
             app.head();
             app.respond("200 OK", STATED);
             client.head();
             pass(app, client, LENGTH);
-            assertThat(rig.outcome()).isEqualTo("200 served");
+            assertThat(fixture.outcome()).isEqualTo("200 served");
             client.request("GET /next");
         }
 
         app.serve();
-        client.expect(Peer.OK);
-        assertThat(rig.spliced()).isEqualTo(Epoll.isAvailable() ? 2L * LENGTH : 0);
+        client.expect(RawConnection.OK);
+        assertThat(fixture.spliced()).isEqualTo(Epoll.isAvailable() ? 2L * LENGTH : 0);
     }
 
     @Test
     void clientsThatFallBehindInTurnEachGetTheirOwnBytes() throws Exception {
         int pieces = 1024;
-        List<Peer> clients = new ArrayList<>();
-        List<Future<Peer>> apps = new ArrayList<>();
+        List<RawConnection> clients = new ArrayList<>();
+        List<Future<RawConnection>> apps = new ArrayList<>();
         for (int i = 0; i < 4; i++) {
             int first = i * pieces;
-            clients.add(rig.request("GET /" + i));
-            Peer app = rig.pod.take().respond("200 OK", "Content-Length: " + pieces * PIECE);
+            clients.add(fixture.request("GET /" + i));
+            RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: " + pieces * PIECE);
             clients.get(i).head();
-            apps.add(Peer.meanwhile(() -> {
+            apps.add(RawConnection.inBackground(() -> {
                 for (int piece = 0; piece < pieces; piece++) {
                     app.send(noise(first + piece, PIECE));
                 }
@@ -86,68 +86,69 @@ class LargeAnswersTest {
                 }
             }
         }
-        for (Future<Peer> app : apps) {
+        for (Future<RawConnection> app : apps) {
             app.get();
-            assertThat(rig.outcome()).isEqualTo("200 served");
+            assertThat(fixture.outcome()).isEqualTo("200 served");
         }
     }
 
     @Test
     void nothingIsSplicedWhileSlowReadersHaveMadeMemoryTight() throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.take().respond("200 OK", STATED);
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED);
         client.head();
-        Runnable relief = rig.tighten();
+        Runnable relief = fixture.causeMemoryPressure();
         pass(app, client, LENGTH / 2);
-        assertThat(rig.spliced()).isZero();
+        assertThat(fixture.spliced()).isZero();
 
         relief.run();
         pass(app, client, LENGTH / 2);
-        assertThat(rig.spliced()).isEqualTo(Epoll.isAvailable() ? LENGTH / 2 : 0);
+        assertThat(fixture.spliced()).isEqualTo(Epoll.isAvailable() ? LENGTH / 2 : 0);
     }
 
     @Test
     void aTunnelOutlastsALengthThatItsSwitchStated() throws Exception {
-        Peer client = rig.request("GET /", "Upgrade: custom/1", "Connection: Upgrade");
-        Peer app =
-                rig.pod.take().respond("101 Switching Protocols", "Upgrade: custom/1", "Connection: Upgrade", STATED);
+        RawConnection client = fixture.request("GET /", "Upgrade: custom/1", "Connection: Upgrade");
+        RawConnection app = fixture.pod
+                .acceptRequest()
+                .respond("101 Switching Protocols", "Upgrade: custom/1", "Connection: Upgrade", STATED);
         client.head();
 
         pass(app, client, LENGTH + PIECE);
-        assertThat(rig.spliced()).isZero();
+        assertThat(fixture.spliced()).isZero();
     }
 
     @Test
     void whatAnAppSendsPastTheStatedLengthNeverReachesTheClient() throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.take().respond("200 OK", STATED);
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED);
         client.head();
         pass(app, client, LENGTH - 3);
 
         app.send("endHTTP/1.1 500 Stray\r\n\r\n");
         client.expect("end").request("GET /next");
-        rig.pod.accept().serve();
-        client.expect(Peer.OK);
+        fixture.pod.accept().serve();
+        client.expect(RawConnection.OK);
     }
 
     @ParameterizedTest
     @CsvSource({"HEAD, 200 OK", "GET, 304 Not Modified"})
     void aLengthWithNoBodyBehindItIsNotWaitedFor(String method, String status) throws Exception {
-        Peer client = rig.request(method + " /");
-        Peer app = rig.pod.take().respond(status, STATED);
+        RawConnection client = fixture.request(method + " /");
+        RawConnection app = fixture.pod.acceptRequest().respond(status, STATED);
         client.head();
 
         client.request("GET /next");
         app.serve();
-        client.expect(Peer.OK);
-        assertThat(rig.spliced()).isZero();
+        client.expect(RawConnection.OK);
+        assertThat(fixture.spliced()).isZero();
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void anAppThatBreaksOffCutsTheAnswer(boolean reset) throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.take().respond("200 OK", STATED);
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED);
         Message head = client.head();
         pass(app, client, LENGTH / 2);
 
@@ -157,40 +158,41 @@ class LargeAnswersTest {
             app.close();
         }
         client.expectCut(head);
-        assertThat(rig.outcome()).isEqualTo("200 stream-cut");
+        assertThat(fixture.outcome()).isEqualTo("200 stream-cut");
     }
 
     @Test
     void anAppThatClosesRightAfterItsAnswerLosesNoneOfIt() throws Exception {
-        Peer client = rig.request("GET /");
-        Peer app = rig.pod.take().respond("200 OK", STATED, "Connection: close");
-        Peer.meanwhile(() -> app.send(noise(1, LENGTH)).halfClose());
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED, "Connection: close");
+        RawConnection.inBackground(() -> app.send(noise(1, LENGTH)).halfClose());
 
         client.head();
         client.expect(noise(1, LENGTH));
-        assertThat(rig.outcome()).isEqualTo("200 served");
+        assertThat(fixture.outcome()).isEqualTo("200 served");
     }
 
     @Test
     void aClientThatLeavesAtFullSpeedLeavesNothingForTheNext() throws Exception {
         for (int i = 0; i < 20; i++) {
-            Peer client = rig.request("GET /");
-            Peer app = rig.pod.take().respond("200 OK", "Content-Length: 5000000000");
+            RawConnection client = fixture.request("GET /");
+            RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
             String block = noise(i, LENGTH);
             client.head();
-            Peer.meanwhile(() -> app.send(block).send(block).send(block).send(block));
+            RawConnection.inBackground(
+                    () -> app.send(block).send(block).send(block).send(block));
 
             client.expect(block).reset();
-            assertThat(rig.outcome()).isEqualTo("200 client-left");
+            assertThat(fixture.outcome()).isEqualTo("200 client-left");
         }
     }
 
     @Test
     void splicedBytesCountAsActivityAndTheirAbsenceAsSilence() throws Exception {
         FakeClock clock = new FakeClock();
-        try (Rig timed = new Rig(clock)) {
-            Peer client = timed.set("idle-timeout=50ms").awake().request("GET /");
-            Peer app = timed.pod.take().respond("200 OK", STATED);
+        try (ProxyFixture timed = new ProxyFixture(clock)) {
+            RawConnection client = timed.set("idle-timeout=50ms").awake().request("GET /");
+            RawConnection app = timed.pod.acceptRequest().respond("200 OK", STATED);
             Message head = client.head();
             for (int i = 0; i < 4; i++) {
                 clock.advance(Duration.ofMillis(40));

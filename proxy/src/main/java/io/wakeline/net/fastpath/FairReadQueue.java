@@ -1,4 +1,4 @@
-package io.wakeline.net;
+package io.wakeline.net.fastpath;
 
 import io.netty.util.concurrent.EventExecutor;
 import java.util.ArrayDeque;
@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
  * turns the loop serves all its other sockets. Belongs to that loop.
  */
 public final class FairReadQueue {
-    private static final int TURNS_BETWEEN_POLLS = 4;
+    private static final int READS_BETWEEN_POLLS = 4;
 
     private final EventExecutor loop;
     private final ArrayDeque<Runnable> waiting = new ArrayDeque<>();
@@ -24,8 +24,8 @@ public final class FairReadQueue {
         return waiting.isEmpty();
     }
 
-    public void add(Runnable turn) {
-        waiting.add(turn);
+    public void add(Runnable read) {
+        waiting.add(read);
         schedule();
     }
 
@@ -39,7 +39,7 @@ public final class FairReadQueue {
 
     private void serve() {
         try {
-            for (int turns = Math.min(TURNS_BETWEEN_POLLS, waiting.size()); turns > 0; turns--) {
+            for (int reads = Math.min(READS_BETWEEN_POLLS, waiting.size()); reads > 0; reads--) {
                 waiting.remove().run();
             }
         } finally {

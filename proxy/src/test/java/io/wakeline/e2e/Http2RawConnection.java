@@ -44,7 +44,7 @@ import java.util.function.Consumer;
  * <p>A thread of its own reads, and sorts what arrives into streams. This object's lock guards the send windows. The
  * connection's receive window is never the limit; a stream's opens only as the test reads that stream.
  */
-public final class Http2Peer implements AutoCloseable {
+public final class Http2RawConnection implements AutoCloseable {
     private static final int FIRST_WINDOW = 65_535;
 
     private final Socket socket;
@@ -61,20 +61,20 @@ public final class Http2Peer implements AutoCloseable {
     private int nextStream = 1;
     private volatile boolean ended;
 
-    private Http2Peer(Socket socket, String greeting, Consumer<Http2Stream> arrivals) throws IOException {
+    private Http2RawConnection(Socket socket, String greeting, Consumer<Http2Stream> arrivals) throws IOException {
         this.socket = socket;
         this.arrivals = arrivals;
         socket.setTcpNoDelay(true);
         write(greeting);
     }
 
-    public static Http2Peer connect(int port) throws IOException {
+    public static Http2RawConnection connect(int port) throws IOException {
         return open(port, Http2Frame.PREFACE + greeting(Map.of())).reading();
     }
 
     /** A client that has sent only these bytes, and neither reads nor acknowledges until {@link #reading}. */
-    static Http2Peer open(int port, String bytes) throws IOException {
-        return new Http2Peer(new Socket(InetAddress.getLoopbackAddress(), port), bytes, pushed -> {});
+    static Http2RawConnection open(int port, String bytes) throws IOException {
+        return new Http2RawConnection(new Socket(InetAddress.getLoopbackAddress(), port), bytes, pushed -> {});
     }
 
     static String greeting(Map<Character, Integer> settings) {
@@ -82,13 +82,13 @@ public final class Http2Peer implements AutoCloseable {
                 + Http2Frame.numbers(WINDOW_UPDATE, 0, 1 << 30).wire();
     }
 
-    public static Http2Peer accept(Socket socket, Map<Character, Integer> settings, Consumer<Http2Stream> arrivals)
-            throws IOException {
+    public static Http2RawConnection accept(
+            Socket socket, Map<Character, Integer> settings, Consumer<Http2Stream> arrivals) throws IOException {
         if (!new String(socket.getInputStream().readNBytes(Http2Frame.PREFACE.length()), ISO_8859_1)
                 .equals(Http2Frame.PREFACE)) {
             throw new ProtocolException("No preface");
         }
-        return new Http2Peer(socket, greeting(settings), arrivals).reading();
+        return new Http2RawConnection(socket, greeting(settings), arrivals).reading();
     }
 
     /** A stream that has sent nothing yet. Streams must begin in the order in which they were made. */
@@ -102,7 +102,7 @@ public final class Http2Peer implements AutoCloseable {
     /** Returns once the other end has read all that was sent before. */
     public void ping() throws InterruptedException {
         write(Http2Frame.of(PING, 0, 0, "12345678").wire());
-        assertThat(pongs.tryAcquire(Patience.LIMIT.toSeconds(), SECONDS))
+        assertThat(pongs.tryAcquire(Waits.LIMIT.toSeconds(), SECONDS))
                 .as("the ping is answered")
                 .isTrue();
     }
@@ -167,7 +167,7 @@ public final class Http2Peer implements AutoCloseable {
         notifyAll();
     }
 
-    Http2Peer reading() {
+    Http2RawConnection reading() {
         Thread reader = new Thread(this::read, "http2-peer");
         reader.setDaemon(true);
         reader.start();

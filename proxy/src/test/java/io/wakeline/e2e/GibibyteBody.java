@@ -11,13 +11,13 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
 
 /** A body of 1 GiB in which no two blocks are alike. An app sends it for a GET, and sums up what a POST brings. */
-final class Gibibyte {
+final class GibibyteBody {
     static final String PATH = "/gibibyte";
     static final long BYTES = 1 << 30;
 
     private static final int BLOCK_BYTES = 256 * 1024;
 
-    private Gibibyte() {}
+    private GibibyteBody() {}
 
     /** Returns the checksum. */
     static long write(OutputStream out, boolean chunked) throws IOException {

@@ -1,27 +1,27 @@
 package io.wakeline.http1;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Sends one block over and over on another thread, to show that a peer who does not read stops the sender. */
-final class Flood {
+final class BulkSender {
     static final String BLOCK = "0123456789abcdef".repeat(4096);
 
     /** 256 MiB, far more than the kernel buffers on two connections. */
-    private static final int MOST_BLOCKS = 4096;
+    private static final int MAX_BLOCKS = 4096;
 
     private final AtomicInteger sent = new AtomicInteger();
     private final Future<Integer> sending;
     private final String block;
-    private volatile boolean enough;
+    private volatile boolean stopped;
 
-    Flood(Peer from, String block) {
+    BulkSender(RawConnection from, String block) {
         this.block = block;
-        sending = Peer.meanwhile(() -> {
-            while (!enough && sent.get() < MOST_BLOCKS) {
+        sending = RawConnection.inBackground(() -> {
+            while (!stopped && sent.get() < MAX_BLOCKS) {
                 sent.incrementAndGet();
                 from.send(block);
             }
@@ -33,13 +33,13 @@ final class Flood {
     int awaitStall() {
         AtomicInteger before = new AtomicInteger();
         await().until(() -> before.getAndSet(sent.get()) == sent.get() && sent.get() > 0);
-        enough = true;
-        assertThat(sent.get()).as("blocks sent to a peer who does not read").isLessThan(MOST_BLOCKS / 4);
+        stopped = true;
+        assertThat(sent.get()).as("blocks sent to a peer who does not read").isLessThan(MAX_BLOCKS / 4);
         return sent.get();
     }
 
     /** Waits for the stall, then reads everything at the other end. */
-    void stallsUntilReadBy(Peer reader) throws Exception {
+    void stallsUntilReadBy(RawConnection reader) throws Exception {
         int read = 0;
         for (int stalledAt = awaitStall(); read < stalledAt; read++) {
             reader.expect(block);

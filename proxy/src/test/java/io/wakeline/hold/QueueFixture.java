@@ -18,14 +18,14 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A gate with no sockets around it, and a record of all that it said. */
-final class Queues implements QueueListener {
-    final List<String> heard = new ArrayList<>();
+final class QueueFixture implements QueueListener {
+    final List<String> events = new ArrayList<>();
     final Map<String, QueueEntry> entries = new HashMap<>();
-    final List<TrackedInstance> paced = new ArrayList<>();
+    final List<TrackedInstance> slowStarted = new ArrayList<>();
     final RevisionQueue queue;
 
     /** That of the routes by which the next requests come. */
-    long edition;
+    long routeVersion;
 
     int retriesAsked;
 
@@ -34,23 +34,23 @@ final class Queues implements QueueListener {
     /** Whether the next requests take no socket while they are held. */
     boolean spareSockets;
 
-    Queues(Settings settings, SharedBudget memory) {
+    QueueFixture(Settings settings, SharedBudget memory) {
         this(settings, new RequestBudgets(memory, new SharedBudget(1 << 20)));
     }
 
-    Queues(Settings settings, RequestBudgets budgets) {
+    QueueFixture(Settings settings, RequestBudgets budgets) {
         this.settings = settings;
-        queue = new RevisionQueue(workload(0, Optional.empty()), budgets, this, starved -> heard.add("starved"));
+        queue = new RevisionQueue(workload(0, Optional.empty()), budgets, this, starved -> events.add("starved"));
     }
 
-    Queues(Settings settings) {
+    QueueFixture(Settings settings) {
         this(settings, new SharedBudget(1 << 30));
     }
 
     /** A request whose name starts with "ignored" is. */
-    AdmissionResult enter(String request, long millis) {
+    AdmissionResult enqueue(String request, long millis) {
         QueueEntry entry = new QueueEntry(
-                (self, admission) -> heard.add(request + " "
+                (self, admission) -> events.add(request + " "
                         + (admission == AdmissionResult.GRANTED
                                 ? self.instance().id()
                                 : admission)),
@@ -59,12 +59,12 @@ final class Queues implements QueueListener {
         entries.put(request, entry);
         return queue.enqueue(
                 entry.onSpareSocket(spareSockets)
-                        .routedBy(TrafficSplit.of(queue, edition))
+                        .routedBy(TrafficSplit.of(queue, routeVersion))
                         .ignored(request.startsWith("ignored")),
                 millis * 1_000_000);
     }
 
-    void leave(String request, long millis) {
+    void remove(String request, long millis) {
         queue.remove(entries.get(request), millis * 1_000_000);
     }
 
@@ -93,17 +93,17 @@ final class Queues implements QueueListener {
 
     @Override
     public void drained(RevisionQueue drained) {
-        heard.add("drained");
+        events.add("drained");
     }
 
     @Override
     public void unreachable(RevisionQueue of, TrackedInstance tracked) {
-        heard.add(tracked.id() + " unreachable");
+        events.add(tracked.id() + " unreachable");
     }
 
     @Override
     public void slowStartLimited(RevisionQueue of, TrackedInstance tracked) {
-        paced.add(tracked);
+        slowStarted.add(tracked);
     }
 
     @Override

@@ -6,16 +6,16 @@ import io.netty.buffer.ByteBufAllocator;
 import org.junit.jupiter.api.Test;
 
 /** The other tests rely on a leak being noticed, so this one leaks on purpose. */
-class TroubleTest {
+class WarningCollectorTest {
     @Test
     void oneLostBufferIsNoticed() throws Exception {
-        Trouble trouble = new Trouble();
+        WarningCollector warnings = new WarningCollector();
         try {
             ByteBufAllocator.DEFAULT.directBuffer().touch("lost on purpose");
 
-            assertThat(trouble.found()).singleElement().asString().contains("LEAK:");
+            assertThat(warnings.found()).singleElement().asString().contains("LEAK:");
         } finally {
-            trouble.close();
+            warnings.close();
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.parallel.Execution;
 /** Ignored requests, awake hours, and the waiting page as it is on the wire. */
 @Execution(CONCURRENT)
 @Tag("slow")
-class SleepingWellIT {
+class SleepSettingsIT {
     private static final String NAVIGATE = "Sec-Fetch-Mode: navigate";
 
     @RegisterExtension
@@ -29,19 +29,19 @@ class SleepingWellIT {
     void anUptimeCheckerNeitherWakesAnAppNorDelaysItsSleep() throws Exception {
         App app = wakeline.app("polled", "ignore-paths: /healthz", "ignore-user-agents: UptimeRobot");
 
-        assertThat(app.get("/healthz").verdict()).isEqualTo("200 ignored");
-        assertThat(app.get("/x", "User-Agent: Mozilla/5.0 (uptimerobot/2.0)").verdict())
+        assertThat(app.get("/healthz").statusAndOutcome()).isEqualTo("200 ignored");
+        assertThat(app.get("/x", "User-Agent: Mozilla/5.0 (uptimerobot/2.0)").statusAndOutcome())
                 .isEqualTo("200 ignored");
-        assertThat(app.send("POST /healthz", "Content-Length: 0").finish().verdict())
+        assertThat(app.send("POST /healthz", "Content-Length: 0").finish().statusAndOutcome())
                 .isEqualTo("503 ignored");
         assertThat(app.status().getMap()).containsEntry("state", "asleep").containsEntry("desired", 0);
 
-        assertThat(app.awake().get("/healthz").verdict()).isEqualTo("200");
+        assertThat(app.awake().get("/healthz").statusAndOutcome()).isEqualTo("200");
         app.set("sleep-after: 1s");
         Set<String> answers = new HashSet<>();
         await().until(() -> {
-            answers.add(app.get("/healthz").verdict());
-            return app.script().living().isEmpty();
+            answers.add(app.get("/healthz").statusAndOutcome());
+            return app.script().alive().isEmpty();
         });
 
         assertThat(answers).isSubsetOf("200", "200 ignored");
@@ -51,7 +51,7 @@ class SleepingWellIT {
     @Test
     void anIgnoredStreamDoesNotKeepAnAppAwake() throws Exception {
         App app = wakeline.app("reloading", "ignore-paths: /events").awake();
-        app.script().shut("end");
+        app.script().block("end");
         Client stream = app.send("GET /events", "X-Script: chunk, pass end");
         try (stream) {
             await().until(() -> !app.script().received().isEmpty());
@@ -80,7 +80,7 @@ class SleepingWellIT {
     @Test
     void onlyANavigationGetsTheWaitingPage() throws Exception {
         App app = wakeline.app("shop", "waiting-page: 50ms");
-        app.script().shut("start");
+        app.script().block("start");
         List<Client> calls = List.of(
                 app.send("GET /api", "Accept: application/json"),
                 app.send("GET /fragment", "Accept: text/html", "Sec-Fetch-Mode: cors"),
@@ -90,29 +90,29 @@ class SleepingWellIT {
 
         for (String field : List.of(NAVIGATE, "Accept: text/html,*/*;q=0.8")) {
             Message page = app.get("/cart?item=<b>", field);
-            assertThat(page.verdict()).isEqualTo("503 waiting-page");
+            assertThat(page.statusAndOutcome()).isEqualTo("503 waiting-page");
             assertThat(page.fields())
                     .contains("Cache-Control: no-store", "Retry-After: 1", "Content-Type: text/html; charset=utf-8");
             assertThat(page.body()).contains("waking up").doesNotContain("cart", "{elapsed}");
         }
         app.awaitCounts(calls.size(), 0);
-        app.script().open("start");
+        app.script().unblock("start");
 
-        assertThat(calls.stream().map(call -> call.finish().verdict())).containsOnly("200");
+        assertThat(calls.stream().map(call -> call.finish().statusAndOutcome())).containsOnly("200");
         assertThat(app.script().received()).hasSize(calls.size());
     }
 
     @Test
     void aNavigationKeepsItsPlaceInTheLineOfABusyApp() throws Exception {
         App app = wakeline.app("busy", "waiting-page: 0s", "max-concurrency: 1").awake();
-        app.script().shut("work");
+        app.script().block("work");
         Client first = app.send("GET /slow", "X-Script: pass work");
         app.awaitCounts(0, 1);
         Client browser = app.send("GET /page", NAVIGATE);
         app.awaitCounts(1, 1);
-        app.script().open("work");
+        app.script().unblock("work");
 
-        assertThat(Stream.of(first, browser).map(client -> client.finish().verdict()))
+        assertThat(Stream.of(first, browser).map(client -> client.finish().statusAndOutcome()))
                 .containsOnly("200");
     }
 
@@ -120,11 +120,11 @@ class SleepingWellIT {
     void theWakeGoesOnThroughItsNeedsAfterThePageIsSent() throws Exception {
         App db = wakeline.app("store");
         App web = wakeline.app("front", "needs: store", "waiting-page: 0s");
-        db.script().shut("start");
+        db.script().block("start");
 
-        assertThat(web.get("/", NAVIGATE).verdict()).isEqualTo("503 waiting-page");
+        assertThat(web.get("/", NAVIGATE).statusAndOutcome()).isEqualTo("503 waiting-page");
         await().until(() -> db.script().starts().size() == 1);
-        db.script().open("start");
+        db.script().unblock("start");
 
         await().untilAsserted(() -> assertThat(web.status().getMap())
                 .containsEntry("state", "awake")

@@ -4,14 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Books bytes for slow readers until memory is tight, without using any. Belongs to the loop of its {@link WriteBufferBudget}. */
-public final class Backlog {
+public final class MemoryPressure {
     private static final int BYTES_EACH = 1 << 20;
 
-    private final List<WriteBufferBudget.Queue> readers = new ArrayList<>();
+    private final List<WriteBufferBudget.Account> readers = new ArrayList<>();
 
-    public Backlog(WriteBufferBudget writeBudget) {
-        while (!writeBudget.tight()) {
-            WriteBufferBudget.Queue reader = writeBudget.queue(() -> {});
+    public MemoryPressure(WriteBufferBudget writeBudget) {
+        while (!writeBudget.underPressure()) {
+            WriteBufferBudget.Account reader = writeBudget.account(() -> {});
             reader.add(BYTES_EACH);
             readers.add(reader);
         }

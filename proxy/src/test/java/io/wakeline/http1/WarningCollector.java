@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.ResourceLeakDetector;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -16,10 +16,10 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** Collects what Netty and Wakeline log as a warning or worse, which includes leaked buffers. */
-final class Trouble extends Handler {
+final class WarningCollector extends Handler {
     private final List<String> logged = new CopyOnWriteArrayList<>();
 
-    Trouble() {
+    WarningCollector() {
         assertThat(ResourceLeakDetector.getLevel()).isEqualTo(ResourceLeakDetector.Level.PARANOID);
         Logger.getLogger("").addHandler(this);
     }
@@ -31,7 +31,7 @@ final class Trouble extends Handler {
             ReferenceQueue<Object> queue = new ReferenceQueue<>();
             Reference<Object> marker = new WeakReference<>(new Object(), queue);
             System.gc();
-            assertThat(queue.remove(Patience.LIMIT.toMillis())).isSameAs(marker);
+            assertThat(queue.remove(Waits.LIMIT.toMillis())).isSameAs(marker);
         }
         ByteBufAllocator.DEFAULT.directBuffer().release();
         return logged;

@@ -3,7 +3,7 @@ package io.wakeline.http1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.wakeline.e2e.Http2Peer;
+import io.wakeline.e2e.Http2RawConnection;
 import io.wakeline.e2e.Http2Stream;
 import io.wakeline.e2e.Message;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Apps that speak HTTP/1 loosely, and understand only its most usual form. */
 @ExtendWith(LeakCheck.class)
-class SimpleAppsTest {
+class LooseHttpAppsTest {
     private static final String STATUS = "HTTP/1.1 200 OK\r\n";
     private static final String LENGTH = "Content-Length: 2\r\n";
     private static final String ONE_LENGTH = STATUS + "content-length: 2\r\n\r\nok";
@@ -26,17 +26,17 @@ class SimpleAppsTest {
     private final FakeClock clock = new FakeClock();
 
     @AutoClose
-    private final Rig rig = new Rig(clock).awake();
+    private final ProxyFixture fixture = new ProxyFixture(clock).awake();
 
     static Stream<Arguments> looseAnswers() {
         return Stream.of(
-                arguments("HTTP/1.1 200 OK\nContent-Length: 2\n\nok", Peer.OK),
-                arguments(STATUS + "Content-Length: 2\n\nok", Peer.OK),
-                arguments("\r\nHTTP/1.1  200\tOK\r\n" + LENGTH + "\r\nok", Peer.OK),
-                arguments("HTTP/1.2 200 OK\r\n" + LENGTH + "\r\nok", Peer.OK),
+                arguments("HTTP/1.1 200 OK\nContent-Length: 2\n\nok", RawConnection.OK),
+                arguments(STATUS + "Content-Length: 2\n\nok", RawConnection.OK),
+                arguments("\r\nHTTP/1.1  200\tOK\r\n" + LENGTH + "\r\nok", RawConnection.OK),
+                arguments("HTTP/1.2 200 OK\r\n" + LENGTH + "\r\nok", RawConnection.OK),
                 arguments(STATUS + LENGTH + LENGTH + "\r\nok", ONE_LENGTH),
                 arguments("HTTP/1.0 200 OK\r\nContent-Length: 2, 2\r\n\r\nok", ONE_LENGTH),
-                arguments(STATUS + " Content-Length: 9\r\n\tmore\r\n" + LENGTH + "\r\nok", Peer.OK),
+                arguments(STATUS + " Content-Length: 9\r\n\tmore\r\n" + LENGTH + "\r\nok", RawConnection.OK),
                 arguments(
                         STATUS + "X: a\rb\0c\u001bd\r\n" + LENGTH + "\r\nok",
                         STATUS + "X: a b c d\r\n" + LENGTH + "\r\nok"),
@@ -48,8 +48,8 @@ class SimpleAppsTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource("looseAnswers")
     void aLooseAnswerReachesTheClientInStrictForm(String sent, String seen) throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().send(sent);
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().send(sent);
 
         client.expect(seen);
     }
@@ -58,37 +58,38 @@ class SimpleAppsTest {
         return Stream.of(
                 arguments(STATUS + "Content-Length: 1\r\n" + CHUNKS, STATUS + CHUNKS),
                 arguments("HTTP/1.0 200 OK\r\nConnection: keep-alive\r\n" + LENGTH + CHUNKS, STATUS + CHUNKS),
-                arguments(STATUS + "Transfer-Encoding: identity\r\n" + LENGTH + "\r\nok", Peer.OK));
+                arguments(STATUS + "Transfer-Encoding: identity\r\n" + LENGTH + "\r\nok", RawConnection.OK));
     }
 
     @ParameterizedTest(name = "{index}")
     @MethodSource("doubtfulFraming")
     void anAnswerWithDoubtfulFramingPassesAndEndsItsConnection(String sent, String seen) throws Exception {
-        Peer client = rig.request("GET /");
-        rig.pod.take().send(sent);
+        RawConnection client = fixture.request("GET /");
+        fixture.pod.acceptRequest().send(sent);
         client.expect(seen).request("GET /next");
 
-        assertThat(rig.pod.accept().serve().firstLine()).startsWith("GET /next");
+        assertThat(fixture.pod.accept().serve().firstLine()).startsWith("GET /next");
     }
 
     @Test
     void aPostIsNotLostToAnAppThatClosesAfterEachAnswerWithoutSayingSo() throws Exception {
-        Peer client = rig.connect()
-                .send(Peer.requestHead("GET /") + Peer.requestHead("POST /next", "Content-Length: 1") + "x");
-        Peer app = rig.pod.take().send(Peer.OK);
-        client.expect(Peer.OK);
+        RawConnection client = fixture.connect()
+                .send(RawConnection.requestHead("GET /") + RawConnection.requestHead("POST /next", "Content-Length: 1")
+                        + "x");
+        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        client.expect(RawConnection.OK);
         app.close();
 
-        assertThat(rig.pod.accept().serve().body()).isEqualTo("x");
-        client.expect(Peer.OK);
+        assertThat(fixture.pod.accept().serve().body()).isEqualTo("x");
+        client.expect(RawConnection.OK);
     }
 
     @Test
     void anHttp2CallLooksLikeAnyOtherAtTheApp() throws Exception {
-        try (Http2Peer client = Http2Peer.connect(rig.port())) {
-            client.stream("app.test").say("POST /", "user-agent: test", "x-api-key: aB");
+        try (Http2RawConnection client = Http2RawConnection.connect(fixture.port())) {
+            client.stream("app.test").sendHeadOnly("POST /", "user-agent: test", "x-api-key: aB");
 
-            assertThat(rig.pod.accept().serve().fields())
+            assertThat(fixture.pod.accept().serve().fields())
                     .startsWith("Host: app.test", "User-Agent: test", "X-Api-Key: aB")
                     .containsOnlyOnce("Host: app.test", "Content-Length: 0");
         }
@@ -96,11 +97,11 @@ class SimpleAppsTest {
 
     @Test
     void aShortHttp2BodyOfUnstatedLengthIsGivenOne() throws Exception {
-        try (Http2Peer client = Http2Peer.connect(rig.port())) {
+        try (Http2RawConnection client = Http2RawConnection.connect(fixture.port())) {
             Http2Stream post = client.stream("app.test").begin("POST /").send("one ");
             client.ping();
             post.send("two").end();
-            Peer app = rig.pod.accept();
+            RawConnection app = fixture.pod.accept();
             Message seen = app.serve();
             assertThat(seen.fields()).contains("Content-Length: 7").doesNotContain("Transfer-Encoding: chunked");
             assertThat(seen.body()).isEqualTo("one two");
@@ -113,12 +114,12 @@ class SimpleAppsTest {
 
     @Test
     void anHttp2BodyThatTakesItsTimeIsStreamed() throws Exception {
-        try (Http2Peer client = Http2Peer.connect(rig.port())) {
+        try (Http2RawConnection client = Http2RawConnection.connect(fixture.port())) {
             client.stream("app.test").begin("POST /").send("one");
             client.ping();
             clock.advance(Duration.ofMillis(100));
 
-            rig.pod.take().expect(Peer.chunk("one"));
+            fixture.pod.acceptRequest().expect(RawConnection.chunk("one"));
         }
     }
 }

@@ -10,7 +10,7 @@ import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.SetOverrides;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import io.wakeline.exchange.LoopContext;
 import io.wakeline.exchange.OutcomeRecorder;
 import io.wakeline.hold.RequestBudgets;
@@ -22,7 +22,7 @@ import io.wakeline.interceptor.QueueObserver;
 import io.wakeline.interceptor.WakeRequester;
 import io.wakeline.listen.TrafficListener;
 import io.wakeline.listen.client.TrustedProxies;
-import io.wakeline.net.Backlog;
+import io.wakeline.net.MemoryPressure;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.fastpath.Transport;
 import io.wakeline.platform.Platform;
@@ -61,7 +61,7 @@ import java.util.stream.Stream;
  * The real request path from listener to pool, with one app for every host. The test is the platform: the app sleeps
  * until {@link #ready}. Closing asserts that every request has ended and every client's connection is gone.
  */
-final class Rig implements AutoCloseable, Platform, QueueObserver {
+final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
     private final Clock clock;
     private final ThreadScheduler scheduler = new ThreadScheduler("rig");
     private final BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
@@ -77,31 +77,31 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
 
     final Interceptor interceptor;
     final TrafficListener listener;
-    final Pod pod;
+    final RawInstance pod;
 
     /** With one loop, so that a test knows which pool its next request meets. */
-    Rig() {
+    ProxyFixture() {
         this(InetAddress.getLoopbackAddress(), 1);
     }
 
     /** With one loop, whose requests' timers follow this clock. */
-    Rig(FakeClock clock) {
+    ProxyFixture(FakeClock clock) {
         this(InetAddress.getLoopbackAddress(), new Transport(1, new SocketBudget(4096)), clock, clock::timing);
     }
 
-    Rig(InetAddress host, int loops) {
+    ProxyFixture(InetAddress host, int loops) {
         this(host, loops, new SocketBudget(4096));
     }
 
-    Rig(InetAddress host, int loops, SocketBudget limit) {
+    ProxyFixture(InetAddress host, int loops, SocketBudget limit) {
         this(host, new Transport(loops, limit), System::nanoTime, loop -> loop);
     }
 
-    Rig(Transport transport) {
+    ProxyFixture(Transport transport) {
         this(InetAddress.getLoopbackAddress(), transport, System::nanoTime, loop -> loop);
     }
 
-    private Rig(InetAddress host, Transport transport, Clock clock, UnaryOperator<EventExecutor> timing) {
+    private ProxyFixture(InetAddress host, Transport transport, Clock clock, UnaryOperator<EventExecutor> timing) {
         this.clock = clock;
         this.host = host;
         this.transport = transport;
@@ -129,7 +129,7 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
                 TrustedProxies.parse("none"),
                 loop -> new LoopContext(timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder));
         try {
-            pod = newPod();
+            pod = newInstance();
             address = listener.bind(new InetSocketAddress(host, 0));
             set();
         } catch (IOException | ConfigException e) {
@@ -138,23 +138,23 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
         listener.accept();
     }
 
-    Pod newPod() throws IOException {
-        Pod made = new Pod(host);
+    RawInstance newInstance() throws IOException {
+        RawInstance made = new RawInstance(host);
         sockets.add(made);
         return made;
     }
 
     /** Replaces the settings. They are written as {@code "timeout=1s"}. */
-    Rig set(String... values) throws ConfigException {
+    ProxyFixture set(String... values) throws ConfigException {
         settings = SetOverrides.parse(List.of(values)).over(SetOverrides.parse(List.of("hosts=*")));
         return publish();
     }
 
-    Rig awake() {
+    ProxyFixture awake() {
         return ready(pod);
     }
 
-    Rig ready(Pod... pods) {
+    ProxyFixture ready(RawInstance... pods) {
         instances = Stream.of(pods)
                 .map(each -> new Instance(each.address().toString(), each.address(), Instance.Phase.READY))
                 .toList();
@@ -162,13 +162,13 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
     }
 
     /** The instance on {@link #pod} is there, and not ready. */
-    Rig unready() {
+    ProxyFixture unready() {
         instances = List.of(new Instance(pod.address().toString(), pod.address(), Instance.Phase.STARTING));
         return publish();
     }
 
     /** Deletes the revision, and leaves another of the app in its place. */
-    void replace(String name, Pod... pods) {
+    void replace(String name, RawInstance... pods) {
         RevisionId old = revision;
         revision = RevisionId.of("test", "app", name);
         ready(pods);
@@ -176,7 +176,7 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
     }
 
     /** Adds a newer revision of the app, asleep and with these settings. Later calls are about that one. */
-    Rig add(String name, String... values) {
+    ProxyFixture add(String name, String... values) {
         revision = RevisionId.of("test", "app", name);
         instances = List.of();
         try {
@@ -206,7 +206,7 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
         return read;
     }
 
-    private Rig publish() {
+    private ProxyFixture publish() {
         interceptor.changed(new Workload(
                 new Revision(revision, settings),
                 instances.size(),
@@ -223,19 +223,19 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
         return address.getPort();
     }
 
-    Peer connect() throws IOException {
-        Peer client = new Peer(new Socket(host, port()));
+    RawConnection connect() throws IOException {
+        RawConnection client = new RawConnection(new Socket(host, port()));
         sockets.add(client);
         return client;
     }
 
-    Peer request(String request, String... fields) throws IOException {
+    RawConnection request(String request, String... fields) throws IOException {
         return connect().request(request, fields);
     }
 
     /** The status and outcome of the next request to end, such as {@code "200 served"}. */
     String outcome() throws InterruptedException {
-        return outcomes.poll(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS);
+        return outcomes.poll(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS);
     }
 
     RevisionCounts counts() {
@@ -243,7 +243,7 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
     }
 
     void awaitCounts(int held, int inFlight) {
-        Patience.await()
+        Waits.await()
                 .pollInterval(Duration.ofMillis(2))
                 .untilAsserted(() -> assertThat(counts())
                         .extracting(RevisionCounts::held, RevisionCounts::inFlight)
@@ -260,12 +260,12 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
     }
 
     /** Makes memory tight, and returns what ends that. */
-    Runnable tighten() {
+    Runnable causeMemoryPressure() {
         var loop = transport.loops().get(0);
-        Backlog backlog = loop.submit(() -> new Backlog(transport.writeBudget(loop)))
+        MemoryPressure pressure = loop.submit(() -> new MemoryPressure(transport.writeBudget(loop)))
                 .syncUninterruptibly()
                 .getNow();
-        return () -> loop.submit(backlog::clear).syncUninterruptibly();
+        return () -> loop.submit(pressure::clear).syncUninterruptibly();
     }
 
     /** Keeps the first loop busy, so that it finds at once all that arrives meanwhile. Returns what lets it go on. */
@@ -296,7 +296,7 @@ final class Rig implements AutoCloseable, Platform, QueueObserver {
                 socket.close();
             }
             awaitCounts(0, 0);
-            assertThat(listener.awaitEmpty(Patience.LIMIT))
+            assertThat(listener.awaitEmpty(Waits.LIMIT))
                     .as("every connection closed")
                     .isTrue();
         } finally {

@@ -2,7 +2,7 @@ package io.wakeline.http1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.e2e.Http2Peer;
+import io.wakeline.e2e.Http2RawConnection;
 import io.wakeline.e2e.Http2Stream;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,42 +12,42 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** A busy loop finds one client's burst of requests, and behind it another client's single one. */
 @ExtendWith(LeakCheck.class)
-class TurnsTest {
+class ReadFairnessTest {
     private static final int BURST = 500;
     private static final String UNKNOWN = "GET http://unknown.test/";
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final ProxyFixture fixture = new ProxyFixture();
 
     @Test
     void pipelinedRefusalsTakeTurnsWithOtherConnections() throws Exception {
-        Peer other = rig.set("hosts=app.test").connect();
-        Peer burst = rig.connect();
+        RawConnection other = fixture.set("hosts=app.test").connect();
+        RawConnection burst = fixture.connect();
         refuseOne(other);
         refuseOne(burst);
 
-        Runnable goOn = rig.stallLoop();
-        burst.send(Peer.requestHead(UNKNOWN).repeat(BURST));
+        Runnable goOn = fixture.stallLoop();
+        burst.send(RawConnection.requestHead(UNKNOWN).repeat(BURST));
         other.send("?\r\n\r\n");
         goOn.run();
 
         assertThat(refusalsBeforeTheOther()).isLessThan(BURST / 4);
         for (int i = 0; i < BURST; i++) {
-            assertThat(burst.message().verdict()).isEqualTo("404 no-route");
+            assertThat(burst.message().statusAndOutcome()).isEqualTo("404 no-route");
         }
     }
 
     @Test
     void soDoThoseOfHttp2() throws Exception {
-        Peer other = rig.set("hosts=app.test").connect();
+        RawConnection other = fixture.set("hosts=app.test").connect();
         refuseOne(other);
-        try (Http2Peer burst = Http2Peer.connect(rig.port())) {
+        try (Http2RawConnection burst = Http2RawConnection.connect(fixture.port())) {
             burst.ping();
 
-            Runnable goOn = rig.stallLoop();
+            Runnable goOn = fixture.stallLoop();
             List<Http2Stream> streams = new ArrayList<>();
             for (int i = 0; i < BURST; i++) {
-                streams.add(burst.stream("unknown.test").say("GET /"));
+                streams.add(burst.stream("unknown.test").sendHeadOnly("GET /"));
             }
             other.send("?\r\n\r\n");
             goOn.run();
@@ -59,15 +59,16 @@ class TurnsTest {
 
     @Test
     void anUploadThatWaitsForItsTurnWhenTheClientClosesStillArrivesWhole() throws Exception {
-        Peer app;
+        RawConnection app;
         Runnable goOn;
-        try (Http2Peer client = Http2Peer.connect(rig.awake().port())) {
+        try (Http2RawConnection client =
+                Http2RawConnection.connect(fixture.awake().port())) {
             Http2Stream upload = client.stream("app.test").begin("POST /", "content-length: " + BURST);
-            app = rig.pod.take().respond("202 Accepted", "Content-Length: 0");
+            app = fixture.pod.acceptRequest().respond("202 Accepted", "Content-Length: 0");
             assertThat(upload.head().status()).isEqualTo(202);
             client.ping();
 
-            goOn = rig.stallLoop();
+            goOn = fixture.stallLoop();
             for (int i = 0; i < BURST; i++) {
                 upload.send("x");
             }
@@ -78,14 +79,14 @@ class TurnsTest {
         app.expect("x".repeat(BURST));
     }
 
-    private void refuseOne(Peer client) throws Exception {
+    private void refuseOne(RawConnection client) throws Exception {
         client.request(UNKNOWN).message();
-        assertThat(rig.outcome()).isEqualTo("404 no-route");
+        assertThat(fixture.outcome()).isEqualTo("404 no-route");
     }
 
     private int refusalsBeforeTheOther() throws InterruptedException {
         int refusals = 0;
-        while (rig.outcome().equals("404 no-route")) {
+        while (fixture.outcome().equals("404 no-route")) {
             refusals++;
         }
         return refusals;

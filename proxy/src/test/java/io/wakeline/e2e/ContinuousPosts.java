@@ -1,18 +1,18 @@
 package io.wakeline.e2e;
 
-import static io.wakeline.e2e.Patience.await;
+import static io.wakeline.e2e.Waits.await;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Clients that POST to an app without a break. No proxy may retry a POST, so a dropped one always shows. */
-final class Traffic implements AutoCloseable {
+final class ContinuousPosts implements AutoCloseable {
     private final List<String> results = new CopyOnWriteArrayList<>();
     private final List<Thread> clients = new ArrayList<>();
     private volatile boolean stopped;
 
-    Traffic(App app) {
+    ContinuousPosts(App app) {
         for (int i = 0; i < 3; i++) {
             Thread client = new Thread(() -> post(app));
             clients.add(client);
@@ -49,7 +49,7 @@ final class Traffic implements AutoCloseable {
                 Message response = client.request("POST /work", app.host(), "Content-Length: 4", "X-Script: pause 30")
                         .send("work")
                         .response();
-                results.add(response.verdict() + " from " + response.header("X-Version"));
+                results.add(response.statusAndOutcome() + " from " + response.header("X-Version"));
             }
         } catch (RuntimeException e) {
             results.add(e.toString());

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.wakeline.e2e.Message;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One end of a connection, a client's or an app's. It sends and expects exact bytes, one for each char. */
-final class Peer implements AutoCloseable {
+final class RawConnection implements AutoCloseable {
     static final String OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
     /** How long nothing must happen to count as not happening. A busy machine can only make such a check pass. */
@@ -29,14 +29,14 @@ final class Peer implements AutoCloseable {
     private final Socket socket;
     private final InputStream in;
 
-    Peer(Socket socket) throws IOException {
+    RawConnection(Socket socket) throws IOException {
         this.socket = socket;
         socket.setTcpNoDelay(true);
-        socket.setSoTimeout((int) Patience.LIMIT.toMillis());
+        socket.setSoTimeout((int) Waits.LIMIT.toMillis());
         in = new BufferedInputStream(socket.getInputStream());
     }
 
-    static <T> Future<T> meanwhile(Callable<T> work) {
+    static <T> Future<T> inBackground(Callable<T> work) {
         FutureTask<T> task = new FutureTask<>(work);
         Thread thread = new Thread(task, "peer");
         thread.setDaemon(true);
@@ -53,11 +53,11 @@ final class Peer implements AutoCloseable {
         return request + " HTTP/1.1\r\nHost: app.test\r\n" + lines(fields);
     }
 
-    Peer request(String request, String... fields) throws IOException {
+    RawConnection request(String request, String... fields) throws IOException {
         return send(requestHead(request, fields));
     }
 
-    Peer respond(String status, String... fields) throws IOException {
+    RawConnection respond(String status, String... fields) throws IOException {
         return send("HTTP/1.1 " + status + "\r\n" + lines(fields));
     }
 
@@ -65,12 +65,12 @@ final class Peer implements AutoCloseable {
         return Stream.of(fields).map(field -> field + "\r\n").collect(Collectors.joining()) + "\r\n";
     }
 
-    Peer send(String text) throws IOException {
+    RawConnection send(String text) throws IOException {
         socket.getOutputStream().write(text.getBytes(ISO_8859_1));
         return this;
     }
 
-    Peer expect(String text) throws IOException {
+    RawConnection expect(String text) throws IOException {
         assertThat(new String(in.readNBytes(text.length()), ISO_8859_1)).isEqualTo(text);
         return this;
     }
@@ -115,15 +115,15 @@ final class Peer implements AutoCloseable {
     void expectSilence(int millis) throws IOException {
         socket.setSoTimeout(millis);
         assertThatThrownBy(in::read).isInstanceOf(SocketTimeoutException.class);
-        socket.setSoTimeout((int) Patience.LIMIT.toMillis());
+        socket.setSoTimeout((int) Waits.LIMIT.toMillis());
     }
 
     /** Waits for a byte or the end, and consumes nothing. */
-    boolean speaks() throws IOException {
+    boolean awaitByte() throws IOException {
         in.mark(1);
-        boolean speaks = in.read() >= 0;
+        boolean awaitByte = in.read() >= 0;
         in.reset();
-        return speaks;
+        return awaitByte;
     }
 
     /** For a reader of another protocol, which waits for as long as the test does. */
@@ -136,7 +136,7 @@ final class Peer implements AutoCloseable {
         return in.available() > 0;
     }
 
-    Peer halfClose() throws IOException {
+    RawConnection halfClose() throws IOException {
         socket.shutdownOutput();
         return this;
     }

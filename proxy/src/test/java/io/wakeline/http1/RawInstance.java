@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.wakeline.e2e.Message;
-import io.wakeline.e2e.Patience;
+import io.wakeline.e2e.Waits;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,18 +14,18 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** An instance's port. The test accepts its connections and speaks for the app. */
-final class Pod implements AutoCloseable {
-    private final List<Peer> accepted = new CopyOnWriteArrayList<>();
+final class RawInstance implements AutoCloseable {
+    private final List<RawConnection> accepted = new CopyOnWriteArrayList<>();
     private final InetSocketAddress address;
     private volatile ServerSocket server;
 
     private final int backlog;
 
-    Pod(InetAddress host) throws IOException {
+    RawInstance(InetAddress host) throws IOException {
         this(host, 1024);
     }
 
-    Pod(InetAddress host, int backlog) throws IOException {
+    RawInstance(InetAddress host, int backlog) throws IOException {
         this.backlog = backlog;
         server = listen(new InetSocketAddress(host, 0));
         address = (InetSocketAddress) server.getLocalSocketAddress();
@@ -34,7 +34,7 @@ final class Pod implements AutoCloseable {
     private ServerSocket listen(InetSocketAddress address) throws IOException {
         ServerSocket server = new ServerSocket();
         server.bind(address, backlog);
-        server.setSoTimeout((int) Patience.LIMIT.toMillis());
+        server.setSoTimeout((int) Waits.LIMIT.toMillis());
         return server;
     }
 
@@ -43,25 +43,25 @@ final class Pod implements AutoCloseable {
     }
 
     /** The next connection that carries a request. Probes, and openings that the proxy gave up, carry none. */
-    Peer accept() throws IOException {
+    RawConnection accept() throws IOException {
         while (true) {
-            Peer peer = acceptAny();
-            if (peer.speaks()) {
+            RawConnection peer = acceptAny();
+            if (peer.awaitByte()) {
                 return peer;
             }
             peer.close();
         }
     }
 
-    Peer acceptAny() throws IOException {
-        Peer peer = new Peer(server.accept());
+    RawConnection acceptAny() throws IOException {
+        RawConnection peer = new RawConnection(server.accept());
         accepted.add(peer);
         return peer;
     }
 
     /** Accepts a connection, and reads the head of its first request. */
-    Peer take() throws IOException {
-        Peer peer = accept();
+    RawConnection acceptRequest() throws IOException {
+        RawConnection peer = accept();
         Message head = peer.head();
         // Another program's probe can find a port that was just reused. Answering it would look like a hang.
         assertThat(head.header("X-Forwarded-For"))
@@ -71,17 +71,17 @@ final class Pod implements AutoCloseable {
     }
 
     /** Asserts that no connection waits. One that was opened before the client's answer would be queued by now. */
-    void expectNoCall() throws IOException {
+    void expectNoConnection() throws IOException {
         server.setSoTimeout(10);
         assertThatThrownBy(this::accept).isInstanceOf(SocketTimeoutException.class);
-        server.setSoTimeout((int) Patience.LIMIT.toMillis());
+        server.setSoTimeout((int) Waits.LIMIT.toMillis());
     }
 
     /** Plays a keep-alive app that serves this many connections at a time, each until it closes. */
     List<Message> serveWith(int threads) {
         List<Message> seen = new CopyOnWriteArrayList<>();
         for (int i = 0; i < threads; i++) {
-            Peer.meanwhile(() -> {
+            RawConnection.inBackground(() -> {
                 while (true) {
                     serveAll(accept(), seen);
                 }
@@ -90,11 +90,11 @@ final class Pod implements AutoCloseable {
         return seen;
     }
 
-    private static void serveAll(Peer connection, List<Message> seen) {
+    private static void serveAll(RawConnection connection, List<Message> seen) {
         try (connection) {
             while (true) {
                 seen.add(connection.message());
-                connection.send(Peer.OK);
+                connection.send(RawConnection.OK);
             }
         } catch (IOException ended) {
             // This is how every connection ends.
@@ -112,7 +112,7 @@ final class Pod implements AutoCloseable {
     @Override
     public void close() throws IOException {
         server.close();
-        for (Peer peer : accepted) {
+        for (RawConnection peer : accepted) {
             peer.close();
         }
     }

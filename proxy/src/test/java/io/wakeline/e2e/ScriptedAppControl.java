@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The test's side of a {@link ScriptedApp}: its command, its gates and its journal. */
-record Script(Path folder) {
+record ScriptedAppControl(Path folder) {
     List<String> command(String version) {
         return Jvm.command(
                 "-XX:-UsePerfData",
@@ -22,12 +22,12 @@ record Script(Path folder) {
                 version);
     }
 
-    void shut(String gate) throws IOException {
-        Files.createFile(folder.resolve(gate + ".shut"));
+    void block(String barrier) throws IOException {
+        Files.createFile(folder.resolve(barrier + ".shut"));
     }
 
-    void open(String gate) throws IOException {
-        Files.delete(folder.resolve(gate + ".shut"));
+    void unblock(String barrier) throws IOException {
+        Files.delete(folder.resolve(barrier + ".shut"));
     }
 
     /** The id of every process that has started, oldest first. */
@@ -35,7 +35,7 @@ record Script(Path folder) {
         return journal("started ").stream().map(Long::valueOf).toList();
     }
 
-    List<Long> living() {
+    List<Long> alive() {
         return starts().stream().filter(Jvm::isRunning).toList();
     }
 

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link Talk} over an HTTP/1.1 connection that carries nothing else. */
-final class Http1Talk implements Talk {
+/** A {@link RawExchange} over an HTTP/1.1 connection that carries nothing else. */
+final class Http1RawExchange implements RawExchange {
     private final Socket socket;
     private final InputStream in;
     private final String host;
@@ -22,32 +22,32 @@ final class Http1Talk implements Talk {
     private boolean chunking;
 
     /** {@code host} is empty at the app's end. */
-    Http1Talk(Socket socket, String host) throws IOException {
+    Http1RawExchange(Socket socket, String host) throws IOException {
         this.socket = socket;
         this.host = host;
         socket.setTcpNoDelay(true);
-        socket.setSoTimeout((int) Patience.LIMIT.toMillis());
+        socket.setSoTimeout((int) Waits.LIMIT.toMillis());
         in = new BufferedInputStream(socket.getInputStream());
     }
 
     @Override
-    public Talk begin(String first, String... fields) {
+    public RawExchange begin(String first, String... fields) {
         chunking = !first.startsWith("1") && Stream.of(fields).noneMatch(field -> field.startsWith("content-length"));
         return write(firstLines(first) + (chunking ? "transfer-encoding: chunked\r\n" : "") + block(fields));
     }
 
     @Override
-    public Talk say(String first, String... fields) {
+    public RawExchange sendHeadOnly(String first, String... fields) {
         return write(firstLines(first) + block(fields));
     }
 
     @Override
-    public Talk send(String data) {
+    public RawExchange send(String data) {
         return write(chunking ? Integer.toHexString(data.length()) + "\r\n" + data + "\r\n" : data);
     }
 
     @Override
-    public Talk end(String... trailers) {
+    public RawExchange end(String... trailers) {
         return write(chunking ? "0\r\n" + block(trailers) : "");
     }
 
@@ -103,7 +103,7 @@ final class Http1Talk implements Talk {
         return Stream.of(fields).map(field -> field + "\r\n").collect(Collectors.joining()) + "\r\n";
     }
 
-    private Talk write(String text) {
+    private RawExchange write(String text) {
         try {
             socket.getOutputStream().write(text.getBytes(ISO_8859_1));
             return this;

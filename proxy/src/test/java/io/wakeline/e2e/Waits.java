@@ -5,10 +5,10 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** How these tests wait. The limit only ends a test that has already failed, so it allows for a very busy machine. */
-public final class Patience {
+public final class Waits {
     public static final Duration LIMIT = Duration.ofSeconds(60);
 
-    private Patience() {}
+    private Waits() {}
 
     public static ConditionFactory await() {
         // Tests run side by side, and Awaitility's handler for uncaught exceptions is global.

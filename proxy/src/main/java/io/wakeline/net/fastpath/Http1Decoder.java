@@ -1,4 +1,4 @@
-package io.wakeline.net.http1;
+package io.wakeline.net.fastpath;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -17,10 +17,10 @@ import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
 import java.util.List;
 
-/** Netty's HTTP/1 parser, driven by an {@link Http1Reader} and not by a pipeline. */
-final class Http1Decoder extends HttpObjectDecoder {
+/** Netty's HTTP/1 parser, driven by an {@code Http1Reader} and not by a pipeline. */
+public final class Http1Decoder extends HttpObjectDecoder {
     /** Stands for bytes that do not begin with a status line. */
-    static final class NoResponse extends DefaultHttpResponse {
+    public static final class NoResponse extends DefaultHttpResponse {
         NoResponse() {
             super(HttpVersion.HTTP_1_1, HttpResponseStatus.BAD_GATEWAY);
         }
@@ -38,30 +38,30 @@ final class Http1Decoder extends HttpObjectDecoder {
             .setHeadersFactory(DefaultHttpHeadersFactory.headersFactory().withValueValidation(false));
 
     private final boolean requests;
-    private final HeaderCounter census = new HeaderCounter();
+    private final HeaderCounter counter = new HeaderCounter();
     private BodyFraming framing = BodyFraming.NONE;
     private boolean headOnly;
     private HttpVersion responseVersion = HttpVersion.HTTP_1_1;
 
-    Http1Decoder(boolean requests) {
+    public Http1Decoder(boolean requests) {
         super(requests ? OF_REQUESTS : OF_RESPONSES);
         this.requests = requests;
     }
 
-    void step(ChannelHandlerContext context, ByteBuf in, List<Object> out) throws Exception {
+    public void step(ChannelHandlerContext context, ByteBuf in, List<Object> out) throws Exception {
         decode(context, in, out);
     }
 
-    BodyFraming framing() {
+    public BodyFraming framing() {
         return framing;
     }
 
     /** How many fields of the current head, or of its trailers, have been parsed. */
-    int fields() {
-        return census.fields();
+    public int fields() {
+        return counter.fields();
     }
 
-    void headOnly(boolean headOnly) {
+    public void headOnly(boolean headOnly) {
         this.headOnly = headOnly;
     }
 
@@ -72,7 +72,7 @@ final class Http1Decoder extends HttpObjectDecoder {
 
     @Override
     protected HttpMessage createMessage(String[] line) {
-        census.reset();
+        counter.reset();
         if (requests) {
             return new DefaultHttpRequest(
                     version(line[2]), HttpMethod.valueOf(line[0]), line[1], headersFactory.newHeaders(), false);
@@ -110,8 +110,8 @@ final class Http1Decoder extends HttpObjectDecoder {
 
     @Override
     protected AsciiString splitHeaderName(byte[] bytes, int start, int length) {
-        if (!requests && census.fields() == 0 && (bytes[start] == ' ' || bytes[start] == '\t')) {
-            return census.count(ResponseNormalizer.INDENTED);
+        if (!requests && counter.fields() == 0 && (bytes[start] == ' ' || bytes[start] == '\t')) {
+            return counter.count(ResponseNormalizer.INDENTED);
         }
         // In a response, Netty ends a name at a blank and skips whatever else comes before the colon, if there is one.
         int next = start + length;
@@ -121,22 +121,22 @@ final class Http1Decoder extends HttpObjectDecoder {
         if (next == bytes.length || bytes[next] != ':') {
             throw new IllegalArgumentException("no colon follows a field's name");
         }
-        return census.count(super.splitHeaderName(bytes, start, length));
+        return counter.count(super.splitHeaderName(bytes, start, length));
     }
 
     /** Called once a head is whole. Netty alone would give a body to some WebSocket drafts that declare none. */
     @Override
     protected boolean isContentAlwaysEmpty(HttpMessage head) {
         if (requests) {
-            framing = census.framing(head);
+            framing = counter.framing(head);
         } else {
-            framing = ResponseNormalizer.frame(head.setProtocolVersion(responseVersion), census.codings());
+            framing = ResponseNormalizer.frame(head.setProtocolVersion(responseVersion), counter.codings());
             ResponseNormalizer.cleanFields(head.headers());
             if (framing == BodyFraming.CHUNKED) {
                 clearContentLength();
             }
         }
-        census.reset(); // Trailers have a count of their own.
+        counter.reset(); // Trailers have a count of their own.
         if (head instanceof HttpResponse response) {
             int code = response.status().code();
             if (headOnly || code < 200 || code == 204 || code == 304) {

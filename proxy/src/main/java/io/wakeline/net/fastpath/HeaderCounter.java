@@ -1,4 +1,4 @@
-package io.wakeline.net.http1;
+package io.wakeline.net.fastpath;
 
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;

@@ -1,4 +1,4 @@
-package io.wakeline.net.http1;
+package io.wakeline.net.fastpath;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;

@@ -1,4 +1,4 @@
-package io.wakeline.tls;
+package io.wakeline.net.fastpath;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -28,22 +28,22 @@ public final class TlsCloseHandler extends SslHandler {
             + "Content-Type: text/plain\r\nConnection: close\r\nContent-Length: " + PLAIN_TEXT.length() + "\r\n\r\n"
             + PLAIN_TEXT;
 
-    private @Nullable ChannelFuture farewell;
+    private @Nullable ChannelFuture closeNotify;
     private boolean begun;
     private boolean inputEnded;
     private boolean cut;
 
-    TlsCloseHandler(SSLEngine engine) {
+    public TlsCloseHandler(SSLEngine engine) {
         super(engine);
         setHandshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS);
     }
 
     /** Sends close_notify after all that was written, once, and completes when it has left. */
     public ChannelFuture endOutput() {
-        if (farewell == null) {
-            farewell = closeOutbound();
+        if (closeNotify == null) {
+            closeNotify = closeOutbound();
         }
-        return farewell;
+        return closeNotify;
     }
 
     /** Withholds close_notify, which would vouch for a body that only the end of the connection delimits. */
@@ -63,7 +63,7 @@ public final class TlsCloseHandler extends SslHandler {
     }
 
     private void closeNotified(ChannelHandlerContext context) {
-        if (farewell == null && engine().isOutboundDone()) {
+        if (closeNotify == null && engine().isOutboundDone()) {
             context.close(); // TLS 1.2 has no half-close: the engine has answered, and refuses further writes.
         } else if (!inputEnded && context.channel().isActive()) {
             inputEnded = true;
