@@ -21,6 +21,7 @@ import io.wakeline.scaler.autosleep.TrafficHistory;
 import io.wakeline.scaler.autosleep.WakePlan;
 import io.wakeline.scaler.rollout.RolloutPlan;
 import io.wakeline.scaler.rollout.RolloutState;
+import io.wakeline.server.ControlPlane;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +82,7 @@ class ArchitectureTest {
             entry("interceptor", List.of("hold", "route", "scaler")),
             entry("config", List.of("route")),
             entry("observe", List.of("exchange", "interceptor", "config")),
-            entry("admin", List.of("observe")),
+            entry("admin", List.of("observe", "peer")),
             entry(
                     "server",
                     List.of(
@@ -100,7 +101,9 @@ class ArchitectureTest {
             entry("tools.simulate", List.of("scaler.autosleep", "tools.status")),
             entry("cli", List.of("server", "tools.demo", "tools.importer", "tools.simulate")));
 
-    private static final String[] SIMULATED = packages("hold", "interceptor", "slots", "scaler..");
+    private static final DescribedPredicate<JavaClass> SIMULATED = resideInAnyPackage(
+                    packages("hold", "interceptor", "slots", "scaler.."))
+            .or(belongToAnyOf(ControlPlane.class));
 
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -150,8 +153,7 @@ class ArchitectureTest {
     @Test
     void whatASimulationDrivesStartsNoThread() {
         noClasses()
-                .that()
-                .resideInAnyPackage(SIMULATED)
+                .that(SIMULATED)
                 .should()
                 .accessTargetWhere(anyOf(
                         "java\\.(lang\\.Thread|util\\.Timer|util\\.concurrent\\.(Executors|ForkJoinPool|\\w*PoolExecutor))\\..*",
@@ -164,8 +166,7 @@ class ArchitectureTest {
     @Test
     void whatASimulationDrivesReadsNoSystemClock() {
         noClasses()
-                .that()
-                .resideInAnyPackage(SIMULATED)
+                .that(SIMULATED)
                 .should()
                 .accessTargetWhere(anyOf(
                         "java\\.lang\\.System\\.(nanoTime|currentTimeMillis)",

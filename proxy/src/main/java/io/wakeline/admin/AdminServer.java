@@ -5,7 +5,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.core.net.SocketAddress;
 import io.wakeline.observe.Metrics;
@@ -36,31 +35,25 @@ public final class AdminServer {
     /** For a question to the control thread, which may be stuck. */
     private static final long PATIENCE_SECONDS = 30;
 
-    /** The running Wakeline that the port tells of. No method may block. */
-    public interface Source {
+    /** The state of the running Wakeline. No method may block. */
+    public interface Health {
         /** Why it is not healthy; empty if it is. */
         List<String> faults();
 
         boolean ready();
 
         boolean stopping();
-
-        /** By a round of the scaler that starts after this call. */
-        CompletionStage<StatusResponse> status();
-
-        /** By a recent round. */
-        CompletionStage<StatusResponse> recentStatus();
-
-        CompletionStage<JsonObject> activity(String app);
     }
 
     private final Vertx vertx;
-    private final Source source;
+    private final Health health;
+    private final StatusSource source;
     private final Metrics metrics;
     private volatile boolean loopback;
 
-    public AdminServer(Vertx vertx, Source source, Metrics metrics) {
+    public AdminServer(Vertx vertx, Health health, StatusSource source, Metrics metrics) {
         this.vertx = vertx;
+        this.health = health;
         this.source = source;
         this.metrics = metrics;
     }
@@ -98,7 +91,7 @@ public final class AdminServer {
         }
         switch (String.valueOf(request.path())) {
             case "/healthz" -> {
-                List<String> faults = source.faults();
+                List<String> faults = health.faults();
                 answer(
                         request,
                         faults.isEmpty() ? 200 : 503,
@@ -106,10 +99,10 @@ public final class AdminServer {
                         faults.isEmpty() ? "ok\n" : String.join("\n", faults) + "\n");
             }
             case "/readyz" -> {
-                if (source.stopping()) {
+                if (health.stopping()) {
                     request.response().putHeader(ShutdownDetector.FIELD, "true");
                 }
-                boolean now = source.ready();
+                boolean now = health.ready();
                 answer(request, now ? 200 : 503, TEXT, now ? "ready\n" : "not ready\n");
             }
             case "/metrics" ->

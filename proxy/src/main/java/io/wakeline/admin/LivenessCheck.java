@@ -22,7 +22,7 @@ public final class LivenessCheck {
     /** As long as a Lease lasts, so a leader that is only slow is no worse off than one that is cut off. */
     private static final int MISSES_WHEN_STUCK = 10;
 
-    private final List<Part> parts = new CopyOnWriteArrayList<>();
+    private final List<Target> targets = new CopyOnWriteArrayList<>();
     private final Scheduler scheduler;
 
     public LivenessCheck(Scheduler scheduler) {
@@ -31,35 +31,35 @@ public final class LivenessCheck {
     }
 
     /** Starts to watch. {@code name} is the subject of a sentence, such as "the control thread". */
-    public Part watch(String name, Executor executor) {
-        Part part = new Part(name, executor);
-        parts.add(part);
-        return part;
+    public Target watch(String name, Executor executor) {
+        Target target = new Target(name, executor);
+        targets.add(target);
+        return target;
     }
 
     /** A sentence for each part that is stuck. */
     public List<String> faults() {
-        return parts.stream().filter(Part::stuck).map(Part::fault).toList();
+        return targets.stream().filter(Target::stuck).map(Target::fault).toList();
     }
 
     public boolean healthy() {
-        return parts.stream().noneMatch(Part::stuck);
+        return targets.stream().noneMatch(Target::stuck);
     }
 
     private void checkAll() {
         scheduler.after(PERIOD, this::checkAll);
-        parts.forEach(Part::check);
+        targets.forEach(Target::check);
     }
 
     /** One thread or loop. It has at most one of these tasks waiting. */
-    public static final class Part {
+    public static final class Target {
         private final String name;
         private final Executor executor;
         private volatile boolean answered = true;
         private volatile boolean stuck;
         private int misses;
 
-        private Part(String name, Executor executor) {
+        private Target(String name, Executor executor) {
             this.name = name;
             this.executor = executor;
         }

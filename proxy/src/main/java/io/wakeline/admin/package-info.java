@@ -1,4 +1,4 @@
-/** The read-only admin port, on Vert.x. May use {@code observe}. */
+/** The read-only admin port, on Vert.x. May use {@code observe} and {@code peer}. */
 @NullMarked
 package io.wakeline.admin;
 

@@ -4,7 +4,6 @@ import io.wakeline.app.Revision;
 import io.wakeline.config.ConfigException;
 import io.wakeline.observe.LogSetup;
 import io.wakeline.server.LocalServer;
-import io.wakeline.server.ServeFlags;
 import io.wakeline.server.Server;
 import io.wakeline.time.ThreadScheduler;
 import io.wakeline.tools.demo.Demo;
@@ -26,7 +25,7 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         List<Revision> apps = Demo.revisions(set.settings());
-        LocalServer local = new LocalServer(flags, Optional.empty());
+        LocalServer local = new LocalServer(flags.options(), Optional.empty());
         Server.Ports ports = local.start(apps, List::of);
         // Not on this thread, which must hear a signal even if nobody reads the output.
         new ThreadScheduler("wakeline-guide").execute(() -> {

@@ -5,7 +5,7 @@ import io.wakeline.peer.PeerSecret;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
 import io.wakeline.server.KubernetesServer;
-import io.wakeline.server.ServeFlags;
+import io.wakeline.server.ServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -60,9 +60,9 @@ final class KubernetesCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws ConfigException, IOException {
-        flags.check();
+        ServerOptions options = flags.options();
         OperatorSettings rules = new OperatorSettings(set.settingsOnKubernetes(), allowedHosts);
-        new KubernetesServer(cluster.connect(), rules, flags, new PeerSecret(Optional.ofNullable(peerSecret)))
+        new KubernetesServer(cluster.connect(), rules, options, new PeerSecret(Optional.ofNullable(peerSecret)))
                 .run(peerListen, Optional.ofNullable(kedaListen));
         return 0;
     }

@@ -3,7 +3,6 @@ package io.wakeline.cli;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.PrintableText;
 import io.wakeline.observe.LogSetup;
-import io.wakeline.server.FlagParsers;
 import io.wakeline.server.LibraryDefaults;
 import io.wakeline.server.OutOfMemoryExit;
 import java.io.IOException;

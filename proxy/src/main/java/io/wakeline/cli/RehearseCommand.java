@@ -13,7 +13,6 @@ import io.wakeline.config.ConfigException;
 import io.wakeline.config.ConfigFile;
 import io.wakeline.server.LibraryDefaults;
 import io.wakeline.server.LocalServer;
-import io.wakeline.server.ServeFlags;
 import io.wakeline.server.Server;
 import io.wakeline.settings.Settings;
 import java.io.BufferedReader;
@@ -52,7 +51,7 @@ final class RehearseCommand implements Callable<Integer> {
             flags.listen = ANY_PORT;
             flags.admin = ANY_PORT;
             Config config = ConfigFile.read(file, Settings.DEFAULTS);
-            LocalServer local = new LocalServer(flags, Optional.empty());
+            LocalServer local = new LocalServer(flags.options(), Optional.empty());
             try {
                 Server.Ports ports = local.start(config.revisions(), config::problems);
                 get(ports.traffic(), "/");

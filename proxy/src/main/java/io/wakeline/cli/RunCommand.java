@@ -9,7 +9,6 @@ import io.wakeline.config.ConfigWatcher;
 import io.wakeline.config.SetOverrides;
 import io.wakeline.problem.Problem;
 import io.wakeline.server.LocalServer;
-import io.wakeline.server.ServeFlags;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Command;
@@ -78,7 +77,7 @@ final class RunCommand implements Callable<Integer> {
     private void runFile(Path path, Settings overrides) throws ConfigException, IOException {
         Config config = ConfigFile.read(path, overrides);
         config.problems().forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
-        LocalServer local = new LocalServer(flags, Optional.of(path));
+        LocalServer local = new LocalServer(flags.options(), Optional.of(path));
         AtomicReference<Supplier<List<Problem>>> problems = new AtomicReference<>(config::problems);
         // Until there is a watcher, whose first look sees any edit, there is nothing to do.
         local.onHangUp(() -> {});
@@ -104,7 +103,7 @@ final class RunCommand implements Callable<Integer> {
         Revision revision = new Revision(RevisionId.of("local", "app", "app"), settings);
         List<Problem> problems = SetOverrides.checkAlone(revision);
         problems.forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
-        LocalServer local = new LocalServer(flags, Optional.empty());
+        LocalServer local = new LocalServer(flags.options(), Optional.empty());
         local.start(List.of(revision), () -> problems);
         local.awaitStop();
     }

@@ -4,7 +4,7 @@ import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.config.PrintableText;
-import io.wakeline.server.FlagParsers;
+import io.wakeline.server.PortBinder;
 import io.wakeline.tools.status.StatusReport;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -82,7 +82,7 @@ final class StatusCommand implements Callable<Integer> {
     private JsonObject get(String path) throws IOException {
         // One variable can give a server every address and this command its port.
         String address =
-                admin.getAddress().isAnyLocalAddress() ? "127.0.0.1:" + admin.getPort() : FlagParsers.show(admin);
+                admin.getAddress().isAnyLocalAddress() ? "127.0.0.1:" + admin.getPort() : PortBinder.show(admin);
         URLConnection connection =
                 URI.create("http://" + address + path).toURL().openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(5000);

@@ -55,15 +55,9 @@ public final class Metrics implements OutcomeRecorder, QueueObserver {
         }
     }
 
-    public void countDroppedLogLines(LongSupplier dropped) {
-        FunctionCounter.builder("wakeline.log.dropped", this, any -> (double) dropped.getAsLong())
-                .description("Lines that the log has lost, those of apps included")
-                .register(registry);
-    }
-
-    public void countDroppedAccessLines(LongSupplier dropped) {
-        FunctionCounter.builder("wakeline.access.log.dropped", this, any -> (double) dropped.getAsLong())
-                .description("Lines that the access log has lost")
+    void counter(String name, String help, LongSupplier value) {
+        FunctionCounter.builder(name, this, any -> (double) value.getAsLong())
+                .description(help)
                 .register(registry);
     }
 

@@ -1,31 +1,20 @@
 package io.wakeline.server;
 
-import io.wakeline.app.RevisionId;
-import io.wakeline.peer.PeerClient;
 import io.wakeline.platform.Leadership;
 import io.wakeline.scaler.collect.Peer;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Function;
 
-/** How one running Wakeline finds the others, and their leader. */
-interface Membership {
+/**
+ * One interceptor's place in its installation.
+ *
+ * @param peers given this interceptor, lists it with all the others
+ */
+public record Membership(String self, Leadership leadership, Function<Peer, List<Peer>> peers) {
+    static final Membership ALONE = new Membership("local", Leadership.ALONE, List::of);
+
     /** Whether other interceptors may exist. */
-    boolean shared();
-
-    /** Where a stored document is, for messages. */
-    String where(String document);
-
-    String self();
-
-    Leadership leadership();
-
-    Optional<String> leader();
-
-    List<Peer> others();
-
-    /** A request waits here for a revision that only KEDA may wake. */
-    default void tellKeda(RevisionId id) {}
-
-    /** Empty unless another interceptor leads. */
-    Optional<PeerClient> otherLeader();
+    boolean shared() {
+        return leadership != Leadership.ALONE;
+    }
 }

@@ -39,7 +39,7 @@ class LivenessCheckTest implements Scheduler {
         try (Transport transport = new Transport(1, SocketBudget.ofThisProcess(false))) {
             loop = transport.loops().get(0);
         }
-        LivenessCheck.Part part = liveness.watch("an event loop", loop);
+        LivenessCheck.Target part = liveness.watch("an event loop", loop);
 
         check(11);
 

@@ -2,7 +2,6 @@ package io.wakeline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.server.FlagParsers;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

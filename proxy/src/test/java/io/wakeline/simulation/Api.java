@@ -4,6 +4,7 @@ import static io.wakeline.simulation.Timeline.MS;
 import static io.wakeline.simulation.Timeline.SECOND;
 
 import io.wakeline.platform.Platform;
+import io.wakeline.platform.kubernetes.api.ApiClient;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -13,7 +14,7 @@ import java.util.function.Supplier;
 
 /** The way of a write to the API server and back. */
 final class Api {
-    private static final long TIMEOUT = 10 * SECOND;
+    private static final long TIMEOUT = ApiClient.TIMEOUT_SECONDS * SECOND;
     static final long LATEST_LANDING = 40 * SECOND;
 
     /** What can become of a write. */

@@ -168,7 +168,7 @@ final class Faults {
         if (node.stopping() || node.loop.dead()) {
             return;
         }
-        lasts(35 * SECOND, node + " is stopped cleanly");
+        lasts(Node.DRAIN_TIMEOUT + 10 * SECOND, node + " is stopped cleanly");
         if (podDeleted) {
             world.addInterceptor();
             node.stop(true, () -> time.after(time.between(0, SECOND), () -> world.unseat(node.name)));

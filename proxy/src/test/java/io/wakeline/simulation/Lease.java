@@ -1,22 +1,20 @@
 package io.wakeline.simulation;
 
-import static io.wakeline.simulation.Timeline.SECOND;
-
 import io.wakeline.platform.Leadership;
+import io.wakeline.platform.kubernetes.api.LeaseLeadership;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The Lease. A holder learns that it has lost it only when it next reaches the API server. */
+/**
+ * The Lease, and the election on it by the rules and timings of {@link LeaseLeadership}. A holder learns that it has
+ * lost it only when it next reaches the API server, or by its own clock.
+ */
 final class Lease {
-    private static final long DURATION = 15 * SECOND;
-    private static final long CERTAIN_FOR = 10 * SECOND;
-    private static final long RENEWAL = 2 * SECOND;
-
     private final World world;
     private @Nullable Node holder;
-    private long epochs;
-    private long renewedAt;
+    private long version;
 
     Lease(World world) {
         this.world = world;
@@ -29,48 +27,91 @@ final class Lease {
     /** Frees it at once, as its holder does when it stops, or an operator who deletes it. */
     void free() {
         holder = null;
+        version++;
     }
 
     /** One interceptor's claim to it. */
     final class Claim implements Leadership {
         private final Node node;
-        private OptionalLong epoch = OptionalLong.empty();
-        private long confirmedAt;
+        private OptionalLong term = OptionalLong.empty();
+        private OptionalLong asideSince = OptionalLong.empty();
+        private long renewedAt;
+        private long seenVersion = -1;
+        private long seenAt;
+        private boolean reachable;
+        private boolean resigned;
 
         Claim(Node node) {
             this.node = node;
         }
 
         void keepTrying() {
-            node.loop.after(RENEWAL, this::keepTrying);
-            if (!world.api.reachableFrom(node)) {
-                return;
+            OptionalLong before = epoch();
+            reachable = world.api.reachableFrom(node);
+            if (reachable && !resigned) {
+                acquireOrRenew();
             }
-            OptionalLong before = epoch;
-            if (holder == null || (holder != node && world.time.now() - renewedAt > DURATION)) {
-                holder = node;
-                epoch = OptionalLong.of(++epochs);
-                world.time.note(node + " leads in epoch " + epochs);
-            }
-            if (holder == node) {
-                renewedAt = world.time.now();
-                confirmedAt = node.loop.nanos();
-            } else {
-                epoch = OptionalLong.empty();
-            }
-            if (!epoch.equals(before)) {
+            node.loop.after(
+                    epoch().isPresent() && reachable ? LeaseLeadership.RENEW : LeaseLeadership.POLL, this::keepTrying);
+            if (!epoch().equals(before)) {
                 node.scaler.nudge();
             }
         }
 
+        private void acquireOrRenew() {
+            if (seenVersion != version) {
+                seenVersion = version;
+                seenAt = node.loop.nanos();
+            }
+            term = ours() ? epoch() : OptionalLong.empty();
+            if (asideSince.isPresent() && within(LeaseLeadership.ASIDE_FOR, asideSince.getAsLong())) {
+                release();
+            } else if (holder == null || ours() || !within(LeaseLeadership.DURATION, seenAt)) {
+                holder = node;
+                version++;
+                renewedAt = node.loop.nanos();
+                if (term.isEmpty()) {
+                    term = OptionalLong.of(version);
+                    world.time.note(node + " leads in epoch " + version);
+                }
+            }
+        }
+
+        void stepAside() {
+            world.time.note(node + " steps aside");
+            asideSince = OptionalLong.of(node.loop.nanos());
+        }
+
+        void resign() {
+            resigned = true;
+            release();
+            node.scaler.nudge();
+        }
+
+        private void release() {
+            term = OptionalLong.empty();
+            if (ours() && world.api.reachableFrom(node)) {
+                free();
+            }
+        }
+
+        /** The Lease names a pod, so a restarted container takes it over at once. */
+        private boolean ours() {
+            return holder != null && holder.name.equals(node.name);
+        }
+
+        private boolean within(Duration span, long since) {
+            return node.loop.nanos() - since < span.toNanos();
+        }
+
         @Override
         public OptionalLong epoch() {
-            return epoch;
+            return within(LeaseLeadership.DURATION, renewedAt) ? term : OptionalLong.empty();
         }
 
         @Override
         public boolean certain() {
-            return epoch.isPresent() && node.loop.nanos() - confirmedAt < CERTAIN_FOR;
+            return term.isPresent() && reachable && within(LeaseLeadership.CERTAIN_FOR, renewedAt);
         }
     }
 }

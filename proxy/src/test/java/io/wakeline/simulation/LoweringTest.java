@@ -120,6 +120,7 @@ class LoweringTest {
     void aNewInterceptorCannotKnowOfAWriteThatNobodyRemembers() {
         Deployment app = world.awake("sleep-after=5s");
         sendASleepThatLandsLate(app);
+        app.controllerLag = () -> MS; // So that the pod goes before a wake can undo the write.
         List.copyOf(world.nodes).forEach(node -> faults.crash(node, SECOND, true));
         time.await("one serves", 10 * SECOND, () -> !world.serving().isEmpty());
 

@@ -1,8 +1,8 @@
 package io.wakeline.simulation;
 
 import static io.wakeline.simulation.Timeline.MS;
-import static io.wakeline.simulation.Timeline.SECOND;
 
+import io.wakeline.peer.PeerClient;
 import io.wakeline.slots.SlotLoan;
 import io.wakeline.slots.SlotRequest;
 import io.wakeline.sync.CountsReport;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls between interceptors. They can be lost either way, overtake each other, and arrive after their caller gave up. */
 final class Network {
-    private static final long TIMEOUT = 2 * SECOND;
+    private static final long TIMEOUT = PeerClient.TIMEOUT.toNanos();
 
     private final World world;
     private final Timeline time;
@@ -62,9 +62,6 @@ final class Network {
     /** A call that is lost never ends, which a borrower cannot tell from one that ends after its patience. */
     CompletionStage<SlotLoan> lend(Node from, String name, SlotRequest slotRequest) {
         statements++;
-        if (name.equals(from.name)) {
-            return from.interceptor.lend(slotRequest);
-        }
         CompletableFuture<SlotLoan> answer = new CompletableFuture<>();
         time.after(lendingLatency(), () -> {
             Node to = find(name);

@@ -10,38 +10,36 @@ import io.wakeline.hold.SharedBudget;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.interceptor.Interceptor;
 import io.wakeline.interceptor.QueueObserver;
-import io.wakeline.interceptor.WakeRequester;
 import io.wakeline.scaler.Scaler;
-import io.wakeline.scaler.Waker;
-import io.wakeline.scaler.autosleep.TrafficHistoryStore;
 import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.status.NoticeReporter;
+import io.wakeline.server.ControlPlane;
+import io.wakeline.server.KubernetesServer;
+import io.wakeline.server.Membership;
+import io.wakeline.server.Server;
 import io.wakeline.sync.CountsReport;
 import io.wakeline.sync.DrainOrder;
 import io.wakeline.sync.ScalerOrders;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** One Wakeline process: the real parts, wired as {@code Server} wires them, and its life in a pod. */
+/** One Wakeline process: the product's {@link ControlPlane}, started and stopped in the order of {@link KubernetesServer}. */
 final class Node implements QueueObserver {
-    private static final long BRIEFING_PATIENCE = 5 * SECOND;
-    private static final long GRACE = 30 * SECOND;
+    /** Its {@code --drain-timeout}, short enough for a long request to meet. */
+    static final long DRAIN_TIMEOUT = 30 * SECOND;
 
     /** Its pod's, which a restart keeps. */
     final String name;
 
     final Loop loop;
     final View view;
-    final SharedStore.Copy store;
+    final FakeDocumentStore store;
     final RolloutStore rolloutStore;
     final Witness witness;
     final Lease.Claim claim;
@@ -61,6 +59,7 @@ final class Node implements QueueObserver {
     private final World world;
     private final Timeline time;
     private final String process;
+    private final ControlPlane control;
     private ScalerOrders newest = ScalerOrders.NONE;
     private boolean stopping;
 
@@ -73,33 +72,22 @@ final class Node implements QueueObserver {
         view = new View(world, this);
         witness = new Witness(world, this);
         claim = world.lease.new Claim(this);
-        NoticeReporter notices = new NoticeReporter(view);
-        store = world.store.new Copy(this);
-        rolloutStore = new RolloutStore(store, true, loop);
-        scaler = new Scaler(
-                view,
-                claim,
-                view,
-                rolloutStore,
-                new TrafficHistoryStore(world.history, Duration.ofMinutes(15), loop, loop),
-                notices,
-                loop,
-                loop);
-        WakeRequester wakeRequester = new WakeRequester(
-                new Waker(view, notices, loop), scaler::nudge, id -> {}, this::accepts, this, loop, loop);
+        store = new FakeDocumentStore(world, this);
         RequestBudgets budgets = new RequestBudgets(new SharedBudget(1 << 30), new SharedBudget(1 << 20));
-        interceptor = new Interceptor(process, budgets, rolloutStore, wakeRequester, this, loop, loop);
+        ControlPlane.RequestPath path = new ControlPlane.RequestPath(process, budgets, this::accepts, this);
+        control = new ControlPlane(view, store, new Membership(name, claim, view::peers), path, loop, loop);
+        interceptor = control.interceptor;
+        scaler = control.scaler;
+        rolloutStore = control.rollouts;
     }
 
     void start() {
         time.note(this + " starts");
-        interceptor.shareCaps(view::lenders);
-        view.watch(interceptor);
-        scaler.start();
+        control.shareSlots(view::ownPodIsFit, view::lenders);
         view.list(() -> interceptor.settled().thenRun(() -> {
             claim.keepTrying();
-            interceptor.briefed().thenRun(this::serve);
-            loop.after(BRIEFING_PATIENCE, this::serve);
+            control.watchForPartition(claim::stepAside);
+            control.firstOrders(loop).thenRun(this::serve);
         }));
     }
 
@@ -119,29 +107,33 @@ final class Node implements QueueObserver {
         time.note(this + " is told to stop");
         stopping = true;
         world.seat(name, false, podDeleted);
-        loop.execute(() -> interceptor.enter(CountsReport.Stage.DRAINING));
-        long deadline = time.now() + GRACE;
-        loop.after(SECOND, () -> {
-            serving = false;
-            finish(deadline, then);
+        control.saveHistory(loop).thenRun(() -> {
+            claim.resign();
+            interceptor.enter(CountsReport.Stage.DRAINING);
+            long deadline = time.now() + DRAIN_TIMEOUT;
+            loop.after(KubernetesServer.LISTEN_ON, () -> {
+                serving = false;
+                drain(deadline, then);
+            });
         });
     }
 
-    private void finish(long deadline, Runnable then) {
-        if (!requests.isEmpty() && time.now() < deadline) {
-            loop.after(100 * MS, () -> finish(deadline, then));
-            return;
+    private void drain(long deadline, Runnable then) {
+        if (requests.isEmpty()) {
+            exit(then);
+        } else if (time.now() < deadline) {
+            loop.after(100 * MS, () -> drain(deadline, then));
+        } else {
+            interceptor.turnAway().thenRun(() -> loop.after(Server.REPLY_FLUSH, () -> exit(then)));
         }
-        interceptor.turnAway().thenRun(() -> {
-            List.copyOf(requests).forEach(request -> request.end(Request.Outcome.CUT));
-            interceptor.enter(CountsReport.Stage.FINISHED);
-            loop.after(time.between(0, 2 * SECOND), () -> {
-                if (world.lease.holder().equals(Optional.of(this)) && world.api.reachableFrom(this)) {
-                    world.lease.free();
-                }
-                die();
-                then.run();
-            });
+    }
+
+    private void exit(Runnable then) {
+        List.copyOf(requests).forEach(request -> request.end(Request.Outcome.CUT));
+        interceptor.enter(CountsReport.Stage.FINISHED);
+        control.lastReport(loop).thenRun(() -> {
+            die();
+            then.run();
         });
     }
 

@@ -169,8 +169,10 @@ class SharedCapTest {
     }
 
     private Node lender(Deployment app) {
-        String name = LenderCandidate.lenderOf(app.id, world.nodes.get(0).view.lenders())
-                .name();
+        List<LenderCandidate> all = world.nodes.stream()
+                .map(node -> new LenderCandidate(node.name, "", true, node.interceptor))
+                .toList();
+        String name = LenderCandidate.lenderOf(app.id, all).name();
         return world.nodes.stream()
                 .filter(node -> node.name.equals(name))
                 .findFirst()

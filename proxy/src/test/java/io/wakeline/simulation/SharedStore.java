@@ -13,7 +13,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The one stored document. Each interceptor sees it through its own watch, and a write can meet any fate. */
+/** One stored document. Each interceptor sees it through its own watch, and a write can meet any fate. */
 final class SharedStore {
     /** What is stored after so many changes. */
     private record State(Optional<DocumentStore.Document> document, long changes) {}
@@ -22,11 +22,13 @@ final class SharedStore {
     /** Every write that Wakeline sent, whatever came of it. */
     int writes;
 
+    private final String name;
     private final World world;
     private final Timeline time;
     private State truth = new State(Optional.empty(), 0);
 
-    SharedStore(World world) {
+    SharedStore(World world, String name) {
+        this.name = name;
         this.world = world;
         this.time = world.time;
     }
@@ -48,11 +50,11 @@ final class SharedStore {
 
     private void change(Optional<DocumentStore.Document> next) {
         truth = new State(next, truth.changes() + 1);
-        world.nodes.forEach(node -> node.store.catchUp());
+        world.nodes.forEach(node -> node.store.copyOf(name).catchUp());
     }
 
     /** What one interceptor knows of it. */
-    final class Copy implements DocumentStore {
+    final class Copy {
         private final Node node;
         private final List<Consumer<String>> listeners = new ArrayList<>();
         private State seen = new State(Optional.empty(), 0);
@@ -69,22 +71,19 @@ final class SharedStore {
         private void see(State state) {
             if (state.changes() > seen.changes()) {
                 seen = state;
-                listeners.forEach(listener -> listener.accept("rollouts"));
+                listeners.forEach(listener -> listener.accept(name));
             }
         }
 
-        @Override
-        public Optional<Document> read(String name) {
-            return seen.document().filter(any -> name.equals("rollouts"));
+        Optional<DocumentStore.Document> read() {
+            return seen.document();
         }
 
-        @Override
-        public void watch(Consumer<String> listener) {
+        void watch(Consumer<String> listener) {
             listeners.add(listener);
         }
 
-        @Override
-        public CompletionStage<Platform.Write> write(String name, Optional<Document> replacing, String text) {
+        CompletionStage<Platform.Write> write(Optional<DocumentStore.Document> replacing, String text) {
             writes++;
             Api.Fate fate = world.api.reachableFrom(node) ? fates.get() : Api.Fate.REFUSED;
             time.note(node + " writes to the store, and that will be " + fate);

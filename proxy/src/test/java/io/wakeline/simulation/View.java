@@ -2,14 +2,15 @@ package io.wakeline.simulation;
 
 import static io.wakeline.simulation.Timeline.MS;
 
+import io.fabric8.kubernetes.client.Watcher;
 import io.wakeline.app.Instance;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.RevisionNotice;
 import io.wakeline.scaler.collect.Peer;
-import io.wakeline.scaler.collect.PeerDirectory;
 import io.wakeline.slots.LenderCandidate;
+import io.wakeline.sync.SyncCall;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,12 +19,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Kubernetes as one interceptor sees it: in order, late, and not at all while its watch is lost. */
-final class View implements Platform, PeerDirectory {
+final class View implements Platform {
     /** One of Wakeline's own pods. */
-    record Seat(String name, String life, boolean ready, boolean terminating) {}
+    record Seat(String name, String life, boolean ready, boolean terminating) {
+        boolean fit() {
+            return ready && !terminating;
+        }
+    }
 
     private final World world;
     private final Timeline time;
@@ -129,31 +135,40 @@ final class View implements Platform, PeerDirectory {
         return seats;
     }
 
-    @Override
-    public List<Peer> peers() {
+    /** Its calls to itself pass through {@link Network} too, with no delay, so that they are checked and counted. */
+    List<Peer> peers(Peer self) {
         node.witness.lists(seats);
-        return seats.stream()
-                .map(seat -> new Peer(
-                        seat.name(),
-                        seat.life(),
-                        orders -> world.network.sync(node, seat.name(), orders),
-                        seat.ready(),
-                        seat.terminating()))
-                .toList();
+        Peer own = new Peer(self.name(), self.life(), syncWith(node.name), self.ready(), self.terminating());
+        Stream<Peer> others = otherSeats()
+                .map(seat ->
+                        new Peer(seat.name(), seat.life(), syncWith(seat.name()), seat.ready(), seat.terminating()));
+        return Stream.concat(Stream.of(own), others).toList();
     }
 
-    List<LenderCandidate> lenders() {
-        List<Seat> all = new ArrayList<>(seats);
-        if (all.stream().noneMatch(seat -> seat.name().equals(node.name))) {
-            all.add(new Seat(node.name, node.toString(), false, false));
-        }
-        return all.stream()
+    private SyncCall syncWith(String name) {
+        return orders -> world.network.sync(node, name, orders);
+    }
+
+    List<LenderCandidate> lenders(LenderCandidate self) {
+        LenderCandidate own = new LenderCandidate(self.name(), self.life(), self.fit(), slotRequest -> {
+            world.network.statements++;
+            return self.lend().lend(slotRequest);
+        });
+        Stream<LenderCandidate> others = otherSeats()
                 .map(seat -> new LenderCandidate(
                         seat.name(),
                         seat.life(),
-                        seat.ready() && !seat.terminating(),
-                        slotRequest -> world.network.lend(node, seat.name(), slotRequest)))
-                .toList();
+                        seat.fit(),
+                        slotRequest -> world.network.lend(node, seat.name(), slotRequest)));
+        return Stream.concat(Stream.of(own), others).toList();
+    }
+
+    boolean ownPodIsFit() {
+        return seats.stream().anyMatch(seat -> seat.name().equals(node.name) && seat.fit());
+    }
+
+    private Stream<Seat> otherSeats() {
+        return seats.stream().filter(seat -> !seat.name().equals(node.name));
     }
 
     @Override

@@ -186,15 +186,16 @@ final class Witness {
 
     private List<Node> counted(String lowers) {
         List<Node> counted = new ArrayList<>();
-        for (View.Seat seat : node.view.seats()) {
-            Answer answer = answers.get(seat.name());
+        Set<String> names = new TreeSet<>(Set.of(node.name));
+        node.view.seats().forEach(seat -> names.add(seat.name()));
+        for (String name : names) {
+            Answer answer = answers.get(name);
             if (answer != null && answer.round() == orders.round()) {
                 counted.add(answer.from());
             } else {
-
                 time.require(
-                        forgotten(seat.name()) || (answer != null && answer.finished()),
-                        () -> lowers + " without the counts of " + seat.name());
+                        forgotten(name) || (answer != null && answer.finished()),
+                        () -> lowers + " without the counts of " + name);
             }
         }
         return counted;

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** A cluster with Wakeline in it. Left alone it has no traffic and no faults, and it always checks the promises. */
 final class World {
     /** The trace has the notices, with the time that matters. Kept here because the log manager's hold is weak. */
-    private static final List<java.util.logging.Logger> SILENCED = Stream.of("control", "collect", "interceptor")
+    private static final List<java.util.logging.Logger> SILENCED = Stream.of("scaler", "interceptor", "server")
             .map(name -> java.util.logging.Logger.getLogger("io.wakeline." + name))
             .toList();
 
@@ -33,7 +33,7 @@ final class World {
     final Network network;
     final Lease lease;
     final SharedStore store;
-    final SureStore history = new SureStore();
+    final SharedStore history;
     final Promises promises;
     final Caps caps;
     final Map<RevisionId, Deployment> apps = new LinkedHashMap<>();
@@ -63,7 +63,8 @@ final class World {
         api = new Api(time);
         network = new Network(this);
         lease = new Lease(this);
-        store = new SharedStore(this);
+        store = new SharedStore(this, "rollouts");
+        history = new SharedStore(this, "history");
         promises = new Promises(this);
         promises.start();
         caps = new Caps(this);

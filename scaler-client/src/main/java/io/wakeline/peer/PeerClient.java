@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 /** Calls one other interceptor, behind a circuit breaker. Every call ends within its timeout. Thread-safe. */
 public final class PeerClient implements SyncCall, LendCall {
     private static final Logger LOG = LoggerFactory.getLogger(PeerClient.class);
-    private static final Duration TIMEOUT = Duration.ofSeconds(2);
+    public static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     /** Two failures in a row open it, and one call is let through after each second. */
     private static final CircuitBreakerConfig BREAKER = CircuitBreakerConfig.custom()

@@ -2,7 +2,6 @@ package io.wakeline.platform;
 
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 
 /** Which interceptor runs the scaler. Any thread may ask. */
@@ -31,11 +30,6 @@ public interface Leadership {
 
     /** Why this process must be restarted before it can be trusted to lead or to follow. */
     default Optional<String> fault() {
-        return Optional.empty();
-    }
-
-    /** The thread that holds the election, if there is one, so that the health check can watch it. */
-    default Optional<Executor> thread() {
         return Optional.empty();
     }
 }

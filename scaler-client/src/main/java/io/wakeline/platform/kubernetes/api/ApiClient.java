@@ -28,7 +28,7 @@ public final class ApiClient implements AutoCloseable {
     /** The field manager of every write. */
     public static final String MANAGER = "wakeline";
 
-    private static final int TIMEOUT_SECONDS = 5;
+    public static final int TIMEOUT_SECONDS = 5;
 
     /** As a ValidatingAdmissionPolicy and a webhook word it. */
     private static final Pattern DENIAL = Pattern.compile("denied (the )?request");

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,9 +26,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class LeaseLeadership implements Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseLeadership.class);
-    private static final Duration DURATION = Duration.ofSeconds(10);
-    private static final Duration RENEW = Duration.ofSeconds(2);
-    private static final Duration POLL = Duration.ofMillis(500);
+    public static final Duration DURATION = Duration.ofSeconds(10);
+    public static final Duration RENEW = Duration.ofSeconds(2);
+    public static final Duration POLL = Duration.ofMillis(500);
+    public static final Duration CERTAIN_FOR = RENEW.multipliedBy(2);
+    public static final Duration ASIDE_FOR = DURATION.dividedBy(2);
     private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -84,17 +85,12 @@ public final class LeaseLeadership implements Leadership {
     @Override
     public boolean certain() {
         Term now = term;
-        return now != null && age(now) < 2 * RENEW.toNanos() && error.isEmpty() && watches.synced();
+        return now != null && age(now) < CERTAIN_FOR.toNanos() && error.isEmpty() && watches.synced();
     }
 
     @Override
     public void leadOnlyWhile(BooleanSupplier condition) {
         healthy = condition;
-    }
-
-    @Override
-    public Optional<Executor> thread() {
-        return Optional.of(scheduler);
     }
 
     @Override
@@ -138,7 +134,7 @@ public final class LeaseLeadership implements Leadership {
 
     /** Frees the Lease, and leaves it to the others for some seconds. */
     public void stepAside() {
-        scheduler.execute(() -> asideUntil = OptionalLong.of(clock.nanos() + DURATION.toNanos() / 2));
+        scheduler.execute(() -> asideUntil = OptionalLong.of(clock.nanos() + ASIDE_FOR.toNanos()));
     }
 
     private long age(Term of) {

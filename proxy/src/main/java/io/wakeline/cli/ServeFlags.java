@@ -1,25 +1,49 @@
-package io.wakeline.server;
+package io.wakeline.cli;
 
 import io.wakeline.listen.client.TrustedProxies;
+import io.wakeline.observe.LogSetup;
+import io.wakeline.server.ServerOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Stack;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** The flags of every command that serves traffic. */
-public final class ServeFlags {
+final class ServeFlags {
+    /** The forms of both logs. */
+    enum LogFormat {
+        TEXT,
+        JSON
+    }
+
+    /** In {@code run --access-log wakeline.yaml}, the file is surely not meant to be written to. */
+    static final class NotTheConfig implements IParameterPreprocessor {
+        @Override
+        @SuppressWarnings("JdkObsolete") // picocli's own choice
+        public boolean preprocess(Stack<String> args, CommandSpec command, ArgSpec flag, Map<String, Object> info) {
+            if (!args.isEmpty() && args.peek().matches("(?i).*\\.ya?ml")) {
+                args.push("-");
+            }
+            return false;
+        }
+    }
+
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
             description = "The traffic port (default 127.0.0.1:8080). On Kubernetes it is :8080.")
-    public InetSocketAddress listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080);
+    InetSocketAddress listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080);
 
     @Option(names = "--tls-listen", paramLabel = "HOST:PORT", description = "A second traffic port, which speaks TLS.")
     @Nullable
@@ -36,7 +60,7 @@ public final class ServeFlags {
             names = "--admin",
             paramLabel = "HOST:PORT",
             description = "The admin port (default 127.0.0.1:9090). On Kubernetes it is :9090.")
-    public InetSocketAddress admin = new InetSocketAddress(InetAddress.getLoopbackAddress(), 9090);
+    InetSocketAddress admin = new InetSocketAddress(InetAddress.getLoopbackAddress(), 9090);
 
     @Option(
             names = "--threads",
@@ -57,14 +81,29 @@ public final class ServeFlags {
             description = "Time for requests to finish after SIGTERM (default 5m).")
     Duration drainTimeout = Duration.ofMinutes(5);
 
-    @Mixin
-    LogFlags log = new LogFlags();
+    @Option(
+            names = "--access-log",
+            paramLabel = "FILE",
+            arity = "0..1",
+            fallbackValue = "-",
+            preprocessor = NotTheConfig.class,
+            description = "Write a line for each request, to FILE or else to standard output.")
+    String accessLog = "off";
+
+    /** Applied as it is parsed, because a command logs before it serves. */
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "The form of the log and the access log (default text).")
+    void logFormat(LogFormat format) {
+        LogSetup.json = format == LogFormat.JSON;
+    }
 
     @Spec(Spec.Target.MIXEE)
     CommandSpec command = CommandSpec.create();
 
     /** With the defaults for a pod. */
-    public static ServeFlags forCluster() {
+    static ServeFlags forCluster() {
         ServeFlags flags = new ServeFlags();
         flags.listen = new InetSocketAddress(8080);
         flags.admin = new InetSocketAddress(9090);
@@ -73,8 +112,8 @@ public final class ServeFlags {
         return flags;
     }
 
-    /** Refuses what no flag's own parser can see. */
-    public void check() {
+    /** Also refuses what no flag's own parser can see. */
+    ServerOptions options() {
         if ((tlsListen == null) != (tlsDir == null)) {
             throw new ParameterException(
                     command.commandLine(),
@@ -83,5 +122,8 @@ public final class ServeFlags {
         if (tlsDir != null && !Files.isDirectory(tlsDir)) {
             throw new ParameterException(command.commandLine(), "--tls-dir: '" + tlsDir + "' is not a folder");
         }
+        ServerOptions.Tls tls = tlsListen == null || tlsDir == null ? null : new ServerOptions.Tls(tlsListen, tlsDir);
+        return new ServerOptions(
+                listen, Optional.ofNullable(tls), admin, threads, trustedProxies, drainTimeout, accessLog);
     }
 }

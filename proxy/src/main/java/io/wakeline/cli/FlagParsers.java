@@ -1,6 +1,5 @@
-package io.wakeline.server;
+package io.wakeline.cli;
 
-import io.netty.util.NetUtil;
 import io.wakeline.listen.client.TrustedProxies;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.settings.value.Durations;
@@ -19,23 +18,19 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.TypeConversionException;
 
 /** How the values of flags are read, and where they come from when a flag is absent. */
-public final class FlagParsers {
+final class FlagParsers {
     private static final Pattern ADDRESS = Pattern.compile("(?:(\\[[^\\]]+]|[^:]*):)?([0-9]{1,5})");
 
     private FlagParsers() {}
 
-    public static void install(CommandLine line) {
+    static void install(CommandLine line) {
         line.registerConverter(InetSocketAddress.class, plainly(FlagParsers::address))
                 .registerConverter(Duration.class, plainly(Durations::parse))
                 .registerConverter(TrustedProxies.class, plainly(TrustedProxies::parse))
                 .registerConverter(AllowedHosts.class, plainly(AllowedHosts::parse))
-                .registerConverter(LogFlags.Format.class, plainly(FlagParsers::format))
+                .registerConverter(ServeFlags.LogFormat.class, plainly(FlagParsers::format))
                 .registerConverter(int.class, plainly(FlagParsers::count))
                 .setDefaultValueProvider(FlagParsers::variable);
-    }
-
-    public static String show(InetSocketAddress address) {
-        return NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
     }
 
     private static @Nullable String variable(ArgSpec argument) {
@@ -61,11 +56,11 @@ public final class FlagParsers {
         return address;
     }
 
-    private static LogFlags.Format format(String text) {
+    private static ServeFlags.LogFormat format(String text) {
         if (!text.matches("(?i)text|json")) {
             throw new IllegalArgumentException("'" + text + "' is not text or json");
         }
-        return LogFlags.Format.valueOf(text.toUpperCase(Locale.ROOT));
+        return ServeFlags.LogFormat.valueOf(text.toUpperCase(Locale.ROOT));
     }
 
     private static int count(String text) {

@@ -1,0 +1,20 @@
+package io.wakeline.server;
+
+import io.wakeline.listen.client.TrustedProxies;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** What the flags of a command that serves traffic ask for. */
+public record ServerOptions(
+        InetSocketAddress listen,
+        Optional<Tls> tls,
+        InetSocketAddress admin,
+        int threads,
+        TrustedProxies trustedProxies,
+        Duration drainTimeout,
+        String accessLog) {
+    /** The TLS port, and the folder of its certificates. */
+    public record Tls(InetSocketAddress listen, Path certificates) {}
+}

@@ -1,0 +1,43 @@
+package io.wakeline.simulation;
+
+import io.wakeline.platform.Platform;
+import io.wakeline.state.DocumentStore;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+
+/** The stored documents as one interceptor sees them. */
+final class FakeDocumentStore implements DocumentStore {
+    private final Map<String, SharedStore.Copy> copies = new TreeMap<>();
+
+    FakeDocumentStore(World world, Node node) {
+        copies.put("rollouts", world.store.new Copy(node));
+        copies.put("history", world.history.new Copy(node));
+    }
+
+    SharedStore.Copy copyOf(String name) {
+        return Objects.requireNonNull(copies.get(name), name);
+    }
+
+    void catchUp() {
+        copies.values().forEach(SharedStore.Copy::catchUp);
+    }
+
+    @Override
+    public Optional<Document> read(String name) {
+        return Optional.ofNullable(copies.get(name)).flatMap(SharedStore.Copy::read);
+    }
+
+    @Override
+    public CompletionStage<Platform.Write> write(String name, Optional<Document> replacing, String text) {
+        return copyOf(name).write(replacing, text);
+    }
+
+    @Override
+    public void watch(Consumer<String> listener) {
+        copies.values().forEach(copy -> copy.watch(listener));
+    }
+}
