@@ -1,7 +1,7 @@
 package io.wakeline.interceptor;
 
-import io.wakeline.app.AppId;
 import io.wakeline.app.DependencyGraph;
+import io.wakeline.app.DependencyResolver;
 import io.wakeline.hold.QueueListener;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrafficSplit;
@@ -10,14 +10,13 @@ import io.wakeline.settings.Keys;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -35,8 +34,7 @@ final class DependencyWaker {
     private final Set<RevisionQueue> held = new LinkedHashSet<>();
     private Set<RevisionQueue> cleared = Set.of();
     private volatile Set<RevisionQueue> awaited = Set.of();
-    private volatile DependencyGraph needs = DependencyGraph.NONE;
-    private RouteTable<TrafficSplit> routes = RouteTable.of(List.of());
+    private volatile DependencyResolver<RevisionQueue> resolver = resolver(List.of(), RouteTable.of(List.of()));
     private boolean ticking;
 
     DependencyWaker(QueueListener listener, Clock clock, Scheduler scheduler) {
@@ -46,14 +44,13 @@ final class DependencyWaker {
     }
 
     void rerouted(Collection<RevisionQueue> queues, RouteTable<TrafficSplit> table) {
-        needs = DependencyGraph.among(queues.stream().map(RevisionQueue::workload));
-        routes = table;
+        resolver = resolver(queues, table);
         review();
     }
 
     /** Any thread may ask. */
     DependencyGraph needs() {
-        return needs;
+        return resolver.graph();
     }
 
     /** Whether a request waits for this gate by way of another. Any thread may ask. */
@@ -77,7 +74,7 @@ final class DependencyWaker {
     private boolean mayWake(RevisionQueue queue) {
         return cleared.contains(queue)
                 ? queue.wakeable()
-                : queue.needsWake() && needs.of(queue.id()).isEmpty();
+                : queue.needsWake() && needs().of(queue.id()).isEmpty();
     }
 
     void review() {
@@ -85,26 +82,13 @@ final class DependencyWaker {
             return;
         }
         long now = clock.nanos();
-        held.removeIf(queue -> queue.counts(now).held() == 0 || dependable(queue));
+        held.removeIf(queue -> queue.counts(now).held() == 0 || resolver.available(queue));
         Map<RevisionQueue, String> reasons = new LinkedHashMap<>();
         held.forEach(queue -> reasons.put(queue, "for a request"));
-        Set<RevisionQueue> free = new LinkedHashSet<>();
-        for (Deque<RevisionQueue> open = new ArrayDeque<>(held); !open.isEmpty(); ) {
-            RevisionQueue queue = open.pop();
-            List<RevisionQueue> unmet = needs.of(queue.id()).stream()
-                    .map(this::serving)
-                    .filter(queues -> queues.stream().noneMatch(DependencyWaker::dependable))
-                    .flatMap(List::stream)
-                    .toList();
-            if (unmet.isEmpty() && !queue.isRejecting(now)) {
-                free.add(queue);
-            }
-            for (RevisionQueue needed : unmet) {
-                if (reasons.putIfAbsent(needed, "for " + queue.id().app().name() + ", which needs it") == null) {
-                    open.add(needed);
-                }
-            }
-        }
+        resolver.neededBy(held, resolver::unmet)
+                .forEach((needed, app) -> reasons.putIfAbsent(needed, "for " + app + ", which needs it"));
+        Set<RevisionQueue> free = new LinkedHashSet<>(reasons.keySet());
+        free.removeIf(queue -> !resolver.unmet(queue).isEmpty() || queue.isRejecting(now));
         Set<RevisionQueue> before = cleared;
         cleared = free;
         awaited = Set.copyOf(reasons.keySet());
@@ -121,13 +105,14 @@ final class DependencyWaker {
         }
     }
 
-    /** A dependant reaches it by the platform's own ways, so it is not enough that our probes pass. */
-    private static boolean dependable(RevisionQueue queue) {
-        return queue.isServing() && queue.workload().confirmed() > 0;
-    }
-
-    private List<RevisionQueue> serving(AppId id) {
-        TrafficSplit split = routes.find(id);
-        return split == null ? List.of() : split.serving();
+    private static DependencyResolver<RevisionQueue> resolver(
+            Collection<RevisionQueue> queues, RouteTable<TrafficSplit> routes) {
+        return new DependencyResolver<>(
+                DependencyGraph.among(queues.stream().map(RevisionQueue::workload)),
+                RevisionQueue::workload,
+                RevisionQueue::isServing,
+                app -> Optional.ofNullable(routes.find(app))
+                        .map(TrafficSplit::serving)
+                        .orElse(List.of()));
     }
 }

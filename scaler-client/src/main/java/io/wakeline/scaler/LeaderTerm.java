@@ -20,7 +20,7 @@ final class LeaderTerm {
     final TrafficHistoryStore histories;
     final Scheduler scheduler;
     final FaultIsolation faults;
-    final Predicate<RevisionId> wakesNothing;
+    final Predicate<RevisionId> startsLazily;
     private long serials;
 
     LeaderTerm(
@@ -29,9 +29,9 @@ final class LeaderTerm {
             Leadership leadership,
             NoticeReporter notices,
             TrafficHistoryStore histories,
-            Predicate<RevisionId> wakesNothing,
+            Predicate<RevisionId> startsLazily,
             Scheduler scheduler) {
-        this.wakesNothing = wakesNothing;
+        this.startsLazily = startsLazily;
         this.histories = histories;
         this.epoch = epoch;
         this.platform = platform;

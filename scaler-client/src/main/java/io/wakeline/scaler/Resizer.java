@@ -9,11 +9,11 @@ import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.RevisionUsage;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.RemovalPlan;
+import io.wakeline.scaler.source.ReplicaConflictDetector;
 import io.wakeline.sync.DrainOrder;
 import io.wakeline.sync.RevisionOrder;
 import java.util.HashSet;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -48,13 +48,13 @@ final class Resizer {
     private @Nullable DrainOrder drain;
     private boolean writing;
     /** Whether a raise has followed a lowering so closely that the platform may yet act on both. */
-    private boolean reversed;
+    private boolean raisedAfterLowering;
 
     private OptionalLong spentVersion = OptionalLong.empty();
     private OptionalLong failedAt = OptionalLong.empty();
     private OptionalLong refusedAt = OptionalLong.empty();
 
-    private Decision written = new Decision(OptionalInt.empty(), "");
+    private Decision written = Decision.unknown("");
 
     Resizer(LeaderTerm term, ReplicaConflictDetector conflicts) {
         this.term = term;
@@ -87,7 +87,7 @@ final class Resizer {
         int size = decision.size().orElse(workload.replicas());
         Set<DrainOrder> inForce = collected.drainsOf(workload.id());
         if (size == workload.replicas() && drain == null && sent.isEmpty() && inForce.isEmpty()) {
-            reversed = false;
+            raisedAfterLowering = false;
             return; // As for nearly every revision in every round, so it must cost nothing.
         }
         for (DrainOrder found : inForce) {
@@ -98,16 +98,16 @@ final class Resizer {
         if (collected.silent().isEmpty()) {
             sent.removeIf(old -> old.version() < version && !inForce.contains(old));
         }
-        reversed &= !sent.isEmpty();
+        raisedAfterLowering &= !sent.isEmpty();
         if (writing || spentVersion.equals(OptionalLong.of(version))) {
             return;
         }
         boolean mayWrite = failedAt.isEmpty() || now - failedAt.getAsLong() >= RETRY_NANOS;
-        boolean haunted = sent.stream().anyMatch(one -> one.version() == version);
-        if (size > workload.replicas() || haunted) {
+        boolean unanswered = sent.stream().anyMatch(one -> one.version() == version);
+        if (size > workload.replicas() || unanswered) {
             drain = null;
             if (mayWrite && term.current()) {
-                reversed |= size > workload.replicas();
+                raisedAfterLowering |= size > workload.replicas();
                 write(workload, Math.max(size, workload.replicas()), Set.of(), decision, now);
             }
             return;
@@ -119,7 +119,7 @@ final class Resizer {
                         && free
                         && collected.silent().isEmpty()
                         && term.mayLower()
-                        && (size == 0 || !reversed)
+                        && (size == 0 || !raisedAfterLowering)
                 ? RemovalPlan.plan(workload, size, usage.busy(), drain == null ? Set.of() : drain.instances())
                 : Optional.empty();
         if (removal.isEmpty()) {
@@ -143,7 +143,7 @@ final class Resizer {
 
     private void write(Workload from, int size, Set<String> victims, Decision decision, long now) {
         DrainOrder ours = size < from.replicas() ? drain : null;
-        written = new Decision(OptionalInt.of(size), decision.reason());
+        written = Decision.of(size, decision.reason());
         conflicts.writing(from.replicas(), size, now);
         CompletionStage<Platform.Write> answer = term.platform.resize(from.id(), from.version(), size, victims);
         writing = true; // Only now, since no answer would end a call that threw.

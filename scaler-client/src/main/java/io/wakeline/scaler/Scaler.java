@@ -11,10 +11,12 @@ import io.wakeline.scaler.collect.InterceptorHealth;
 import io.wakeline.scaler.collect.PeerDirectory;
 import io.wakeline.scaler.collect.ReportCollector;
 import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.rollout.RolloutController;
 import io.wakeline.scaler.rollout.RolloutPlan;
 import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.scaler.rollout.TrafficAssignment;
+import io.wakeline.scaler.source.DependencyTracker;
 import io.wakeline.scaler.status.ActivityJson;
 import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.scaler.status.Overview;
@@ -32,7 +34,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -62,13 +63,14 @@ public final class Scaler implements Platform.Watcher {
     private final Map<RevisionId, RevisionScaler> scalers = new LinkedHashMap<>();
     private final List<CompletableFuture<Overview>> askers = new ArrayList<>();
     private final List<Runnable> afterRound = new ArrayList<>();
-    private final DependencyTracker dependencies = new DependencyTracker(scalers);
+    private final DependencyTracker dependencies = new DependencyTracker(
+            () -> scalers.values().stream().map(one -> one.needs).toList());
     private ReportCollector collector;
     private @Nullable LeaderTerm term;
     private @Nullable RolloutController rolloutController;
     private volatile List<InterceptorHealth> health = List.of();
     private volatile Optional<Overview> latest = Optional.empty();
-    private volatile Predicate<RevisionId> wakesNothing = id -> false;
+    private volatile Predicate<RevisionId> startsLazily = id -> false;
     private long rounds;
     private boolean running;
     private boolean wanted;
@@ -96,7 +98,7 @@ public final class Scaler implements Platform.Watcher {
     public void start() {
         rolloutStore.watch(app -> {
             if (rolloutController != null) {
-                rolloutController.lineupChanged(app);
+                rolloutController.stateChanged(app);
                 request();
             }
         });
@@ -106,7 +108,7 @@ public final class Scaler implements Platform.Watcher {
 
     /** Names the revisions that do not wake their app to prove themselves, but wait until something else does. */
     public void proveOnlyWhenAwake(Predicate<RevisionId> which) {
-        wakesNothing = which;
+        startsLazily = which;
     }
 
     /** Asks for a round soon: a request waits, a drain is done, or the leader has changed. */
@@ -155,16 +157,16 @@ public final class Scaler implements Platform.Watcher {
                     || !before.settings().equals(workload.settings())
                     || !before.traits().creation().equals(workload.traits().creation());
             if (redeclared) {
-                dependencies.redeclared();
+                dependencies.invalidate();
             }
             RevisionScaler revision = scalers.get(workload.id());
             if (revision != null) {
-                revision.see(workload, clock.nanos());
+                revision.update(workload, clock.nanos());
             } else if (term != null) {
                 scalers.put(workload.id(), new RevisionScaler(term, workload, false, clock.nanos()));
             }
             if (rolloutController != null && redeclared) {
-                rolloutController.changed(workload.id(), Objects.requireNonNull(scalers.get(workload.id())));
+                rolloutController.changed(workload.id(), Objects.requireNonNull(scalers.get(workload.id())).member);
             }
             request();
         });
@@ -175,7 +177,7 @@ public final class Scaler implements Platform.Watcher {
         scheduler.execute(() -> {
             workloads.remove(id);
             scalers.remove(id);
-            dependencies.redeclared();
+            dependencies.invalidate();
             collector.drop(id);
             if (term != null) {
                 term.faults.forget(id);
@@ -242,7 +244,7 @@ public final class Scaler implements Platform.Watcher {
             return;
         }
         scalers.clear();
-        dependencies.redeclared();
+        dependencies.invalidate();
         histories.forget();
         health = List.of();
         latest = Optional.empty();
@@ -255,16 +257,16 @@ public final class Scaler implements Platform.Watcher {
                         leadership,
                         notices,
                         histories,
-                        id -> wakesNothing.test(id),
+                        id -> startsLazily.test(id),
                         scheduler);
+        term = next;
+        rolloutController = null;
         if (next != null) {
+            RolloutController rollouts = new RolloutController(platform, rolloutStore, next.faults::run);
             workloads.forEach((id, workload) -> next.faults.run(
                     id, () -> scalers.put(id, new RevisionScaler(next, workload, true, clock.nanos()))));
-        }
-        term = next;
-        rolloutController = next == null ? null : new RolloutController(next, rolloutStore);
-        if (rolloutController != null) {
-            scalers.forEach(rolloutController::changed);
+            scalers.forEach((id, revision) -> rollouts.changed(id, revision.member));
+            rolloutController = rollouts;
         }
     }
 
@@ -295,20 +297,19 @@ public final class Scaler implements Platform.Watcher {
     private List<RevisionStatus> decide(RolloutController rollouts, CollectedCounts collected, long now) {
         List<RevisionStatus> statuses = new ArrayList<>(workloads.size());
         health = collected.interceptors();
-        rollouts.cast(now);
-        dependencies.tie(collected);
-        dependencies.holdBack(now);
+        rollouts.assignRoles(now);
+        dependencies.update(collected, now);
         ZonedDateTime wall = clock.wall().atZone(clock.zone());
         for (RevisionScaler revision : scalers.values()) {
             statuses.add(revision.step(collected, rolloutStore.damaged(), now, wall));
             wanted |= revision.hasNewOrders();
         }
-        rollouts.advance(now);
+        rollouts.advance(Objects.requireNonNull(term)::mayLower, now);
         return statuses;
     }
 
     private List<RevisionStatus> undecided(CollectedCounts collected) {
-        Decision unknown = new Decision(OptionalInt.empty(), "the scaler cannot be reached");
+        Decision unknown = Decision.unknown("the scaler cannot be reached");
         List<RevisionStatus> statuses = new ArrayList<>();
         workloads.values().stream()
                 .collect(Collectors.groupingBy(one -> one.id().app(), LinkedHashMap::new, Collectors.toList()))

@@ -4,9 +4,6 @@ import io.wakeline.app.AppId;
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.RevisionUsage;
-import io.wakeline.scaler.decide.Decision;
-import io.wakeline.scaler.decide.Duty;
-import io.wakeline.scaler.decide.Facts;
 import io.wakeline.scaler.decide.ScalingPolicy;
 import io.wakeline.scaler.rollout.TrafficAssignment;
 import java.time.Duration;
@@ -48,7 +45,7 @@ public final class IdleGapLearner {
     }
 
     /** Takes in a round. */
-    public void see(
+    public void observe(
             Workload workload,
             boolean learns,
             TrafficAssignment assignment,
@@ -116,8 +113,8 @@ public final class IdleGapLearner {
         }
     }
 
-    /** A wake ahead restarts the idle clock, and must not buy another stay. */
-    public ScalingPolicy adjust(ScalingPolicy policy, long now) {
+    /** With the learned time to stay awake. A wake ahead of a request restarts the idle clock, and must not renew that time. */
+    public ScalingPolicy policy(ScalingPolicy policy, long now) {
         if (plan == null) {
             return policy;
         }
@@ -134,18 +131,13 @@ public final class IdleGapLearner {
                 : Optional.empty();
     }
 
-    /** Adds what was learned to the reason of an idle revision. */
-    public Decision explain(Decision decision, Facts facts, Duty duty, long now, ZonedDateTime wall) {
-        if (plan == null
-                || facts.busy()
-                || duty.keptUp().isPresent()
-                || facts.attempts().failed()) {
-            return decision;
-        }
-        String ahead = nextWake(now)
-                .map(span -> "; waking at " + clock(span.from(), now, wall))
-                .orElse("");
-        return new Decision(decision.size(), decision.reason() + "; " + plan.why() + ahead);
+    /** What has been learned, and when it will wake next. */
+    public Optional<String> describe(long now, ZonedDateTime wall) {
+        return Optional.ofNullable(plan)
+                .map(known -> known.why()
+                        + nextWake(now)
+                                .map(span -> "; waking at " + clock(span.from(), now, wall))
+                                .orElse(""));
     }
 
     private boolean expected(long now) {

@@ -6,13 +6,18 @@ import java.util.OptionalInt;
  * The size that a revision should have, and why, in words for its operator.
  *
  * @param size empty when it cannot be known, and the revision is then left as it is
+ * @param waitsForNeeds whether it would be woken, if the apps that it needs were ready
  */
-public record Decision(OptionalInt size, String reason) {
-    static Decision of(int size, String reason) {
-        return new Decision(OptionalInt.of(size), reason);
+public record Decision(OptionalInt size, String reason, boolean waitsForNeeds) {
+    public static Decision of(int size, String reason) {
+        return new Decision(OptionalInt.of(size), reason, false);
     }
 
-    static Decision unknown(String reason) {
-        return new Decision(OptionalInt.empty(), reason);
+    public static Decision unknown(String reason) {
+        return new Decision(OptionalInt.empty(), reason, false);
+    }
+
+    Decision because(String other) {
+        return new Decision(size, other, waitsForNeeds);
     }
 }

@@ -1,21 +1,25 @@
 package io.wakeline.scaler.decide;
 
 import io.wakeline.app.Workload;
+import java.util.Optional;
 
 /**
  * All that one decision rests on.
  *
- * @param idleNanos since the last request ended, the revision was first seen or first became ready, whichever is latest
+ * @param takeoverSize for a candidate in a rollout, the instances that the load it would take over asks for. With 0 it
+ *     is not started for that
+ * @param conflictingWriter who keeps undoing the scaler's lowering, for as long as the scaler backs off
+ * @param stateLost whether the stored state cannot be read
+ * @param sleepPlan what {@code sleep-after: auto} has learned, for the reason of an idle revision
  */
 public record Facts(
         Workload workload,
-        int held,
-        int inFlight,
-        long idleNanos,
-        LoadSizing sizing,
-        StartAttempts attempts,
-        MissingData missing) {
-    public boolean busy() {
-        return held > 0 || inFlight > 0;
-    }
-}
+        ScalingPolicy policy,
+        Observation observed,
+        RolloutRole role,
+        int takeoverSize,
+        AwakeReasons awake,
+        UnmetNeeds needs,
+        Optional<String> conflictingWriter,
+        boolean stateLost,
+        Optional<String> sleepPlan) {}

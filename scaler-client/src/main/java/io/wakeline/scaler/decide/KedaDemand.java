@@ -9,26 +9,27 @@ import java.util.OptionalLong;
  * @param load over the window, in its own metric. With any doubt it is a lower bound
  */
 public record KedaDemand(boolean active, double load, MissingData missing) {
-    /** A request is counted by a round a second, and passed on by a look a second. It must outlast both. */
+    /** A request is counted by a round a second, and passed on to KEDA once a second. It must outlast both. */
     private static final long SHORTEST_NANOS = 3_000_000_000L;
 
     /** {@code lastUse} is when it last had a request, or was running with nobody to count them. */
-    public static KedaDemand of(
-            ScalingPolicy policy, Facts facts, Duty duty, double load, OptionalLong lastUse, long now) {
-        RolloutRole.Kind kind = duty.role().kind();
+    public static KedaDemand of(Facts facts, double load, OptionalLong lastUse, long now) {
+        Observation seen = facts.observed();
+        RolloutRole.Kind kind = facts.role().kind();
         boolean active;
-        if (facts.attempts().pauseLeft(now) > 0) {
+        if (seen.attempts().pauseLeft(now) > 0) {
             active = false; // Refused requests must not keep up what has missed its progress deadline.
-        } else if (facts.busy()
+        } else if (seen.busy()
                 || kind == RolloutRole.Kind.PROVING
-                || duty.keptUp().isPresent()) {
+                || facts.awake().first().isPresent()) {
             active = true;
         } else {
             active = kind != RolloutRole.Kind.RETIRED
-                    && !facts.attempts().failed()
+                    && !seen.attempts().failed()
                     && lastUse.isPresent()
-                    && now - lastUse.getAsLong() < Math.max(SHORTEST_NANOS, policy.sleepAfter());
+                    && now - lastUse.getAsLong()
+                            < Math.max(SHORTEST_NANOS, facts.policy().sleepAfter());
         }
-        return new KedaDemand(active, facts.workload().replicas() > 0 || facts.busy() ? load : 0, facts.missing());
+        return new KedaDemand(active, facts.workload().replicas() > 0 || seen.busy() ? load : 0, seen.missing());
     }
 }

@@ -5,7 +5,7 @@ import io.wakeline.settings.value.ScalingMetric;
 import java.time.Duration;
 
 /** Figures as they appear in reasons. No {@code String.format}: a round words ten thousand of them. */
-public final class ReasonFormat {
+final class ReasonFormat {
     private ReasonFormat() {}
 
     static String load(ScalingPolicy policy, double load) {
@@ -21,7 +21,7 @@ public final class ReasonFormat {
         return Durations.show(Duration.ofNanos(nanos));
     }
 
-    public static String roughly(long nanos) {
+    static String roughly(long nanos) {
         return Durations.show(Duration.ofSeconds(Math.max(0, nanos) / 1_000_000_000));
     }
 }

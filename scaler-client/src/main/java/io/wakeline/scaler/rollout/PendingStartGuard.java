@@ -21,7 +21,7 @@ public final class PendingStartGuard {
     private boolean unready;
 
     /** Each round, with the number of requests that are held for it. */
-    public void see(Workload workload, int held, long now) {
+    public void observe(Workload workload, int held, long now) {
         boolean launched = workload.instances().stream().anyMatch(instance -> !instance.terminating());
         launchedAt = launched ? OptionalLong.of(launchedAt.orElse(now)) : OptionalLong.empty();
         awaited = held > 0 && workload.replicas() > 0 && workload.obstacle().isEmpty();

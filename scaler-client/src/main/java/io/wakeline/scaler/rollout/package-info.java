@@ -1,5 +1,5 @@
 /**
- * Which of an app's revisions get its traffic, and the stored record of that. May use {@code scaler.decide} and
+ * Which of an app's revisions get its traffic, and the stored record of that. May use {@code scaler.source} and
  * {@code state}.
  */
 @NullMarked

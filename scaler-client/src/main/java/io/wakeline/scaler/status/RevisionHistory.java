@@ -76,7 +76,7 @@ public final class RevisionHistory {
     }
 
     /** {@code written} is the scaler's last write. */
-    public void see(Workload before, Workload next, Decision written, long now) {
+    public void update(Workload before, Workload next, Decision written, long now) {
         if (before.replicas() != next.replicas()) {
             resized(before.replicas(), next, written, now);
         }
@@ -114,7 +114,7 @@ public final class RevisionHistory {
     }
 
     /** Takes in a round. {@code waiting} says that it is held back for its needs. */
-    public void round(RevisionUsage usage, Optional<String> keptUp, boolean waiting, long now) {
+    public void observe(RevisionUsage usage, Optional<String> keptAwake, boolean waiting, long now) {
         requests += usage.flow().arrivals() * (double) (now - lastRound) / 1e9;
         lastRound = now;
 
@@ -123,14 +123,14 @@ public final class RevisionHistory {
         if (start != null) {
             Optional<RevisionCounts.Cause> cause = usage.wokenBy();
             cause.ifPresent(request -> start.wanted = Math.min(start.wanted, now - request.agoNanos()));
-            Optional<String> why = cause.map(RevisionCounts.Cause::request).or(() -> keptUp);
+            Optional<String> why = cause.map(RevisionCounts.Cause::request).or(() -> keptAwake);
             start.wake.reason = why.orElse(start.wake.reason);
             unexplained = why.isPresent() || now - start.wake.at > 2_000_000_000 ? null : start;
         }
     }
 
     /** Notes a round in which it slept, and nothing happened. */
-    public void pass(long now) {
+    public void skipRound(long now) {
         lastRound = now;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,6 +15,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DeciderTest {
     private static final String SETTINGS = "target=10 max-scale=20 ";
     private static final MissingData SILENT = new MissingData(Optional.of("b is silent"), Optional.of("of a gap"));
+    private static final AwakeReasons NO_REASON =
+            new AwakeReasons(Optional.empty(), Optional.empty(), Optional.empty());
+    private static final UnmetNeeds NO_NEEDS = new UnmetNeeds(List.of(), Optional.empty(), 0);
     private static final MissingData GAP = new MissingData(Optional.empty(), Optional.of("of a gap"));
 
     @ParameterizedTest(name = "{0}")
@@ -135,6 +139,67 @@ class DeciderTest {
                 .isEqualTo("1: no quota");
     }
 
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            another writer        | 1 | R1 | 0 | argocd | false | false | 1: not lowered, because argocd keeps raising the replicas
+            lost state            | 1 | R1 | 0 | ``     | true  | false | ?: not lowered, because the stored state cannot be read
+            the writer goes first | 1 | R1 | 0 | argocd | true  | false | 1: not lowered, because argocd keeps raising the replicas
+            and silence before it | 1 | R1 | 0 | argocd | true  | true  | ?: not lowered, because b is silent
+            none stops a wake     | 0 | `` | 1 | argocd | true  | true  | 1: starting, with 1 held
+            or wakes anything     | 0 | `` | 0 | argocd | true  | true  | 0: no requests
+            """)
+    void anotherWriterAndLostStateForbidOnlyLowering(
+            String story,
+            int replicas,
+            String instances,
+            int held,
+            String writer,
+            boolean stateLost,
+            boolean silent,
+            String expected) {
+        Workload workload = Given.workload(SETTINGS, replicas, instances);
+        Observation observed = observed(held, 999, silent ? SILENT : MissingData.NONE);
+
+        assertThat(show(Decider.decide(facts(workload, observed, NO_REASON, NO_NEEDS, writer, stateLost, ""), 0)))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            a wake waits           | 0 | `` | 1 | ``        | true  | 0: waiting for db, cache, which it needs, for 7s
+            or is told why not     | 0 | `` | 1 | db failed | true  | 0: db failed
+            as is a sleeper        | 0 | `` | 0 | db failed | false | 0: db failed
+            no request, no waiting | 0 | `` | 0 | ``        | false | 0: no requests
+            one that is up goes on | 1 | S1 | 1 | db failed | false | 1: starting, with 1 held
+            """)
+    void unmetNeedsForbidOnlyWaking(
+            String story, int replicas, String instances, int held, String failure, boolean waits, String expected) {
+        Workload workload = Given.workload(SETTINGS, replicas, instances);
+        UnmetNeeds needs = new UnmetNeeds(List.of("db", "cache"), given(failure), 7 * SECOND);
+
+        Decision decision = Decider.decide(
+                facts(workload, observed(held, 0, MissingData.NONE), NO_REASON, needs, "", false, ""), 0);
+
+        assertThat(show(decision)).isEqualTo(expected);
+        assertThat(decision.waitsForNeeds()).isEqualTo(waits);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            a dependant wakes it    | 0 | `` | web | ``        | 1: starting, needed by web
+            and keeps it awake      | 1 | R1 | web | call soon | 1: needed by web
+            as does a forecast      | 1 | R1 | ``  | call soon | 1: call soon
+            else the plan is quoted | 1 | R1 | ``  | ``        | 0: idle for 5m; calls are rare
+            """)
+    void aReasonToBeAwakeOutlastsIdleness(
+            String story, int replicas, String instances, String neededBy, String forecast, String expected) {
+        Workload workload = Given.workload(SETTINGS, replicas, instances);
+        AwakeReasons awake = new AwakeReasons(given(neededBy), Optional.empty(), given(forecast));
+        Facts facts = facts(workload, observed(0, 999, MissingData.NONE), awake, NO_NEEDS, "", false, "calls are rare");
+
+        assertThat(show(Decider.decide(facts, 0))).isEqualTo(expected);
+    }
+
     private static String decide(
             Workload workload,
             int held,
@@ -145,8 +210,40 @@ class DeciderTest {
             MissingData missing) {
         ScalingPolicy policy = ScalingPolicy.of(workload);
         LoadSizing sizing = LoadSizing.START.next(policy, workload.ready(), new AverageLoad(load, load), 0);
-        Facts facts = new Facts(workload, held, inFlight, Given.nanos(idleSeconds), sizing, attempts, missing);
-        Decision decision = Decider.decide(policy, facts, 0);
+        Observation observed = new Observation(held, inFlight, Given.nanos(idleSeconds), sizing, attempts, missing);
+        return show(Decider.decide(facts(workload, observed, NO_REASON, NO_NEEDS, "", false, ""), 0));
+    }
+
+    private static Observation observed(int held, double idleSeconds, MissingData missing) {
+        return new Observation(held, 0, Given.nanos(idleSeconds), LoadSizing.START, StartAttempts.SETTLED, missing);
+    }
+
+    private static Facts facts(
+            Workload workload,
+            Observation observed,
+            AwakeReasons awake,
+            UnmetNeeds needs,
+            String writer,
+            boolean stateLost,
+            String sleepPlan) {
+        return new Facts(
+                workload,
+                ScalingPolicy.of(workload),
+                observed,
+                RolloutRole.SOLE,
+                0,
+                awake,
+                needs,
+                given(writer),
+                stateLost,
+                given(sleepPlan));
+    }
+
+    private static Optional<String> given(String text) {
+        return Optional.of(text).filter(one -> !one.isEmpty());
+    }
+
+    private static String show(Decision decision) {
         return (decision.size().isPresent() ? String.valueOf(decision.size().getAsInt()) : "?") + ": "
                 + decision.reason();
     }

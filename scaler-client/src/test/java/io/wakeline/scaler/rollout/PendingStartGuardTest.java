@@ -28,7 +28,7 @@ class PendingStartGuardTest {
             int second = -1;
             do {
                 next.follow(current);
-                current.see(workload(List.of(STARTING), Optional.empty()), 1, SECONDS.toNanos(++second));
+                current.observe(workload(List.of(STARTING), Optional.empty()), 1, SECONDS.toNanos(++second));
             } while (current.protects(SECONDS.toNanos(second)));
             seconds.add(second);
             current = next;
@@ -40,8 +40,8 @@ class PendingStartGuardTest {
     @Test
     void waitingForTheOldInstanceToStopUsesUpNoTime() {
         PendingStartGuard guard = new PendingStartGuard();
-        guard.see(workload(List.of(), Optional.empty()), 1, 0);
-        guard.see(workload(List.of(STARTING), Optional.empty()), 1, SECONDS.toNanos(60));
+        guard.observe(workload(List.of(), Optional.empty()), 1, 0);
+        guard.observe(workload(List.of(STARTING), Optional.empty()), 1, SECONDS.toNanos(60));
 
         assertThat(guard.protects(SECONDS.toNanos(69))).isTrue();
     }
@@ -50,9 +50,9 @@ class PendingStartGuardTest {
     void aStartThatNobodyWaitsForOrThatPlainlyFailsIsNotProtected() {
         PendingStartGuard guard = new PendingStartGuard();
 
-        guard.see(workload(List.of(STARTING), Optional.empty()), 0, 0);
+        guard.observe(workload(List.of(STARTING), Optional.empty()), 0, 0);
         assertThat(guard.protects(0)).isFalse();
-        guard.see(workload(List.of(STARTING), Optional.of("exited with code 3")), 1, 0);
+        guard.observe(workload(List.of(STARTING), Optional.of("exited with code 3")), 1, 0);
         assertThat(guard.protects(0)).isFalse();
     }
 

@@ -1,13 +1,10 @@
-package io.wakeline.scaler;
+package io.wakeline.scaler.rollout;
 
 import io.wakeline.app.AppId;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
+import io.wakeline.platform.Platform;
 import io.wakeline.scaler.decide.RolloutRole;
-import io.wakeline.scaler.rollout.RolloutPlan;
-import io.wakeline.scaler.rollout.RolloutState;
-import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.rollout.TrafficAssignment;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -16,17 +13,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /**
- * Runs the rollouts in one term of the scaler: gives each governor its part, and stores each step. It writes no size
- * itself. A part follows the lineup that is stored, so no revision is retired before the interceptors can know what
+ * Runs the rollouts in one term of the scaler: gives each revision its role, and stores each step. It writes no size
+ * itself. A role follows the state that is stored, so no revision is retired before the interceptors can know what
  * replaces it. Belongs to the scheduler.
  */
-final class RolloutController {
-    private final LeaderTerm term;
+public final class RolloutController {
+    private final Platform platform;
+    private final BiConsumer<AppId, Runnable> isolated;
     private final RolloutStore rolloutStore;
-    private final Map<AppId, Map<RevisionId, RevisionScaler>> apps = new LinkedHashMap<>();
+    private final Map<AppId, Map<RevisionId, RolloutMember>> apps = new LinkedHashMap<>();
     private final Map<AppId, RolloutState> wanted = new HashMap<>();
 
     /** Apps with several revisions, or with a change to look at. The many others cost a round nothing. */
@@ -34,71 +34,73 @@ final class RolloutController {
 
     private boolean proposing;
 
-    RolloutController(LeaderTerm term, RolloutStore rolloutStore) {
-        this.term = term;
+    /** {@code isolated} runs the work for one app, so that its exception spares the others. */
+    public RolloutController(Platform platform, RolloutStore rolloutStore, BiConsumer<AppId, Runnable> isolated) {
+        this.platform = platform;
+        this.isolated = isolated;
         this.rolloutStore = rolloutStore;
     }
 
-    /** A revision is new, or has other settings. Its size is looked at in each round anyway, if it has a rival. */
-    void changed(RevisionId id, RevisionScaler revision) {
+    /** A revision is new, or has other settings. Its size is looked at in each round anyway, if its app has others. */
+    public void changed(RevisionId id, RolloutMember revision) {
         apps.computeIfAbsent(id.app(), app -> new LinkedHashMap<>()).put(id, revision);
         open.add(id.app());
     }
 
-    void removed(RevisionId id) {
-        Map<RevisionId, RevisionScaler> revisions = apps.get(id.app());
+    public void removed(RevisionId id) {
+        Map<RevisionId, RolloutMember> revisions = apps.get(id.app());
         if (revisions != null) {
             revisions.remove(id);
             open.add(id.app());
         }
     }
 
-    void lineupChanged(AppId app) {
+    public void stateChanged(AppId app) {
         open.add(app);
         proposing = true;
     }
 
-    /** Before the governors decide. */
-    void cast(long now) {
-        open.forEach(app -> term.faults.run(app, () -> cast(app, now)));
+    /** Before the round's decisions. */
+    public void assignRoles(long now) {
+        open.forEach(app -> isolated.accept(app, () -> assignRoles(app, now)));
     }
 
-    private void cast(AppId app, long now) {
-        Map<RevisionId, RevisionScaler> revisions = apps.getOrDefault(app, Map.of());
+    private void assignRoles(AppId app, long now) {
+        Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
         RolloutPlan rollout = rollout(app, revisions);
 
         revisions.forEach((id, revision) -> {
             Workload workload = revision.workload();
             TrafficAssignment assignment = TrafficAssignment.of(rollout, workload);
             RolloutRole role = assignment.role();
-            Optional<RevisionScaler> incumbent = rollout.incumbentFor(workload)
+            Optional<RolloutMember> incumbent = rollout.incumbentFor(workload)
                     .map(one -> revisions.get(one.id()))
                     .filter(other -> other != revision);
-            revision.play(assignment, incumbent, now);
+            revision.assign(assignment, incumbent, now);
             if (assignment.outgoing()
                     && role.kind() == RolloutRole.Kind.RETIRED
                     && !role.standby()
                     && !workload.retired()
                     && !rolloutStore.damaged()) {
-                term.platform.superseded(id);
+                platform.superseded(id);
             }
         });
     }
 
-    /** After they have: takes the next step of each rollout. */
-    void advance(long now) {
-        List.copyOf(open).forEach(app -> term.faults.run(app, () -> advance(app, now)));
-        if (proposing && term.mayLower()) {
+    /** After the decisions: takes the next step of each rollout. {@code mayStore} says that it still leads. */
+    public void advance(BooleanSupplier mayStore, long now) {
+        List.copyOf(open).forEach(app -> isolated.accept(app, () -> advance(app, now)));
+        if (proposing && mayStore.getAsBoolean()) {
             rolloutStore.propose(wanted, this::worthStoring);
             proposing = !rolloutStore.settled();
         }
     }
 
     private void advance(AppId app, long now) {
-        Map<RevisionId, RevisionScaler> revisions = apps.getOrDefault(app, Map.of());
-        Function<Workload, RevisionScaler> of = workload -> Objects.requireNonNull(revisions.get(workload.id()));
+        Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
+        Function<Workload, RolloutMember> of = workload -> Objects.requireNonNull(revisions.get(workload.id()));
         RolloutPlan present = rollout(app, revisions);
-        Function<Workload, RevisionScaler> incumbent =
+        Function<Workload, RolloutMember> incumbent =
                 workload -> of.apply(present.incumbentFor(workload).orElseThrow());
         boolean early = present.revisions().stream()
                 .anyMatch(workload -> present.incumbentFor(workload)
@@ -114,20 +116,20 @@ final class RolloutController {
         proposing |= !next.state().equals(before) || !Optional.of(next.state()).equals(rolloutStore.of(app));
         if (revisions.size() <= 1) {
             open.remove(app);
-            apps.remove(app, Map.<RevisionId, RevisionScaler>of());
+            apps.remove(app, Map.<RevisionId, RolloutMember>of());
         }
     }
 
-    /** Editions do not outlive the process that made them. A sole Deployment is stored so that a second one must prove itself. */
+    /** Local generations do not outlive the process that made them. A sole Deployment is stored so that a second one must prove itself. */
     private boolean worthStoring(AppId app) {
         Set<RevisionId> ids = apps.getOrDefault(app, Map.of()).keySet();
         return ids.stream().anyMatch(id -> id.generation().isEmpty())
                 || ids.stream().map(RevisionId::name).distinct().count() > 1;
     }
 
-    private RolloutPlan rollout(AppId app, Map<RevisionId, RevisionScaler> revisions) {
+    private RolloutPlan rollout(AppId app, Map<RevisionId, RolloutMember> revisions) {
         RolloutState remembered = rolloutStore.of(app).orElse(wanted.getOrDefault(app, RolloutState.UNKNOWN));
         return RolloutPlan.of(
-                revisions.values().stream().map(RevisionScaler::workload).toList(), remembered);
+                revisions.values().stream().map(RolloutMember::workload).toList(), remembered);
     }
 }

@@ -1,4 +1,4 @@
-package io.wakeline.scaler;
+package io.wakeline.scaler.source;
 
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
@@ -7,11 +7,11 @@ import io.wakeline.scaler.collect.LoadWindow;
 import io.wakeline.scaler.collect.RevisionUsage;
 import io.wakeline.scaler.decide.AverageLoad;
 import io.wakeline.scaler.decide.BacklogEstimator;
-import io.wakeline.scaler.decide.Duty;
 import io.wakeline.scaler.decide.Facts;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.LoadSizing;
 import io.wakeline.scaler.decide.MissingData;
+import io.wakeline.scaler.decide.Observation;
 import io.wakeline.scaler.decide.RolloutRole;
 import io.wakeline.scaler.decide.ScalingPolicy;
 import io.wakeline.scaler.decide.StartAttempts;
@@ -21,7 +21,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What one term of the scaler has seen of one revision over time, and what it has not. Belongs to the scheduler. */
-final class RevisionObserver {
+public final class RevisionObserver {
     private static final double USUAL_START_SECONDS = 5;
 
     private final long firstSeen;
@@ -44,12 +44,12 @@ final class RevisionObserver {
     private OptionalLong lastGap;
 
     /** The last moment at which it ran and may have had requests that nobody counted. Sleep forgets it. */
-    private OptionalLong lastBlind;
+    private OptionalLong lastUncounted;
 
     private boolean everReady;
 
     /** Starts to watch. {@code takingOver} says that the revision was there before this term began. */
-    RevisionObserver(Workload workload, boolean takingOver, long now) {
+    public RevisionObserver(Workload workload, boolean takingOver, long now) {
         this.workload = workload;
         this.policy = ScalingPolicy.of(workload);
         this.attempts = StartAttempts.SETTLED.seeing(workload, now);
@@ -59,22 +59,22 @@ final class RevisionObserver {
         this.everReady = workload.ready() > 0;
         this.foundRunning = takingOver && workload.replicas() > 0;
         this.lastGap = workload.replicas() > 0 ? OptionalLong.of(now) : OptionalLong.empty();
-        this.lastBlind = lastGap;
+        this.lastUncounted = lastGap;
     }
 
-    Workload workload() {
+    public Workload workload() {
         return workload;
     }
 
-    ScalingPolicy policy() {
+    public ScalingPolicy policy() {
         return policy;
     }
 
-    StartAttempts attempts() {
+    public StartAttempts attempts() {
         return attempts;
     }
 
-    void take(RolloutRole.Kind next) {
+    public void setRole(RolloutRole.Kind next) {
         if (next != kind) {
             kind = next;
             policy = ScalingPolicy.of(workload, kind);
@@ -82,14 +82,14 @@ final class RevisionObserver {
     }
 
     /** It has just been given another's traffic, of which its own window knows nothing. */
-    void takeOver(long now) {
+    public void tookOverTraffic(long now) {
         window = null;
         lastGap = OptionalLong.of(now);
         idleSince = now;
     }
 
     /** The instances that a revision with that policy would need for this one's load. */
-    int sizeUnder(ScalingPolicy other, long now) {
+    public int sizeUnder(ScalingPolicy other, long now) {
         boolean unsure = other.metric() != policy.metric()
                 || (lastGap.isPresent() && now - lastGap.getAsLong() < policy.window());
         int byLoad = other.metric() == policy.metric()
@@ -102,14 +102,14 @@ final class RevisionObserver {
     }
 
     /** Starts its progress deadline afresh, because it cannot be ready before another app is. */
-    void excuse(long now) {
+    void restartDeadline(long now) {
         if (attempts.stage() == StartAttempts.Stage.TRYING) {
             attempts = new StartAttempts(StartAttempts.Stage.TRYING, now, attempts.failures(), attempts.cause());
         }
     }
 
     /** Notes a round in which it slept, and nothing happened. */
-    void pass(long now) {
+    public void skipRound(long now) {
         lastRound = now;
     }
 
@@ -117,7 +117,7 @@ final class RevisionObserver {
         return lastRequest.isPresent() && lastRequest.getAsLong() - time >= 0;
     }
 
-    void see(Workload next, long now) {
+    public void update(Workload next, long now) {
         if (workload.replicas() == 0 && next.replicas() > 0) {
             wokeAt = OptionalLong.of(now);
             idleSince = now;
@@ -127,7 +127,7 @@ final class RevisionObserver {
             load = AverageLoad.NONE;
             sizing = LoadSizing.START;
             lastGap = OptionalLong.empty();
-            lastBlind = OptionalLong.empty();
+            lastUncounted = OptionalLong.empty();
         }
         // Only the first readiness counts, or an idle app that crashes now and then would never sleep.
         if (!everReady && next.ready() > 0) {
@@ -147,7 +147,7 @@ final class RevisionObserver {
     }
 
     /** Takes in one round's counts. */
-    Facts weigh(RevisionUsage usage, CollectedCounts collected, long now) {
+    public Observation observe(RevisionUsage usage, CollectedCounts collected, long now) {
         boolean busy = usage.held() > 0 || usage.inFlight() > 0;
         OptionalLong active = busy ? OptionalLong.of(now) : usage.lastActive();
         if (active.isPresent() && !requestedSince(active.getAsLong())) {
@@ -160,7 +160,7 @@ final class RevisionObserver {
             lastGap = OptionalLong.of(now);
         }
         if (collected.lost() && workload.replicas() > 0) {
-            lastBlind = OptionalLong.of(now);
+            lastUncounted = OptionalLong.of(now);
         }
         attempts = attempts.at(now, policy, workload);
         if (workload.replicas() > 0 || busy || policy.minScale() > 0) {
@@ -170,8 +170,7 @@ final class RevisionObserver {
             sizing = sizing.next(policy, ready, load, now);
         }
         lastRound = now;
-        return new Facts(
-                workload,
+        return new Observation(
                 usage.held(),
                 usage.inFlight(),
                 collected.began() - idleSince,
@@ -181,9 +180,10 @@ final class RevisionObserver {
     }
 
     /** For KEDA, from the facts of the last round. A start is no use here: another of KEDA's triggers may be its cause. */
-    KedaDemand demand(ScalingPolicy adjusted, Facts facts, Duty duty, long now) {
-        OptionalLong lastUse = lastBlind.isEmpty() || requestedSince(lastBlind.getAsLong()) ? lastRequest : lastBlind;
-        return KedaDemand.of(adjusted, facts, duty, load.stable(), lastUse, now);
+    public KedaDemand demand(Facts facts, long now) {
+        OptionalLong lastUse =
+                lastUncounted.isEmpty() || requestedSince(lastUncounted.getAsLong()) ? lastRequest : lastUncounted;
+        return KedaDemand.of(facts, load.stable(), lastUse, now);
     }
 
     private AverageLoad load(IntervalLoad flow, long now) {

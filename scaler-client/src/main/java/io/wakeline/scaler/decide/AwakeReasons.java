@@ -1,0 +1,21 @@
+package io.wakeline.scaler.decide;
+
+import io.wakeline.settings.value.AwakeHours;
+import java.util.Optional;
+
+/**
+ * Why a revision must be awake with no request. A new reason is a component here and a line in {@link #first}.
+ *
+ * @param neededBy an app that needs it, and is up or about to be
+ * @param hours the part of its {@code awake-hours} that it is in
+ * @param expectedRequest what {@code sleep-after: auto} expects
+ */
+public record AwakeReasons(
+        Optional<String> neededBy, Optional<AwakeHours.Span> hours, Optional<String> expectedRequest) {
+    /** The reason to give, if there is any. */
+    public Optional<String> first() {
+        return neededBy.map(app -> "needed by " + app)
+                .or(() -> hours.map(span -> "within awake-hours " + span))
+                .or(() -> expectedRequest);
+    }
+}

@@ -1,0 +1,106 @@
+package io.wakeline.scaler.decide;
+
+import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
+import io.wakeline.settings.value.SleepAfter;
+import java.util.Optional;
+
+/** The size that a revision's role, its load and its reasons to be awake ask for. It is always known. */
+final class WantedSize {
+    private WantedSize() {}
+
+    static Decision of(Facts facts, long now) {
+        Workload workload = facts.workload();
+        Observation seen = facts.observed();
+        RolloutRole role = facts.role();
+        int replicas = workload.replicas();
+        boolean pausing = seen.attempts().pauseLeft(now) > 0;
+        if (role.kind() == RolloutRole.Kind.RETIRED && !workload.retired()) {
+            String cause = seen.attempts().failed() ? " (" + seen.attempts().cause() + ")" : "";
+            return !seen.busy() || pausing
+                    ? Decision.of(0, "no traffic: " + role.why() + cause)
+                    : Decision.of(
+                            Math.max(1, Math.min(replicas, seen.held() + seen.inFlight())),
+                            role.why() + "; finishing its requests");
+        }
+        boolean candidate = role.kind() == RolloutRole.Kind.PROVING && !pausing;
+        if (candidate && (facts.takeoverSize() > 0 || replicas > 0)) {
+            int size = Math.max(
+                    Math.max(1, replicas),
+                    Math.max(facts.takeoverSize(), seen.sizing().size()));
+            String progress = workload.obstacle().orElse(workload.ready() + " of " + size + " ready");
+            return Decision.of(size, role.why() + ": " + progress);
+        }
+        if (candidate && role.weight() == 0 && !seen.busy()) {
+            return Decision.of(0, "not started yet; its turn comes later");
+        }
+        Decision serving = serving(facts, now);
+        return role.kind() == RolloutRole.Kind.PREVIEW
+                ? serving.because("preview only (" + role.why() + "); " + serving.reason())
+                : serving;
+    }
+
+    private static Decision serving(Facts facts, long now) {
+        Workload workload = facts.workload();
+        Observation seen = facts.observed();
+        StartAttempts attempts = seen.attempts();
+        long pause = attempts.pauseLeft(now);
+        if (pause > 0) {
+            return Decision.of(
+                    0,
+                    "failed: " + attempts.cause() + "; the next try is in " + ReasonFormat.roughly(pause)
+                            + " at the earliest");
+        }
+        if (workload.retired()) {
+            String why = facts.role().why();
+            return seen.busy()
+                    ? Decision.of(Math.max(1, workload.replicas()), "removed, and finishing its requests")
+                    : Decision.of(0, why.isEmpty() ? "removed from the configuration" : why);
+        }
+        Optional<String> keptAwake = facts.awake().first();
+        boolean wanted = seen.busy() || facts.policy().minScale() > 0 || keptAwake.isPresent();
+        if (workload.replicas() == 0 && !wanted) {
+            return Decision.of(
+                    0,
+                    attempts.failed()
+                            ? "failed: " + attempts.cause() + "; the next request tries again"
+                            : "no requests");
+        }
+        return awake(facts, keptAwake, wanted);
+    }
+
+    private static Decision awake(Facts facts, Optional<String> keptAwake, boolean wanted) {
+        Workload workload = facts.workload();
+        ScalingPolicy policy = facts.policy();
+        Observation seen = facts.observed();
+        boolean hpa = workload.traits().autoscaler() == WorkloadTraits.Autoscaler.HPA;
+        boolean unmetered = workload.traits().quirks().contains(WorkloadTraits.Quirk.UNMETERED);
+        int least = !hpa && (unmetered || keptAwake.isPresent())
+                ? Math.min(policy.activationScale(), policy.maxScale())
+                : 1;
+        int size = Math.max(least, hpa ? workload.replicas() : seen.sizing().size());
+        String byLoad = hpa ? "an HPA sets the size" : seen.sizing().reason();
+        if (workload.ready() == 0) {
+            String starting = workload.obstacle()
+                    .orElse(
+                            seen.held() > 0
+                                    ? "starting, with " + seen.held() + " held"
+                                    : keptAwake.map(why -> "starting, " + why).orElse("starting"));
+            boolean sized = !hpa && size >= workload.replicas() && (size > least || policy.minScale() > 0);
+            return Decision.of(Math.max(size, workload.replicas()), sized ? starting + "; " + byLoad : starting);
+        }
+        if (keptAwake.isPresent() && !seen.busy() && size == least) {
+            return Decision.of(size, keptAwake.get());
+        }
+        if (wanted || seen.idleNanos() < 1_000_000_000) {
+            return Decision.of(size, byLoad);
+        }
+        if (seen.idleNanos() >= policy.sleepAfter()) {
+            return Decision.of(0, "idle for " + ReasonFormat.time(policy.sleepAfter()));
+        }
+        boolean never = policy.sleepAfter() == SleepAfter.NEVER.time().toNanos();
+        String idle = "idle for " + ReasonFormat.roughly(seen.idleNanos())
+                + (never ? ", and sleep-after is never" : ", sleeps after " + ReasonFormat.time(policy.sleepAfter()));
+        return Decision.of(size, size == least ? idle : byLoad + "; " + idle);
+    }
+}

@@ -1,0 +1,66 @@
+package io.wakeline.scaler.source;
+
+import io.wakeline.app.Workload;
+import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.decide.UnmetNeeds;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+
+/** What {@code needs} means for one revision in this round, as {@link DependencyTracker} found it. Belongs to the scheduler. */
+public final class DependencyState {
+    /** Longer than a round, and short enough to lapse soon if the scaler dies. */
+    private static final long REFUSAL_NANOS = 3_000_000_000L;
+
+    final RevisionObserver observer;
+    final BooleanSupplier hasTraffic;
+    final BooleanSupplier goingToSleep;
+    Optional<String> neededBy = Optional.empty();
+    List<String> unmet = List.of();
+    Optional<String> failure = Optional.empty();
+    private OptionalLong waitingSince = OptionalLong.empty();
+
+    public DependencyState(RevisionObserver observer, BooleanSupplier hasTraffic, BooleanSupplier goingToSleep) {
+        this.observer = observer;
+        this.hasTraffic = hasTraffic;
+        this.goingToSleep = goingToSleep;
+    }
+
+    Workload workload() {
+        return observer.workload();
+    }
+
+    /** An app that needs it, and is up or about to be. */
+    public Optional<String> neededBy() {
+        return neededBy;
+    }
+
+    public UnmetNeeds unmet(long now) {
+        return new UnmetNeeds(unmet, failure, now - waitingSince.orElse(now));
+    }
+
+    public void decided(Decision decision, long now) {
+        waitingSince = decision.waitsForNeeds() ? OptionalLong.of(waitingSince.orElse(now)) : OptionalLong.empty();
+    }
+
+    /** Whether it would have been woken by now, but for its needs. */
+    public boolean waiting() {
+        return waitingSince.isPresent();
+    }
+
+    /** For how long the interceptors are to refuse its requests, because an app that it needs cannot start. */
+    public long refuseNanos() {
+        return failure.isPresent() && workload().replicas() == 0 ? REFUSAL_NANOS : 0;
+    }
+
+    /** Why it is no use waiting for this one. */
+    Optional<String> cannotStart(boolean failFast, long now) {
+        if (observer.attempts().pauseLeft(now) > 0) {
+            return Optional.of(observer.attempts().cause());
+        }
+        return workload().replicas() == 0
+                ? failure
+                : workload().obstacle().filter(why -> failFast && workload().ready() == 0);
+    }
+}

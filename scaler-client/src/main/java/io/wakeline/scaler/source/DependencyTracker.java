@@ -1,0 +1,124 @@
+package io.wakeline.scaler.source;
+
+import io.wakeline.app.AppId;
+import io.wakeline.app.DependencyGraph;
+import io.wakeline.app.DependencyResolver;
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.settings.Keys;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds, before each round's decisions, which revisions are needed and which must wait for their needs. It works from
+ * the counts of that round, so a sleep is called off by a request that any interceptor holds for a dependant. Belongs
+ * to the scheduler.
+ */
+public final class DependencyTracker {
+    private final Supplier<List<DependencyState>> revisions;
+    private final Map<AppId, List<DependencyState>> neededApps = new HashMap<>();
+
+    /** Those that need or are needed. The many others cost a round nothing. */
+    private List<DependencyState> involved = List.of();
+
+    private @Nullable DependencyResolver<DependencyState> resolver;
+
+    public DependencyTracker(Supplier<List<DependencyState>> revisions) {
+        this.revisions = revisions;
+    }
+
+    /** A revision has come or gone, or has other settings. */
+    public void invalidate() {
+        resolver = null;
+    }
+
+    public void update(CollectedCounts collected, long now) {
+        if (resolver == null) {
+            resolver = rebuild();
+        }
+        findNeeded(resolver, collected);
+        for (DependencyState revision : involved) {
+            findUnmet(revision, resolver.unmet(revision), now);
+        }
+    }
+
+    private void findNeeded(DependencyResolver<DependencyState> rule, CollectedCounts collected) {
+        List<DependencyState> wanted = new ArrayList<>();
+        Map<DependencyState, String> neededBy = new HashMap<>();
+        for (DependencyState revision : involved) {
+            Workload workload = revision.workload();
+            if (workload.replicas() > 0
+                    || revision.waiting()
+                    || collected.of(workload.id()).held() > 0) {
+                wanted.add(revision);
+            } else if (!workload.instances().isEmpty()) {
+                // It is still stopping, which keeps up what is up and wakes nothing.
+                rule.needs(revision).stream()
+                        .flatMap(List::stream)
+                        .filter(one -> one.workload().replicas() > 0)
+                        .forEach(one -> neededBy.putIfAbsent(one, appName(revision)));
+            }
+        }
+        rule.neededBy(wanted, rule::needs).forEach(neededBy::putIfAbsent);
+        involved.forEach(revision -> revision.neededBy = Optional.ofNullable(neededBy.get(revision)));
+    }
+
+    private static void findUnmet(DependencyState revision, List<List<DependencyState>> unmet, long now) {
+        boolean failFast = revision.workload().settings().get(Keys.FAIL_FAST);
+        revision.unmet = unmet.stream().map(app -> appName(app.get(0))).toList();
+        revision.failure = unmet.stream()
+                .filter(app -> app.stream()
+                        .allMatch(one -> one.cannotStart(failFast, now).isPresent()))
+                .findFirst()
+                .map(app -> "needs " + appName(app.get(0)) + ", which cannot start: "
+                        + app.get(0).cannotStart(failFast, now).orElseThrow());
+        // Not for a need that has missed its own deadline, or neither would ever sleep.
+        if (!unmet.isEmpty()
+                && revision.failure.isEmpty()
+                && unmet.stream()
+                        .flatMap(List::stream)
+                        .allMatch(one -> one.observer.attempts().failures() == 0)) {
+            revision.observer.restartDeadline(now);
+        }
+    }
+
+    private static String appName(DependencyState revision) {
+        return revision.workload().id().app().name();
+    }
+
+    private DependencyResolver<DependencyState> rebuild() {
+        for (DependencyState revision : involved) {
+            revision.neededBy = Optional.empty();
+            revision.unmet = List.of();
+            revision.failure = Optional.empty();
+        }
+        List<DependencyState> all = revisions.get();
+        DependencyGraph graph = DependencyGraph.among(all.stream().map(DependencyState::workload));
+        neededApps.clear();
+        graph.dependants().forEach(id -> graph.of(id).forEach(app -> neededApps.putIfAbsent(app, new ArrayList<>())));
+        involved = new ArrayList<>();
+        for (DependencyState revision : all) {
+            RevisionId id = revision.workload().id();
+            List<DependencyState> siblings = neededApps.get(id.app());
+            if (siblings != null) {
+                siblings.add(revision);
+            }
+            if (siblings != null || !graph.of(id).isEmpty()) {
+                involved.add(revision);
+            }
+        }
+        return new DependencyResolver<>(
+                graph,
+                DependencyState::workload,
+                one -> one.workload().replicas() > 0 && !one.goingToSleep.getAsBoolean(),
+                app -> neededApps.getOrDefault(app, List.of()).stream()
+                        .filter(one -> one.hasTraffic.getAsBoolean())
+                        .toList());
+    }
+}
