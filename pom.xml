@@ -27,6 +27,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <vertx.version>5.2.3</vertx.version>
+    <netty.version>4.2.20.Final</netty.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <fabric8.version>8.0.0</fabric8.version>
     <micrometer.version>1.18.0</micrometer.version>
@@ -69,6 +70,17 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-bom</artifactId>
         <version>${slf4j.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!--
+        Ahead of Vert.x's BOM, because the first import wins. The package io.wakeline.net.fastpath relies on Netty's
+        internals, so Netty must not move with a Vert.x upgrade. Read its package-info.java before changing this.
+      -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
