@@ -38,7 +38,7 @@ final class ActiveDrains {
     /** Ended here and still named in orders, which must not start them again. */
     private final Set<DrainOrder> over = new HashSet<>();
 
-    void obey(long epoch, RevisionOrder order) {
+    void apply(long epoch, RevisionOrder order) {
         Set<DrainOrder> named = new HashSet<>(order.kept());
         order.drain().ifPresent(named::add);
         inForce.keySet().removeIf(drain -> drain.epoch() == epoch && !named.contains(drain));

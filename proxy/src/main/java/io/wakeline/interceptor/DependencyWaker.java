@@ -53,13 +53,13 @@ final class DependencyWaker {
         return resolver.graph();
     }
 
-    /** Whether a request waits for this gate by way of another. Any thread may ask. */
+    /** Whether a request waits for this queue by way of another. Any thread may ask. */
     boolean awaited(RevisionQueue queue) {
         return awaited.contains(queue);
     }
 
-    /** Requests wait at this gate, and no instance is in rotation. Any thread may call. */
-    void starved(RevisionQueue queue) {
+    /** Requests wait at this queue, and no instance is in rotation. Any thread may call. */
+    void needsInstance(RevisionQueue queue) {
         if (queue.workload().settings().get(Keys.NEEDS).isEmpty()) {
             listener.wake(queue, "for a request", () -> mayWake(queue));
         } else {
@@ -70,7 +70,7 @@ final class DependencyWaker {
         }
     }
 
-    /** The one condition for every wake of a gate, since only the first of several at once is followed. */
+    /** The one condition for every wake of a queue, since only the first of several at once is followed. */
     private boolean mayWake(RevisionQueue queue) {
         return cleared.contains(queue)
                 ? queue.wakeable()

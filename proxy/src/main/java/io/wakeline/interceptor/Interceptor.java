@@ -34,11 +34,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Keeps a gate for each of the platform's revisions, and the routes that lead to them.
+ * Keeps a queue for each of the platform's revisions, and the routes that lead to them.
  *
- * <p>The gates' map belongs to the scheduler. The route table is immutable and swapped whole, once for a batch of
- * changes, so that a host which moves from one app to another is never without a route. A removed revision's gate
- * closes only after that swap, so that the requests it turns out find their new route.
+ * <p>The queues' map belongs to the scheduler. The route table is immutable and swapped whole, once for a batch of
+ * changes, so that a host which moves from one app to another is never without a route. A removed revision's queue
+ * closes only after that swap, so that the requests it releases find their new route.
  */
 public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final String process;
@@ -53,7 +53,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final RouteTableBuilder routing;
     private final DependencyWaker dependencies;
     private volatile RouteTable<TrafficSplit> routes = RouteTable.of(List.of());
-    private final Map<RevisionId, RevisionQueue> anyThread = new ConcurrentHashMap<>();
+    private final Map<RevisionId, RevisionQueue> sharedQueues = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> awaitingOrders = new ArrayList<>();
     private Optional<LenderSelector> lenderSelector = Optional.empty();
     private boolean rerouting;
@@ -90,7 +90,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         return Stream.of(
                         routes.problems().stream(),
                         dependencies.needs().problems().stream(),
-                        anyThread.values().stream().flatMap(queue -> queue.problem().stream()))
+                        sharedQueues.values().stream().flatMap(queue -> queue.problem().stream()))
                 .flatMap(problems -> problems)
                 .toList();
     }
@@ -100,9 +100,9 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         scheduler.execute(() -> {
             RevisionQueue queue = queues.get(workload.id());
             if (queue == null) {
-                queue = new RevisionQueue(workload, budgets, listener, dependencies::starved);
+                queue = new RevisionQueue(workload, budgets, listener, dependencies::needsInstance);
                 queues.put(workload.id(), queue);
-                anyThread.put(workload.id(), queue);
+                sharedQueues.put(workload.id(), queue);
                 observer.opened(queue);
                 reroute();
             }
@@ -126,7 +126,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         scheduler.execute(() -> {
             orderHandler.forget(id);
             lenderSelector.ifPresent(caps -> caps.forget(id));
-            anyThread.remove(id);
+            sharedQueues.remove(id);
             RevisionQueue queue = queues.remove(id);
             if (queue != null) {
                 observer.closed(queue);
@@ -146,12 +146,12 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
      * an instance that is about to go, so one of several should wait for this before it reports ready. It should wait
      * only a few seconds, because traffic must not depend on the scaler.
      */
-    public CompletionStage<Void> briefed() {
-        return orderHandler.briefed();
+    public CompletionStage<Void> ordersReceived() {
+        return orderHandler.ordersReceived();
     }
 
     /** Answers every held request, because Wakeline is about to stop. */
-    public CompletionStage<Void> turnAway() {
+    public CompletionStage<Void> rejectHeld() {
         return scheduler.run(
                 () -> queues.values().forEach(queue -> queue.close(AdmissionResult.SHUTTING_DOWN, clock.nanos())));
     }
@@ -159,7 +159,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     @Override
     public CompletionStage<CountsReport> sync(ScalerOrders orders) {
         return scheduler.call(() -> {
-            orderHandler.obey(orders);
+            orderHandler.apply(orders);
             if (orders.epoch() > 0) {
                 // A little later, so that the report gets out first if the process is waiting to end.
                 List.copyOf(awaitingOrders)
@@ -196,13 +196,13 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
 
     /** Whether requests wait here for a revision, or for one that needs it. Any thread may ask. */
     public boolean holds(RevisionId id) {
-        RevisionQueue queue = anyThread.get(id);
+        RevisionQueue queue = sharedQueues.get(id);
         return queue != null
                 && (dependencies.awaited(queue) || queue.counts(clock.nanos()).held() > 0);
     }
 
     /** Says, in reports from now on, how far this interceptor has come in stopping. */
-    public void enter(CountsReport.Stage next) {
+    public void setStage(CountsReport.Stage next) {
         stage = next;
     }
 
@@ -217,6 +217,6 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         rerouting = false;
         routes = routing.build(queues.values());
         dependencies.rerouted(queues.values(), routes);
-        routing.turnOutBypassed(clock.nanos());
+        routing.rerouteBypassed(clock.nanos());
     }
 }

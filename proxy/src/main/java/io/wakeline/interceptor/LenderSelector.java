@@ -14,23 +14,23 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Gives each capped revision's gate the lender that every other interceptor gives it. Belongs to the scheduler, and
+ * Gives each capped revision's queue the lender that every other interceptor gives it. Belongs to the scheduler, and
  * does nothing while no revision is capped.
  */
 final class LenderSelector {
-    private static final Duration LOOK = Duration.ofMillis(100);
+    private static final Duration POLL = Duration.ofMillis(100);
 
-    private record Seen(String name, String life, boolean fit) {}
+    private record Seen(String name, String incarnation, boolean fit) {}
 
     private final String process;
     private final Supplier<List<LenderCandidate>> candidates;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, SlotBorrower> borrowers = new LinkedHashMap<>();
-    private final Map<List<String>, SlotLenderClient> lines = new HashMap<>();
+    private final Map<List<String>, SlotLenderClient> clients = new HashMap<>();
     private List<LenderCandidate> present = List.of();
     private long serial;
-    private boolean looking;
+    private boolean polling;
 
     LenderSelector(String process, Supplier<List<LenderCandidate>> candidates, Clock clock, Scheduler scheduler) {
         this.process = process;
@@ -39,15 +39,15 @@ final class LenderSelector {
         this.scheduler = scheduler;
     }
 
-    /** Takes note of a gate that is new, or whose settings may have changed. */
+    /** Takes note of a queue that is new, or whose settings may have changed. */
     void follow(RevisionQueue queue) {
         if (queue.limits().maxConcurrency() == Integer.MAX_VALUE) {
             forget(queue.id());
         } else if (!borrowers.containsKey(queue.id())) {
-            if (!looking) {
-                keepLooking();
+            if (!polling) {
+                poll();
             }
-            SlotBorrower borrower = new SlotBorrower(queue, lineFor(queue.id()), clock, scheduler);
+            SlotBorrower borrower = new SlotBorrower(queue, clientFor(queue.id()), clock, scheduler);
             borrowers.put(queue.id(), borrower);
             assign(borrower);
         }
@@ -60,29 +60,29 @@ final class LenderSelector {
         }
     }
 
-    private void keepLooking() {
+    private void poll() {
         List<LenderCandidate> before = present;
         present = candidates.get();
         if (!seen(before).equals(seen(present))) {
             borrowers.values().forEach(this::assign);
-            lines.keySet().retainAll(present.stream().map(LenderSelector::key).toList());
+            clients.keySet().retainAll(present.stream().map(LenderSelector::key).toList());
         }
-        looking = true;
-        scheduler.after(LOOK, () -> {
-            looking = false;
+        polling = true;
+        scheduler.after(POLL, () -> {
+            polling = false;
             if (!borrowers.isEmpty()) {
-                keepLooking();
+                poll();
             }
         });
     }
 
     private void assign(SlotBorrower borrower) {
-        borrower.use(lineFor(borrower.id()), present.size() > 1);
+        borrower.use(clientFor(borrower.id()), present.size() > 1);
     }
 
-    private SlotLenderClient lineFor(RevisionId id) {
+    private SlotLenderClient clientFor(RevisionId id) {
         LenderCandidate lender = LenderCandidate.lenderOf(id, present);
-        return lines.computeIfAbsent(
+        return clients.computeIfAbsent(
                 key(lender),
                 key -> new SlotLenderClient(
                         lender, demands -> new SlotRequest(process, ++serial, demands), clock, scheduler));

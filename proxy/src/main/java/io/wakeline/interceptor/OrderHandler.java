@@ -20,10 +20,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** Carries out the scaler's orders on one interceptor's gates, and reports their counts. Belongs to the scheduler. */
+/** Carries out the scaler's orders on one interceptor's queues, and reports their counts. Belongs to the scheduler. */
 final class OrderHandler {
 
-    /** A request reads the clock before it takes its gate's lock, so its stamp can be older than a report that missed it. */
+    /** A request reads the clock before it takes its queue's lock, so its stamp can be older than a report that missed it. */
     private static final long STAMP_SLACK_NANOS = 2_000_000_000;
 
     private final String process;
@@ -31,7 +31,7 @@ final class OrderHandler {
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, ActiveDrains> drains = new HashMap<>();
-    private final CompletableFuture<Void> briefed = new CompletableFuture<>();
+    private final CompletableFuture<Void> ordersReceived = new CompletableFuture<>();
     private ScalerOrders last = ScalerOrders.NONE;
     private boolean reviewing;
 
@@ -42,7 +42,7 @@ final class OrderHandler {
         this.scheduler = scheduler;
     }
 
-    void obey(ScalerOrders orders) {
+    void apply(ScalerOrders orders) {
         if (orders.epoch() < last.epoch() || (orders.epoch() == last.epoch() && orders.round() <= last.round())) {
             return;
         }
@@ -53,7 +53,7 @@ final class OrderHandler {
         last = orders;
         for (RevisionId id : concerned) {
             RevisionOrder order = orders.revisions().getOrDefault(id, RevisionOrder.NONE);
-            drains.computeIfAbsent(id, key -> new ActiveDrains()).obey(orders.epoch(), order);
+            drains.computeIfAbsent(id, key -> new ActiveDrains()).apply(orders.epoch(), order);
             RevisionQueue queue = queues.get(id);
             if (queue != null) {
                 queue.rejectFor(order.refuseNanos(), now);
@@ -63,15 +63,15 @@ final class OrderHandler {
         reviewLater();
         // A term's first orders are made before the scaler has heard what the other interceptors remember.
         if (orders.since().filter(stamp -> stamp.process().equals(process)).isPresent()) {
-            briefed.complete(null);
+            ordersReceived.complete(null);
         }
     }
 
-    CompletionStage<Void> briefed() {
-        return briefed;
+    CompletionStage<Void> ordersReceived() {
+        return ordersReceived;
     }
 
-    /** The instances that must be out of rotation when the gate takes on this workload. */
+    /** The instances that must be out of rotation when the queue takes on this workload. */
     Set<String> drained(Workload workload) {
         ActiveDrains some = drains.get(workload.id());
         return some == null ? Set.of() : some.review(workload);

@@ -2,7 +2,7 @@ package io.wakeline.interceptor;
 
 import io.wakeline.hold.RevisionQueue;
 
-/** Follows the gates, for metrics. Called on any thread. */
+/** Follows the queues, for metrics. Called on any thread. */
 public interface QueueObserver {
     void opened(RevisionQueue queue);
 

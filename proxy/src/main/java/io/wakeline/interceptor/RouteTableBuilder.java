@@ -24,13 +24,13 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Builds the route table from the gates and the apps' lineups. Routes are put in the order of their claims, so that
+ * Builds the route table from the queues and the apps' rollout states. Routes are put in the order of their claims, so that
  * every interceptor settles a conflict the same way. Belongs to the scheduler.
  */
 final class RouteTableBuilder {
     private record Ranked(long hostRank, long routeRank, Route<TrafficSplit> route) {}
 
-    /** Which requests the routes lead to a gate, from the fewest to the most. */
+    /** Which requests the routes lead to a queue, from the fewest to the most. */
     private enum Reach {
         NONE,
         PREVIEW,
@@ -40,7 +40,7 @@ final class RouteTableBuilder {
 
     private final RolloutStore rolloutStore;
 
-    /** What each app's lineup was last taken to be, for when none is stored. */
+    /** What each app's rollout state was last taken to be, for when none is stored. */
     private Map<AppId, RolloutState> assumed = Map.of();
 
     private Map<RevisionQueue, Reach> reached = Map.of();
@@ -56,7 +56,7 @@ final class RouteTableBuilder {
         Map<AppId, Map<RevisionId, RevisionQueue>> apps = new LinkedHashMap<>();
         queues.forEach(queue -> apps.computeIfAbsent(queue.id().app(), id -> new LinkedHashMap<>())
                 .put(queue.id(), queue));
-        Map<AppId, RolloutState> lineupsNow = new HashMap<>();
+        Map<AppId, RolloutState> states = new HashMap<>();
         Map<RevisionQueue, Reach> reach = new HashMap<>();
         List<Ranked> ranked = new ArrayList<>();
         apps.forEach((id, revisions) -> {
@@ -64,17 +64,17 @@ final class RouteTableBuilder {
             RolloutPlan rollout = RolloutPlan.of(
                     revisions.values().stream().map(RevisionQueue::workload).toList(), remembered);
             if (!rollout.revisions().isEmpty()) {
-                lineupsNow.put(id, rollout.state());
+                states.put(id, rollout.state());
                 add(rollout, revisions, reach, ranked);
             }
         });
         bypassed = queues.stream()
                 .filter(queue ->
                         reach.getOrDefault(queue, Reach.NONE).compareTo(reached.getOrDefault(queue, Reach.NONE)) < 0
-                                && lineupsNow.containsKey(queue.id().app()))
+                                && states.containsKey(queue.id().app()))
                 .toList();
         reached = reach;
-        assumed = lineupsNow;
+        assumed = states;
         ranked.sort(Comparator.comparingLong(Ranked::hostRank)
                 .thenComparingLong(Ranked::routeRank)
                 .thenComparing(
@@ -82,8 +82,8 @@ final class RouteTableBuilder {
         return RouteTable.of(ranked.stream().map(Ranked::route).toList());
     }
 
-    /** Empties the gates that the last build leads fewer requests to. Its table must be in use by now. */
-    void turnOutBypassed(long now) {
+    /** Empties the queues that the last build leads fewer requests to. Its table must be in use by now. */
+    void rerouteBypassed(long now) {
         bypassed.forEach(queue -> queue.rerouteHeld(routeVersion, now));
     }
 

@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * One capped gate's tie to its lender. Belongs to the scheduler, but for {@link #changed}.
+ * Borrows slots for one capped queue from its lender. Belongs to the scheduler, but for {@link #changed}.
  *
- * <p>Interceptors learn of a new lender at different times. So for a moment after a change the gate takes no slot, and
+ * <p>Interceptors learn of a new lender at different times. So for a moment after a change the queue takes no slot, and
  * tells both lenders what it uses: the old one may still be lending to others, and the new one has yet to hear from
  * them. If all change within that moment, the cap stays exact.
  */
@@ -24,14 +24,14 @@ final class SlotBorrower {
     private final RevisionQueue queue;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final AtomicBoolean stirred = new AtomicBoolean();
+    private final AtomicBoolean changePending = new AtomicBoolean();
     private final List<SlotLenderClient> former = new ArrayList<>();
-    private SlotLenderClient line;
+    private SlotLenderClient lender;
     private boolean shared;
 
-    SlotBorrower(RevisionQueue queue, SlotLenderClient line, Clock clock, Scheduler scheduler) {
+    SlotBorrower(RevisionQueue queue, SlotLenderClient lender, Clock clock, Scheduler scheduler) {
         this.queue = queue;
-        this.line = line;
+        this.lender = lender;
         this.clock = clock;
         this.scheduler = scheduler;
     }
@@ -40,37 +40,37 @@ final class SlotBorrower {
         return queue.id();
     }
 
-    /** Unless the gate is {@code nowShared} with other interceptors, it makes no call at all. */
+    /** Unless the queue is {@code nowShared} with other interceptors, it makes no call at all. */
     void use(SlotLenderClient next, boolean nowShared) {
-        SlotLenderClient old = line;
-        line = next;
+        SlotLenderClient old = lender;
+        lender = next;
         shared = nowShared;
         if (old != next) {
             old.leave(this);
             former.add(old);
             scheduler.after(HANDOVER, () -> {
                 former.remove(old);
-                old.stir(this);
-                line.stir(this);
+                old.demandChanged(this);
+                lender.demandChanged(this);
             });
         }
         if (shared) {
-            line.join(this);
+            lender.join(this);
         } else {
-            line.leave(this);
+            lender.leave(this);
         }
         queue.onChange(shared ? this::changed : null);
         review();
-        tell();
+        reportDemand();
     }
 
     void close() {
-        use(line, false);
+        use(lender, false);
     }
 
-    /** Lets the gate apply the cap alone, for as long as its lender is silent. */
+    /** Lets the queue apply the cap alone, for as long as its lender is silent. */
     void review() {
-        queue.setBorrowing(shared && !line.silent(), clock.nanos());
+        queue.setBorrowing(shared && !lender.silent(), clock.nanos());
     }
 
     /** What this lender is to be told. */
@@ -79,7 +79,8 @@ final class SlotBorrower {
         if (asks(to)) {
             return demand;
         }
-        return SlotDemand.using(demand.cap(), shared && (to == line || former.contains(to)) ? demand.busy() : Map.of());
+        return SlotDemand.using(
+                demand.cap(), shared && (to == lender || former.contains(to)) ? demand.busy() : Map.of());
     }
 
     void spend(SlotLenderClient from, Map<String, Integer> slots) {
@@ -88,22 +89,22 @@ final class SlotBorrower {
         }
     }
 
-    private boolean asks(SlotLenderClient lender) {
-        return shared && lender == line && former.isEmpty() && !line.silent();
+    private boolean asks(SlotLenderClient client) {
+        return shared && client == lender && former.isEmpty() && !lender.silent();
     }
 
     /** Called on any thread. A burst of requests makes one task. */
     private void changed() {
-        if (stirred.compareAndSet(false, true)) {
+        if (changePending.compareAndSet(false, true)) {
             scheduler.execute(() -> {
-                stirred.set(false);
-                tell();
+                changePending.set(false);
+                reportDemand();
             });
         }
     }
 
-    private void tell() {
-        line.stir(this);
-        former.forEach(old -> old.stir(this));
+    private void reportDemand() {
+        lender.demandChanged(this);
+        former.forEach(old -> old.demandChanged(this));
     }
 }

@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 /**
  * The calls to one lender, for all the revisions that it lends. Belongs to the scheduler.
  *
- * <p>One call is under way at a time, and the next statement is made only after the last loan was spent. When an answer
- * and the end of patience meet, the first wins, and a loan that comes second is dropped. There is no circuit breaker
+ * <p>One call is under way at a time, and the next request is made only after the last loan was spent. When an answer
+ * and the timeout meet, the first wins, and a loan that comes second is dropped. There is no circuit breaker
  * here: a silent lender is simply asked again twice a second.
  */
 final class SlotLenderClient {
@@ -38,13 +38,13 @@ final class SlotLenderClient {
     private final Function<Map<RevisionId, SlotDemand>, SlotRequest> slotRequests;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final Set<SlotBorrower> members = new LinkedHashSet<>();
+    private final Set<SlotBorrower> borrowers = new LinkedHashSet<>();
 
     /** Those that may have something to state, so that idle revisions cost nothing. */
     private final Set<SlotBorrower> active = new LinkedHashSet<>();
 
     /** Rises when a call starts or ends, which voids the timers and answers of before. */
-    private long turn;
+    private long callNumber;
 
     private long calledAt;
     private boolean calling;
@@ -52,8 +52,8 @@ final class SlotLenderClient {
     private boolean silent;
     private boolean watching;
 
-    /** Whether the lender may have something in its books for us. */
-    private boolean owing;
+    /** Whether the lender may still have slots or demand on record for us. */
+    private boolean lenderHasState;
 
     SlotLenderClient(
             LenderCandidate lender,
@@ -71,17 +71,17 @@ final class SlotLenderClient {
     }
 
     void join(SlotBorrower borrower) {
-        if (members.add(borrower) && members.size() == 1 && silent && !calling) {
+        if (borrowers.add(borrower) && borrowers.size() == 1 && silent && !calling) {
             call(); // Nobody has been asking whether it is back.
         }
     }
 
     void leave(SlotBorrower borrower) {
-        members.remove(borrower);
+        borrowers.remove(borrower);
     }
 
-    /** States this borrower's need as soon as the line is free. */
-    void stir(SlotBorrower borrower) {
+    /** Sends this borrower's demand as soon as no call is under way. */
+    void demandChanged(SlotBorrower borrower) {
         active.add(borrower);
         stale = true;
         if (!calling && !silent) {
@@ -99,11 +99,11 @@ final class SlotLenderClient {
             return demand.isEmpty();
         });
         stale = false;
-        long mine = ++turn;
-        if (demands.isEmpty() && (silent ? members.isEmpty() : !owing)) {
+        long mine = ++callNumber;
+        if (demands.isEmpty() && (silent ? borrowers.isEmpty() : !lenderHasState)) {
             return;
         }
-        owing = !demands.isEmpty();
+        lenderHasState = !demands.isEmpty();
         calling = true;
         calledAt = clock.nanos();
         boolean waiting = demands.values().stream().anyMatch(demand -> demand.waiting() > 0);
@@ -111,9 +111,9 @@ final class SlotLenderClient {
         lender.lend()
                 .lend(slotRequests.apply(demands))
                 .whenComplete((loan, failure) -> scheduler.execute(() -> {
-                    if (turn == mine) {
+                    if (callNumber == mine) {
                         // After a pause of our own, the lender may have given these slots to another.
-                        end(patienceLeft() > 0 ? loan : null, waiting);
+                        end(timeLeft() > 0 ? loan : null, waiting);
                     }
                 }));
     }
@@ -122,9 +122,9 @@ final class SlotLenderClient {
     private void watch() {
         if (!watching) {
             watching = true;
-            scheduler.after(Duration.ofNanos(patienceLeft()), () -> {
+            scheduler.after(Duration.ofNanos(timeLeft()), () -> {
                 watching = false;
-                if (calling && patienceLeft() > 0) {
+                if (calling && timeLeft() > 0) {
                     watch();
                 } else if (calling) {
                     end(null, false);
@@ -133,13 +133,13 @@ final class SlotLenderClient {
         }
     }
 
-    private long patienceLeft() {
+    private long timeLeft() {
         return Math.max(0, LendCall.PATIENCE.toNanos() - (clock.nanos() - calledAt));
     }
 
     private void end(@Nullable SlotLoan loan, boolean waiting) {
         calling = false;
-        long mine = ++turn;
+        long mine = ++callNumber;
         if (silent != (loan == null)) {
             silent = loan == null;
             announce();
@@ -153,10 +153,10 @@ final class SlotLenderClient {
         }
         if (stale && !silent) {
             call();
-        } else if (silent || owing) {
-            long pause = silent ? patienceLeft() : waiting ? POLL_NANOS : HEARTBEAT_NANOS;
+        } else if (silent || lenderHasState) {
+            long pause = silent ? timeLeft() : waiting ? POLL_NANOS : HEARTBEAT_NANOS;
             scheduler.after(Duration.ofNanos(pause), () -> {
-                if (turn == mine) {
+                if (callNumber == mine) {
                     call();
                 }
             });
@@ -164,8 +164,8 @@ final class SlotLenderClient {
     }
 
     private void announce() {
-        members.forEach(SlotBorrower::review);
-        if (members.isEmpty()) {
+        borrowers.forEach(SlotBorrower::review);
+        if (borrowers.isEmpty()) {
             return; // A former lender is expected to go.
         }
         if (silent) {

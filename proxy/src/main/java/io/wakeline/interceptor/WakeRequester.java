@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Does what gates ask for: wakes revisions, hurries the scaler, and probes instances that refused a connection. */
+/** Does what queues ask for: wakes revisions, hurries the scaler, and probes instances that refused a connection. */
 public final class WakeRequester implements QueueListener {
     private static final long FIRST_PROBE_MILLIS = 10;
     private static final long SLOWEST_PROBE_MILLIS = 100;
@@ -22,8 +22,8 @@ public final class WakeRequester implements QueueListener {
     private static final int TRIES_BEFORE_TELLING = 50;
 
     private final Waker waker;
-    private final Runnable nudgeScaler;
-    private final Consumer<RevisionId> tellKeda;
+    private final Runnable requestRound;
+    private final Consumer<RevisionId> notifyKeda;
     private final ConnectProbe prober;
     private final QueueObserver observer;
     private final Clock clock;
@@ -31,15 +31,15 @@ public final class WakeRequester implements QueueListener {
 
     public WakeRequester(
             Waker waker,
-            Runnable nudgeScaler,
-            Consumer<RevisionId> tellKeda,
+            Runnable requestRound,
+            Consumer<RevisionId> notifyKeda,
             ConnectProbe prober,
             QueueObserver observer,
             Clock clock,
             Scheduler scheduler) {
         this.waker = waker;
-        this.nudgeScaler = nudgeScaler;
-        this.tellKeda = tellKeda;
+        this.requestRound = requestRound;
+        this.notifyKeda = notifyKeda;
         this.prober = prober;
         this.observer = observer;
         this.clock = clock;
@@ -50,16 +50,16 @@ public final class WakeRequester implements QueueListener {
     public void wake(RevisionQueue queue, String why, BooleanSupplier needed) {
         waker.wake(queue.id(), why, needed);
         if (queue.workload().traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA) {
-            tellKeda.accept(queue.id());
+            notifyKeda.accept(queue.id());
         }
         if (queue.workload().ready() > 0) {
-            nudgeScaler.run(); // A sleep may be under way, and there is still time to call it off.
+            requestRound.run(); // A sleep may be under way, and there is still time to call it off.
         }
     }
 
     @Override
     public void drained(RevisionQueue queue) {
-        nudgeScaler.run();
+        requestRound.run();
     }
 
     @Override

@@ -75,7 +75,13 @@ public final class ControlPlane {
                 platform, membership.leadership(), this::peers, rollouts, histories, notices, clock, scheduler);
         Waker waker = new Waker(platform, notices, scheduler);
         WakeRequester wakes = new WakeRequester(
-                waker, scaler::nudge, id -> kedaListener.accept(id), path.probe(), path.observer(), clock, scheduler);
+                waker,
+                scaler::requestRound,
+                id -> kedaListener.accept(id),
+                path.probe(),
+                path.observer(),
+                clock,
+                scheduler);
         interceptor =
                 new Interceptor(path.process(), path.budgets(), rollouts, wakes, path.observer(), clock, scheduler);
         platform.watch(interceptor);
@@ -121,7 +127,7 @@ public final class ControlPlane {
 
     /** Waits for the leader's first orders, which name the instances that are about to be removed. */
     public CompletableFuture<?> firstOrders(Scheduler timer) {
-        return within(LEADER_CALL_TIMEOUT, timer, interceptor.briefed());
+        return within(LEADER_CALL_TIMEOUT, timer, interceptor.ordersReceived());
     }
 
     /** Waits for the leader to collect our last counts, so that it need not treat them as missing. */

@@ -107,7 +107,7 @@ public final class KubernetesServer {
         if (signal.isDone()) {
             return;
         }
-        leadership.start(control.scaler::nudge);
+        leadership.start(control.scaler::requestRound);
         control.watchForPartition(leadership::stepAside);
         control.firstOrders(server.timer).join();
         server.open(ports);

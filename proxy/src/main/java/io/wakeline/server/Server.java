@@ -176,7 +176,7 @@ public final class Server implements AdminServer.Health {
         long deadline = clock.nanos() + timeout.toNanos();
         draining = true;
         exitIfStuck(deadline);
-        control.interceptor.enter(CountsReport.Stage.DRAINING);
+        control.interceptor.setStage(CountsReport.Stage.DRAINING);
         listener.disableKeepAlive();
         LOG.info("Stopping: requests have {} to finish. A second signal stops at once.", Durations.show(timeout));
         new CompletableFuture<Boolean>()
@@ -188,12 +188,12 @@ public final class Server implements AdminServer.Health {
         }
         if (!listener.awaitEmpty(Duration.ofNanos(Math.max(0, deadline - clock.nanos())))) {
             LOG.warn("The drain timeout has passed, so the remaining requests are ended");
-            control.interceptor.turnAway().toCompletableFuture().join();
+            control.interceptor.rejectHeld().toCompletableFuture().join();
             listener.awaitEmpty(REPLY_FLUSH);
         }
         listener.cut();
         drained = true;
-        control.interceptor.enter(CountsReport.Stage.FINISHED);
+        control.interceptor.setStage(CountsReport.Stage.FINISHED);
         observers.forEach(RequestObserver::close);
     }
 

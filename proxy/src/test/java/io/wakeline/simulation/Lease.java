@@ -54,7 +54,7 @@ final class Lease {
             node.loop.after(
                     epoch().isPresent() && reachable ? LeaseLeadership.RENEW : LeaseLeadership.POLL, this::keepTrying);
             if (!epoch().equals(before)) {
-                node.scaler.nudge();
+                node.scaler.requestRound();
             }
         }
 
@@ -85,7 +85,7 @@ final class Lease {
         void resign() {
             resigned = true;
             release();
-            node.scaler.nudge();
+            node.scaler.requestRound();
         }
 
         private void release() {

@@ -109,7 +109,7 @@ final class Node implements QueueObserver {
         world.seat(name, false, podDeleted);
         control.saveHistory(loop).thenRun(() -> {
             claim.resign();
-            interceptor.enter(CountsReport.Stage.DRAINING);
+            interceptor.setStage(CountsReport.Stage.DRAINING);
             long deadline = time.now() + DRAIN_TIMEOUT;
             loop.after(KubernetesServer.LISTEN_ON, () -> {
                 serving = false;
@@ -124,13 +124,13 @@ final class Node implements QueueObserver {
         } else if (time.now() < deadline) {
             loop.after(100 * MS, () -> drain(deadline, then));
         } else {
-            interceptor.turnAway().thenRun(() -> loop.after(Server.REPLY_FLUSH, () -> exit(then)));
+            interceptor.rejectHeld().thenRun(() -> loop.after(Server.REPLY_FLUSH, () -> exit(then)));
         }
     }
 
     private void exit(Runnable then) {
         List.copyOf(requests).forEach(request -> request.end(Request.Outcome.CUT));
-        interceptor.enter(CountsReport.Stage.FINISHED);
+        interceptor.setStage(CountsReport.Stage.FINISHED);
         control.lastReport(loop).thenRun(() -> {
             die();
             then.run();

@@ -138,7 +138,7 @@ final class View implements Platform {
     /** Its calls to itself pass through {@link Network} too, with no delay, so that they are checked and counted. */
     List<Peer> peers(Peer self) {
         node.witness.lists(seats);
-        Peer own = new Peer(self.name(), self.life(), syncWith(node.name), self.ready(), self.terminating());
+        Peer own = new Peer(self.name(), self.incarnation(), syncWith(node.name), self.ready(), self.terminating());
         Stream<Peer> others = otherSeats()
                 .map(seat ->
                         new Peer(seat.name(), seat.life(), syncWith(seat.name()), seat.ready(), seat.terminating()));
@@ -182,7 +182,7 @@ final class View implements Platform {
     }
 
     @Override
-    public void tell(RevisionId id, RevisionNotice notice) {
+    public void publish(RevisionId id, RevisionNotice notice) {
         Deployment app = world.app(id);
         time.note(node + " says of " + app + ": " + notice.message());
         app.notices.add(notice);

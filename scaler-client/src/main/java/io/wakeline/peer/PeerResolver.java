@@ -39,11 +39,11 @@ public final class PeerResolver {
         Set<Life> present = new HashSet<>();
         List<Peer> peers = new ArrayList<>();
         for (DiscoveredPeer seen : discovereds.get()) {
-            Life life = new Life(seen.name(), seen.life(), seen.address());
+            Life life = new Life(seen.name(), seen.incarnation(), seen.address());
             present.add(life);
             PeerClient client =
                     clients.computeIfAbsent(life, key -> new PeerClient(http, secret, key.name(), key.address()));
-            peers.add(new Peer(seen.name(), seen.life(), client, seen.ready(), seen.terminating()));
+            peers.add(new Peer(seen.name(), seen.incarnation(), client, seen.ready(), seen.terminating()));
         }
         clients.keySet().retainAll(present);
         return peers;
@@ -53,7 +53,7 @@ public final class PeerResolver {
     public List<LenderCandidate> lenders() {
         return others().stream()
                 .map(peer -> new LenderCandidate(
-                        peer.name(), peer.life(), peer.ready() && !peer.terminating(), (PeerClient) peer.sync()))
+                        peer.name(), peer.incarnation(), peer.ready() && !peer.terminating(), (PeerClient) peer.sync()))
                 .toList();
     }
 

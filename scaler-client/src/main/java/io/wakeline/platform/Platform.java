@@ -28,12 +28,12 @@ public interface Platform {
     void watch(Watcher watcher);
 
     /** Shows a notice where the revision's owner looks, if the platform has such a place besides the log. */
-    default void tell(RevisionId id, RevisionNotice notice) {}
+    default void publish(RevisionId id, RevisionNotice notice) {}
 
     /** Hears that an instance which it calls ready has refused connections for some seconds. */
     default void unreachable(RevisionId id, String instance) {}
 
-    /** Hears that an edition has been replaced for good by a later one, and may remove it. */
+    /** Hears that a generation has been replaced for good by a later one, and may remove it. */
     default void superseded(RevisionId id) {}
 
     /** Hears that a revision keeps its successor from starting, and stops it although it still has requests. */

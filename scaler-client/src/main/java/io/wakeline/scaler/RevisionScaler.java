@@ -97,7 +97,7 @@ final class RevisionScaler {
             boolean quiet = workload.replicas() == 0
                     && awake.first().isEmpty()
                     && needs.refuseNanos() == 0
-                    && collected.nothingFor(id, usage);
+                    && collected.isQuiet(id, usage);
             if (asleep != null && quiet) {
                 observer.skipRound(now);
                 history.skipRound(now);

@@ -61,7 +61,7 @@ public final class Scaler implements Platform.Watcher {
     private final Scheduler scheduler;
     private final Map<RevisionId, Workload> workloads = new LinkedHashMap<>();
     private final Map<RevisionId, RevisionScaler> scalers = new LinkedHashMap<>();
-    private final List<CompletableFuture<Overview>> askers = new ArrayList<>();
+    private final List<CompletableFuture<Overview>> overviewRequests = new ArrayList<>();
     private final List<Runnable> afterRound = new ArrayList<>();
     private final DependencyTracker dependencies = new DependencyTracker(
             () -> scalers.values().stream().map(one -> one.needs).toList());
@@ -99,7 +99,7 @@ public final class Scaler implements Platform.Watcher {
         rolloutStore.watch(app -> {
             if (rolloutController != null) {
                 rolloutController.stateChanged(app);
-                request();
+                scheduleRound();
             }
         });
         platform.watch(this);
@@ -112,8 +112,8 @@ public final class Scaler implements Platform.Watcher {
     }
 
     /** Asks for a round soon: a request waits, a drain is done, or the leader has changed. */
-    public void nudge() {
-        scheduler.execute(this::request);
+    public void requestRound() {
+        scheduler.execute(this::scheduleRound);
     }
 
     /** The interceptors by the last round, or none if this one does not lead. Any thread may ask. */
@@ -125,8 +125,8 @@ public final class Scaler implements Platform.Watcher {
     public CompletionStage<Overview> overview() {
         CompletableFuture<Overview> answer = new CompletableFuture<>();
         scheduler.execute(() -> {
-            askers.add(answer);
-            request();
+            overviewRequests.add(answer);
+            scheduleRound();
         });
         return answer;
     }
@@ -168,7 +168,7 @@ public final class Scaler implements Platform.Watcher {
             if (rolloutController != null && redeclared) {
                 rolloutController.changed(workload.id(), Objects.requireNonNull(scalers.get(workload.id())).member);
             }
-            request();
+            scheduleRound();
         });
     }
 
@@ -185,17 +185,17 @@ public final class Scaler implements Platform.Watcher {
             }
             if (rolloutController != null) {
                 rolloutController.removed(id);
-                request();
+                scheduleRound();
             }
         });
     }
 
     private void tick() {
         scheduler.after(PERIOD, this::tick);
-        request();
+        scheduleRound();
     }
 
-    private void request() {
+    private void scheduleRound() {
         wanted = true;
         if (!running) {
             running = true;
@@ -205,8 +205,8 @@ public final class Scaler implements Platform.Watcher {
 
     private void round() {
         wanted = false;
-        List<CompletableFuture<Overview>> waiting = List.copyOf(askers);
-        askers.clear();
+        List<CompletableFuture<Overview>> waiting = List.copyOf(overviewRequests);
+        overviewRequests.clear();
         try {
             followLeadership();
             if (term == null && waiting.isEmpty()) {
@@ -234,7 +234,7 @@ public final class Scaler implements Platform.Watcher {
     }
 
     private void failed(Throwable thrown, List<CompletableFuture<Overview>> waiting) {
-        scheduler.after(PERIOD, this::rested);
+        scheduler.after(PERIOD, this::afterPause);
         waiting.forEach(answer -> answer.completeExceptionally(thrown));
     }
 
@@ -291,7 +291,7 @@ public final class Scaler implements Platform.Watcher {
         waiting.forEach(answer -> answer.complete(overview));
         succeeded();
         // However much changes, rounds take no more than a third of the thread.
-        scheduler.after(Duration.ofNanos(Math.max(LEAST_REST_NANOS, 2 * (clock.nanos() - now))), this::rested);
+        scheduler.after(Duration.ofNanos(Math.max(LEAST_REST_NANOS, 2 * (clock.nanos() - now))), this::afterPause);
     }
 
     private List<RevisionStatus> decide(RolloutController rollouts, CollectedCounts collected, long now) {
@@ -327,10 +327,10 @@ public final class Scaler implements Platform.Watcher {
         return statuses;
     }
 
-    private void rested() {
+    private void afterPause() {
         running = false;
         if (wanted) {
-            request();
+            scheduleRound();
         }
     }
 }

@@ -94,7 +94,8 @@ class WireFormatTest {
         Buffer written = write(sample.message);
 
         assertThat(written.toJsonObject()).isEqualTo(new JsonObject(sample.text));
-        assertThat(written.length()).isEqualTo(new JsonObject(sample.text).toBuffer().length());
+        assertThat(written.length())
+                .isEqualTo(new JsonObject(sample.text).toBuffer().length());
     }
 
     @ParameterizedTest

@@ -41,7 +41,7 @@ public final class PolicyReplay {
             instanceMillis += plan.awakeUntil(idle) + end - (idleSince + idle);
             idleSince = end;
             if (policy.learned() && idle > TrafficHistory.SHORTEST_GAP) {
-                history = idle > plan.stay() ? history.after(idle).startedIn(start) : history.after(idle);
+                history = idle > plan.stayAwake() ? history.after(idle).startedIn(start) : history.after(idle);
                 plan = plan(history);
             }
         }

@@ -175,7 +175,7 @@ public final class KubernetesPlatform implements Platform {
     }
 
     @Override
-    public void tell(RevisionId id, RevisionNotice notice) {
+    public void publish(RevisionId id, RevisionNotice notice) {
         String word = notice.kind().name();
         String reason = word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT);
         catalog.find(id)

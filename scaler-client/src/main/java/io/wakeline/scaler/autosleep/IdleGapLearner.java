@@ -34,7 +34,7 @@ public final class IdleGapLearner {
     /** Whether no request can have been missed since {@code lastActive}. */
     private boolean watched;
 
-    private boolean foremost;
+    private boolean primary;
     private boolean wasUp = true;
     private boolean wasBusy;
     private OptionalLong startingSince = OptionalLong.empty();
@@ -59,8 +59,8 @@ public final class IdleGapLearner {
         }
         Instant wall = time.toInstant();
         // What a canary has learned from its share of the calls does not hold for all of them.
-        boolean promoted = assignment.foremost() && !foremost;
-        foremost = assignment.foremost();
+        boolean promoted = assignment.primary() && !primary;
+        primary = assignment.primary();
         if (plan == null || promoted) {
             Optional<TrafficHistoryStore.Entry> inherited = histories.of(app);
             lastActive = inherited.isPresent()
@@ -72,7 +72,7 @@ public final class IdleGapLearner {
             adopt(inherited.map(TrafficHistoryStore.Entry::history).orElse(TrafficHistory.NONE));
         }
         TrafficHistory before = history;
-        watched &= !collected.lost();
+        watched &= !collected.countsLost();
         boolean busy = usage.held() + usage.inFlight() > 0;
         OptionalLong active = busy ? OptionalLong.of(now) : usage.lastActive();
         boolean news = active.isPresent()
@@ -87,7 +87,7 @@ public final class IdleGapLearner {
         }
         wasBusy = busy;
         timeStart(workload, usage.held() > 0 || expected(now), now);
-        if (foremost && lastActive.isPresent() && (news || !history.equals(before))) {
+        if (primary && lastActive.isPresent() && (news || !history.equals(before))) {
             histories.put(app, new TrafficHistoryStore.Entry(history, wall.minusNanos(now - lastActive.getAsLong())));
         }
     }
@@ -120,7 +120,7 @@ public final class IdleGapLearner {
         }
         boolean stayed =
                 !plan.wakes().isEmpty() && idle(now) >= plan.wakes().get(0).from();
-        return policy.sleepingAfter((stayed ? TrafficHistory.SHORTEST_GAP : plan.stay()) / 1000 * 1000 * MILLI);
+        return policy.sleepingAfter((stayed ? TrafficHistory.SHORTEST_GAP : plan.stayAwake()) / 1000 * 1000 * MILLI);
     }
 
     /** Why it should be awake ahead of a request, if it should. */

@@ -18,13 +18,13 @@ public record RecurringGap(long shortest, long usual, long longest, int count) {
     /** One that none of this many gaps has kept is over. */
     private static final int LAPSES_AFTER = 8;
 
-    /** This many alike in a row are a beat whatever came before, so that a change of pattern is followed soon. */
+    /** This many alike in a row count as recurring whatever came before, so that a change of pattern is followed soon. */
     static final int RUN = 4;
 
     private static final double CHANCE = 0.001;
     private static final int ENOUGH_TO_CALL_RANDOM = 32;
 
-    /** The beats of at least two gaps, the most frequent first. */
+    /** Those among at least two gaps, the most frequent first. */
     static List<RecurringGap> in(List<Long> gaps) {
         long[] sorted = gaps.stream().mapToLong(Long::longValue).sorted().toArray();
         double mean = Arrays.stream(sorted).average().orElseThrow();

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * @param wakes in order, apart from each other and from the stay
  * @param why in words; empty for a fixed time
  */
-public record WakePlan(long stay, List<Span> wakes, String why) {
+public record WakePlan(long stayAwake, List<Span> wakes, String why) {
     private static final long MINUTE = 60_000;
     private static final long DEFAULT = SleepAfter.DEFAULT.time().toMillis();
 
@@ -29,7 +29,7 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
     /** The instance time that sparing one cold start is worth. */
     private static final double COLD_START = 240 * MINUTE;
 
-    /** A gap that fits no beat says little of the next, so a stay that covers it covers this many times as much. */
+    /** A gap that does not recur says little of the next, so a stay that covers it covers this many times as much. */
     private static final int LEEWAY = 4;
 
     /** What each gap counts for, against the one after it. */
@@ -38,11 +38,11 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
     /** A time to be awake. */
     public record Span(long from, long to) {}
 
-    public static WakePlan fixed(long stay) {
-        return new WakePlan(stay, List.of(), "");
+    public static WakePlan fixed(long stayAwake) {
+        return new WakePlan(stayAwake, List.of(), "");
     }
 
-    /** Wakes for each beat, and of the stays that would have covered other gaps takes the one that would have cost least. */
+    /** Wakes for each recurring gap, and of the stays that would have covered other gaps takes the one that would have cost least. */
     public static WakePlan of(TrafficHistory history) {
         List<Long> gaps = new ArrayList<>(history.gaps()
                 .subList(
@@ -71,7 +71,7 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
         long least =
                 explained >= RecurringGap.RUN && 2 * explained > gaps.size() ? TrafficHistory.SHORTEST_GAP : DEFAULT;
         WakePlan best = joined(least, spans, history.start());
-        long shortest = best.stay;
+        long shortest = best.stayAwake;
         double lowest = best.cost(gaps);
         for (long gap : gaps) {
             if (recurrences.stream().noneMatch(recurrence -> recurrence.has(gap)) && LEEWAY * gap > least) {
@@ -81,7 +81,7 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
                 lowest = Math.min(lowest, cost);
             }
         }
-        return new WakePlan(best.stay, best.wakes, describe(recurrences, best.stay > shortest));
+        return new WakePlan(best.stayAwake, best.wakes, describe(recurrences, best.stayAwake > shortest));
     }
 
     /** Early by a tenth, the start and a round of the scaler. Late by more, which costs only if the request does not come. */
@@ -93,8 +93,8 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
     }
 
     /** Leaves out each sleep that would be over sooner than a start. */
-    private static WakePlan joined(long stay, List<Span> spans, long start) {
-        List<Span> awake = new ArrayList<>(List.of(new Span(0, stay)));
+    private static WakePlan joined(long stayAwake, List<Span> spans, long start) {
+        List<Span> awake = new ArrayList<>(List.of(new Span(0, stayAwake)));
         for (Span next : spans) {
             Span last = awake.get(awake.size() - 1);
             if (next.from - last.to < Math.max(1000, start)) {
@@ -136,7 +136,7 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
 
     /** Whether a request at this time finds an instance, if a wake takes {@code start}. */
     public boolean warmAt(long idle, long start) {
-        return idle <= stay
+        return idle <= stayAwake
                 || nextWake(idle).filter(span -> span.from + start <= idle).isPresent();
     }
 
@@ -152,7 +152,7 @@ public record WakePlan(long stay, List<Span> wakes, String why) {
 
     /** The instance time that is spent up to this time. */
     public long awakeUntil(long idle) {
-        long spent = Math.min(idle, stay);
+        long spent = Math.min(idle, stayAwake);
         for (Span span : wakes) {
             spent += Math.max(0, Math.min(idle, span.to) - span.from);
         }

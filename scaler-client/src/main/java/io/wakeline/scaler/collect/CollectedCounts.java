@@ -12,26 +12,26 @@ import java.util.Set;
  *
  * @param began when it was asked for; all that was reported is at least this recent
  * @param drains those of each interceptor that counts, by its last report
- * @param dormant those of each that is taken for dead, and may yet come back
+ * @param drainsOfDead those of each that is taken for dead, and may yet come back
  * @param silent the interceptors that count and did not answer. With any, the usage is only a lower bound
- * @param lost whether an interceptor has just been forgotten that may have had requests which nobody saw
+ * @param countsLost whether an interceptor has just been forgotten that may have had requests which nobody saw
  */
 public record CollectedCounts(
         long began,
         Map<RevisionId, RevisionUsage> usage,
         List<Map<RevisionId, Set<DrainOrder>>> drains,
-        List<Map<RevisionId, Set<DrainOrder>>> dormant,
+        List<Map<RevisionId, Set<DrainOrder>>> drainsOfDead,
         List<String> silent,
-        boolean lost,
+        boolean countsLost,
         List<InterceptorHealth> interceptors) {
     public RevisionUsage of(RevisionId id) {
         return usage.getOrDefault(id, RevisionUsage.NONE);
     }
 
     /** Whether every interceptor has answered, and none had a word to say of this revision. */
-    public boolean nothingFor(RevisionId id, RevisionUsage its) {
+    public boolean isQuiet(RevisionId id, RevisionUsage its) {
         return silent.isEmpty()
-                && !lost
+                && !countsLost
                 && its.lastActive().isEmpty()
                 && its.reported().isEmpty()
                 && drainsOf(id).isEmpty();
@@ -46,7 +46,7 @@ public record CollectedCounts(
 
     /** The drains that are in force anywhere. */
     public Set<DrainOrder> drainsOf(RevisionId id) {
-        return gather(id, dormant, gather(id, drains, Set.of()));
+        return gather(id, drainsOfDead, gather(id, drains, Set.of()));
     }
 
     /** Allocates nothing for a revision with no drain, which is nearly every one. */

@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 /**
  * Another interceptor, as the platform sees it.
  *
- * @param life differs after a restart
+ * @param incarnation differs after a restart
  */
-public record DiscoveredPeer(String name, String life, InetSocketAddress address, boolean ready, boolean terminating) {}
+public record DiscoveredPeer(
+        String name, String incarnation, InetSocketAddress address, boolean ready, boolean terminating) {}

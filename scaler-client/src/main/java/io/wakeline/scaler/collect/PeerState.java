@@ -20,13 +20,13 @@ final class PeerState {
     private static final long FORGET_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     /** Whether it was there before the collector, and so may be finishing requests although it is not ready. */
-    private final boolean found;
+    private final boolean predatesTerm;
 
     private final Map<RevisionId, RevisionCounts> totals = new HashMap<>();
     private Map<RevisionId, RevisionUsage> usage = Map.of();
     private @Nullable CountsReport last;
     private boolean usageRead = true;
-    private String life;
+    private String incarnation;
     private long lastAlive;
     private boolean mayHaveServed;
     private boolean wasUp = true;
@@ -45,10 +45,10 @@ final class PeerState {
     /** The round that it has last answered in time. */
     long answered = -1;
 
-    PeerState(Peer peer, boolean found, long now) {
-        this.found = found;
+    PeerState(Peer peer, boolean predatesTerm, long now) {
+        this.predatesTerm = predatesTerm;
         this.peer = peer;
-        this.life = peer.life();
+        this.incarnation = peer.incarnation();
         this.lastAlive = now;
     }
 
@@ -56,7 +56,7 @@ final class PeerState {
         return Optional.ofNullable(last).map(CountsReport::stamp);
     }
 
-    void enter(CountsReport report, long now) {
+    void record(CountsReport report, long now) {
         CountsReport before = last;
         // It has served unheard, and this may not be the process that did.
         lost |= before == null && mayHaveServed;
@@ -77,11 +77,11 @@ final class PeerState {
             OptionalLong active = counts.idleNanos().isPresent()
                     ? OptionalLong.of(now - counts.idleNanos().getAsLong())
                     : OptionalLong.empty();
-            IntervalLoad flow = span > 0 ? IntervalLoad.between(earlier, counts, span) : IntervalLoad.at(counts);
+            IntervalLoad load = span > 0 ? IntervalLoad.between(earlier, counts, span) : IntervalLoad.at(counts);
             next.put(
                     id,
                     new RevisionUsage(
-                            counts.held(), counts.inFlight(), flow, active, List.of(counts.busy()), counts.wokenBy()));
+                            counts.held(), counts.inFlight(), load, active, List.of(counts.busy()), counts.wokenBy()));
         });
         usage = next;
         usageRead = false;
@@ -98,13 +98,13 @@ final class PeerState {
      */
     void review(long now) {
         // The platform can be slower to show a restart than the new process is to answer, and then its report stands.
-        if (!life.equals(peer.life()) && usageRead) {
+        if (!incarnation.equals(peer.incarnation()) && usageRead) {
             forget();
             wasUp = false;
         }
-        life = peer.life();
+        incarnation = peer.incarnation();
         boolean up = peer.ready() || peer.terminating();
-        mayHaveServed |= found || up;
+        mayHaveServed |= predatesTerm || up;
         // A pod that stays has its container restarted, and the last words of one process say nothing of the next.
         finished &= !peer.ready() || peer.terminating();
         // The wait starts when it is first seen down. The review before that may be long ago, if we were paused.

@@ -100,7 +100,7 @@ public final class ReportCollector {
             state.skipped = true;
             try {
                 if (report != null) {
-                    state.enter(report, clock.nanos());
+                    state.record(report, clock.nanos());
                     state.answered = number;
                     // One that is always late stays skipped, or it would cost every other round its full deadline.
                     state.skipped = states.size() > 1 && clock.nanos() - began > DEADLINE.toNanos();
@@ -139,7 +139,7 @@ public final class ReportCollector {
         }
         Map<RevisionId, RevisionUsage> usage = new HashMap<>(2 * revisionsInUse);
         List<Map<RevisionId, Set<DrainOrder>>> drains = new ArrayList<>();
-        List<Map<RevisionId, Set<DrainOrder>>> dormant = new ArrayList<>();
+        List<Map<RevisionId, Set<DrainOrder>>> drainsOfDead = new ArrayList<>();
         List<String> silent = new ArrayList<>();
         List<InterceptorHealth> health = new ArrayList<>();
         boolean lost = countsLost;
@@ -158,13 +158,13 @@ public final class ReportCollector {
                     silent.add(state.peer.name());
                 }
             } else {
-                dormant.add(state.drains());
+                drainsOfDead.add(state.drains());
             }
         }
         states.keySet().retainAll(present);
         revisionsInUse = usage.size();
         log(health, present);
-        return new CollectedCounts(began, usage, drains, dormant, silent, lost, health);
+        return new CollectedCounts(began, usage, drains, drainsOfDead, silent, lost, health);
     }
 
     private void log(List<InterceptorHealth> health, Set<String> present) {

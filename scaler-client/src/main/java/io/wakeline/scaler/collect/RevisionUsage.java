@@ -17,7 +17,7 @@ import java.util.OptionalLong;
 public record RevisionUsage(
         int held,
         int inFlight,
-        IntervalLoad flow,
+        IntervalLoad load,
         OptionalLong lastActive,
         List<Map<String, Integer>> reported,
         Optional<RevisionCounts.Cause> wokenBy) {
@@ -40,7 +40,7 @@ public record RevisionUsage(
         return new RevisionUsage(
                 held + other.held,
                 inFlight + other.inFlight,
-                flow.plus(other.flow),
+                load.plus(other.load),
                 later ? other.lastActive : lastActive,
                 both,
                 other.wokenBy

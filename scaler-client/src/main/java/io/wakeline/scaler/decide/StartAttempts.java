@@ -34,7 +34,7 @@ public record StartAttempts(Stage stage, long since, int failures, String cause)
     }
 
     /** Follows a change of the workload. */
-    public StartAttempts seeing(Workload workload, long now) {
+    public StartAttempts after(Workload workload, long now) {
         if (workload.replicas() == 0) {
             return failures == 0
                     ? SETTLED

@@ -19,9 +19,9 @@ import java.util.function.Predicate;
 /**
  * One app's revisions, with a role for each.
  *
- * <p>Revisions that compete for the same traffic form a contest, in which one is active and the newest that has not
- * failed may be proving itself to replace it. Without weights the whole app is one contest. With them, each name that
- * has a weight is one, and has rivals only while a local edit rolls out.
+ * <p>Revisions that compete for the same traffic form a group, in which one is active and the newest that has not
+ * failed may be proving itself to replace it. Without weights the whole app is one group. With them, each name that
+ * has a weight is one, and has several revisions only while a local edit rolls out.
  *
  * <p>What the revisions mean for each other is worked out once, so that asking about all of them takes linear time.
  */
@@ -32,38 +32,39 @@ public final class RolloutPlan {
             .thenComparing(one -> one.id().name());
 
     /**
-     * Who is who in one contest.
+     * The roles in one group.
      *
-     * @param challenger the incumbent, if there is no other
-     * @param onTrial whether the incumbent loses the traffic if it cannot start
+     * @param candidate the incumbent, if there is no other
+     * @param unproven whether the incumbent loses the traffic if it cannot start
      * @param standby who would get it then
      */
-    private record Contest(Workload incumbent, Workload challenger, boolean onTrial, Optional<RevisionId> standby) {}
+    private record TrafficGroup(
+            Workload incumbent, Workload candidate, boolean unproven, Optional<RevisionId> standby) {}
 
     private final List<Workload> revisions;
     private final RolloutState state;
     private final Map<String, Workload> latest;
-    private final List<Contest> contests = new ArrayList<>();
-    private final Map<RevisionId, Contest> entered = new HashMap<>();
+    private final List<TrafficGroup> groups = new ArrayList<>();
+    private final Map<RevisionId, TrafficGroup> groupOf = new HashMap<>();
     private final long totalWeight;
-    private final Optional<RevisionId> foremost;
+    private final Optional<RevisionId> primary;
 
     private RolloutPlan(
             List<Workload> revisions,
             Map<String, Workload> latest,
-            Collection<List<Workload>> rivals,
+            Collection<List<Workload>> byTraffic,
             RolloutState state) {
         this.revisions = revisions;
         this.latest = latest;
         this.state = state;
-        for (List<Workload> members : rivals) {
-            Contest contest = contest(members);
-            contests.add(contest);
-            members.forEach(one -> entered.put(one.id(), contest));
+        for (List<Workload> members : byTraffic) {
+            TrafficGroup group = group(members);
+            groups.add(group);
+            members.forEach(one -> groupOf.put(one.id(), group));
         }
-        totalWeight = contests.stream().mapToLong(one -> share(one.incumbent())).sum();
-        foremost = contests.stream()
-                .map(Contest::incumbent)
+        totalWeight = groups.stream().mapToLong(one -> share(one.incumbent())).sum();
+        primary = groups.stream()
+                .map(TrafficGroup::incumbent)
                 .max(Comparator.comparingInt(this::share).thenComparing(AGE.reversed()))
                 .map(Workload::id);
     }
@@ -94,9 +95,9 @@ public final class RolloutPlan {
         }
         Map<String, Workload> latest = new HashMap<>();
         revisions.forEach(revision -> latest.put(revision.id().name(), revision));
-        Collection<List<Workload>> rivals = rivals(revisions, latest);
-        for (List<Workload> contest : rivals) {
-            List<Workload> able = contest.stream()
+        Collection<List<Workload>> byTraffic = groupByTraffic(revisions, latest);
+        for (List<Workload> members : byTraffic) {
+            List<Workload> able = members.stream()
                     .filter(one -> !failed.containsKey(RolloutState.key(one)))
                     .toList();
             Workload chosen = able.stream()
@@ -108,7 +109,7 @@ public final class RolloutPlan {
                     .or(() -> newest(able, one -> good.contains(RolloutState.key(one))))
                     .or(() -> newest(able, one -> one.ready() > 0))
                     .or(() -> newest(able, one -> true))
-                    .orElse(contest.get(contest.size() - 1));
+                    .orElse(members.get(members.size() - 1));
             active.add(RolloutState.key(chosen));
             failed.remove(RolloutState.key(chosen));
             // With nothing to fall back on there is nothing to prove. A weight gives traffic, and proves nothing.
@@ -116,7 +117,7 @@ public final class RolloutPlan {
                 good.add(RolloutState.key(chosen));
             }
         }
-        return new RolloutPlan(revisions, latest, rivals, new RolloutState(active, good, failed));
+        return new RolloutPlan(revisions, latest, byTraffic, new RolloutState(active, good, failed));
     }
 
     /**
@@ -129,34 +130,34 @@ public final class RolloutPlan {
         Set<String> active = new HashSet<>(state.active());
         Set<String> good = new HashSet<>(state.good());
         Map<String, String> failed = new HashMap<>(state.failed());
-        for (Contest contest : contests) {
-            Workload incumbent = contest.incumbent();
-            Workload challenger = contest.challenger();
+        for (TrafficGroup group : groups) {
+            Workload incumbent = group.incumbent();
+            Workload candidate = group.candidate();
             // Requests wait for one that has traffic already, so it gets no more time once it plainly cannot start.
-            boolean hopeless =
+            boolean cannotStart =
                     incumbent.obstacle().isPresent() && incumbent.settings().get(Keys.FAIL_FAST);
-            if (contest.onTrial() && (missed.test(incumbent) || hopeless)) {
+            if (group.unproven() && (missed.test(incumbent) || cannotStart)) {
                 failed.put(RolloutState.key(incumbent), incumbent.traits().template());
-            } else if (!challenger.equals(incumbent) && missed.test(challenger)) {
-                failed.put(RolloutState.key(challenger), challenger.traits().template());
-            } else if (!challenger.equals(incumbent) && (sized.test(challenger) || incumbent.excludes(challenger))) {
+            } else if (!candidate.equals(incumbent) && missed.test(candidate)) {
+                failed.put(RolloutState.key(candidate), candidate.traits().template());
+            } else if (!candidate.equals(incumbent) && (sized.test(candidate) || incumbent.excludes(candidate))) {
                 active.remove(RolloutState.key(incumbent));
-                active.add(RolloutState.key(challenger));
+                active.add(RolloutState.key(candidate));
             }
         }
         return of(revisions, new RolloutState(active, good, failed));
     }
 
     public RolloutRole role(Workload revision) {
-        Contest contest = entered.get(revision.id());
-        if (contest == null) {
+        TrafficGroup group = groupOf.get(revision.id());
+        if (group == null) {
             String removed = outgoing(revision) ? "replaced by its new definition" : "removed from the configuration";
             return idle(revision, false, revision.retired() ? removed : "its weight is 0");
         }
-        Workload incumbent = contest.incumbent();
+        Workload incumbent = group.incumbent();
         if (incumbent.id().equals(revision.id())) {
             int weight = share(revision);
-            return !contest.onTrial()
+            return !group.unproven()
                     ? new RolloutRole(RolloutRole.Kind.SERVING, weight, false, false, "")
                     : new RolloutRole(
                             RolloutRole.Kind.PROVING,
@@ -172,8 +173,8 @@ public final class RolloutPlan {
                     "it could not start, so " + name(incumbent, revision)
                             + " keeps the traffic; a change to it tries again");
         }
-        Workload challenger = contest.challenger();
-        if (challenger.id().equals(revision.id())) {
+        Workload candidate = group.candidate();
+        if (candidate.id().equals(revision.id())) {
             return new RolloutRole(
                     RolloutRole.Kind.PROVING,
                     0,
@@ -183,13 +184,13 @@ public final class RolloutPlan {
         }
         return idle(
                 revision,
-                contest.standby().equals(Optional.of(revision.id())),
-                "replaced by " + name(AGE.compare(revision, incumbent) < 0 ? incumbent : challenger, revision));
+                group.standby().equals(Optional.of(revision.id())),
+                "replaced by " + name(AGE.compare(revision, incumbent) < 0 ? incumbent : candidate, revision));
     }
 
     /** The revision whose traffic this one has, or would get. */
     public Optional<Workload> incumbentFor(Workload revision) {
-        return Optional.ofNullable(entered.get(revision.id())).map(Contest::incumbent);
+        return Optional.ofNullable(groupOf.get(revision.id())).map(TrafficGroup::incumbent);
     }
 
     /** Of all that have traffic. */
@@ -198,11 +199,11 @@ public final class RolloutPlan {
     }
 
     /** Whether it has the most traffic, and is the oldest of those. */
-    public boolean foremost(Workload revision) {
-        return foremost.equals(Optional.of(revision.id()));
+    public boolean primary(Workload revision) {
+        return primary.equals(Optional.of(revision.id()));
     }
 
-    /** Whose routes count. Neither one that names no host nor one that never started may take the app off the air. */
+    /** Whose routes count. Neither one that names no host nor one that never started may leave the app with no route. */
     public List<Workload> routing(List<Workload> withTraffic) {
         Predicate<Workload> hasHosts = one -> !one.settings().get(Keys.HOSTS).isEmpty();
         if (withTraffic.stream().anyMatch(hasHosts)) {
@@ -214,7 +215,7 @@ public final class RolloutPlan {
                 .orElse(withTraffic);
     }
 
-    /** Whether a later edition of the same name exists. */
+    /** Whether a later generation of the same name exists. */
     public boolean outgoing(Workload revision) {
         Workload last = latest.getOrDefault(revision.id().name(), revision);
         return !last.id().equals(revision.id()) && (revision.retired() || AGE.compare(last, revision) > 0);
@@ -235,22 +236,22 @@ public final class RolloutPlan {
         return AGE.compare(other, seenFrom) > 0 ? "its new definition" : "its earlier definition";
     }
 
-    private Contest contest(List<Workload> members) {
+    private TrafficGroup group(List<Workload> members) {
         Workload incumbent = newest(members, one -> state.active().contains(RolloutState.key(one)))
                 .orElseThrow();
         List<Workload> able = members.stream().filter(one -> !hasFailed(one)).toList();
         List<Workload> others =
                 able.stream().filter(one -> !one.id().equals(incumbent.id())).toList();
-        // One with a weight can lose the traffic only to an earlier edition.
-        boolean onTrial = !isGood(incumbent)
+        // One with a weight can lose the traffic only to an earlier generation.
+        boolean unproven = !isGood(incumbent)
                 && (weight(incumbent, latest) == 0 || others.stream().anyMatch(one -> AGE.compare(one, incumbent) < 0));
-        return new Contest(
+        return new TrafficGroup(
                 incumbent,
                 newest(able, one -> true).orElse(incumbent),
-                onTrial,
+                unproven,
                 newest(others, this::isGood)
                         .or(() -> newest(others, one -> true))
-                        .filter(one -> onTrial)
+                        .filter(one -> unproven)
                         .map(Workload::id));
     }
 
@@ -266,7 +267,7 @@ public final class RolloutPlan {
         return state.failed().containsKey(RolloutState.key(revision));
     }
 
-    private static Collection<List<Workload>> rivals(List<Workload> revisions, Map<String, Workload> latest) {
+    private static Collection<List<Workload>> groupByTraffic(List<Workload> revisions, Map<String, Workload> latest) {
         Map<String, List<Workload>> byName = new LinkedHashMap<>();
         for (Workload revision : revisions) {
             if (weight(revision, latest) > 0) {
@@ -277,7 +278,7 @@ public final class RolloutPlan {
         return byName.isEmpty() && !revisions.isEmpty() ? List.of(revisions) : byName.values();
     }
 
-    /** A name's weight is that of its latest edition. */
+    /** A name's weight is that of its latest generation. */
     private static int weight(Workload revision, Map<String, Workload> latest) {
         return latest.getOrDefault(revision.id().name(), revision)
                 .settings()

@@ -20,7 +20,7 @@ public record RolloutState(Set<String> active, Set<String> good, Map<String, Str
         failed = Map.copyOf(failed);
     }
 
-    /** Whether it or an earlier edition of it was active. */
+    /** Whether it or an earlier generation of it was active. */
     boolean hadTrafficByName(Workload revision) {
         return !revision.id().generation().isEmpty()
                 && active.stream().anyMatch(key -> key.startsWith(revision.id().name() + "@"));

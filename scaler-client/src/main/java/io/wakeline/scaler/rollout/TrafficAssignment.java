@@ -8,13 +8,13 @@ import io.wakeline.scaler.decide.RolloutRole;
  * A revision's part, with what status shows of it.
  *
  * @param percent of the app's traffic
- * @param outgoing whether a later edition has its name
- * @param foremost whether it is the one with most traffic, of which an app has one
+ * @param outgoing whether a later generation has its name
+ * @param primary whether it is the one with most traffic, of which an app has one
  */
-public record TrafficAssignment(RolloutRole role, int percent, boolean outgoing, boolean foremost) {
+public record TrafficAssignment(RolloutRole role, int percent, boolean outgoing, boolean primary) {
     public static final TrafficAssignment SOLE = new TrafficAssignment(RolloutRole.SOLE, 100, false, true);
 
-    /** An outgoing edition gets a suffix. */
+    /** An outgoing generation gets a suffix. */
     public RevisionId shown(RevisionId id) {
         return outgoing
                 ? new RevisionId(id.app(), id.name() + "-" + id.generation().substring(0, 6))
@@ -28,6 +28,6 @@ public record TrafficAssignment(RolloutRole role, int percent, boolean outgoing,
                 role,
                 total == 0 ? 0 : (int) Math.round(100.0 * role.weight() / (double) total),
                 rollout.outgoing(workload),
-                rollout.foremost(workload));
+                rollout.primary(workload));
     }
 }

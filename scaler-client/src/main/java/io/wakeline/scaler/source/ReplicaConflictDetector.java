@@ -65,7 +65,7 @@ public final class ReplicaConflictDetector {
                 && (needed
                         || observer.requestedSince(loweredAt.orElseThrow())
                         || !collected.silent().isEmpty()
-                        || collected.lost())) {
+                        || collected.countsLost())) {
             return Optional.empty();
         }
         times = now - lastTime > 2 * LONGEST_BACKOFF ? 1 : times + 1;

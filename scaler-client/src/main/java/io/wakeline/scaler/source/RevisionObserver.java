@@ -52,7 +52,7 @@ public final class RevisionObserver {
     public RevisionObserver(Workload workload, boolean takingOver, long now) {
         this.workload = workload;
         this.policy = ScalingPolicy.of(workload);
-        this.attempts = StartAttempts.SETTLED.seeing(workload, now);
+        this.attempts = StartAttempts.SETTLED.after(workload, now);
         this.firstSeen = now;
         this.lastRound = now;
         this.idleSince = now;
@@ -142,7 +142,7 @@ public final class RevisionObserver {
             lastGap = OptionalLong.of(now);
         }
         boolean sameTemplate = next.traits().template().equals(workload.traits().template());
-        attempts = (sameTemplate ? attempts : StartAttempts.SETTLED).seeing(next, now);
+        attempts = (sameTemplate ? attempts : StartAttempts.SETTLED).after(next, now);
         workload = next;
     }
 
@@ -153,20 +153,20 @@ public final class RevisionObserver {
         if (active.isPresent() && !requestedSince(active.getAsLong())) {
             lastRequest = active;
         }
-        if (collected.lost() || requestedSince(idleSince)) {
-            idleSince = collected.lost() ? now : lastRequest.orElseThrow();
+        if (collected.countsLost() || requestedSince(idleSince)) {
+            idleSince = collected.countsLost() ? now : lastRequest.orElseThrow();
         }
-        if (collected.lost() || !collected.silent().isEmpty()) {
+        if (collected.countsLost() || !collected.silent().isEmpty()) {
             lastGap = OptionalLong.of(now);
         }
-        if (collected.lost() && workload.replicas() > 0) {
+        if (collected.countsLost() && workload.replicas() > 0) {
             lastUncounted = OptionalLong.of(now);
         }
         attempts = attempts.at(now, policy, workload);
         if (workload.replicas() > 0 || busy || policy.minScale() > 0) {
             // Instances beyond the replicas are about to go. Counted, they could make the limit on lowering a raise.
             int ready = Math.min(workload.ready(), workload.replicas());
-            load = load(usage.flow(), now);
+            load = load(usage.load(), now);
             sizing = sizing.next(policy, ready, load, now);
         }
         lastRound = now;
@@ -186,14 +186,14 @@ public final class RevisionObserver {
         return KedaDemand.of(facts, load.stable(), lastUse, now);
     }
 
-    private AverageLoad load(IntervalLoad flow, long now) {
-        backlog = backlog.learn(flow.inFlight(), flow.completions(), (now - lastRound) / 1e9);
+    private AverageLoad load(IntervalLoad interval, long now) {
+        backlog = backlog.learn(interval.inFlight(), interval.completions(), (now - lastRound) / 1e9);
         double level = policy.metric() == ScalingMetric.RPS
-                ? flow.arrivals()
+                ? interval.arrivals()
                 : backlog.demand(
-                        flow.held(),
-                        flow.inFlight(),
-                        flow.arrivals(),
+                        interval.held(),
+                        interval.inFlight(),
+                        interval.arrivals(),
                         startSeconds,
                         workload.ready() * policy.target());
         if (window == null && level > 0) {

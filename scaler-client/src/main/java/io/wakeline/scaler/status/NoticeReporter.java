@@ -22,6 +22,6 @@ public final class NoticeReporter {
         } else {
             LOG.info("{}: {}", id, message);
         }
-        platform.tell(id, new RevisionNotice(kind, message));
+        platform.publish(id, new RevisionNotice(kind, message));
     }
 }

@@ -115,7 +115,7 @@ public final class RevisionHistory {
 
     /** Takes in a round. {@code waiting} says that it is held back for its needs. */
     public void observe(RevisionUsage usage, Optional<String> keptAwake, boolean waiting, long now) {
-        requests += usage.flow().arrivals() * (double) (now - lastRound) / 1e9;
+        requests += usage.load().arrivals() * (double) (now - lastRound) / 1e9;
         lastRound = now;
 
         wantedSince = waiting ? OptionalLong.of(wantedSince.orElse(now)) : OptionalLong.empty();

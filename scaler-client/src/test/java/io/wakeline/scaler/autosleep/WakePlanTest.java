@@ -29,11 +29,11 @@ class WakePlanTest {
     bursts are no gaps    | 1x50           | 300  | ``                 | too few calls to learn from
     three clicks          | 10 12          | 300  | ``                 | called every 12 s
             a first guess         | 900x2          | 300  | 806-1084           | called every 15 min
-            a beat                | 900x4          | 2    | 806-1084           | called every 15 min
+            a period              | 900x4          | 2    | 806-1084           | called every 15 min
     a quick one           | 10x5           | 2    | 5-16               | called every 10 s
     too quick to sleep in | 4x5            | 8    | ``                 | called every 4 s
     a daily one           | 86400x4        | 2    | 85496-88204        | called every 24 h
-    a new beat            | 900x28 2400x4  | 2    | 806-1084 2156-2884 | called every 15 min or 40 min
+    a new period          | 900x28 2400x4  | 2    | 806-1084 2156-2884 | called every 15 min or 40 min
     uneven gaps           | 100 1000 400   | 4000 | ``                 | called at uneven times
     a stay is bounded     | 100 6000 3000  | 7200 | ``                 | called at uneven times
     days apart            | 90000 300000   | 300  | ``                 | calls show no pattern
@@ -41,7 +41,7 @@ class WakePlanTest {
     void followsTheGaps(String story, String gaps, long stay, String wakes, String why) {
         WakePlan plan = WakePlan.of(history(gaps));
 
-        assertThat(plan.stay() / 1000).isEqualTo(stay);
+        assertThat(plan.stayAwake() / 1000).isEqualTo(stay);
         assertThat(plan.wakes().stream().map(span -> span.from() / 1000 + "-" + span.to() / 1000))
                 .containsExactlyElementsOf(Given.words(wakes));
         assertThat(plan.why()).isEqualTo(why);

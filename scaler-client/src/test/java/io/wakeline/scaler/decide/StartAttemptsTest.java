@@ -104,7 +104,7 @@ class StartAttemptsTest {
     }
 
     private void see(Workload workload) {
-        attempts = attempts.seeing(workload, now);
+        attempts = attempts.after(workload, now);
     }
 
     private void pass(long nanos, Workload workload) {
