@@ -51,8 +51,7 @@ public final class KubernetesServer {
         this.cluster = cluster;
         this.options = options;
         this.secret = secret;
-        leadership = new LeaseLeadership(
-                cluster.api(), cluster.installation(), cluster.watches(), cluster.clock(), cluster.scheduler());
+        leadership = new LeaseLeadership(cluster);
         store = new ConfigMapStore(cluster.api(), cluster.writes(), cluster.watches(), cluster.installation());
         PodProber prober = new PodProber(LibraryDefaults.vertx());
         platform = new KubernetesPlatform(cluster, rules, leadership, store, prober);

@@ -8,7 +8,7 @@ import io.wakeline.platform.RevisionNotice;
 import io.wakeline.platform.WriteRefusedException;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
-import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.catalog.ClaimStore;
 import io.wakeline.platform.kubernetes.catalog.ObjectCache;
 import io.wakeline.platform.kubernetes.catalog.ObjectWatches;
@@ -26,11 +26,10 @@ import io.wakeline.platform.kubernetes.scale.ReplicaRestorer;
 import io.wakeline.platform.kubernetes.scale.ScaleWriter;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
-import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -68,18 +67,10 @@ public final class KubernetesPlatform implements Platform {
             PodProber prober) {
         this.cluster = cluster;
         this.leadership = leadership;
-        this.catalog = new WorkloadCatalog(
-                cluster.clock(),
-                cluster.scheduler(),
-                rules,
-                new PodReadiness(prober, cluster.clock(), cluster.scheduler()),
-                pod -> ScaleWriter.annotate(
-                        cluster,
-                        RateLimitedWriter.Lane.BACKGROUND,
-                        pod,
-                        WakelineLabels.PROBE_NOW,
-                        Instant.now().toString()));
         this.scales = new ScaleWriter(cluster);
+        PodReadiness readiness = new PodReadiness(prober, cluster.clock(), cluster.scheduler());
+        this.catalog =
+                new WorkloadCatalog(cluster.clock(), cluster.scheduler(), rules, readiness, scales::hurryKubelet);
         this.events = new EventWriter(cluster);
         this.claimStore = new ClaimStore(cluster.scheduler(), catalog, store, new ReplicaRestorer(cluster, scales));
         this.fieldsCleaner = new ManagedFieldsCleaner(cluster);
@@ -116,11 +107,8 @@ public final class KubernetesPlatform implements Platform {
         String namespace = cluster.namespaces().isEmpty()
                 ? cluster.installation().namespace()
                 : cluster.namespaces().get(0);
-        return cluster.writes()
-                .send(
-                        RateLimitedWriter.Lane.WAKE,
-                        () -> cluster.api().get(new ObjectRef(ObjectRef.Kind.DEPLOYMENT, namespace, "-").path()))
-                .handle((reply, failure) -> true);
+        String path = new ObjectRef(ObjectRef.Kind.DEPLOYMENT, namespace, "-").path();
+        return cluster.writes().send(Lane.WAKE, () -> cluster.api().get(path)).handle((reply, failure) -> true);
     }
 
     /** What is known of the cluster, for use on its scheduler. */
@@ -141,7 +129,7 @@ public final class KubernetesPlatform implements Platform {
     @Override
     public CompletionStage<Write> wake(RevisionId id) {
         return catalog.find(id)
-                .map(entry -> scales.raiseFromZero(entry.target().ref(), 1).whenComplete((write, failure) -> {
+                .map(entry -> scales.raiseFromZero(entry.ref(), 1).whenComplete((write, failure) -> {
                     if (failure != null && failure.getCause() instanceof WriteRefusedException refused) {
                         cluster.scheduler().execute(() -> denied.add(entry.target(), ApiClient.explain(refused)));
                     }
@@ -153,25 +141,22 @@ public final class KubernetesPlatform implements Platform {
     public CompletionStage<Write> resize(RevisionId id, long version, int replicas, Set<String> victims) {
         return cluster.scheduler()
                 .call(() -> catalog.find(id)
-                        .filter(entry -> entry.target().version() == version)
-                        .map(entry -> {
-                            ObjectRef ref = entry.target().ref();
-                            List<PodView> pods = List.copyOf(catalog.cache().podsOf(ref));
-                            List<PodView> going = pods.stream()
-                                    .filter(pod -> victims.contains(pod.instanceId()))
-                                    .toList();
-                            if (replicas == 0) {
-                                claimStore.scaleDowns().writing(ref, version);
-                            }
-                            return scales.resize(entry.target(), version, replicas, going, pods)
-                                    .thenApplyAsync(
-                                            write -> {
-                                                poller.expectNewerThan(ref, version);
-                                                return write;
-                                            },
-                                            cluster.scheduler());
-                        }))
+                        .map(WorkloadCatalog.Entry::target)
+                        .filter(target -> target.version() == version)
+                        .map(target -> resize(target, replicas, victims)))
                 .thenCompose(write -> write.orElse(CompletableFuture.completedFuture(Write.CONFLICT)));
+    }
+
+    private CompletionStage<Write> resize(ScaleTarget target, int replicas, Set<String> victims) {
+        List<PodView> pods = List.copyOf(catalog.cache().podsOf(target.ref()));
+        List<PodView> going =
+                pods.stream().filter(pod -> victims.contains(pod.instanceId())).toList();
+        if (replicas == 0) {
+            claimStore.scaleDowns().writing(target.ref(), target.version());
+        }
+        CompletionStage<Write> write = scales.resize(target, replicas, going, pods);
+        write.thenRunAsync(() -> poller.expectNewerThan(target.ref(), target.version()), cluster.scheduler());
+        return write;
     }
 
     @Override

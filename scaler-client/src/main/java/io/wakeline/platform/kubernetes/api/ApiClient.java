@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -19,12 +20,13 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Single calls to the API server, on fabric8's connection and credentials. None blocks, and none is repeated behind the
  * caller's back, because whether a write may have landed is something the scaler must know. Thread-safe.
  */
-public final class ApiClient implements AutoCloseable {
+public class ApiClient implements AutoCloseable {
     /** The field manager of every write. */
     public static final String MANAGER = "wakeline";
 
@@ -55,6 +57,13 @@ public final class ApiClient implements AutoCloseable {
             return new JsonObject(orFail().body);
         }
 
+        /** Of a list. A list of metadata with nothing in it has null for its items. */
+        public Stream<JsonObject> items() {
+            return Stream.ofNullable(json().getJsonArray("items"))
+                    .flatMap(JsonArray::stream)
+                    .map(JsonObject.class::cast);
+        }
+
         public Reply orFail() {
             if (ok()) {
                 return this;
@@ -77,15 +86,23 @@ public final class ApiClient implements AutoCloseable {
     }
 
     ApiClient(Vertx vertx, Config config) {
+        this(connect(vertx, config));
+    }
+
+    ApiClient(KubernetesClient client) {
+        this.client = client;
+        this.root = client.getMasterUrl().toString().replaceFirst("/$", "");
+    }
+
+    private static KubernetesClient connect(Vertx vertx, Config config) {
         ClientLogFilter.install();
         config.setUserAgent(MANAGER);
         config.setRequestRetryBackoffLimit(0);
         config.setWatchReconnectInterval(100); // It doubles five times, so an outage's end is seen within 3.2 s.
-        client = new KubernetesClientBuilder()
+        return new KubernetesClientBuilder()
                 .withConfig(config)
                 .withHttpClientFactory(new Vertx5HttpClientFactory(vertx))
                 .build();
-        root = client.getMasterUrl().toString().replaceFirst("/$", "");
     }
 
     private static Config findCluster() throws IOException {
@@ -101,6 +118,11 @@ public final class ApiClient implements AutoCloseable {
 
     public KubernetesClient client() {
         return client;
+    }
+
+    /** The start of a query that lists by label. */
+    public static String labelled(String selector) {
+        return "?labelSelector=" + escape(selector);
     }
 
     public static String escape(String queryValue) {
@@ -158,7 +180,8 @@ public final class ApiClient implements AutoCloseable {
                 .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
     }
 
-    private CompletionStage<Reply> send(HttpRequest.Builder request) {
+    /** Tests override this, to delay or lose a call on their own clock. */
+    CompletionStage<Reply> send(HttpRequest.Builder request) {
         return CompletableFuture.completedFuture(request)
                 .thenCompose(ready -> client.getHttpClient().sendAsync(ready.build(), String.class))
                 .orTimeout(TIMEOUT_SECONDS + 1L, TimeUnit.SECONDS)

@@ -21,14 +21,9 @@ public record ClusterContext(
         Scheduler scheduler) {
     public static ClusterContext of(
             ApiClient api, InstallationId installation, List<String> namespaces, Clock clock, Scheduler scheduler) {
+        Watches watches = new Watches(api, installation, clock, scheduler);
         return new ClusterContext(
-                api,
-                new RateLimitedWriter(),
-                new Watches(api, installation, scheduler),
-                installation,
-                List.copyOf(namespaces),
-                clock,
-                scheduler);
+                api, new RateLimitedWriter(), watches, installation, List.copyOf(namespaces), clock, scheduler);
     }
 
     /** Runs a task on the scheduler now and then, for as long as the process lives. */

@@ -1,5 +1,7 @@
 package io.wakeline.platform.kubernetes.api;
 
+import io.wakeline.platform.kubernetes.view.ObjectRef;
+
 /**
  * Which installation this process belongs to.
  *
@@ -9,4 +11,14 @@ package io.wakeline.platform.kubernetes.api;
  */
 public record InstallationId(String namespace, String name, String self) {
     public static final String INSTALLATION = "wakeline.io/installation";
+
+    /** The query that lists its Pods, ConfigMaps or EndpointSlices. */
+    public String query() {
+        return ApiClient.labelled(INSTALLATION + "=" + name);
+    }
+
+    /** The path of its Lease or its Deployment. */
+    public String path(ObjectRef.Kind kind) {
+        return new ObjectRef(kind, namespace, name).path();
+    }
 }

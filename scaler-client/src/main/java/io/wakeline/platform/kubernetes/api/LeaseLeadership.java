@@ -2,6 +2,7 @@ package io.wakeline.platform.kubernetes.api;
 
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.Leadership;
+import io.wakeline.platform.kubernetes.view.ObjectRef.Kind;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
@@ -42,7 +43,7 @@ public final class LeaseLeadership implements Leadership {
     private final Watches watches;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final String leases;
+    private final String path;
     private volatile Runnable onChange = () -> {};
     private volatile BooleanSupplier healthy = () -> true;
     private volatile @Nullable Term term;
@@ -57,14 +58,13 @@ public final class LeaseLeadership implements Leadership {
     private OptionalLong asideUntil = OptionalLong.empty();
     private boolean resigned;
 
-    public LeaseLeadership(
-            ApiClient api, InstallationId installation, Watches watches, Clock clock, Scheduler scheduler) {
-        this.api = api;
-        this.installation = installation;
-        this.watches = watches;
-        this.clock = clock;
-        this.scheduler = scheduler;
-        this.leases = "/apis/coordination.k8s.io/v1/namespaces/" + installation.namespace() + "/leases";
+    public LeaseLeadership(ClusterContext cluster) {
+        this.api = cluster.api();
+        this.installation = cluster.installation();
+        this.watches = cluster.watches();
+        this.clock = cluster.clock();
+        this.scheduler = cluster.scheduler();
+        this.path = installation.path(Kind.LEASE);
     }
 
     public void start(Runnable changed) {
@@ -120,14 +120,13 @@ public final class LeaseLeadership implements Leadership {
                 .thenCompose(over -> {
                     term = null;
                     onChange.run();
-                    return api.get(path());
+                    return api.get(path);
                 })
                 .thenCompose(reply -> {
                     JsonObject lease = reply.json();
-                    boolean ours = installation
-                            .self()
-                            .equals(lease.getJsonObject("spec").remove("holderIdentity"));
-                    return ours ? api.replace(path(), lease) : CompletableFuture.completedFuture(reply);
+                    Object was = lease.getJsonObject("spec").remove("holderIdentity");
+                    boolean ours = installation.self().equals(was);
+                    return ours ? api.replace(path, lease) : CompletableFuture.completedFuture(reply);
                 })
                 .handle((reply, failure) -> reply); // At worst the Lease expires.
     }
@@ -141,14 +140,10 @@ public final class LeaseLeadership implements Leadership {
         return clock.nanos() - of.renewedAt();
     }
 
-    private String path() {
-        return leases + "/" + installation.name();
-    }
-
     private void step() {
         long began = clock.nanos();
         OptionalLong before = epoch();
-        inFlight = api.get(path())
+        inFlight = api.get(path)
                 .thenComposeAsync(reply -> acquireOrRenew(reply, began), scheduler)
                 .handleAsync(
                         (done, failure) -> {
@@ -215,7 +210,7 @@ public final class LeaseLeadership implements Leadership {
                 || (asideUntil.isPresent() && asideUntil.getAsLong() - clock.nanos() > 0)) {
             term = null;
             spec.remove("holderIdentity");
-            return ours ? api.replace(path(), lease) : CompletableFuture.completedFuture(false);
+            return ours ? api.replace(path, lease) : CompletableFuture.completedFuture(false);
         }
         OptionalLong currentEpoch = ours ? epoch() : OptionalLong.empty();
         if (currentEpoch.isEmpty()) {
@@ -233,7 +228,7 @@ public final class LeaseLeadership implements Leadership {
                 spec.put("holderIdentity", installation.self())
                         .put("leaseDurationSeconds", DURATION.toSeconds())
                         .put("renewTime", now));
-        return (exists ? api.replace(path(), lease) : api.create(leases, lease))
+        return (exists ? api.replace(path, lease) : api.create(Kind.LEASE.path(installation.namespace()), lease))
                 .thenAcceptAsync(
                         written -> {
                             if (written.code() != 409) {

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
+import io.wakeline.time.Clock;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,18 +46,20 @@ public final class SlimInformer<T extends HasMetadata> {
     private final Informable<T> source;
     private final Supplier<T> blank;
     private final Sink<T> sink;
+    private final Clock clock;
     private final Map<String, Long> versions = new HashMap<>();
     private final Map<String, Long> offeredAt = new HashMap<>();
     private final Map<String, Long> tombstones = new LinkedHashMap<>();
-    private @Nullable SharedIndexInformer<T> informer;
+    private volatile @Nullable SharedIndexInformer<T> informer;
     private int generation;
     private String lastSync = "";
-    private long lastProgress = System.nanoTime();
+    private long lastProgress;
     private volatile boolean synced;
     private volatile boolean forbidden;
     private volatile Optional<String> error = Optional.empty();
 
-    SlimInformer(String what, Informable<T> source, Supplier<T> blank, Sink<T> sink) {
+    SlimInformer(String what, Informable<T> source, Supplier<T> blank, Sink<T> sink, Clock clock) {
+        this.clock = clock;
         this.what = what;
         this.source = source;
         this.blank = blank;
@@ -99,7 +102,7 @@ public final class SlimInformer<T extends HasMetadata> {
             informer = next;
             newGeneration = ++generation;
             synced = false;
-            lastProgress = System.nanoTime();
+            lastProgress = clock.nanos();
             offeredAt.replaceAll((key, at) -> lastProgress);
         }
         if (old != null) {
@@ -131,10 +134,7 @@ public final class SlimInformer<T extends HasMetadata> {
 
     /** Starts afresh if the watch seems dead. */
     void check() {
-        SharedIndexInformer<T> current;
-        synchronized (this) {
-            current = informer;
-        }
+        SharedIndexInformer<T> current = informer;
         if (current == null) {
             return;
         }
@@ -149,7 +149,7 @@ public final class SlimInformer<T extends HasMetadata> {
     }
 
     private synchronized boolean overdue(String sync) {
-        long now = System.nanoTime();
+        long now = clock.nanos();
         if (!sync.equals(lastSync)) {
             lastSync = sync;
             lastProgress = now;
@@ -165,7 +165,7 @@ public final class SlimInformer<T extends HasMetadata> {
         String key = key(object);
         if (version(object) > Math.max(versions.getOrDefault(key, -1L), tombstones.getOrDefault(key, -1L))) {
             versions.put(key, version(object));
-            offeredAt.putIfAbsent(key, System.nanoTime());
+            offeredAt.putIfAbsent(key, clock.nanos());
             deliver(key, Optional.of(object));
         }
     }
@@ -223,12 +223,12 @@ public final class SlimInformer<T extends HasMetadata> {
         return List.copyOf(versions.keySet());
     }
 
-    /** The informer's cache. Those of stopped informers change nothing. */
+    /** The informer's cache. Once its informer is stopped, it ignores changes. */
     private final class Versions implements ItemStore<T> {
-        private final int owner;
+        private final int generation;
 
-        Versions(int owner) {
-            this.owner = owner;
+        Versions(int generation) {
+            this.generation = generation;
         }
 
         @Override
@@ -238,12 +238,12 @@ public final class SlimInformer<T extends HasMetadata> {
 
         @Override
         public @Nullable T put(String key, T object) {
-            return watched(owner, key, object);
+            return watched(generation, key, object);
         }
 
         @Override
         public @Nullable T remove(String key) {
-            return deleted(owner, key);
+            return deleted(generation, key);
         }
 
         @Override

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ public final class Watches implements AutoCloseable {
     private static final String EVERY_NAMESPACE = "";
 
     private final ApiClient api;
+    private final Clock clock;
     private final Scheduler scheduler;
     private final String ownNamespace;
     private final List<SlimInformer<?>> informers = new CopyOnWriteArrayList<>();
@@ -33,7 +35,8 @@ public final class Watches implements AutoCloseable {
     private final CompletableFuture<Void> firstSync = new CompletableFuture<>();
     private List<String> logged = List.of();
 
-    public Watches(ApiClient api, InstallationId installation, Scheduler scheduler) {
+    Watches(ApiClient api, InstallationId installation, Clock clock, Scheduler scheduler) {
+        this.clock = clock;
         this.ownNamespace = installation.namespace();
         this.api = api;
         this.scheduler = scheduler;
@@ -55,17 +58,19 @@ public final class Watches implements AutoCloseable {
             FilterWatchListDeletable<T, KubernetesResourceList<T>, Resource<T>> scope =
                     namespace.isEmpty() ? kind.inAnyNamespace() : kind.inNamespace(namespace);
             String what = type.getSimpleName() + "s" + (namespace.isEmpty() ? "" : " in " + namespace);
-            byNamespace.put(namespace, new SlimInformer<>(what, scope.withLabels(labels), blank, sink));
+            SlimInformer<T> informer = new SlimInformer<>(what, scope.withLabels(labels), blank, sink, clock);
+            byNamespace.put(namespace, informer);
+            informers.add(informer);
+            ofNamespace
+                    .computeIfAbsent(namespace, first -> new CopyOnWriteArrayList<>())
+                    .add(informer);
         }
-        informers.addAll(byNamespace.values());
-        byNamespace.forEach((namespace, informer) -> ofNamespace
-                .computeIfAbsent(namespace, first -> new CopyOnWriteArrayList<>())
-                .add(informer));
-        return object -> Optional.ofNullable(byNamespace.get(
-                        namespaces.isEmpty()
-                                ? EVERY_NAMESPACE
-                                : object.getMetadata().getNamespace()))
-                .ifPresent(informer -> informer.offer(object));
+        return object -> {
+            String namespace = namespaces.isEmpty()
+                    ? EVERY_NAMESPACE
+                    : object.getMetadata().getNamespace();
+            Optional.ofNullable(byNamespace.get(namespace)).ifPresent(informer -> informer.offer(object));
+        };
     }
 
     /** Completes, on the scheduler, once every watch has listed its objects. It keeps trying until then. */

@@ -50,9 +50,9 @@ public final class ObjectCache {
     void putPod(String key, Optional<PodView> pod) {
         PodView before = pod.isPresent() ? pods.put(key, pod.get()) : pods.remove(key);
         if (before != null
-                && !pod.filter(now ->
+                && pod.filter(now ->
                                 now.uid().equals(before.uid()) && now.owner().equals(before.owner()))
-                        .isPresent()) {
+                        .isEmpty()) {
             put(podsByTarget, before.owner(), key, Optional.empty());
             listener.podChanged(before, true);
         }
@@ -74,11 +74,10 @@ public final class ObjectCache {
         Optional<ObjectRef> before =
                 Optional.ofNullable(target.isPresent() ? hpaTargets.put(key, target.get()) : hpaTargets.remove(key));
         if (!before.equals(target)) {
-            before.ifPresent(scaleTarget -> put(hpasByTarget, scaleTarget, key, Optional.empty()));
-            target.ifPresent(scaleTarget ->
-                    put(hpasByTarget, scaleTarget, key, Optional.of(key.substring(key.indexOf('/') + 1))));
-            Stream.concat(before.stream(), target.stream())
-                    .forEach(scaleTarget -> listener.targetChanged(scaleTarget, true));
+            String name = key.substring(key.indexOf('/') + 1);
+            before.ifPresent(ref -> put(hpasByTarget, ref, key, Optional.empty()));
+            target.ifPresent(ref -> put(hpasByTarget, ref, key, Optional.of(name)));
+            Stream.concat(before.stream(), target.stream()).forEach(ref -> listener.targetChanged(ref, true));
         }
     }
 

@@ -26,7 +26,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Fills the {@link ObjectCache} from the API server. Objects are cut down as they arrive, off the scheduler. */
+/** Fills the {@link ObjectCache} from the API server. Objects become views as they arrive, off the scheduler. */
 public final class ObjectWatches {
     private final ClusterContext cluster;
     private final ObjectCache cache;
@@ -37,19 +37,16 @@ public final class ObjectWatches {
     public ObjectWatches(ClusterContext cluster, ObjectCache cache) {
         this.cluster = cluster;
         this.cache = cache;
-        offerDeployment = watch(
-                Deployment::new,
-                WakelineLabels.ENROLLED,
-                one -> Optional.of(ScaleTarget.of(one)),
-                (key, scaleTarget) -> cache.putTarget(ObjectRef.of(ObjectRef.Kind.DEPLOYMENT, key), scaleTarget));
-        offerStatefulSet = watch(
-                StatefulSet::new,
-                WakelineLabels.ENROLLED,
-                one -> Optional.of(ScaleTarget.of(one)),
-                (key, scaleTarget) -> cache.putTarget(ObjectRef.of(ObjectRef.Kind.STATEFUL_SET, key), scaleTarget));
+        offerDeployment = watchTargets(Deployment::new, ObjectRef.Kind.DEPLOYMENT);
+        offerStatefulSet = watchTargets(StatefulSet::new, ObjectRef.Kind.STATEFUL_SET);
         offerPod = watch(Pod::new, Map.of(), PodView::of, cache::putPod);
         watch(Service::new, Map.of(), one -> Optional.of(ServiceView.of(one)), cache::putService);
         watch(HorizontalPodAutoscaler::new, Map.of(), ObjectWatches::target, cache::putHpa);
+    }
+
+    private <T extends HasMetadata> Consumer<T> watchTargets(Supplier<T> blank, ObjectRef.Kind kind) {
+        BiConsumer<String, Optional<ScaleTarget>> keep = (key, view) -> cache.putTarget(ObjectRef.of(kind, key), view);
+        return watch(blank, WakelineLabels.ENROLLED, one -> Optional.of(ScaleTarget.of(one)), keep);
     }
 
     private <T extends HasMetadata, V> Consumer<T> watch(
@@ -77,36 +74,33 @@ public final class ObjectWatches {
         }
     }
 
-    /** Reads an owner and its pods directly, in case a watch is stalled. */
-    CompletionStage<Void> reread(ScaleTarget scaleTarget) {
+    /** Reads a scale target and its pods directly, in case a watch is stalled. */
+    CompletionStage<Void> reread(ScaleTarget target) {
         ApiClient api = cluster.api();
-        String namespace = scaleTarget.ref().namespace();
-        String itself = "?labelSelector=" + ApiClient.escape(WakelineLabels.ENABLED + "=true") + "&fieldSelector="
-                + ApiClient.escape("metadata.name=" + scaleTarget.ref().name());
-        List<PodView> known = List.copyOf(cache.podsOf(scaleTarget.ref()));
-        return api.get(scaleTarget.ref().kind().path(namespace) + itself)
-                .thenAcceptAsync(
-                        reply -> ScaleTargetParser.list(api, scaleTarget.ref().kind(), reply)
-                                .getItems()
-                                .forEach(this::offer))
-                .thenCompose(read -> api.get(ObjectRef.Kind.POD.path(namespace) + "?limit=200&labelSelector="
-                        + ApiClient.escape(scaleTarget.declared().selector())))
+        ObjectRef ref = target.ref();
+        String itself = ApiClient.labelled(WakelineLabels.SELECTOR) + "&fieldSelector="
+                + ApiClient.escape("metadata.name=" + ref.name());
+        String itsPods = ApiClient.labelled(target.declared().selector()) + "&limit=200";
+        var listType = ScaleTarget.listType(ref.kind());
+        List<PodView> known = List.copyOf(cache.podsOf(ref));
+        return api.get(ref.kind().path(ref.namespace()) + itself)
+                .thenAcceptAsync(reply -> api.parse(reply, listType).getItems().forEach(this::offer))
+                .thenCompose(read -> api.get(ObjectRef.Kind.POD.path(ref.namespace()) + itsPods))
                 .thenApplyAsync(reply -> api.parse(reply, PodList.class))
-                .thenAcceptAsync(
-                        list -> {
-                            list.getItems().forEach(offerPod);
-                            if (Objects.toString(list.getMetadata().getContinue(), "")
-                                    .isEmpty()) {
-                                Set<String> present = list.getItems().stream()
-                                        .map(one -> one.getMetadata().getUid())
-                                        .collect(Collectors.toSet());
-                                known.stream()
-                                        .filter(one -> !present.contains(one.uid())
-                                                && cache.podsOf(scaleTarget.ref())
-                                                        .contains(one))
-                                        .forEach(gone -> cache.putPod(gone.ref().toString(), Optional.empty()));
-                            }
-                        },
-                        cluster.scheduler());
+                .thenAcceptAsync(list -> updatePods(known, list), cluster.scheduler());
+    }
+
+    /** A known pod is gone if a complete list lacks it, and nothing newer has been heard of it meanwhile. */
+    private void updatePods(List<PodView> known, PodList list) {
+        list.getItems().forEach(offerPod);
+        if (Objects.toString(list.getMetadata().getContinue(), "").isEmpty()) {
+            Set<String> present = list.getItems().stream()
+                    .map(one -> one.getMetadata().getUid())
+                    .collect(Collectors.toSet());
+            known.stream()
+                    .filter(one -> !present.contains(one.uid())
+                            && cache.podsOf(one.owner()).contains(one))
+                    .forEach(gone -> cache.putPod(gone.ref().toString(), Optional.empty()));
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.wakeline.platform.kubernetes.catalog;
 
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -40,12 +39,8 @@ final class ReconcileQueue {
     Map<ObjectRef, Boolean> take(String namespace, int most) {
         Map<ObjectRef, Boolean> queue = queue(namespace);
         Map<ObjectRef, Boolean> taken = new LinkedHashMap<>();
-        for (Iterator<Map.Entry<ObjectRef, Boolean>> all = queue.entrySet().iterator();
-                all.hasNext() && taken.size() < most; ) {
-            Map.Entry<ObjectRef, Boolean> one = all.next();
-            taken.put(one.getKey(), one.getValue());
-            all.remove();
-        }
+        queue.entrySet().stream().limit(most).forEach(one -> taken.put(one.getKey(), one.getValue()));
+        taken.keySet().forEach(queue::remove);
         queues.remove(namespace);
         if (!queue.isEmpty()) {
             queues.put(namespace, queue);

@@ -1,6 +1,5 @@
 package io.wakeline.platform.kubernetes.catalog;
 
-import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
@@ -47,11 +46,10 @@ public final class StalledWatchPoller {
         Map<ObjectRef, Long> next = new HashMap<>();
         List<WorkloadCatalog.Entry> longestFirst = catalog.entries().stream()
                 .filter(entry -> awaited(entry) || starting(entry))
-                .sorted(Comparator.comparingLong(
-                        entry -> lastPolled.getOrDefault(entry.target().ref(), now) - now))
+                .sorted(Comparator.comparingLong(entry -> lastPolled.getOrDefault(entry.ref(), now) - now))
                 .toList();
         for (WorkloadCatalog.Entry entry : longestFirst) {
-            ObjectRef ref = entry.target().ref();
+            ObjectRef ref = entry.ref();
             long last = lastPolled.getOrDefault(ref, now);
             boolean due = now - last >= (awaited(entry) ? 1 : 5) * PERIOD_NANOS && inFlight < AT_ONCE;
             next.put(ref, due ? now : last);
@@ -62,7 +60,7 @@ public final class StalledWatchPoller {
                         .filter(pod -> pod.ip().isEmpty() && !pod.terminating())
                         .limit(3)
                         .forEach(this::checkMountEvents);
-                if (catalog.holding(entry.enrolment().revision().id())) {
+                if (catalog.holding(entry.id())) {
                     catalog.retryConfig(ref);
                 }
             }
@@ -72,8 +70,7 @@ public final class StalledWatchPoller {
     }
 
     private boolean awaited(WorkloadCatalog.Entry entry) {
-        return outdated.containsKey(entry.target().ref())
-                || catalog.holding(entry.enrolment().revision().id());
+        return outdated.containsKey(entry.ref()) || catalog.holding(entry.id());
     }
 
     /** Its requests may wait at another interceptor, and a stale view here would fail it at its deadline. */
@@ -86,10 +83,10 @@ public final class StalledWatchPoller {
     private void checkMountEvents(PodView pod) {
         String query = ApiClient.escape("involvedObject.uid=" + pod.uid() + ",reason=FailedMount");
         cluster.api()
-                .get("/api/v1/namespaces/" + pod.owner().namespace() + "/events?fieldSelector=" + query)
+                .get(ObjectRef.Kind.EVENT.path(pod.owner().namespace()) + "?fieldSelector=" + query)
                 .thenAcceptAsync(
-                        reply -> reply.json().getJsonArray("items").stream()
-                                .map(event -> ((JsonObject) event).getString("message", ""))
+                        reply -> reply.items()
+                                .map(event -> event.getString("message", ""))
                                 .filter(message -> message.matches("(?s).*(secret|configmap) \"[^\"]+\" not found.*"))
                                 .findFirst()
                                 .ifPresent(message -> catalog.cannotMount(pod, message)),

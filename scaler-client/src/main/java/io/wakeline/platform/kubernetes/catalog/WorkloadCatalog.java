@@ -33,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns the inventory into workloads, and tells the watchers of each that changes. Belongs to the scheduler. Nothing is
+ * Turns the cached objects into workloads, and tells the watchers of each that changes. Belongs to the scheduler. Nothing is
  * published before the first full list, since a Deployment whose pods are not known yet would look dead.
  *
  * <p>The Lease and every wake's probes share the scheduler, so each task does a few objects of one namespace and then
@@ -45,7 +45,15 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
             ScaleTarget target,
             EnrolledWorkload enrolment,
             Optional<Workload> workload,
-            Optional<StartObstacleTracker.Diagnosis> obstacle) {}
+            Optional<StartObstacleTracker.Diagnosis> obstacle) {
+        public ObjectRef ref() {
+            return target.ref();
+        }
+
+        RevisionId id() {
+            return enrolment.revision().id();
+        }
+    }
 
     static final int BATCH_SIZE = 10;
 
@@ -67,7 +75,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     private final ReconcileQueue pending = new ReconcileQueue();
     private final Map<String, NamespaceIndex> index = new HashMap<>();
 
-    /** The namespaces whose neighbours are out of date, and whether that is for a Service, which may bear on all. */
+    /** The namespaces whose index is out of date, and whether a Service changed, which may affect any object. */
     private final Map<String, Boolean> outdated = new HashMap<>();
 
     private Set<String> changed = new HashSet<>();
@@ -302,7 +310,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         @Override
         public boolean requestsWait() {
             Entry entry = entries.get(owner);
-            return entry != null && holding(entry.enrolment().revision().id());
+            return entry != null && holding(entry.id());
         }
 
         @Override

@@ -4,8 +4,7 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
-import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
-import io.wakeline.platform.kubernetes.catalog.ScaleTargetParser;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.view.FieldManagers;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
@@ -50,8 +49,8 @@ public final class ManagedFieldsCleaner {
     }
 
     /**
-     * Does it in the background where it is needed; the leader calls this in each of its turns. After a denial it
-     * leaves the object alone until someone else has taken the replicas over.
+     * Cleans, in the background, each object that needs it; the leader calls this twice a second. After a denial
+     * it leaves the object alone until someone else has taken the replicas over.
      */
     public void cleanAll(Collection<WorkloadCatalog.Entry> entries) {
         Set<ObjectRef> blocking = entries.stream()
@@ -95,7 +94,7 @@ public final class ManagedFieldsCleaner {
         return api.get(ref.path()).thenCompose(read -> {
             List<Integer> ours = read.ok()
                     ? FieldManagers.blockingApply(
-                            ScaleTargetParser.one(api, ref.kind(), read).getMetadata())
+                            api.parse(read, ScaleTarget.type(ref.kind())).getMetadata())
                     : List.of();
             if (ours.isEmpty()) {
                 return CompletableFuture.completedFuture(read);
@@ -103,14 +102,14 @@ public final class ManagedFieldsCleaner {
             String patch = removal(ours, read.json().getJsonObject("metadata").getJsonArray("managedFields"));
             // A test fails if the controller's writes have reordered the entries, as they do while pods start.
             return cluster.writes()
-                    .send(RateLimitedWriter.Lane.BACKGROUND, () -> api.patch(ref.path(), "json-patch+json", patch))
+                    .send(Lane.BACKGROUND, () -> api.patch(ref.path(), "json-patch+json", patch))
                     .thenCompose(reply -> reply.code() == 422 && !reply.denied() && tries > 1
                             ? attempt(ref, tries - 1)
                             : CompletableFuture.completedFuture(reply));
         });
     }
 
-    /** From the last, so that the places of the others hold. */
+    /** From the last, so that the other indexes stay valid. */
     private static String removal(List<Integer> indexes, JsonArray entries) {
         JsonArray patch = new JsonArray();
         for (int i = indexes.size() - 1; i >= 0; i--) {

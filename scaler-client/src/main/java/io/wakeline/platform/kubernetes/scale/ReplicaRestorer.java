@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.catalog.ClaimStore;
-import io.wakeline.platform.kubernetes.catalog.ScaleTargetParser;
 import io.wakeline.platform.kubernetes.enrol.ClaimRecords;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
@@ -36,7 +35,7 @@ public final class ReplicaRestorer implements ClaimStore.Departures {
             if (reply.code() == 404) {
                 return CompletableFuture.completedFuture(true);
             }
-            HasMetadata object = ScaleTargetParser.one(cluster.api(), ref.kind(), reply);
+            HasMetadata object = cluster.api().parse(reply, ScaleTarget.type(ref.kind()));
             if (WakelineLabels.enrolled(object.getMetadata())) {
                 return CompletableFuture.completedFuture(false); // The watch will bring it.
             }
@@ -61,9 +60,8 @@ public final class ReplicaRestorer implements ClaimStore.Departures {
             LOG.info("{}: left at zero, where Wakeline did not put it", target.ref());
             return CompletableFuture.completedFuture(false);
         }
-        return scales.raiseFromZero(
-                        target.ref(),
-                        Math.max(1, first.map(ClaimRecords.First::size).orElse(1)))
+        int size = Math.max(1, first.map(ClaimRecords.First::size).orElse(1));
+        return scales.raiseFromZero(target.ref(), size)
                 .thenCompose(write -> new ManagedFieldsCleaner(cluster)
                         .clean(target.ref())
                         .thenApply(result -> write == Platform.Write.DONE));

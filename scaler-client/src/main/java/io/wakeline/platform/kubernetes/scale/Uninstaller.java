@@ -5,9 +5,9 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.InstallationId;
-import io.wakeline.platform.kubernetes.catalog.ScaleTargetParser;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ObjectRef.Kind;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.settings.value.Durations;
@@ -31,15 +31,13 @@ public final class Uninstaller {
 
     private final ClusterContext cluster;
     private final ApiClient api;
-    private final String ours;
+    private final InstallationId installation;
     private final List<String> failures = new ArrayList<>();
 
     public Uninstaller(ClusterContext cluster) {
         this.cluster = cluster;
         this.api = cluster.api();
-        this.ours = "?labelSelector="
-                + ApiClient.escape(InstallationId.INSTALLATION + "="
-                        + cluster.installation().name());
+        this.installation = cluster.installation();
     }
 
     /** Blocks until it is done. It is safe to run again after a failure. */
@@ -58,12 +56,11 @@ public final class Uninstaller {
 
     /** A scaler that is still running would put everything back to sleep. */
     private void stopInterceptors(Duration timeout) throws IOException {
-        InstallationId installation = cluster.installation();
-        ObjectRef own = new ObjectRef(ObjectRef.Kind.DEPLOYMENT, installation.namespace(), installation.name());
-        allowing404(api.merge(own.path() + "/scale", JsonObject.of("spec", JsonObject.of("replicas", 0))));
+        String scale = installation.path(Kind.DEPLOYMENT) + "/scale";
+        allowing404(api.merge(scale, JsonObject.of("spec", JsonObject.of("replicas", 0))));
         long deadline = cluster.clock().nanos() + timeout.toNanos();
         // An interceptor gives up the Lease as it starts to drain, and never takes it again.
-        while (items(ObjectRef.Kind.POD.path(installation.namespace()) + ours)
+        while (ours(Kind.POD, installation.namespace())
                         .anyMatch(pod -> !pod.getJsonObject("metadata").containsKey("deletionTimestamp"))
                 || leaseIsHeld()) {
             if (cluster.clock().nanos() - deadline > 0) {
@@ -76,31 +73,26 @@ public final class Uninstaller {
     }
 
     private boolean leaseIsHeld() {
-        ApiClient.Reply reply = allowing404(api.get(lease()));
+        ApiClient.Reply reply = allowing404(api.get(installation.path(Kind.LEASE)));
         String holder = reply.ok() ? reply.json().getJsonObject("spec").getString("holderIdentity", "") : "";
-        return !holder.isEmpty()
-                && allowing404(api.get(new ObjectRef(
-                                        ObjectRef.Kind.POD,
-                                        cluster.installation().namespace(),
-                                        holder)
-                                .path()))
-                        .ok();
+        String pod = new ObjectRef(Kind.POD, installation.namespace(), holder).path();
+        return !holder.isEmpty() && allowing404(api.get(pod)).ok();
     }
 
     private void wakeAll() {
         ClaimShards claims = claims();
         for (String namespace : namespaces()) {
-            ObjectRef.Kind.SCALE_TARGETS.forEach(kind -> wakeAll(kind, namespace, claims));
+            Kind.SCALE_TARGETS.forEach(kind -> wakeAll(kind, namespace, claims));
         }
     }
 
-    private void wakeAll(ObjectRef.Kind kind, String namespace, ClaimShards claims) {
+    private void wakeAll(Kind kind, String namespace, ClaimShards claims) {
         ReplicaRestorer restorer = new ReplicaRestorer(cluster, new ScaleWriter(cluster));
         String next = "";
         do {
-            String query = "?limit=100&labelSelector=" + ApiClient.escape(WakelineLabels.ENABLED + "=true")
-                    + "&continue=" + ApiClient.escape(next);
-            var page = ScaleTargetParser.list(api, kind, await(api.get(kind.path(namespace) + query)));
+            String query =
+                    ApiClient.labelled(WakelineLabels.SELECTOR) + "&limit=100&continue=" + ApiClient.escape(next);
+            var page = api.parse(await(api.get(kind.path(namespace) + query)), ScaleTarget.listType(kind));
             for (HasMetadata object : page.getItems()) {
                 ScaleTarget target = ScaleTarget.of(object);
                 try {
@@ -118,8 +110,8 @@ public final class Uninstaller {
 
     private ClaimShards claims() {
         ClaimShards shards = new ClaimShards();
-        String prefix = cluster.installation().name() + "-";
-        items(configMaps() + ours).forEach(map -> {
+        String prefix = installation.name() + "-";
+        ours(Kind.CONFIG_MAP, installation.namespace()).forEach(map -> {
             String name = map.getJsonObject("metadata").getString("name");
             String text = map.getJsonObject("data", new JsonObject()).getString("state.json", "");
             shards.read(name.startsWith(prefix) ? name.substring(prefix.length()) : "", Optional.of(text));
@@ -131,18 +123,16 @@ public final class Uninstaller {
     }
 
     private void deleteOwnObjects() {
-        for (String namespace : namespaces()) {
-            String slices = "/apis/discovery.k8s.io/v1/%sendpointslices";
-            items(slices.formatted(namespace.isEmpty() ? "" : "namespaces/" + namespace + "/") + ours)
-                    .map(slice -> slice.getJsonObject("metadata"))
-                    .forEach(slice ->
-                            allowing404(api.delete(slices.formatted("namespaces/" + slice.getString("namespace") + "/")
-                                    + "/" + slice.getString("name"))));
-        }
-        items(configMaps() + ours)
-                .forEach(map -> allowing404(api.delete(
-                        configMaps() + "/" + map.getJsonObject("metadata").getString("name"))));
-        allowing404(api.delete(lease()));
+        namespaces().forEach(namespace -> deleteOurs(Kind.ENDPOINT_SLICE, namespace));
+        deleteOurs(Kind.CONFIG_MAP, installation.namespace());
+        allowing404(api.delete(installation.path(Kind.LEASE)));
+    }
+
+    private void deleteOurs(Kind kind, String namespace) {
+        ours(kind, namespace)
+                .map(object -> object.getJsonObject("metadata"))
+                .map(metadata -> new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name")))
+                .forEach(ref -> allowing404(api.delete(ref.path())));
     }
 
     /** Leaves out a named one that we may no longer read, as happens when it has been deleted. */
@@ -153,27 +143,16 @@ public final class Uninstaller {
     }
 
     private boolean readable(String namespace) {
-        boolean forbidden = await(api.get(ObjectRef.Kind.DEPLOYMENT.path(namespace) + "?limit=1"))
-                        .code()
-                == 403;
+        boolean forbidden =
+                await(api.get(Kind.DEPLOYMENT.path(namespace) + "?limit=1")).code() == 403;
         if (forbidden) {
             LOG.warn("Skipping the namespace {}, which is gone or closed to Wakeline", namespace);
         }
         return !forbidden;
     }
 
-    private String configMaps() {
-        return "/api/v1/namespaces/" + cluster.installation().namespace() + "/configmaps";
-    }
-
-    private String lease() {
-        return "/apis/coordination.k8s.io/v1/namespaces/"
-                + cluster.installation().namespace() + "/leases/"
-                + cluster.installation().name();
-    }
-
-    private Stream<JsonObject> items(String path) {
-        return await(api.get(path)).json().getJsonArray("items").stream().map(JsonObject.class::cast);
+    private Stream<JsonObject> ours(Kind kind, String namespace) {
+        return await(api.get(kind.path(namespace) + installation.query())).items();
     }
 
     private static ApiClient.Reply allowing404(CompletionStage<ApiClient.Reply> call) {

@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
-import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ProbeView;
@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -38,7 +37,7 @@ import java.util.stream.Stream;
  * the Service's ports, and a slice that is right is not written. Belongs to the cluster's scheduler.
  */
 final class EndpointSliceWriter {
-    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final Duration RETRY = Duration.ofSeconds(2);
 
     private record Socket(String pod, InetAddress ip, int port) {}
 
@@ -168,17 +167,10 @@ final class EndpointSliceWriter {
             pod.ips().stream()
                     .filter(ip -> (ip instanceof Inet6Address) == old.family().equals("IPv6"))
                     .findFirst()
-                    .ifPresent(ip -> {
-                        ManagedSlice.Endpoint endpoint =
-                                new ManagedSlice.Endpoint(ip, pod.node(), pod.name(), pod.uid());
-                        if (old.endpoints().stream().anyMatch(listed -> listed.matches(endpoint))
-                                || ports.stream()
-                                                .filter(port -> accepts(new Socket(pod.uid(), ip, port)))
-                                                .count()
-                                        == ports.size()) {
-                            endpoints.add(endpoint);
-                        }
-                    });
+                    .map(ip -> new ManagedSlice.Endpoint(ip, pod.node(), pod.name(), pod.uid()))
+                    .filter(endpoint -> old.endpoints().stream().anyMatch(listed -> listed.matches(endpoint))
+                            || acceptsAll(endpoint, ports))
+                    .ifPresent(endpoints::add);
         }
         return endpoints.isEmpty() && !ports.isEmpty() ? stillRunning(old) : endpoints;
     }
@@ -192,7 +184,13 @@ final class EndpointSliceWriter {
                 .collect(Collectors.toSet());
     }
 
-    /** As far as is known. If that is nothing, it finds out. */
+    /** Counts them, where {@code allMatch} would stop early, so that all unknown ports are probed at once. */
+    private boolean acceptsAll(ManagedSlice.Endpoint endpoint, Collection<Integer> ports) {
+        Stream<Socket> sockets = ports.stream().map(port -> new Socket(endpoint.uid(), endpoint.ip(), port));
+        return sockets.filter(this::accepts).count() == ports.size();
+    }
+
+    /** False until a probe has passed. Starts one if none is under way. */
     private boolean accepts(Socket socket) {
         if (accepting.putIfAbsent(socket, false) == null) {
             prober.passes(socket.ip(), ProbeView.accepting(socket.port()))
@@ -235,27 +233,29 @@ final class EndpointSliceWriter {
     }
 
     private void write(ManagedSlice slice) {
+        send(slice, () -> createOrReplace(slice));
+    }
+
+    /** What is stored afterwards goes to the informer, so that the next pass does not depend on the watch. */
+    private CompletionStage<ApiClient.Reply> createOrReplace(ManagedSlice slice) {
         JsonObject json = slice.json(cluster.installation());
         ApiClient api = cluster.api();
-        send(
-                slice,
-                () -> (slice.stored().isPresent()
-                                ? api.replace(slice.path(), json)
-                                : api.create(ManagedSlice.all(slice.service().namespace()), json))
-                        .thenCompose(reply ->
-                                reply.code() == 409 ? api.get(slice.path()) : CompletableFuture.completedFuture(reply))
-                        .thenApply(reply -> {
-                            if (reply.ok()) {
-                                offer.accept(api.parse(reply, EndpointSlice.class));
-                            }
-                            return reply;
-                        }));
+        String all = ObjectRef.Kind.ENDPOINT_SLICE.path(slice.service().namespace());
+        return (slice.stored().isPresent() ? api.replace(slice.path(), json) : api.create(all, json))
+                .thenCompose(
+                        reply -> reply.code() == 409 ? api.get(slice.path()) : CompletableFuture.completedFuture(reply))
+                .thenApply(reply -> {
+                    if (reply.ok()) {
+                        offer.accept(api.parse(reply, EndpointSlice.class));
+                    }
+                    return reply;
+                });
     }
 
     private void send(ManagedSlice slice, Supplier<CompletionStage<ApiClient.Reply>> call) {
         busy.add(slice.path());
         cluster.writes()
-                .send(RateLimitedWriter.Lane.SLICE, call)
+                .send(Lane.SLICE, call)
                 .thenApply(ApiClient.Reply::orFail)
                 .whenCompleteAsync(
                         (reply, failure) -> {
@@ -266,10 +266,8 @@ final class EndpointSliceWriter {
                                         slice.service().toString(),
                                         "the Service's EndpointSlice cannot be written: " + ApiClient.explain(failure));
                             }
-                            cluster.scheduler()
-                                    .after(
-                                            Duration.ofNanos(failure == null ? 0 : RETRY_NANOS),
-                                            () -> busy.remove(slice.path()));
+                            Duration pause = failure == null ? Duration.ZERO : RETRY;
+                            cluster.scheduler().after(pause, () -> busy.remove(slice.path()));
                         },
                         cluster.scheduler());
     }

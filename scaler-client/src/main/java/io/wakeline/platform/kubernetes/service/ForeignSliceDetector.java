@@ -1,6 +1,5 @@
 package io.wakeline.platform.kubernetes.service;
 
-import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.InstallationId;
@@ -20,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * Finds EndpointSlices that are not Wakeline's and take part of a labelled Service's traffic. Kubernetes leaves its own
- * behind, frozen, when a selector is removed. Each Service is asked about when it begins to lead in, and again for as
+ * behind, frozen, when a selector is removed. Each Service is asked about when it is first managed, and again for as
  * long as it has any, which costs less than a watch on every slice. Belongs to the cluster's scheduler.
  */
 final class ForeignSliceDetector {
@@ -62,10 +61,10 @@ final class ForeignSliceDetector {
         String others = ManagedSlice.SERVICE_NAME + "=" + ref.name() + "," + InstallationId.INSTALLATION + "!="
                 + cluster.installation().name();
         cluster.api()
-                .get(ManagedSlice.all(ref.namespace()) + "?labelSelector=" + ApiClient.escape(others))
-                .thenApply(reply -> reply.json().getJsonArray("items").stream()
+                .get(ObjectRef.Kind.ENDPOINT_SLICE.path(ref.namespace()) + ApiClient.labelled(others))
+                .thenApply(reply -> reply.items()
                         .map(slice -> " endpointslice/"
-                                + ((JsonObject) slice).getJsonObject("metadata").getString("name"))
+                                + slice.getJsonObject("metadata").getString("name"))
                         .collect(Collectors.joining()))
                 .whenCompleteAsync(
                         (names, failure) -> {

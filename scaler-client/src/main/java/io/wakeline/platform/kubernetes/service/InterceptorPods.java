@@ -1,6 +1,7 @@
 package io.wakeline.platform.kubernetes.service;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
@@ -49,29 +50,22 @@ public final class InterceptorPods {
                         Pod::new,
                         List.of(installation.namespace()),
                         Map.of(InstallationId.INSTALLATION, installation.name()),
-                        (key, pod) -> pods.compute(
-                                key,
-                                (same, old) ->
-                                        pod.flatMap(one -> read(one, old)).orElse(null)));
+                        this::changed);
         // Behind a stalled watch, a new interceptor's requests would be missing from the counts with nobody knowing.
-        String own = ObjectRef.Kind.POD.path(installation.namespace()) + "?labelSelector="
-                + ApiClient.escape(InstallationId.INSTALLATION + "=" + installation.name());
-        cluster.every(
-                Duration.ofSeconds(3),
-                () -> cluster.api()
-                        .get(own)
-                        .thenAcceptAsync(reply -> cluster.api()
-                                .parse(reply, io.fabric8.kubernetes.api.model.PodList.class)
-                                .getItems()
-                                .forEach(offer)));
+        String own = ObjectRef.Kind.POD.path(installation.namespace()) + installation.query();
+        ApiClient api = cluster.api();
+        Consumer<ApiClient.Reply> offerAll =
+                reply -> api.parse(reply, PodList.class).getItems().forEach(offer);
+        cluster.every(Duration.ofSeconds(3), () -> api.get(own).thenAcceptAsync(offerAll));
+    }
+
+    private void changed(String key, Optional<Pod> pod) {
+        pods.compute(key, (same, old) -> pod.flatMap(one -> read(one, old)).orElse(null));
     }
 
     private Optional<InterceptorPod> read(Pod pod, @Nullable InterceptorPod before) {
         PodStatus status = pod.getStatus();
-        if (status == null
-                || PodView.ip(status).isEmpty()
-                || "Succeeded".equals(status.getPhase())
-                || "Failed".equals(status.getPhase())) {
+        if (status == null || PodView.ip(status).isEmpty() || PodView.finished(status)) {
             return Optional.empty();
         }
         Long grace = pod.getMetadata().getDeletionGracePeriodSeconds();
@@ -85,9 +79,7 @@ public final class InterceptorPods {
         return Optional.of(new InterceptorPod(
                 pod.getMetadata().getName(),
                 pod.getMetadata().getUid(),
-                status.getContainerStatuses().stream()
-                        .mapToInt(container -> Objects.requireNonNullElse(container.getRestartCount(), 0))
-                        .sum(),
+                PodView.restarts(status.getContainerStatuses()),
                 Stream.concat(
                                 PodView.ip(status).stream(),
                                 status.getPodIPs().stream().flatMap(ip -> PodView.address(ip.getIp()).stream()))

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One of Wakeline's EndpointSlices, which is also the record of the ports that it has given to a Service.
@@ -36,7 +37,7 @@ record ManagedSlice(
     /**
      * An interceptor that listens on the ports. Cloud load balancers and meshes skip an address with no {@code targetRef}.
      *
-     * @param pod its name; empty, like {@code uid}, in a slice that the release wrote
+     * @param pod its name; empty, like {@code uid}, in a slice that an older release wrote
      */
     record Endpoint(InetAddress ip, String node, String pod, String uid) {
         static Endpoint of(InetAddress ip, io.fabric8.kubernetes.api.model.discovery.v1.Endpoint stored) {
@@ -48,7 +49,7 @@ record ManagedSlice(
                     Objects.toString(pod.getUid(), ""));
         }
 
-        /** Whether this is the other, or may be as far as the release has recorded. */
+        /** Whether this is the same pod. An older release recorded only the address and the node. */
         boolean matches(Endpoint other) {
             return equals(other) || (uid.isEmpty() && ip.equals(other.ip) && node.equals(other.node));
         }
@@ -58,12 +59,9 @@ record ManagedSlice(
                     "addresses", JsonArray.of(canonical(ip)),
                     "nodeName", node.isEmpty() ? null : node,
                     "conditions", JsonObject.of("ready", true, "serving", true, "terminating", false));
-            return pod.isEmpty()
-                    ? json
-                    : json.put(
-                            "targetRef",
-                            JsonObject.of(
-                                    "kind", "Pod", "namespace", installation.namespace(), "name", pod, "uid", uid));
+            JsonObject ref =
+                    JsonObject.of("kind", "Pod", "namespace", installation.namespace(), "name", pod, "uid", uid);
+            return pod.isEmpty() ? json : json.put("targetRef", ref);
         }
     }
 
@@ -73,9 +71,8 @@ record ManagedSlice(
     static ManagedSlice of(EndpointSlice slice) {
         ObjectMeta metadata = slice.getMetadata();
         Map<String, Integer> ports = new HashMap<>();
-        Objects.requireNonNullElse(
-                        slice.getPorts(), List.<io.fabric8.kubernetes.api.model.discovery.v1.EndpointPort>of())
-                .stream()
+        Stream.ofNullable(slice.getPorts())
+                .flatMap(List::stream)
                 .filter(port -> port.getPort() != null)
                 .forEach(port -> ports.put(Objects.toString(port.getName(), ""), port.getPort()));
         Set<Endpoint> endpoints = new HashSet<>();
@@ -84,11 +81,9 @@ record ManagedSlice(
                     .forEach(endpoint -> PodView.address(endpoint.getAddresses().get(0))
                             .ifPresent(ip -> endpoints.add(Endpoint.of(ip, endpoint))));
         }
+        String service = metadata.getLabels().getOrDefault(SERVICE_NAME, "");
         return new ManagedSlice(
-                new ObjectRef(
-                        ObjectRef.Kind.SERVICE,
-                        metadata.getNamespace(),
-                        metadata.getLabels().getOrDefault(SERVICE_NAME, "")),
+                new ObjectRef(ObjectRef.Kind.SERVICE, metadata.getNamespace(), service),
                 metadata.getOwnerReferences().stream()
                         .map(owner -> owner.getUid())
                         .findFirst()
@@ -100,49 +95,32 @@ record ManagedSlice(
                         new Stored(metadata.getName(), SlimInformer.version(slice), metadata.getCreationTimestamp())));
     }
 
-    static String all(String namespace) {
-        return "/apis/discovery.k8s.io/v1/namespaces/" + namespace + "/endpointslices";
-    }
-
     static String name(ObjectRef service, String family) {
         return service.name() + "-wakeline-" + family.toLowerCase(Locale.ROOT);
     }
 
     String path() {
-        return all(service.namespace()) + "/" + stored.map(Stored::name).orElse(name(service, family));
+        return ObjectRef.Kind.ENDPOINT_SLICE.path(service.namespace()) + "/"
+                + stored.map(Stored::name).orElse(name(service, family));
     }
 
     JsonObject json(InstallationId installation) {
-        JsonObject metadata = new JsonObject()
-                .put("name", name(service, family))
-                .put(
-                        "labels",
-                        JsonObject.of(
-                                SERVICE_NAME,
-                                service.name(),
-                                "endpointslice.kubernetes.io/managed-by",
-                                "wakeline.io",
-                                InstallationId.INSTALLATION,
-                                installation.name()))
-                .put(
-                        "ownerReferences",
-                        JsonArray.of(JsonObject.of(
-                                "apiVersion", "v1", "kind", "Service", "name", service.name(), "uid", serviceUid)));
+        JsonObject labels = JsonObject.of(SERVICE_NAME, service.name())
+                .put("endpointslice.kubernetes.io/managed-by", "wakeline.io")
+                .put(InstallationId.INSTALLATION, installation.name());
+        JsonObject owner =
+                JsonObject.of("apiVersion", "v1", "kind", "Service", "name", service.name(), "uid", serviceUid);
+        JsonObject metadata =
+                JsonObject.of("name", name(service, family), "labels", labels, "ownerReferences", JsonArray.of(owner));
         stored.ifPresent(one -> metadata.put("resourceVersion", Long.toString(one.version())));
-        return new JsonObject()
-                .put("metadata", metadata)
-                .put("addressType", family)
-                .put(
-                        "ports",
-                        new JsonArray(ports.entrySet().stream()
-                                .map(port -> JsonObject.of(
-                                        "name", port.getKey(), "port", port.getValue(), "protocol", "TCP"))
-                                .toList()))
-                .put(
-                        "endpoints",
-                        new JsonArray(endpoints.stream()
-                                .map(one -> one.json(installation))
-                                .toList()));
+        List<JsonObject> portsJson = ports.entrySet().stream()
+                .map(port -> JsonObject.of("name", port.getKey(), "port", port.getValue(), "protocol", "TCP"))
+                .toList();
+        List<JsonObject> endpointsJson =
+                endpoints.stream().map(one -> one.json(installation)).toList();
+        return JsonObject.of("metadata", metadata, "addressType", family)
+                .put("ports", new JsonArray(portsJson))
+                .put("endpoints", new JsonArray(endpointsJson));
     }
 
     /** The API server wants IPv6 addresses in their short form (RFC 5952), which the JDK does not write. */

@@ -52,23 +52,16 @@ public final class ServicePortRoutes {
         this.cluster = cluster;
         this.cache = cache;
         this.leadership = leadership;
-        Consumer<EndpointSlice> offer = cluster.watches()
-                .add(
-                        EndpointSlice::new,
-                        cluster.namespaces(),
-                        Map.of(
-                                InstallationId.INSTALLATION,
-                                cluster.installation().name()),
-                        (key, object) -> {
-                            Optional<ManagedSlice> slice = object.map(ManagedSlice::of);
-                            cluster.scheduler().execute(() -> changed(key, slice));
-                        });
+        Map<String, String> ours =
+                Map.of(InstallationId.INSTALLATION, cluster.installation().name());
+        Consumer<EndpointSlice> offer =
+                cluster.watches().add(EndpointSlice::new, cluster.namespaces(), ours, this::changed);
         this.foreignSlices = new ForeignSliceDetector(cluster);
         this.writer = new EndpointSliceWriter(
                 cluster, interceptors, new PortAllocator(store), prober, offer, this::reconcileSoon);
     }
 
-    /** Tells the listener of all doors now, and again twice a second. Call it on the scheduler, once the watches have synced. */
+    /** Passes on all routes now, and twice a second. Call it on the scheduler, once the watches have synced. */
     public void start(Consumer<Map<Integer, ServicePortRoute>> onRoutes) {
         listener = onRoutes;
         reconcile();
@@ -81,9 +74,12 @@ public final class ServicePortRoutes {
                 .toList();
     }
 
-    private void changed(String key, Optional<ManagedSlice> slice) {
-        slices.compute(key, (same, old) -> slice.orElse(null));
-        reconcileSoon();
+    private void changed(String key, Optional<EndpointSlice> object) {
+        Optional<ManagedSlice> slice = object.map(ManagedSlice::of);
+        cluster.scheduler().execute(() -> {
+            slices.compute(key, (same, old) -> slice.orElse(null));
+            reconcileSoon();
+        });
     }
 
     private void reconcileSoon() {

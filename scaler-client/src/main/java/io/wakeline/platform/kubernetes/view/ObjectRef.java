@@ -1,7 +1,9 @@
 package io.wakeline.platform.kubernetes.view;
 
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Names one Kubernetes object. */
@@ -15,7 +17,11 @@ public record ObjectRef(Kind kind, String namespace, String name) {
         ROLLOUT("Rollout", "argoproj.io/v1alpha1"),
         DEPLOYMENT_CONFIG("DeploymentConfig", "apps.openshift.io/v1"),
         POD("Pod", "v1"),
-        SERVICE("Service", "v1");
+        SERVICE("Service", "v1"),
+        EVENT("Event", "v1"),
+        CONFIG_MAP("ConfigMap", "v1"),
+        LEASE("Lease", "coordination.k8s.io/v1"),
+        ENDPOINT_SLICE("EndpointSlice", "discovery.k8s.io/v1");
 
         /** Those that can be enrolled. */
         public static final List<Kind> SCALE_TARGETS = List.of(DEPLOYMENT, STATEFUL_SET);
@@ -55,6 +61,10 @@ public record ObjectRef(Kind kind, String namespace, String name) {
     /** From a watch's key, {@code namespace/name}. */
     public static ObjectRef of(Kind kind, String key) {
         return new ObjectRef(kind, key.substring(0, key.indexOf('/')), key.substring(key.indexOf('/') + 1));
+    }
+
+    static ObjectRef of(Kind kind, ObjectMeta metadata) {
+        return new ObjectRef(kind, Objects.toString(metadata.getNamespace(), "default"), metadata.getName());
     }
 
     public String path() {

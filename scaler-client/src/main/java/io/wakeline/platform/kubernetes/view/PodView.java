@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param template tells the pods of one template from those of another
  * @param restarts of all its containers
- * @param probed whether its being Ready tells of its ports: it has a probe, and so has each container with a port
+ * @param probed whether Ready means that its ports accept: it has a probe, and so has each container with a port
  * @param checks what stands between it and readiness; empty once it is Ready
  * @param obstacle why it cannot start
  */
@@ -54,7 +54,7 @@ public record PodView(
         String template = metadata.getLabels()
                 .getOrDefault("pod-template-hash", metadata.getLabels().getOrDefault("controller-revision-hash", ""));
         Optional<ObjectRef> owner = owner(metadata, template);
-        if (owner.isEmpty() || "Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase())) {
+        if (owner.isEmpty() || finished(status)) {
             return Optional.empty();
         }
         List<ContainerStatus> containers = Stream.concat(
@@ -71,9 +71,7 @@ public record PodView(
                 PortView.of(pod.getSpec()),
                 ready,
                 metadata.getDeletionTimestamp() != null,
-                containers.stream()
-                        .mapToInt(container -> Objects.requireNonNullElse(container.getRestartCount(), 0))
-                        .sum(),
+                restarts(containers),
                 PortView.running(pod.getSpec()).anyMatch(PodView::probed)
                         && PortView.running(pod.getSpec())
                                 .allMatch(container -> probed(container)
@@ -105,6 +103,16 @@ public record PodView(
                                 metadata.getNamespace(),
                                 owner.getName().substring(0, owner.getName().length() - hash.length() - 1)))
                 .findFirst();
+    }
+
+    public static boolean finished(PodStatus status) {
+        return "Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase());
+    }
+
+    public static int restarts(List<ContainerStatus> containers) {
+        return containers.stream()
+                .mapToInt(container -> Objects.requireNonNullElse(container.getRestartCount(), 0))
+                .sum();
     }
 
     public static boolean hasCondition(PodStatus status, String condition) {

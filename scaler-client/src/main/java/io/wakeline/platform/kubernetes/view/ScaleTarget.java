@@ -1,14 +1,17 @@
 package io.wakeline.platform.kubernetes.view;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentList;
 import io.fabric8.kubernetes.api.model.apps.DeploymentSpec;
 import io.fabric8.kubernetes.api.model.apps.DeploymentStatus;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetList;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetStatus;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -23,6 +26,7 @@ import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An object that owns pods and has a scale: a Deployment or a StatefulSet.
@@ -45,7 +49,7 @@ public record ScaleTarget(
         Optional<String> failure,
         Declared declared) {
     /**
-     * What its owner wrote, apart from the replicas.
+     * What its manifest says, apart from the replicas.
      *
      * @param annotations Wakeline's, the object's own over its pod template's
      * @param selector of its pods, as a query
@@ -65,9 +69,9 @@ public record ScaleTarget(
         ObjectMeta metadata = deployment.getMetadata();
         DeploymentSpec spec = deployment.getSpec();
         DeploymentStatus status = Objects.requireNonNullElseGet(deployment.getStatus(), DeploymentStatus::new);
-        Integer deadline = spec.getProgressDeadlineSeconds();
+
         return new ScaleTarget(
-                ref(ObjectRef.Kind.DEPLOYMENT, metadata),
+                ObjectRef.of(ObjectRef.Kind.DEPLOYMENT, metadata),
                 Objects.toString(metadata.getUid(), ""),
                 version(metadata),
                 created(metadata),
@@ -81,11 +85,7 @@ public record ScaleTarget(
                                 "ReplicaFailure".equals(condition.getType()) && "True".equals(condition.getStatus()))
                         .map(condition -> Objects.toString(condition.getMessage(), "its pods cannot be created"))
                         .findFirst(),
-                declared(
-                        metadata,
-                        spec.getTemplate(),
-                        Objects.requireNonNullElseGet(spec.getSelector(), LabelSelector::new),
-                        deadline == null ? OptionalInt.empty() : OptionalInt.of(deadline)));
+                declared(metadata, spec.getTemplate(), spec.getSelector(), spec.getProgressDeadlineSeconds()));
     }
 
     public static ScaleTarget of(StatefulSet set) {
@@ -93,7 +93,7 @@ public record ScaleTarget(
         StatefulSetSpec spec = set.getSpec();
         StatefulSetStatus status = Objects.requireNonNullElseGet(set.getStatus(), StatefulSetStatus::new);
         return new ScaleTarget(
-                ref(ObjectRef.Kind.STATEFUL_SET, metadata),
+                ObjectRef.of(ObjectRef.Kind.STATEFUL_SET, metadata),
                 Objects.toString(metadata.getUid(), ""),
                 version(metadata),
                 created(metadata),
@@ -102,11 +102,7 @@ public record ScaleTarget(
                 !FieldManagers.blockingApply(metadata).isEmpty(),
                 rolling(spec, status),
                 Optional.empty(),
-                declared(
-                        metadata,
-                        spec.getTemplate(),
-                        Objects.requireNonNullElseGet(spec.getSelector(), LabelSelector::new),
-                        OptionalInt.empty()));
+                declared(metadata, spec.getTemplate(), spec.getSelector(), null));
     }
 
     /** With OnDelete, and below a partition, old pods stay for good, and nothing is under way. */
@@ -121,13 +117,18 @@ public record ScaleTarget(
                         > Objects.requireNonNullElse(status.getUpdatedReplicas(), 0);
     }
 
+    /** The class that an object of this kind is parsed into. */
+    public static Class<? extends HasMetadata> type(ObjectRef.Kind kind) {
+        return kind == ObjectRef.Kind.STATEFUL_SET ? StatefulSet.class : Deployment.class;
+    }
+
+    public static Class<? extends KubernetesResourceList<? extends HasMetadata>> listType(ObjectRef.Kind kind) {
+        return kind == ObjectRef.Kind.STATEFUL_SET ? StatefulSetList.class : DeploymentList.class;
+    }
+
     /** Of either kind. */
     public static ScaleTarget of(HasMetadata object) {
         return object instanceof StatefulSet set ? of(set) : of((Deployment) object);
-    }
-
-    private static ObjectRef ref(ObjectRef.Kind kind, ObjectMeta metadata) {
-        return new ObjectRef(kind, Objects.toString(metadata.getNamespace(), "default"), metadata.getName());
     }
 
     private static long version(ObjectMeta metadata) {
@@ -141,7 +142,8 @@ public record ScaleTarget(
     }
 
     private static Declared declared(
-            ObjectMeta metadata, PodTemplateSpec template, LabelSelector selector, OptionalInt deadline) {
+            ObjectMeta metadata, PodTemplateSpec template, @Nullable LabelSelector given, @Nullable Integer deadline) {
+        LabelSelector selector = Objects.requireNonNullElseGet(given, LabelSelector::new);
         Map<String, String> annotations = WakelineLabels.annotations(template.getMetadata());
         annotations.putAll(WakelineLabels.annotations(metadata));
         return new Declared(
@@ -157,7 +159,7 @@ public record ScaleTarget(
                         .collect(Collectors.joining(",")),
                 UUID.nameUUIDFromBytes(JSON.asJson(template).getBytes(StandardCharsets.UTF_8))
                         .toString(),
-                deadline);
+                deadline == null ? OptionalInt.empty() : OptionalInt.of(deadline));
     }
 
     private static String query(LabelSelectorRequirement rule) {

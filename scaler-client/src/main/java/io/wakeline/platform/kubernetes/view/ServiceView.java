@@ -46,22 +46,16 @@ public record ServiceView(
         static Port of(ServicePort port) {
             String name = Objects.toString(port.getName(), "");
             int number = Objects.requireNonNullElse(port.getPort(), 0);
+            String target = String.valueOf(
+                    port.getTargetPort() == null ? number : port.getTargetPort().getValue());
+            boolean h2c = Stream.of(name, target, Objects.toString(port.getAppProtocol(), ""))
+                    .anyMatch(Set.of("h2c", "grpc", "kubernetes.io/h2c")::contains);
             return new Port(
                     name,
                     number,
-                    String.valueOf(
-                            port.getTargetPort() == null
-                                    ? number
-                                    : port.getTargetPort().getValue()),
+                    target,
                     port.getProtocol() == null || port.getProtocol().equals("TCP"),
-                    Stream.of(
-                                    name,
-                                    port.getTargetPort() == null
-                                            ? ""
-                                            : String.valueOf(
-                                                    port.getTargetPort().getValue()),
-                                    Objects.toString(port.getAppProtocol(), ""))
-                            .anyMatch(Set.of("h2c", "grpc", "kubernetes.io/h2c")::contains));
+                    h2c);
         }
     }
 
@@ -70,10 +64,7 @@ public record ServiceView(
         ServiceSpec spec = Objects.requireNonNullElseGet(service.getSpec(), ServiceSpec::new);
         boolean enrolled = WakelineLabels.enrolled(metadata);
         return new ServiceView(
-                new ObjectRef(
-                        ObjectRef.Kind.SERVICE,
-                        Objects.toString(metadata.getNamespace(), "default"),
-                        metadata.getName()),
+                ObjectRef.of(ObjectRef.Kind.SERVICE, metadata),
                 Objects.toString(metadata.getUid(), ""),
                 enrolled,
                 enrolled ? WakelineLabels.annotations(metadata) : Map.of(),
@@ -93,7 +84,7 @@ public record ServiceView(
                 ref.namespace(), annotations.getOrDefault("app", ref.name()).strip());
     }
 
-    /** Whether Wakeline fills it. */
+    /** Whether Wakeline writes its EndpointSlices. */
     public boolean managed() {
         return enrolled && selector.isEmpty() && hasClusterIp && ports.size() <= MOST_PORTS;
     }

@@ -16,6 +16,7 @@ public final class WakelineLabels {
     public static final String PREFIX = "wakeline.io/";
     public static final String ENABLED = PREFIX + "enabled";
     public static final Map<String, String> ENROLLED = Map.of(ENABLED, "true");
+    public static final String SELECTOR = ENABLED + "=true";
 
     /** Set on a pod to make the kubelet probe it at once. */
     public static final String PROBE_NOW = PREFIX + "probe-now";

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -42,7 +43,7 @@ class LeaseHealthTest {
         config.setMasterUrl("http://127.0.0.1:" + server.getAddress().getPort() + "/");
         api = new ApiClient(vertx, config);
         InstallationId installation = new InstallationId("home", "wakeline", "pod-a");
-        leadership = new LeaseLeadership(api, installation, new Watches(api, installation, time), time, time);
+        leadership = new LeaseLeadership(ClusterContext.of(api, installation, List.of(), time, time));
     }
 
     @AfterEach
