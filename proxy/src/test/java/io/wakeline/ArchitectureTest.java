@@ -38,7 +38,7 @@ class ArchitectureTest {
             entry("time", List.of()),
             entry("problem", List.of()),
             entry("settings.value", List.of()),
-            entry("settings", List.of("settings.value")),
+            entry("settings", List.of("settings.value", "problem")),
             entry("app", List.of("settings", "problem")),
             entry("sync", List.of("app")),
             entry("slots", List.of("app")),

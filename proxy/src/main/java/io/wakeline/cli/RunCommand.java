@@ -76,7 +76,7 @@ final class RunCommand implements Callable<Integer> {
 
     private void runFile(Path path, Settings overrides) throws ConfigException, IOException {
         Config config = ConfigFile.read(path, overrides);
-        config.problems().forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
+        config.problems().forEach(problem -> LOG.warn("{}", problem));
         LocalServer local = new LocalServer(flags.options(), Optional.of(path));
         AtomicReference<Supplier<List<Problem>>> problems = new AtomicReference<>(config::problems);
         // Until there is a watcher, whose first look sees any edit, there is nothing to do.
@@ -102,7 +102,7 @@ final class RunCommand implements Callable<Integer> {
                 .with(Keys.COMMAND, Optional.of(script ? new Command.Shell(words.get(0)) : new Command.Words(words)));
         Revision revision = new Revision(RevisionId.of("local", "app", "app"), settings);
         List<Problem> problems = SetOverrides.checkAlone(revision);
-        problems.forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
+        problems.forEach(problem -> LOG.warn("{}", problem));
         LocalServer local = new LocalServer(flags.options(), Optional.empty());
         local.start(List.of(revision), () -> problems);
         local.awaitStop();

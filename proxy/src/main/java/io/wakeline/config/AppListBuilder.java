@@ -11,7 +11,6 @@ import io.wakeline.problem.Problem;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
-import io.wakeline.settings.SettingConflicts;
 import io.wakeline.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -87,9 +86,9 @@ final class AppListBuilder {
             String hint = settings.has(Keys.COMMAND) ? "; to run a program called none or off, write it as a list" : "";
             throw section.mistake(Keys.COMMAND, "every app needs a command" + hint);
         }
-        SettingConflicts.Finding error = LocalSettingConflicts.error(settings).orElse(null);
+        Problem error = LocalSettingConflicts.error(settings).orElse(null);
         if (error != null) {
-            throw section.mistake(error.setting(), error.message());
+            throw section.mistake(Keys.named(error.object()), error.message());
         }
         Optional<Integer> port = settings.get(Keys.PORT);
         String owner = port.isPresent() ? ownerOfPort.putIfAbsent(port.get(), name) : null;

@@ -1,7 +1,6 @@
 package io.wakeline.config;
 
 import io.wakeline.app.Revision;
-import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
@@ -22,9 +21,7 @@ public final class ConfigSummary {
             lines.addAll(settings(Keys.local(), revision.settings(), revision.settings()::has));
             lines.add("");
         }
-        for (Problem problem : config.problems()) {
-            lines.add("warning: " + problem.object() + ": " + problem.message());
-        }
+        config.problems().forEach(problem -> lines.add("warning: " + problem));
         lines.add(count(
                         config.revisions().stream()
                                 .map(one -> one.id().app())

@@ -101,9 +101,7 @@ public final class ConfigWatcher implements AutoCloseable {
             if (!next.equals(current)) {
                 onChange.accept(next);
                 LOG.info("Reloaded {}", file);
-                next.problems().stream()
-                        .filter(problem -> !current.problems().contains(problem))
-                        .forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
+                Problem.added(current.problems(), next.problems()).forEach(problem -> LOG.warn("{}", problem));
                 current = next;
             } else if (refusal != null) {
                 LOG.info("{} is valid again", file);

@@ -5,7 +5,6 @@ import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.SettingConflicts;
-import io.wakeline.settings.SettingConflicts.Finding;
 import io.wakeline.settings.Settings;
 import java.util.List;
 import java.util.Optional;
@@ -14,20 +13,20 @@ import java.util.Optional;
 final class LocalSettingConflicts {
     private LocalSettingConflicts() {}
 
-    static Optional<Finding> error(Settings settings) {
+    static Optional<Problem> error(Settings settings) {
         return SettingConflicts.error(settings)
-                .or(() -> needsCompany(settings, Keys.MIN_SCALE, settings.get(Keys.MIN_SCALE)))
-                .or(() -> needsCompany(
+                .or(() -> singleInstance(settings, Keys.MIN_SCALE, settings.get(Keys.MIN_SCALE)))
+                .or(() -> singleInstance(
                         settings, Keys.MAX_SCALE, settings.get(Keys.MAX_SCALE).orElse(1)));
     }
 
     static List<Problem> warnings(Revision revision) {
         return SettingConflicts.warnings(revision.settings()).stream()
-                .map(found -> new Problem(revision.id().toString(), found.setting() + ": " + found.message()))
+                .map(found -> new Problem(revision.id().toString(), found.toString()))
                 .toList();
     }
 
-    private static Optional<Finding> needsCompany(Settings settings, Setting<?> setting, int instances) {
+    private static Optional<Problem> singleInstance(Settings settings, Setting<?> setting, int instances) {
         boolean port = settings.get(Keys.PORT).isPresent();
         if (instances <= 1 || (!port && settings.get(Keys.STOP_COMMAND).isEmpty())) {
             return Optional.empty();
@@ -35,6 +34,6 @@ final class LocalSettingConflicts {
         String why = port
                 ? " instances cannot share a fixed port; set it to 1, or leave out port and listen on $PORT"
                 : " instances cannot share a stop-command; set it to 1, or leave out stop-command";
-        return Optional.of(new Finding(setting, instances + why));
+        return Optional.of(new Problem(setting.name(), instances + why, Problem.Kind.ERROR));
     }
 }

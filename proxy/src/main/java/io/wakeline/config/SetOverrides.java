@@ -31,13 +31,13 @@ public final class SetOverrides {
         for (String argument : keyEqualsValue) {
             String[] parts = argument.split("=", 2);
             if (parts.length == 1) {
-                throw new ConfigException("--set: " + ErrorMessages.quote(argument) + " is not KEY=VALUE");
+                throw new ConfigException("--set", ErrorMessages.quote(argument) + " is not KEY=VALUE");
             }
             Setting<?> setting = named(parts[0].strip(), keys);
             try {
                 settings = add(settings, setting, new Raw.Text(parts[1]));
             } catch (IllegalArgumentException e) {
-                throw new ConfigException("--set " + setting + ": " + e.getMessage());
+                throw new ConfigException("--set " + setting, String.valueOf(e.getMessage()));
             }
         }
         return settings;
@@ -56,10 +56,10 @@ public final class SetOverrides {
         return LocalSettingConflicts.warnings(revision);
     }
 
-    private static void refuse(Optional<SettingConflicts.Finding> error) throws ConfigException {
+    private static void refuse(Optional<Problem> error) throws ConfigException {
         if (error.isPresent()) {
             throw new ConfigException(
-                    "--set " + error.get().setting() + ": " + error.get().message());
+                    "--set " + error.get().object(), error.get().message());
         }
     }
 
@@ -67,7 +67,7 @@ public final class SetOverrides {
         try {
             return keys.apply(name);
         } catch (IllegalArgumentException e) {
-            throw new ConfigException("--set: " + e.getMessage());
+            throw new ConfigException("--set", String.valueOf(e.getMessage()));
         }
     }
 

@@ -39,7 +39,8 @@ public final class YamlFile {
         } catch (ConfigException e) {
             throw MANIFEST.matcher(text).find() && TEMPLATE.matcher(text).find()
                     ? new ConfigException(
-                            e.getMessage() + "; if this is a Helm template, use what 'helm template' prints")
+                            e.problem().object(),
+                            e.problem().message() + "; if this is a Helm template, use what 'helm template' prints")
                     : e;
         }
     }

@@ -72,9 +72,7 @@ final class CertificateFolder {
         if (states.isEmpty() && found.isEmpty()) {
             found.add(new Problem(folder.toString(), "there is no certificate. Add NAME.crt and NAME.key"));
         }
-        found.stream()
-                .filter(problem -> !problems.contains(problem))
-                .forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
+        Problem.added(problems, found).forEach(problem -> LOG.warn("{}", problem));
         problems = List.copyOf(found);
     }
 }

@@ -49,7 +49,7 @@ public final class DependencyGraph {
                         why -> problems.add(new Problem(
                                 app.toString(),
                                 "needs: " + why + ", so it starts without waiting for " + needed.name(),
-                                apps.contains(needed) ? Problem.Kind.CYCLE : Problem.Kind.OTHER)),
+                                apps.contains(needed) ? Problem.Kind.ERROR : Problem.Kind.WARNING)),
                         () -> good.add(needed));
             }
             usable.put(revision.id(), List.copyOf(good));

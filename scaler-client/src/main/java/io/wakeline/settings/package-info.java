@@ -1,4 +1,4 @@
-/** The one table of settings, and sets of their values. May use {@code settings.value}. */
+/** The one table of settings, and sets of their values. May use {@code settings.value} and {@code problem}. */
 @NullMarked
 package io.wakeline.settings;
 

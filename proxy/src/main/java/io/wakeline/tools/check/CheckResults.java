@@ -1,45 +1,43 @@
 package io.wakeline.tools.check;
 
-import io.wakeline.config.PrintableText;
+import io.wakeline.problem.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
-/** What a check has found, to be told in the order of the files and their lines. */
+/** The problems that a check has found, in the order of the files and their lines. */
 final class CheckResults {
-    private record Remark(boolean mistake, Path file, int line, String text) {}
-
-    private final List<Path> files;
-    private final List<Remark> all = new ArrayList<>();
+    private final Map<Path, Map<Integer, List<Problem>>> byFileAndLine = new LinkedHashMap<>();
 
     CheckResults(List<Path> files) {
-        this.files = files;
+        files.forEach(file -> byFileAndLine.put(file, new TreeMap<>()));
     }
 
     void mistake(Manifest about, int line, String message) {
-        add(true, about, line, message);
+        add(about, line, about.problem(line, message, Problem.Kind.ERROR));
     }
 
     void warning(Manifest about, int line, String message) {
-        add(false, about, line, message);
+        add(about, line, about.problem(line, message, Problem.Kind.WARNING));
     }
 
-    void add(boolean mistake, Manifest about, int line, String message) {
-        all.add(new Remark(
-                mistake, about.file(), line, about.mistake(line, message).getMessage()));
+    void add(Manifest about, int line, Problem problem) {
+        byFileAndLine
+                .computeIfAbsent(about.file(), file -> new TreeMap<>())
+                .computeIfAbsent(line, first -> new ArrayList<>())
+                .add(problem);
     }
 
-    void unreadable(Manifest about, String wholeMessage) {
-        all.add(new Remark(true, about.file(), about.yaml().line(), PrintableText.of(wholeMessage)));
-    }
-
-    List<String> texts(boolean mistakes) {
-        return all.stream()
-                .filter(remark -> remark.mistake() == mistakes)
-                .sorted(Comparator.comparingInt((Remark remark) -> files.indexOf(remark.file()))
-                        .thenComparingInt(Remark::line))
-                .map(Remark::text)
+    /** The errors, or else the warnings. */
+    List<String> texts(boolean errors) {
+        return byFileAndLine.values().stream()
+                .flatMap(lines -> lines.values().stream())
+                .flatMap(List::stream)
+                .filter(problem -> problem.isError() == errors)
+                .map(Problem::toString)
                 .distinct()
                 .toList();
     }

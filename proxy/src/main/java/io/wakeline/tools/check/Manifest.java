@@ -1,8 +1,10 @@
 package io.wakeline.tools.check;
 
 import io.wakeline.config.ConfigException;
+import io.wakeline.config.PrintableText;
 import io.wakeline.config.YamlFile;
 import io.wakeline.config.YamlNode;
+import io.wakeline.problem.Problem;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -77,6 +79,11 @@ public record Manifest(Path file, String apiVersion, String kind, String namespa
     /** A part of it as maps, lists and scalars, typed as kubectl would. */
     public Object plain(YamlNode part) throws ConfigException {
         return YamlScalarTypes.value(this, part, 0);
+    }
+
+    /** Its text is safe to print. */
+    public Problem problem(int line, String message, Problem.Kind kind) {
+        return new Problem(PrintableText.of(file + ":" + line), PrintableText.of(this + ": " + message), kind);
     }
 
     public ConfigException mistake(int line, String message) {

@@ -8,7 +8,6 @@ import io.wakeline.config.YamlFile;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
 import io.wakeline.platform.kubernetes.enrol.EnrolmentContext;
-import io.wakeline.platform.kubernetes.enrol.Finding;
 import io.wakeline.platform.kubernetes.enrol.NamespaceIndex;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
@@ -18,6 +17,7 @@ import io.wakeline.problem.Problem;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
 import io.wakeline.tools.check.OfflineCluster.Seen;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ public record ManifestCheck(String report, List<String> mistakes) {
                     applied.autoscalerOf(ref));
             EnrolledWorkload enrolment = EnrolledWorkload.of(target.view(), Optional.empty(), around);
             enrolled.add(new Seen<>(enrolment, target.manifest()));
-            tell(results, target.manifest(), enrolment.findings());
+            enrolment.problems().forEach(problem -> tell(results, target.manifest(), problem));
         }
         tellConflicts(results, enrolled);
         tellNeeds(results, enrolled);
@@ -84,7 +84,8 @@ public record ManifestCheck(String report, List<String> mistakes) {
         List<Seen<ServiceView>> labelled =
                 applied.services.stream().filter(one -> one.view().enrolled()).toList();
         for (Seen<ServiceView> service : labelled) {
-            tell(results, service.manifest(), EnrolledWorkload.findingsOf(service.view(), apps::contains));
+            EnrolledWorkload.problemsOf(service.view(), apps::contains)
+                    .forEach(problem -> tell(results, service.manifest(), problem));
             if (service.view().managed()) {
                 lines.addAll(List.of(
                         service.manifest() + " leads to the app "
@@ -117,22 +118,26 @@ public record ManifestCheck(String report, List<String> mistakes) {
         for (Problem problem : new DependencyGraph(
                         enrolled.stream().map(one -> one.view().revision()).toList())
                 .problems()) {
-            Finding finding = new Finding(
-                    problem.kind() == Problem.Kind.CYCLE,
-                    Optional.of(Keys.NEEDS.name()),
-                    WakelineLabels.PREFIX + problem.message());
             enrolled.stream()
                     .filter(one -> one.view().revision().id().app().toString().equals(problem.object())
                             && one.view().revision().settings().has(Keys.NEEDS))
-                    .forEach(one -> tell(results, one.manifest(), List.of(finding)));
+                    .forEach(one -> tell(
+                            results,
+                            one.manifest(),
+                            Keys.NEEDS,
+                            WakelineLabels.PREFIX + problem.message(),
+                            problem.kind()));
         }
     }
 
-    private static void tell(CheckResults results, Manifest manifest, List<Finding> findings) {
-        for (Finding finding : findings) {
-            results.add(
-                    finding.mistake(), manifest, line(manifest, finding.key().orElse("")), finding.message());
-        }
+    private static void tell(CheckResults results, Manifest manifest, Setting<?> key, String text, Problem.Kind kind) {
+        String message = WakelineLabels.PREFIX + key + ": " + text;
+        tell(results, manifest, new Problem(manifest.toString(), message, kind, Optional.of(key.name())));
+    }
+
+    private static void tell(CheckResults results, Manifest manifest, Problem problem) {
+        int line = line(manifest, problem.setting().orElse(""));
+        results.add(manifest, line, manifest.problem(line, problem.message(), problem.kind()));
     }
 
     /** The line of the annotation in force, or else of the object's name. */
@@ -161,14 +166,8 @@ public record ManifestCheck(String report, List<String> mistakes) {
                         && route.settings().get(Keys.HOSTS).stream()
                                 .anyMatch(host ->
                                         conflict.message().matches("the \\w+ " + Pattern.quote(host) + "[ /].*"))) {
-                    String key = (route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS).name();
-                    tell(
-                            results,
-                            route.target(),
-                            List.of(new Finding(
-                                    conflict.kind() == Problem.Kind.ROUTE_CONFLICT,
-                                    Optional.of(key),
-                                    conflict.message())));
+                    Setting<?> key = route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS;
+                    tell(results, route.target(), key, conflict.message(), conflict.kind());
                 }
             }
         }

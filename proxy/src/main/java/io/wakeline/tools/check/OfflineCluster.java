@@ -115,7 +115,7 @@ final class OfflineCluster {
         } catch (ConfigException e) {
             // An ordinary Service is none of our business, and at worst a warning about it is missed.
             if (labelled) {
-                results.unreadable(manifest, e.getMessage());
+                results.add(manifest, manifest.yaml().line(), e.problem());
             }
         }
     }

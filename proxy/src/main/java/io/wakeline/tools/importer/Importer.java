@@ -3,6 +3,7 @@ package io.wakeline.tools.importer;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.YamlFile;
+import io.wakeline.problem.Problem;
 import io.wakeline.tools.check.Manifest;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,10 +19,10 @@ import java.util.Set;
  * @param yaml the manifests
  * @param notes what was not carried over or was assumed, one line each
  */
-public record Importer(String yaml, List<String> notes) {
+public record Importer(String yaml, List<Problem> notes) {
     /** {@code domain} is for a Knative Service that does not tell its URL. Returns empty text if nothing is to import. */
     public static Importer of(List<YamlFile> files, Optional<String> domain) throws ConfigException {
-        List<String> notes = new ArrayList<>();
+        List<Problem> notes = new ArrayList<>();
         Map<String, SourceField> objects = new LinkedHashMap<>();
         for (YamlFile file : files) {
             for (Manifest manifest : Manifest.in(file, "default")) {

@@ -4,6 +4,7 @@ import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.YamlNode;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.value.Durations;
 import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.tools.check.Manifest;
@@ -30,7 +31,7 @@ final class SourceField {
                     + "|.*\\.(kubectl\\.kubernetes\\.io/last-applied-configuration|client\\.knative\\.dev/.*|serving\\.knative\\.dev/(creator|lastModifier|routes|routingState\\w*|configuration\\w*|service(UID)?|route)|scaledobject\\.keda\\.sh/name|deployment\\.kubernetes\\.io/revision)");
 
     /** The paths of one object that are accounted for whole, and those that have such a path below them. */
-    private record Ledger(Set<String> whole, Set<String> partly, List<String> notes) {}
+    private record Ledger(Set<String> whole, Set<String> partly, List<Problem> notes) {}
 
     private final Manifest manifest;
     private final Ledger ledger;
@@ -55,7 +56,7 @@ final class SourceField {
     }
 
     /** The whole of an object. What is said about it is added to {@code notes}. */
-    static SourceField of(Manifest manifest, List<String> notes) {
+    static SourceField of(Manifest manifest, List<Problem> notes) {
         Ledger ledger = new Ledger(new HashSet<>(), new HashSet<>(), notes);
         return new SourceField(
                 manifest, ledger, null, "", manifest.yaml(), manifest.yaml().line());
@@ -229,11 +230,15 @@ final class SourceField {
 
     /** Tells the user something about it, and accounts for nothing. */
     void remark(String message) {
-        ledger.notes().add(mistake(message).getMessage());
+        ledger.notes().add(manifest.problem(line, withPath(message), Problem.Kind.WARNING));
     }
 
     ConfigException mistake(String message) {
-        return manifest.mistake(line, (path.isEmpty() ? "" : path + ": ") + message);
+        return manifest.mistake(line, withPath(message));
+    }
+
+    private String withPath(String message) {
+        return path.isEmpty() ? message : path + ": " + message;
     }
 
     /** Names each largest part of which nothing is accounted for. */

@@ -8,6 +8,7 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.YamlFile;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import io.wakeline.tools.check.Manifest;
 import io.wakeline.tools.check.ManifestCheck;
@@ -108,6 +109,7 @@ class ImporterTest {
                 .replace("spec:\n  template", "spec:\n  future: {a: 1}\n  template"));
 
         assertThat(imported.notes())
+                .map(Problem::toString)
                 .satisfiesExactlyInAnyOrder(
                         note -> assertThat(note)
                                 .contains(
@@ -230,6 +232,7 @@ class ImporterTest {
         assertThat(List.of(setting(0, "weight"), setting(1, "weight"), setting(1, "preview-hosts"), setting(1, "app")))
                 .containsExactly("80", "10", "next-hello.shop.example.org", "hello");
         assertThat(imported.notes())
+                .map(Problem::toString)
                 .anyMatch(note -> note.contains("spec.traffic[1]: not carried over: the Revision hello-lost"));
     }
 
@@ -247,6 +250,7 @@ class ImporterTest {
                         .map(key -> setting(0, key)))
                 .containsExactly("a.test", "/api", "rps", "20", "30s", "3", "1m30s");
         assertThat(imported.notes())
+                .map(Problem::toString)
                 .satisfiesExactly(
                         note -> assertThat(note).contains("port of the Service"),
                         note -> assertThat(note).contains("initialCooldownPeriod"));
@@ -280,6 +284,7 @@ class ImporterTest {
                 .containsExactly("a.test, b.test", "3000", "7", "/healthz", "30s", "5s", "");
         assertThat(imported.yaml()).contains("image:").doesNotContain("replicas", "resourceVersion");
         assertThat(imported.notes())
+                .map(Problem::toString)
                 .satisfiesExactly(
                         note -> assertThat(note).contains("rules[2]"),
                         note -> assertThat(note).contains("response"),
@@ -333,6 +338,7 @@ class ImporterTest {
 
         assertThat(setting(0, "ignore-paths")).isEqualTo(ignored);
         assertThat(imported.notes())
+                .map(Problem::toString)
                 .filteredOn(note -> note.contains("staticRoutes"))
                 .singleElement()
                 .asString()

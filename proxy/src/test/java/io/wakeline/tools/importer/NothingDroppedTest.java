@@ -99,7 +99,8 @@ class NothingDroppedTest {
         tried++;
         try {
             Importer result = run();
-            if (result.equals(unchanged) && result.notes().stream().noneMatch(note -> names(note, object, path))) {
+            if (result.equals(unchanged)
+                    && result.notes().stream().noneMatch(note -> names(note.toString(), object, path))) {
                 dropped.add(object + " " + path);
             }
         } catch (ConfigException refused) {

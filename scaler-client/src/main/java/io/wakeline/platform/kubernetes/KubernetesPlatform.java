@@ -31,7 +31,6 @@ import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -186,14 +185,11 @@ public final class KubernetesPlatform implements Platform {
         String stored = cluster.installation().namespace() + "/"
                 + cluster.installation().name() + "-";
         claimStore.problems().forEach((document, message) -> found.add(new Problem(stored + document, message)));
-        Set<Problem> known = new HashSet<>(problems);
-        found.stream()
-                .filter(problem -> !known.contains(problem))
-                .forEach(problem -> LOG.warn("{}: {}", problem.object(), problem.message()));
+        Problem.added(problems, found).forEach(problem -> LOG.warn("{}", problem));
         problems = found.stream().sorted(Comparator.comparing(Problem::object)).toList();
     }
 
-    private void lead(Set<EventWriter.Warning> warnings) {
+    private void lead(Set<EventWriter.ProblemEvent> warnings) {
         boolean led = leading;
         leading = leadership.epoch().isPresent() && leadership.certain();
         if (!leading) {

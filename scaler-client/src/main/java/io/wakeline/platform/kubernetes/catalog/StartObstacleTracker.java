@@ -4,6 +4,7 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.StartObstacle;
+import io.wakeline.problem.Problem;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
@@ -20,9 +21,6 @@ import java.util.function.Consumer;
 public final class StartObstacleTracker {
     /** The kubelet tries a failed pull again after 10 s and 30 s, and a missing ConfigMap about every 12 s. */
     static final Duration GRACE_PERIOD = Duration.ofMinutes(1);
-
-    /** What is in the way. Held requests go on waiting until it is {@code fatal}. */
-    public record Diagnosis(String why, boolean fatal) {}
 
     private record Wait(String template, long since) {}
 
@@ -59,13 +57,13 @@ public final class StartObstacleTracker {
      * @param serving whether any instance takes requests
      * @param deadline its {@code progress-deadline}, by which the cause must have been given
      */
-    Optional<Diagnosis> of(ScaleTarget target, List<PodView> live, boolean serving, Duration deadline) {
+    Optional<Problem> of(ScaleTarget target, List<PodView> live, boolean serving, Duration deadline) {
         if (target.replicas() == 0 || serving) {
             forget(target.ref());
             // A scale-in would otherwise wait for pods that will never be made.
             return target.failure()
                     .filter(why -> live.size() < target.replicas())
-                    .map(why -> new Diagnosis(why, true));
+                    .map(why -> new Problem(target.ref().toString(), why, Problem.Kind.CANNOT_START));
         }
         List<StartObstacle> all = live.isEmpty()
                 ? target.failure().map(why -> new StartObstacle(why, true)).stream()
@@ -76,7 +74,8 @@ public final class StartObstacleTracker {
         }
         Duration grace = deadline.dividedBy(2).compareTo(GRACE_PERIOD) < 0 ? deadline.dividedBy(2) : GRACE_PERIOD;
         boolean hopeless = all.stream().noneMatch(StartObstacle::temporary) || graceIsOver(target, grace);
-        return Optional.of(new Diagnosis(all.get(0).why(), hopeless));
+        Problem.Kind kind = hopeless ? Problem.Kind.CANNOT_START : Problem.Kind.START_DELAYED;
+        return Optional.of(new Problem(target.ref().toString(), all.get(0).why(), kind));
     }
 
     private Optional<StartObstacle> of(PodView pod) {

@@ -11,6 +11,7 @@ import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import java.net.InetSocketAddress;
 import java.util.Collection;
@@ -89,7 +90,7 @@ final class WorkloadBuilder {
                 Set.copyOf(quirks));
         List<Instance> instances =
                 pods.stream().map(pod -> instance(pod, enrolment, atStartup)).toList();
-        Optional<StartObstacleTracker.Diagnosis> obstacle = obstacles.of(
+        Optional<Problem> obstacle = obstacles.of(
                 target,
                 live,
                 instances.stream().anyMatch(Instance::ready),
@@ -99,7 +100,7 @@ final class WorkloadBuilder {
                 target.replicas(),
                 target.version(),
                 instances,
-                obstacle.filter(StartObstacleTracker.Diagnosis::fatal).map(StartObstacleTracker.Diagnosis::why),
+                obstacle.filter(Problem::isError).map(Problem::message),
                 false,
                 traits);
         return new WorkloadCatalog.Entry(target, enrolment, Optional.of(workload), obstacle);

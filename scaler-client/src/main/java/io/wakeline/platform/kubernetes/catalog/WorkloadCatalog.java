@@ -13,6 +13,7 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.StartObstacle;
+import io.wakeline.problem.Problem;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.util.ArrayList;
@@ -42,10 +43,7 @@ import org.slf4j.LoggerFactory;
 public final class WorkloadCatalog implements ObjectCache.Listener {
     /** An enrolled object, with its workload if it is served. */
     public record Entry(
-            ScaleTarget target,
-            EnrolledWorkload enrolment,
-            Optional<Workload> workload,
-            Optional<StartObstacleTracker.Diagnosis> obstacle) {
+            ScaleTarget target, EnrolledWorkload enrolment, Optional<Workload> workload, Optional<Problem> obstacle) {
         public ObjectRef ref() {
             return target.ref();
         }

@@ -1,11 +1,11 @@
 package io.wakeline.platform.kubernetes.enrol;
 
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.SettingConflicts;
 import io.wakeline.settings.Settings;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.Set;
  *
  * @param unreadable settings whose value is bad and that have no earlier one to fall back on
  */
-public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, List<Finding> findings) {
+public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) {
     private static final List<Setting<List<String>>> HOST_LISTS = List.of(Keys.HOSTS, Keys.PREVIEW_HOSTS);
 
     /** A guess at one of these could send traffic where its owner did not mean it to go. */
@@ -26,10 +26,14 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, 
             Set.of(Keys.APP, Keys.HOSTS, Keys.PATHS, Keys.HEADERS, Keys.POD_PORT);
 
     /** Reads a new set. Where a value is bad, the one that was in force {@code before} stays. */
-    static AnnotationSettings read(ScaleTarget target, Optional<AnnotationSettings> before, EnrolmentContext context) {
+    static AnnotationSettings read(
+            ScaleTarget target,
+            Optional<AnnotationSettings> before,
+            EnrolmentContext context,
+            ObjectProblems problems) {
         Settings next = Settings.DEFAULTS;
         Set<Setting<?>> bad = new HashSet<>();
-        List<Finding> found = new ArrayList<>();
+
         for (Map.Entry<String, String> annotation :
                 target.declared().annotations().entrySet()) {
             String key = annotation.getKey();
@@ -47,15 +51,15 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, 
                         hosts -> context.allowedHosts().requireAny(target.ref().namespace(), one.get(hosts)));
                 next = one.over(next);
             } catch (IllegalArgumentException e) {
-                found.add(Finding.mistake(key, String.valueOf(e.getMessage())));
+                problems.error(key, String.valueOf(e.getMessage()));
                 if (setting != null) {
                     bad.add(setting);
                 }
             }
         }
-        Optional<SettingConflicts.Finding> clash = SettingConflicts.error(next.over(context.defaults()));
+        Optional<Problem> clash = SettingConflicts.error(next.over(context.defaults()));
         if (clash.isPresent()) {
-            found.add(Finding.mistake(clash.get().setting().name(), clash.get().message()));
+            problems.error(clash.get().object(), clash.get().message());
             bad.addAll(List.of(Keys.MIN_SCALE, Keys.MAX_SCALE)); // Either may be the one that was mistyped.
         }
         Set<Setting<?>> unreadable = new HashSet<>();
@@ -66,7 +70,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable, 
                 next = before.get().restore(setting, next);
             }
         }
-        return new AnnotationSettings(next, Set.copyOf(unreadable), List.copyOf(found));
+        return new AnnotationSettings(next, Set.copyOf(unreadable));
     }
 
     /** Whether it is known where requests should go. */

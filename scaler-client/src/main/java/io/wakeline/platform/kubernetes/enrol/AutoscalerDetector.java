@@ -21,30 +21,27 @@ final class AutoscalerDetector {
     private AutoscalerDetector() {}
 
     /** {@code own} leaves out the defaults, which are meant for other apps too. */
-    static WorkloadTraits.Autoscaler of(Settings settings, Settings own, Optional<String> hpa, List<Finding> findings) {
+    static WorkloadTraits.Autoscaler of(
+            Settings settings, Settings own, Optional<String> hpa, ObjectProblems problems) {
         if (settings.get(Keys.SCALER) == ScaledBy.WAKELINE) {
-            hpa.ifPresent(name -> findings.add(Finding.warning("the HorizontalPodAutoscaler " + name
-                    + " scales it too, so Wakeline only wakes it and puts it to sleep")));
+            hpa.ifPresent(name -> problems.warning("the HorizontalPodAutoscaler " + name
+                    + " scales it too, so Wakeline only wakes it and puts it to sleep"));
             return hpa.isPresent() ? WorkloadTraits.Autoscaler.HPA : WorkloadTraits.Autoscaler.WAKELINE;
         }
         // KEDA makes an HPA for each ScaledObject, under any name that the user likes.
         if (hpa.isEmpty()) {
-            findings.add(new Finding(
-                    false,
-                    Optional.of(Keys.SCALER.name()),
+            problems.warning(
+                    Keys.SCALER.name(),
                     "only KEDA may wake it, and KEDA has made no HorizontalPodAutoscaler for it;"
-                            + " it needs a ScaledObject that is not paused, and Wakeline needs --keda-listen"));
+                            + " it needs a ScaledObject that is not paused, and Wakeline needs --keda-listen");
         }
         if (!settings.get(Keys.NEEDS).isEmpty()) {
-            findings.add(new Finding(
-                    false,
-                    Optional.of(Keys.NEEDS.name()),
-                    "these are woken with it, and KEDA starts it without waiting for them"));
+            problems.warning(Keys.NEEDS.name(), "these are woken with it, and KEDA starts it without waiting for them");
         }
         SIZING.stream()
                 .filter(own::has)
-                .forEach(setting -> findings.add(new Finding(
-                        false, Optional.of(setting.name()), "has no effect, because the ScaledObject sets the size")));
+                .forEach(setting ->
+                        problems.warning(setting.name(), "has no effect, because the ScaledObject sets the size"));
         return WorkloadTraits.Autoscaler.KEDA;
     }
 }

@@ -29,10 +29,10 @@ public record MainPort(String id, boolean inferred) {
 
     /** {@code services} are the Services that lead to it, if nothing else does. */
     static Optional<MainPort> choose(
-            Settings settings, List<PortView> ports, List<ServiceView> services, List<Finding> findings) {
+            Settings settings, List<PortView> ports, List<ServiceView> services, ObjectProblems problems) {
         Optional<String> written = settings.get(Keys.POD_PORT);
         if (written.isPresent() && PortView.resolve(written.get(), ports).isEmpty()) {
-            findings.add(Finding.mistake(Keys.POD_PORT.name(), unknown(written.get(), ports)));
+            problems.error(Keys.POD_PORT.name(), unknown(written.get(), ports));
             return Optional.empty();
         }
         Optional<String> defaultPort = defaultPort(ports);
@@ -41,9 +41,8 @@ public record MainPort(String id, boolean inferred) {
                         .map(entry -> targetOf(entry, ports, defaultPort)))
                 .or(() -> defaultPort.map(id -> new MainPort(id, true)));
         if (chosen.isEmpty()) {
-            findings.add(
-                    Finding.mistake("it is not clear which port takes requests; add the annotation wakeline.io/port"
-                            + declared(ports)));
+            problems.error(
+                    "it is not clear which port takes requests; add the annotation wakeline.io/port" + declared(ports));
         }
         return chosen;
     }
@@ -89,15 +88,14 @@ public record MainPort(String id, boolean inferred) {
     }
 
     /** The names that Services lead to and no container has. */
-    static List<Finding> missedBy(List<ServiceView> services, List<PortView> ports) {
+    static List<String> missedBy(List<ServiceView> services, List<PortView> ports) {
         return services.stream()
                 .flatMap(service -> service.missing(ports)
                         .map(ServiceView.Port::target)
                         .map(target -> "the targetPort of the Service "
                                 + service.ref().name() + ": " + unknown(target, ports)))
-                .limit(Finding.MOST)
+                .limit(ObjectProblems.MOST)
                 .sorted()
-                .map(Finding::mistake)
                 .toList();
     }
 

@@ -6,6 +6,7 @@ import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.problem.Problem;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -21,10 +22,18 @@ import java.util.concurrent.TimeUnit;
 
 /** Writes Events, without flooding. Belongs to the scheduler. */
 public final class EventWriter {
-    /** One Event to be, about one object. */
-    public record Warning(ObjectRef about, String uid, String reason, String message) {
+    /** A problem, and the object that its Event is attached to. */
+    public record ProblemEvent(ObjectRef about, String uid, Problem problem) {
+        String reason() {
+            return switch (problem.kind()) {
+                case ERROR, WARNING -> "Problem";
+                case ROUTE_CONFLICT, HOST_OVERLAP -> "RouteConflict";
+                case CANNOT_START, START_DELAYED -> "CannotStart";
+            };
+        }
+
         String digest() {
-            return suffix(UUID.nameUUIDFromBytes((uid + message).getBytes(StandardCharsets.UTF_8)));
+            return suffix(UUID.nameUUIDFromBytes((uid + problem.message()).getBytes(StandardCharsets.UTF_8)));
         }
     }
 
@@ -39,7 +48,7 @@ public final class EventWriter {
     private final EventRateLimiter rate = new EventRateLimiter();
 
     /** The lasting warnings that have been taken up, each with its digest once its Event is known to be written. */
-    private final Map<Warning, Optional<String>> standing = new HashMap<>();
+    private final Map<ProblemEvent, Optional<String>> standing = new HashMap<>();
 
     private final Set<String> inherited = new HashSet<>();
     private long inheritedAt;
@@ -71,7 +80,7 @@ public final class EventWriter {
     }
 
     /** Tells once of each condition that lasts. */
-    public void standing(Set<Warning> warnings) {
+    public void standing(Set<ProblemEvent> warnings) {
         long now = cluster.clock().nanos();
         rate.prune(now);
         standing.keySet().retainAll(warnings);
@@ -80,7 +89,7 @@ public final class EventWriter {
         }
         int sent = 0;
         Map<String, Integer> sentTo = new HashMap<>();
-        for (Warning warning : warnings) {
+        for (ProblemEvent warning : warnings) {
             if (standing.containsKey(warning)) {
                 continue;
             }
@@ -99,12 +108,18 @@ public final class EventWriter {
     }
 
     /** The Event is named after the warning and looked for first, in case it came and went, or was not yet stored. */
-    private void emitOnce(Warning warning, String digest) {
+    private void emitOnce(ProblemEvent warning, String digest) {
         ObjectRef about = warning.about();
         cluster.api()
                 .get(path(about) + "/" + name(about, digest))
                 .thenCompose(reply -> reply.code() == 404
-                        ? create(about, warning.uid(), digest, true, warning.reason(), warning.message())
+                        ? create(
+                                about,
+                                warning.uid(),
+                                digest,
+                                true,
+                                warning.reason(),
+                                warning.problem().message())
                         : CompletableFuture.completedFuture(reply))
                 .whenCompleteAsync(
                         (reply, failure) -> {

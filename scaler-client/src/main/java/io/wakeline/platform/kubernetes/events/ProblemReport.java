@@ -3,6 +3,7 @@ package io.wakeline.platform.kubernetes.events;
 import io.wakeline.app.AppId;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
+import io.wakeline.platform.kubernetes.events.EventWriter.ProblemEvent;
 import io.wakeline.platform.kubernetes.view.PortView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
@@ -24,7 +25,7 @@ public final class ProblemReport {
     private static final int MOST_OF_ROUTES_AND_NEEDS = 20;
 
     public final Set<Problem> problems = new LinkedHashSet<>();
-    public final Set<EventWriter.Warning> warnings = new LinkedHashSet<>();
+    public final Set<ProblemEvent> warnings = new LinkedHashSet<>();
 
     private final Map<String, List<Problem>> byApp;
     private final Map<String, List<Problem>> byService;
@@ -37,13 +38,13 @@ public final class ProblemReport {
         byService = serviceProblems.stream().collect(Collectors.groupingBy(Problem::object));
     }
 
-    public void add(EventWriter.Warning warning) {
+    public void add(ProblemEvent warning) {
         warnings.add(warning);
-        problems.add(new Problem(warning.about().toString(), warning.message()));
+        problems.add(warning.problem());
     }
 
     public void add(ScaleTarget target, String message) {
-        add(new EventWriter.Warning(target.ref(), target.uid(), "Problem", message));
+        add(event(target, message, Problem.Kind.WARNING));
     }
 
     public void add(WorkloadCatalog.Entry entry) {
@@ -53,28 +54,29 @@ public final class ProblemReport {
                 .addAll(target.declared().ports());
         int before = warnings.size();
         if (counts.getOrDefault(app.namespace(), 0) < MOST_FOR_A_NAMESPACE) {
-            addMistakes(target, entry.enrolment(), app);
+            addProblems(target, entry.enrolment(), app);
             counts.merge(app.namespace(), warnings.size() - before, Integer::sum);
         }
         entry.obstacle().ifPresent(obstacle -> {
-            warnings.add(new EventWriter.Warning(target.ref(), target.uid(), "CannotStart", obstacle.why()));
-            if (!obstacle.fatal()) {
-                problems.add(new Problem(target.ref().toString(), "it cannot start yet: " + obstacle.why()));
+            // The Event stays the same one when a delay turns into a failure.
+            warnings.add(event(target, obstacle.message(), Problem.Kind.CANNOT_START));
+            if (!obstacle.isError()) {
+                problems.add(new Problem(target.ref().toString(), "it cannot start yet: " + obstacle.message()));
             }
         });
     }
 
-    private void addMistakes(ScaleTarget target, EnrolledWorkload enrolment, AppId app) {
-        enrolment.problems().forEach(message -> add(target, message));
+    private void addProblems(ScaleTarget target, EnrolledWorkload enrolment, AppId app) {
+        enrolment.problems().forEach(problem -> add(new ProblemEvent(target.ref(), target.uid(), problem)));
         List<Problem> its = byApp.isEmpty() ? List.of() : byApp.getOrDefault(app.toString(), List.of());
-        for (Problem problem : its.subList(0, Math.min(its.size(), MOST_OF_ROUTES_AND_NEEDS))) {
-            String reason =
-                    switch (problem.kind()) {
-                        case ROUTE_CONFLICT, HOST_OVERLAP -> "RouteConflict";
-                        case CYCLE, OTHER -> "Problem";
-                    };
-            warnings.add(new EventWriter.Warning(target.ref(), target.uid(), reason, problem.message()));
-        }
+        its.stream()
+                .limit(MOST_OF_ROUTES_AND_NEEDS)
+                .forEach(problem -> warnings.add(event(target, problem.message(), problem.kind())));
+    }
+
+    private static ProblemEvent event(ScaleTarget target, String message, Problem.Kind kind) {
+        return new ProblemEvent(
+                target.ref(), target.uid(), new Problem(target.ref().toString(), message, kind));
     }
 
     /** After all entries. */
@@ -82,15 +84,16 @@ public final class ProblemReport {
         Stream.of(
                         EnrolledWorkload.problemsOf(service, ports::containsKey).stream(),
                         Stream.ofNullable(ports.get(service.app())).flatMap(its -> missingTargets(service, its)),
-                        byService.getOrDefault(service.ref().toString(), List.of()).stream()
-                                .map(Problem::message))
-                .flatMap(messages -> messages)
-                .forEach(message -> add(new EventWriter.Warning(service.ref(), service.uid(), "Problem", message)));
+                        byService.getOrDefault(service.ref().toString(), List.of()).stream())
+                .flatMap(some -> some)
+                .forEach(problem -> add(new ProblemEvent(service.ref(), service.uid(), problem)));
     }
 
-    private static Stream<String> missingTargets(ServiceView service, List<PortView> declared) {
+    private static Stream<Problem> missingTargets(ServiceView service, List<PortView> declared) {
         return service.missing(declared)
-                .map(port -> "the Service's port " + port.number() + " targets '" + port.target()
-                        + "', and no container of the app has a port of that name");
+                .map(port -> new Problem(
+                        service.ref().toString(),
+                        "the Service's port " + port.number() + " targets '" + port.target()
+                                + "', and no container of the app has a port of that name"));
     }
 }

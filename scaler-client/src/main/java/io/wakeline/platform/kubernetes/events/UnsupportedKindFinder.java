@@ -3,8 +3,10 @@ package io.wakeline.platform.kubernetes.events;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
+import io.wakeline.platform.kubernetes.events.EventWriter.ProblemEvent;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.problem.Problem;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +24,7 @@ public final class UnsupportedKindFinder {
             "?limit=100&labelSelector=" + ApiClient.escape(WakelineLabels.ENABLED + "=true");
 
     private final ClusterContext cluster;
-    private final Map<String, List<EventWriter.Warning>> found = new HashMap<>();
+    private final Map<String, List<ProblemEvent>> found = new HashMap<>();
 
     public UnsupportedKindFinder(ClusterContext cluster) {
         this.cluster = cluster;
@@ -34,7 +36,7 @@ public final class UnsupportedKindFinder {
         }
     }
 
-    public Stream<EventWriter.Warning> warnings() {
+    public Stream<ProblemEvent> warnings() {
         return found.values().stream().flatMap(List::stream);
     }
 
@@ -43,7 +45,7 @@ public final class UnsupportedKindFinder {
                 .listMetadata(path)
                 .thenApplyAsync(reply -> {
                     boolean absent = reply.code() == 403 || reply.code() == 404;
-                    List<EventWriter.Warning> warnings = absent ? List.of() : warnings(kind, reply);
+                    List<ProblemEvent> warnings = absent ? List.of() : warnings(kind, reply);
                     cluster.scheduler().execute(() -> found.put(path, warnings));
                     return absent ? WHILE_ABSENT : PERIOD;
                 })
@@ -51,17 +53,20 @@ public final class UnsupportedKindFinder {
                 .thenAccept(pause -> cluster.scheduler().after(pause, () -> poll(kind, path)));
     }
 
-    private static List<EventWriter.Warning> warnings(ObjectRef.Kind kind, ApiClient.Reply reply) {
+    private static List<ProblemEvent> warnings(ObjectRef.Kind kind, ApiClient.Reply reply) {
         // A list of metadata with nothing in it has null for its items.
         return Stream.ofNullable(reply.json().getJsonArray("items"))
                 .flatMap(items -> items.stream())
                 .map(item -> ((JsonObject) item).getJsonObject("metadata"))
-                .map(metadata -> new EventWriter.Warning(
+                .map(metadata -> warning(
                         new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name")),
-                        metadata.getString("uid"),
-                        "Problem",
-                        "the " + kind.word() + " has Wakeline's label, and is left as it is: Wakeline serves only"
-                                + " Deployments and StatefulSets"))
+                        metadata.getString("uid")))
                 .toList();
+    }
+
+    private static ProblemEvent warning(ObjectRef ref, String uid) {
+        String message = "the " + ref.kind().word()
+                + " has Wakeline's label, and is left as it is: Wakeline serves only" + " Deployments and StatefulSets";
+        return new ProblemEvent(ref, uid, new Problem(ref.toString(), message));
     }
 }

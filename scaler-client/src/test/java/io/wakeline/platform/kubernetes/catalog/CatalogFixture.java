@@ -12,6 +12,7 @@ import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PortView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.MemoryStore;
 import io.wakeline.time.Scheduler;
@@ -159,7 +160,12 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
                 .filter(one -> one.target().ref().equals(target.ref()))
                 .findFirst()
                 .orElseThrow();
-        return claimStore.leftOut(entry).map(List::of).orElse(entry.enrolment().problems());
+        return claimStore
+                .leftOut(entry)
+                .map(List::of)
+                .orElse(entry.enrolment().problems().stream()
+                        .map(Problem::message)
+                        .toList());
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.platform.kubernetes.view.YamlObjects;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.ScaledBy;
@@ -41,7 +42,7 @@ class EnrolledWorkloadTest {
         EnrolledWorkload enrolment =
                 first("hosts=a.shop.test;" + annotation, "containers: [{name: app, ports: " + ports + "}]");
 
-        assertThat(enrolment.problems()).isEmpty();
+        assertThat(messages(enrolment.problems())).isEmpty();
         assertThat(enrolment.served()).isTrue();
         assertThat(enrolment.port().id()).isEqualTo(port);
         assertThat(Keys.PROTOCOL.showIn(enrolment.revision().settings())).isEqualTo(protocol);
@@ -59,7 +60,7 @@ class EnrolledWorkloadTest {
                 first("hosts=a.shop.test", pod.replace("APP", "{name: app, ports: [{name: http, containerPort: 80}]}"));
 
         assertThat(enrolment.served()).isFalse();
-        assertThat(enrolment.problems()).singleElement().asString().contains("wakeline.io/port", choices);
+        assertThat(messages(enrolment.problems())).singleElement().asString().contains("wakeline.io/port", choices);
     }
 
     @ParameterizedTest
@@ -133,7 +134,9 @@ class EnrolledWorkloadTest {
 
         assertThat(enrolment.served()).isTrue();
         assertThat(enrolment.port().id()).isEqualTo(port);
-        assertThat(enrolment.problems()).hasSize(problem == null ? 0 : 1).allMatch(one -> one.contains(problem));
+        assertThat(messages(enrolment.problems()))
+                .hasSize(problem == null ? 0 : 1)
+                .allMatch(one -> one.contains(problem));
     }
 
     @ParameterizedTest
@@ -181,7 +184,7 @@ class EnrolledWorkloadTest {
 
         assertThat(enrolment.served()).isEqualTo(served);
         assertThat(enrolment.pinned().isPresent()).isEqualTo(pinned);
-        assertThat(enrolment.findings()).singleElement().matches(Finding::mistake);
+        assertThat(enrolment.problems()).singleElement().matches(Problem::isError);
         assertThat(EnrolledWorkload.of(target, Optional.of(enrolment), around()))
                 .isEqualTo(enrolment);
         assertThat(EnrolledWorkload.of(target("hosts=a.shop.test", ONE_PORT), Optional.of(enrolment), around()))
@@ -196,7 +199,10 @@ class EnrolledWorkloadTest {
         assertThat(enrolment.served()).isTrue();
         assertThat(Keys.onKubernetes(key).showIn(enrolment.revision().settings()))
                 .isEqualTo("a.shop.test");
-        assertThat(enrolment.problems()).singleElement().asString().contains(key + ": a.bank.test is not allowed");
+        assertThat(messages(enrolment.problems()))
+                .singleElement()
+                .asString()
+                .contains(key + ": a.bank.test is not allowed");
     }
 
     @ParameterizedTest
@@ -234,7 +240,8 @@ class EnrolledWorkloadTest {
         EnrolledWorkload enrolment = EnrolledWorkload.of(greedy, Optional.empty(), around());
 
         assertThat(ClaimRecords.EMPTY.claims(greedy, enrolment.revision(), 0)).isEmpty();
-        assertThat(enrolment.problems()).anyMatch(problem -> problem.contains("252 routes, and the limit is 250"));
+        assertThat(messages(enrolment.problems()))
+                .anyMatch(problem -> problem.contains("252 routes, and the limit is 250"));
     }
 
     @Test
@@ -251,8 +258,8 @@ class EnrolledWorkloadTest {
 
         assertThat(enrolment.served()).isTrue();
         assertThat(enrolment.autoscaler()).isEqualTo(WorkloadTraits.Autoscaler.HPA);
-        assertThat(enrolment.findings()).noneMatch(Finding::mistake);
-        assertThat(enrolment.problems())
+        assertThat(enrolment.problems()).noneMatch(Problem::isError);
+        assertThat(messages(enrolment.problems()))
                 .satisfiesExactly(
                         one -> assertThat(one).contains("HorizontalPodAutoscaler cpu"),
                         one -> assertThat(one).contains("Service direct"));
@@ -274,9 +281,11 @@ class EnrolledWorkloadTest {
         EnrolledWorkload enrolment = EnrolledWorkload.of(target("", ONE_PORT), Optional.empty(), around(service));
 
         assertThat(enrolment.served()).isEqualTo(served);
-        assertThat(enrolment.problems()).hasSize(served ? 0 : 1).allMatch(one -> one.startsWith("nothing leads to it"));
-        assertThat(EnrolledWorkload.problemsOf(
-                        service, enrolment.revision().id().app()::equals))
+        assertThat(messages(enrolment.problems()))
+                .hasSize(served ? 0 : 1)
+                .allMatch(one -> one.startsWith("nothing leads to it"));
+        assertThat(messages(EnrolledWorkload.problemsOf(
+                        service, enrolment.revision().id().app()::equals)))
                 .hasSize(problem == null ? 0 : 1)
                 .allMatch(one -> one.contains(problem));
     }
@@ -301,7 +310,9 @@ class EnrolledWorkloadTest {
     void aValueAboveItsLimitIsRefused(String key, String start, String piece, int times, String why) {
         EnrolledWorkload enrolment = first(key + "=" + start + piece.repeat(times), ONE_PORT);
 
-        assertThat(enrolment.problems().get(0)).startsWith("wakeline.io/" + key).contains(why);
+        assertThat(messages(enrolment.problems()).get(0))
+                .startsWith("wakeline.io/" + key)
+                .contains(why);
         assertThat(enrolment.pinned()).isPresent();
     }
 
@@ -333,6 +344,7 @@ class EnrolledWorkloadTest {
                 target("hosts=a.shop.test; scaler=KEDA; max-scale=3", ONE_PORT), Optional.empty(), around());
         assertThat(alone.autoscaler()).isEqualTo(WorkloadTraits.Autoscaler.KEDA);
         assertThat(alone.problems())
+                .map(Problem::message)
                 .satisfiesExactly(
                         problem -> assertThat(problem).contains("needs a ScaledObject"),
                         problem -> assertThat(problem).startsWith("wakeline.io/max-scale: has no effect"));
@@ -340,5 +352,9 @@ class EnrolledWorkloadTest {
 
     private static EnrolmentContext around(ServiceView... services) {
         return new EnrolmentContext(Settings.DEFAULTS, OWN, List.of(services), Optional.empty());
+    }
+
+    private static List<String> messages(List<Problem> problems) {
+        return problems.stream().map(Problem::message).toList();
     }
 }
