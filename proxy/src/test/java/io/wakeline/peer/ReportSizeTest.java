@@ -62,9 +62,9 @@ class ReportSizeTest implements QueueObserver, QueueListener {
                     .join();
 
             assertThat(first.counts()).hasSize(1000);
-            assertThat(SyncJson.write(first).toBuffer().length()).isLessThan(SyncJson.MOST_BYTES / 50);
+            assertThat(PeerJson.writeReport(first).length()).isLessThan(PeerProtocol.MAX_BYTES / 50);
             assertThat(next.counts()).containsOnlyKeys(RevisionId.of("shop", "app-7", "app-7"));
-            assertThat(SyncJson.write(next).toBuffer().length()).isLessThan(400);
+            assertThat(PeerJson.writeReport(next).length()).isLessThan(400);
         }
     }
 

@@ -1,89 +1,88 @@
 package io.wakeline.peer;
 
-import io.vertx.core.json.JsonArray;
-import io.vertx.core.json.JsonObject;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_ABSENT;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.wakeline.scaler.collect.InterceptorHealth;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.MissingData;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** The leader's overview as JSON, by the rules of {@link SyncJson}. */
-final class OverviewJson {
-    private OverviewJson() {}
+/** The wire form of an {@link Overview}. It is apart from the scaler's records, which must not depend on Jackson. */
+record OverviewJson(
+        @JsonProperty("leading") boolean leading,
+        @JsonProperty("revisions") List<Revision> revisions,
+        @JsonProperty("interceptors") List<Interceptor> interceptors) {
+    record Interceptor(
+            @JsonProperty("name") String name,
+            @JsonProperty("state") InterceptorHealth.State state) {}
 
-    static JsonObject write(Overview overview) {
-        return new JsonObject()
-                .put("leading", overview.leading())
-                .put(
-                        "revisions",
-                        new JsonArray(overview.revisions().stream()
-                                .map(OverviewJson::write)
-                                .toList()))
-                .put(
-                        "interceptors",
-                        new JsonArray(overview.interceptors().stream()
-                                .map(one -> JsonObject.of(
-                                        "name", one.name(), "state", one.state().name()))
-                                .toList()));
+    record Revision(
+            @JsonProperty("id") String id,
+            @JsonProperty("state") RevisionStatus.State state,
+            @JsonProperty("weight") int weight,
+            @JsonProperty("held") int held,
+            @JsonProperty("inFlight") int inFlight,
+            @JsonProperty("ready") int ready,
+            @JsonProperty("desired") OptionalInt desired,
+            @JsonProperty("reason") String reason,
+            @JsonProperty("demand") @JsonInclude(NON_ABSENT) Optional<Demand> demand) {
+        static Revision of(RevisionStatus status) {
+            return new Revision(
+                    PeerJson.writeId(status.id()),
+                    status.state(),
+                    status.weight(),
+                    status.held(),
+                    status.inFlight(),
+                    status.ready(),
+                    status.desired(),
+                    status.reason(),
+                    status.demand().map(Demand::of));
+        }
+
+        RevisionStatus toStatus() {
+            Optional<KedaDemand> forKeda = demand.map(Demand::toKedaDemand);
+            return new RevisionStatus(
+                    PeerJson.readId(id), state, weight, held, inFlight, ready, desired, reason, forKeda);
+        }
     }
 
-    static Overview read(JsonObject json) {
+    @JsonInclude(NON_ABSENT)
+    record Demand(
+            @JsonProperty("active") boolean active,
+            @JsonProperty("load") double load,
+            @JsonProperty("doubtNow") Optional<String> missingNow,
+            @JsonProperty("doubtPast") Optional<String> missingPast) {
+        static Demand of(KedaDemand demand) {
+            MissingData missing = demand.missing();
+            return new Demand(demand.active(), demand.load(), missing.now(), missing.past());
+        }
+
+        KedaDemand toKedaDemand() {
+            return new KedaDemand(active, load, new MissingData(missingNow, missingPast));
+        }
+    }
+
+    static OverviewJson of(Overview overview) {
+        return new OverviewJson(
+                overview.leading(),
+                overview.revisions().stream().map(Revision::of).toList(),
+                overview.interceptors().stream()
+                        .map(one -> new Interceptor(one.name(), one.state()))
+                        .toList());
+    }
+
+    Overview toOverview() {
         return new Overview(
-                SyncJson.objects(json.getJsonArray("revisions"))
-                        .map(OverviewJson::status)
+                revisions.stream().map(Revision::toStatus).toList(),
+                interceptors.stream()
+                        .map(one -> new InterceptorHealth(one.name(), one.state()))
                         .toList(),
-                SyncJson.objects(json.getJsonArray("interceptors"))
-                        .map(one -> new InterceptorHealth(
-                                Objects.requireNonNull(one.getString("name")),
-                                InterceptorHealth.State.valueOf(one.getString("state"))))
-                        .toList(),
-                json.getBoolean("leading"));
-    }
-
-    private static JsonObject write(RevisionStatus status) {
-        JsonObject json = new JsonObject()
-                .put("id", SyncJson.write(status.id()))
-                .put("state", status.state().name())
-                .put("weight", status.weight())
-                .put("held", status.held())
-                .put("inFlight", status.inFlight())
-                .put("ready", status.ready())
-                .put("desired", status.desired().isPresent() ? status.desired().getAsInt() : null)
-                .put("reason", status.reason());
-        status.demand().ifPresent(demand -> json.put("demand", write(demand)));
-        return json;
-    }
-
-    private static JsonObject write(KedaDemand demand) {
-        JsonObject json = JsonObject.of("active", demand.active(), "load", demand.load());
-        demand.missing().now().ifPresent(why -> json.put("doubtNow", why));
-        demand.missing().past().ifPresent(why -> json.put("doubtPast", why));
-        return json;
-    }
-
-    private static KedaDemand demand(JsonObject json) {
-        return new KedaDemand(
-                json.getBoolean("active"),
-                json.getDouble("load"),
-                new MissingData(
-                        Optional.ofNullable(json.getString("doubtNow")),
-                        Optional.ofNullable(json.getString("doubtPast"))));
-    }
-
-    private static RevisionStatus status(JsonObject json) {
-        return new RevisionStatus(
-                SyncJson.id(json.getString("id")),
-                RevisionStatus.State.valueOf(json.getString("state")),
-                json.getInteger("weight"),
-                json.getInteger("held"),
-                json.getInteger("inFlight"),
-                json.getInteger("ready"),
-                json.getValue("desired") == null ? OptionalInt.empty() : OptionalInt.of(json.getInteger("desired")),
-                Objects.requireNonNull(json.getString("reason")),
-                Optional.ofNullable(json.getJsonObject("demand")).map(OverviewJson::demand));
+                leading);
     }
 }

@@ -9,7 +9,6 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
-import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.SocketAddress;
 import io.wakeline.app.RevisionId;
@@ -23,6 +22,7 @@ import io.wakeline.sync.SyncCall;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -67,26 +67,26 @@ public final class PeerClient implements SyncCall, LendCall {
 
     @Override
     public CompletionStage<CountsReport> sync(ScalerOrders orders) {
-        return call(SyncJson.SYNC, SyncJson.write(orders), SyncJson::report);
+        return call(PeerProtocol.SYNC, orders, PeerJson::readReport);
     }
 
     public CompletionStage<Overview> overview() {
-        return call(SyncJson.OVERVIEW, new JsonObject(), OverviewJson::read);
+        return call(PeerProtocol.OVERVIEW, Map.of(), PeerJson::readOverview);
     }
 
     /** By the last round. The release does not know the difference, and runs a new one. */
     public CompletionStage<Overview> recentOverview() {
-        return call(SyncJson.OVERVIEW, JsonObject.of("recent", true), OverviewJson::read);
+        return call(PeerProtocol.OVERVIEW, Map.of("recent", true), PeerJson::readOverview);
     }
 
     public CompletionStage<JsonObject> activity(String app) {
-        return send(SyncJson.ACTIVITY, JsonObject.of("app", app), answer -> answer);
+        return send(PeerProtocol.ACTIVITY, Map.of("app", app), Buffer::toJsonObject);
     }
 
     /** Past the breaker, so that a release which does not know this call still has its counts collected. */
     @Override
     public CompletionStage<SlotLoan> lend(SlotRequest slotRequest) {
-        return send(LendJson.PATH, LendJson.write(slotRequest), LendJson::loan);
+        return send(PeerProtocol.LEND, slotRequest, PeerJson::readLoan);
     }
 
     /**
@@ -102,8 +102,8 @@ public final class PeerClient implements SyncCall, LendCall {
         if (!knocks.isEmpty() && knocking.compareAndSet(false, true)) {
             List<RevisionId> batch = List.copyOf(knocks);
             batch.forEach(knocks::remove);
-            JsonArray ids = new JsonArray(batch.stream().map(SyncJson::write).toList());
-            send(SyncJson.KNOCK, JsonObject.of("revisions", ids), answer -> answer)
+            List<String> ids = batch.stream().map(PeerJson::writeId).toList();
+            send(PeerProtocol.WAKE_NOTICE, Map.of("revisions", ids), answer -> answer)
                     .whenComplete((answer, failure) -> {
                         knocking.set(false);
                         sendKnocks();
@@ -111,14 +111,14 @@ public final class PeerClient implements SyncCall, LendCall {
         }
     }
 
-    private <T> CompletionStage<T> call(String path, JsonObject message, Function<JsonObject, T> read) {
+    private <T> CompletionStage<T> call(String path, Object message, Function<Buffer, T> read) {
         return breaker.executeCompletionStage(() -> send(path, message, read));
     }
 
-    private <T> CompletionStage<T> send(String path, JsonObject message, Function<JsonObject, T> read) {
+    private <T> CompletionStage<T> send(String path, Object message, Function<Buffer, T> read) {
         // With the nonce, an answer that was recorded earlier cannot pass for a fresh one.
         Buffer body =
-                message.put("nonce", ThreadLocalRandom.current().nextLong()).toBuffer();
+                PeerJson.writeWithNonce(message, ThreadLocalRandom.current().nextLong());
         String signature = secret.sign(name + path, body.getBytes());
         RequestOptions options = new RequestOptions()
                 .setMethod(HttpMethod.POST)
@@ -126,7 +126,7 @@ public final class PeerClient implements SyncCall, LendCall {
                 .setHost("wakeline")
                 .setURI(path)
                 .setConnectTimeout(TIMEOUT.toMillis())
-                .putHeader(SyncJson.SIGNATURE, signature);
+                .putHeader(PeerProtocol.SIGNATURE, signature);
         Future<HttpClientRequest> request = http.request(options);
         return request.compose(open -> {
                     open.connection().exceptionHandler(peersFault -> {});
@@ -143,24 +143,24 @@ public final class PeerClient implements SyncCall, LendCall {
                 });
     }
 
-    private Future<JsonObject> checked(HttpClientResponse response, String callSignature) {
+    private Future<Buffer> checked(HttpClientResponse response, String callSignature) {
         boolean refused = response.statusCode() == 401;
         if (refusing.getAndSet(refused) != refused && refused) {
             LOG.warn("Interceptor {} refuses our calls: the two do not have the same peer secret", name);
         }
         Buffer body = Buffer.buffer();
         response.handler(piece -> {
-            if (body.length() + piece.length() > SyncJson.MOST_BYTES) {
+            if (body.length() + piece.length() > PeerProtocol.MAX_BYTES) {
                 response.request().connection().close();
             } else {
                 body.appendBuffer(piece);
             }
         });
-        String signature = Objects.toString(response.getHeader(SyncJson.SIGNATURE), "");
+        String signature = Objects.toString(response.getHeader(PeerProtocol.SIGNATURE), "");
         return response.end()
                 .compose(ended -> response.statusCode() == 200
                                 && secret.accepts(signature, callSignature, body.getBytes())
-                        ? Future.succeededFuture(body.toJsonObject())
+                        ? Future.succeededFuture(body)
                         : Future.failedFuture("the answer is a " + response.statusCode() + ", or is not signed"));
     }
 }

@@ -30,7 +30,7 @@ public final class PeerServer {
     private final Vertx vertx;
     private final PeerSecret secret;
     private final String self;
-    private final Map<String, Function<JsonObject, CompletionStage<JsonObject>>> calls = new ConcurrentHashMap<>();
+    private final Map<String, Function<Buffer, CompletionStage<Buffer>>> calls = new ConcurrentHashMap<>();
 
     /** The bodies that are still arriving, oldest first, and their bytes in all. Belong to the server's event loop. */
     private final Map<HttpServerRequest, Buffer> arriving = new LinkedHashMap<>();
@@ -49,16 +49,20 @@ public final class PeerServer {
         this.vertx = vertx;
         this.secret = secret;
         this.self = self;
-        calls.put(SyncJson.SYNC, json -> interceptor.sync(SyncJson.orders(json)).thenApply(SyncJson::write));
+        PeerJson.warmUp();
         calls.put(
-                SyncJson.OVERVIEW,
-                json -> (json.getBoolean("recent", false) ? latest.get() : Optional.<Overview>empty())
-                        .<CompletionStage<Overview>>map(CompletableFuture::completedFuture)
-                        .orElseGet(overview)
-                        .thenApply(OverviewJson::write));
-        calls.put(SyncJson.KNOCK, json -> {
-            json.getJsonArray("revisions").forEach(id -> knocked.accept(SyncJson.id((String) id)));
-            return CompletableFuture.completedFuture(new JsonObject());
+                PeerProtocol.SYNC,
+                body -> interceptor.sync(PeerJson.readOrders(body)).thenApply(PeerJson::writeReport));
+        calls.put(PeerProtocol.OVERVIEW, body -> {
+            Optional<Overview> recent =
+                    body.toJsonObject().getBoolean("recent", false) ? latest.get() : Optional.empty();
+            return recent.map(CompletableFuture::completedStage)
+                    .orElseGet(overview)
+                    .thenApply(PeerJson::writeOverview);
+        });
+        calls.put(PeerProtocol.WAKE_NOTICE, body -> {
+            body.toJsonObject().getJsonArray("revisions").forEach(id -> knocked.accept(PeerJson.readId((String) id)));
+            return CompletableFuture.completedFuture(Buffer.buffer("{}"));
         });
     }
 
@@ -74,12 +78,16 @@ public final class PeerServer {
 
     /** Answers for the activity of one app, or of all if that is empty. */
     public void tellActivity(Function<String, CompletionStage<JsonObject>> activity) {
-        calls.put(SyncJson.ACTIVITY, json -> activity.apply(json.getString("app", "")));
+        calls.put(
+                PeerProtocol.ACTIVITY,
+                body -> activity.apply(body.toJsonObject().getString("app", "")).thenApply(JsonObject::toBuffer));
     }
 
     /** Answers borrowers too. */
     public void serve(LendCall lender) {
-        calls.put(LendJson.PATH, json -> lender.lend(LendJson.slotRequest(json)).thenApply(LendJson::write));
+        calls.put(
+                PeerProtocol.LEND,
+                body -> lender.lend(PeerJson.readSlotRequest(body)).thenApply(PeerJson::write));
     }
 
     public InetSocketAddress bind(InetSocketAddress address) throws IOException {
@@ -100,7 +108,7 @@ public final class PeerServer {
     }
 
     private void receive(HttpServerRequest request) {
-        String signature = Objects.toString(request.getHeader(SyncJson.SIGNATURE), "");
+        String signature = Objects.toString(request.getHeader(PeerProtocol.SIGNATURE), "");
         if (signature.isEmpty()) {
             refuse(request, 401, "calls between interceptors are signed with the shared secret");
             return;
@@ -111,7 +119,7 @@ public final class PeerServer {
             unchecked += piece.length();
             body.appendBuffer(piece);
             // A true call arrives in milliseconds, so the oldest goes: a stalled one cannot keep the others out.
-            while (unchecked > SyncJson.MOST_BYTES) {
+            while (unchecked > PeerProtocol.MAX_BYTES) {
                 HttpServerRequest oldest = arriving.keySet().iterator().next();
                 release(oldest);
                 oldest.handler(null).connection().close();
@@ -132,7 +140,7 @@ public final class PeerServer {
 
     private void answer(HttpServerRequest request, String signature, Buffer body) {
         String path = String.valueOf(request.path());
-        Function<JsonObject, CompletionStage<JsonObject>> call = calls.get(path);
+        Function<Buffer, CompletionStage<Buffer>> call = calls.get(path);
         // The name is signed too, so a call for a pod that is gone is not answered by the next one at its address.
         if (!secret.accepts(signature, self + path, body.getBytes())) {
             refuse(request, 401, "the signature is not by this interceptor's secret, or is meant for another pod");
@@ -140,12 +148,10 @@ public final class PeerServer {
             refuse(request, 404, "this release does not know that call");
         } else {
             Future.succeededFuture(body)
-                    .compose(bytes ->
-                            Future.fromCompletionStage(call.apply(bytes.toJsonObject()), vertx.getOrCreateContext()))
-                    .map(JsonObject::toBuffer)
+                    .compose(bytes -> Future.fromCompletionStage(call.apply(bytes), vertx.getOrCreateContext()))
                     .onComplete(
                             reply -> request.response()
-                                    .putHeader(SyncJson.SIGNATURE, secret.sign(signature, reply.getBytes()))
+                                    .putHeader(PeerProtocol.SIGNATURE, secret.sign(signature, reply.getBytes()))
                                     .end(reply),
                             failure -> refuse(request, 400, "the call is malformed"));
         }

@@ -1,5 +1,6 @@
 package io.wakeline.slots;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.wakeline.app.RevisionId;
 import java.util.Map;
 
@@ -8,7 +9,7 @@ import java.util.Map;
  *
  * @param slots how many, by revision and instance id
  */
-public record SlotLoan(Map<RevisionId, Map<String, Integer>> slots) {
+public record SlotLoan(@JsonProperty("slots") Map<RevisionId, Map<String, Integer>> slots) {
     public static final SlotLoan NONE = new SlotLoan(Map.of());
 
     public Map<String, Integer> of(RevisionId id) {

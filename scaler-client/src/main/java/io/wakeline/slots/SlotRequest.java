@@ -1,5 +1,6 @@
 package io.wakeline.slots;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.wakeline.app.RevisionId;
 import java.util.Map;
 
@@ -10,4 +11,7 @@ import java.util.Map;
  * @param borrower its process, which differs after a restart
  * @param serial rises with each, so that one which was overtaken changes nothing
  */
-public record SlotRequest(String borrower, long serial, Map<RevisionId, SlotDemand> demands) {}
+public record SlotRequest(
+        @JsonProperty("borrower") String borrower,
+        @JsonProperty("serial") long serial,
+        @JsonProperty("needs") Map<RevisionId, SlotDemand> demands) {}

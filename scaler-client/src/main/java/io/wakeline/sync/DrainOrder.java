@@ -1,5 +1,6 @@
 package io.wakeline.sync;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Set;
 
 /**
@@ -8,4 +9,9 @@ import java.util.Set;
  * @param serial tells it from every other of its epoch, so that an old report never confirms a new order
  * @param whole whether the write is to zero, and so also takes instances that are not named
  */
-public record DrainOrder(long epoch, long serial, long version, boolean whole, Set<String> instances) {}
+public record DrainOrder(
+        @JsonProperty("epoch") long epoch,
+        @JsonProperty("serial") long serial,
+        @JsonProperty("version") long version,
+        @JsonProperty("whole") boolean whole,
+        @JsonProperty("instances") Set<String> instances) {}

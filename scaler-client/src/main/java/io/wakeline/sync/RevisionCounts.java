@@ -1,5 +1,7 @@
 package io.wakeline.sync;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -15,19 +17,23 @@ import java.util.OptionalLong;
  * @param wokenBy during and just after a cold start
  */
 public record RevisionCounts(
-        int held,
-        int inFlight,
-        OptionalLong idleNanos,
-        long arrivals,
-        long completions,
-        long heldNanos,
-        long inFlightNanos,
-        Map<String, Integer> busy,
+        @JsonProperty("held") int held,
+        @JsonProperty("inFlight") int inFlight,
+        @JsonProperty("idleNanos") OptionalLong idleNanos,
+        @JsonProperty("arrivals") long arrivals,
+        @JsonProperty("completions") long completions,
+        @JsonProperty("heldNanos") long heldNanos,
+        @JsonProperty("inFlightNanos") long inFlightNanos,
+        @JsonProperty("busy") Map<String, Integer> busy,
+
+        @JsonProperty("wokenBy") @JsonInclude(JsonInclude.Include.NON_ABSENT)
         Optional<Cause> wokenBy) {
     public static final RevisionCounts NONE = new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of());
 
     /** The request that found a revision asleep, in words, and how long ago. */
-    public record Cause(String request, long agoNanos) {}
+    public record Cause(
+            @JsonProperty("request") String request,
+            @JsonProperty("agoNanos") long agoNanos) {}
 
     public RevisionCounts(
             int held,

@@ -1,5 +1,6 @@
 package io.wakeline.sync;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Optional;
 import java.util.Set;
 
@@ -10,6 +11,9 @@ import java.util.Set;
  * @param kept drains whose write may have landed. An interceptor takes on any that it lacks, and keeps them until it has seen the result for itself
  * @param refuseNanos how long from now to answer requests as failing; 0 for not at all
  */
-public record RevisionOrder(Optional<DrainOrder> drain, Set<DrainOrder> kept, long refuseNanos) {
+public record RevisionOrder(
+        @JsonProperty("drain") Optional<DrainOrder> drain,
+        @JsonProperty("kept") Set<DrainOrder> kept,
+        @JsonProperty("refuseNanos") long refuseNanos) {
     public static final RevisionOrder NONE = new RevisionOrder(Optional.empty(), Set.of(), 0);
 }

@@ -1,5 +1,6 @@
 package io.wakeline.sync;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.wakeline.app.RevisionId;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +12,10 @@ import java.util.Optional;
  * @param since the mark of the last report that the scaler has from this interceptor
  */
 public record ScalerOrders(
-        long epoch, long round, Map<RevisionId, RevisionOrder> revisions, Optional<ReportStamp> since) {
+        @JsonProperty("epoch") long epoch,
+        @JsonProperty("round") long round,
+        @JsonProperty("revisions") Map<RevisionId, RevisionOrder> revisions,
+        @JsonProperty("since") Optional<ReportStamp> since) {
     /** Orders that no interceptor obeys, for one who only wants to read. */
     public static final ScalerOrders NONE = new ScalerOrders(0, 0, Map.of(), Optional.empty());
 

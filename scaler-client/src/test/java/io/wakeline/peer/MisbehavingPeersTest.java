@@ -79,7 +79,7 @@ class MisbehavingPeersTest {
                 .disableRequestJournal()
                 .extensions(new Signer()));
         mock.start();
-        mock.stubFor(post(SyncJson.SYNC).atPriority(9).willReturn(sound()));
+        mock.stubFor(post(PeerProtocol.SYNC).atPriority(9).willReturn(sound()));
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
                 .until(() -> client().sync(ScalerOrders.NONE)
@@ -118,7 +118,7 @@ class MisbehavingPeersTest {
                                 Kind.BROKEN,
                                 ok(report)
                                         .withHeader(
-                                                SyncJson.SIGNATURE,
+                                                PeerProtocol.SIGNATURE,
                                                 secret.sign("earlier", report.getBytes(StandardCharsets.UTF_8)))),
                         new Story("hanging", Kind.STUCK, sound().withFixedDelay(8000)),
                         new Story("dribbling", Kind.STUCK, sound().withChunkedDribbleDelay(40, 8000)),
@@ -133,13 +133,13 @@ class MisbehavingPeersTest {
     /** By itself, because so many bytes would keep the others from their answers. */
     @Test
     void anOversizedAnswerIsSkippedToo() {
-        tell(new Story("oversized", Kind.BROKEN, signed(Samples.REPORT_TEXT + " ".repeat(SyncJson.MOST_BYTES))));
+        tell(new Story("oversized", Kind.BROKEN, signed(Samples.REPORT_TEXT + " ".repeat(PeerProtocol.MAX_BYTES))));
     }
 
     @Test
     void afterTwoFailuresTheBreakerLetsNoCallOut() {
         long epoch = EPOCHS.incrementAndGet();
-        mock.stubFor(post(SyncJson.SYNC)
+        mock.stubFor(post(PeerProtocol.SYNC)
                 .withRequestBody(containing("\"epoch\":" + epoch + ","))
                 .willReturn(sound().withStatus(500)));
         PeerClient client = client();
@@ -154,7 +154,7 @@ class MisbehavingPeersTest {
 
     private static void tell(Story story) {
         ScalerOrders orders = new ScalerOrders(EPOCHS.incrementAndGet(), 1, Map.of(), Optional.empty());
-        var fault = mock.stubFor(post(SyncJson.SYNC)
+        var fault = mock.stubFor(post(PeerProtocol.SYNC)
                 .withRequestBody(containing("\"epoch\":" + orders.epoch() + ","))
                 .willReturn(story.answer()));
         Withheld peer = new Withheld(client());
@@ -244,9 +244,9 @@ class MisbehavingPeersTest {
     private static final class Signer implements ResponseTransformerV2 {
         @Override
         public Response transform(Response response, ServeEvent event) {
-            String signature = secret.sign(event.getRequest().getHeader(SyncJson.SIGNATURE), response.getBody());
+            String signature = secret.sign(event.getRequest().getHeader(PeerProtocol.SIGNATURE), response.getBody());
             return Response.Builder.like(response)
-                    .headers(response.getHeaders().plus(new HttpHeader(SyncJson.SIGNATURE, signature)))
+                    .headers(response.getHeaders().plus(new HttpHeader(PeerProtocol.SIGNATURE, signature)))
                     .build();
         }
 

@@ -164,8 +164,8 @@ class PeersTest {
 
     @Test
     void aCallPastTheLimitIsCutOff() throws IOException {
-        try (Socket call = begin(SyncJson.SYNC, "unchecked", 8 * SyncJson.MOST_BYTES)) {
-            byte[] piece = new byte[SyncJson.MOST_BYTES];
+        try (Socket call = begin(PeerProtocol.SYNC, "unchecked", 8 * PeerProtocol.MAX_BYTES)) {
+            byte[] piece = new byte[PeerProtocol.MAX_BYTES];
 
             assertThatThrownBy(() -> {
                         for (int i = 0; i < 8; i++) {
@@ -180,8 +180,8 @@ class PeersTest {
     @Test
     void aStalledCallThatFillsTheLimitGivesWayToTrueOnes() throws IOException {
         PeerClient client = client(ours, "b");
-        try (Socket stalled = begin(SyncJson.SYNC, "unchecked", SyncJson.MOST_BYTES + 1)) {
-            stalled.getOutputStream().write(new byte[SyncJson.MOST_BYTES]);
+        try (Socket stalled = begin(PeerProtocol.SYNC, "unchecked", PeerProtocol.MAX_BYTES + 1)) {
+            stalled.getOutputStream().write(new byte[PeerProtocol.MAX_BYTES]);
             stalled.setSoTimeout(10);
 
             await().atMost(Duration.ofSeconds(30))
@@ -262,7 +262,7 @@ class PeersTest {
         Socket socket = new Socket(address.getAddress(), address.getPort());
         socket.setSoTimeout(30_000);
         socket.getOutputStream()
-                .write(("POST " + path + " HTTP/1.1\r\nHost: wakeline\r\n" + SyncJson.SIGNATURE + ": " + signature
+                .write(("POST " + path + " HTTP/1.1\r\nHost: wakeline\r\n" + PeerProtocol.SIGNATURE + ": " + signature
                                 + "\r\nContent-Length: " + length + "\r\n\r\n")
                         .getBytes(StandardCharsets.UTF_8));
         return socket;

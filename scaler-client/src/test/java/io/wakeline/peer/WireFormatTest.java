@@ -177,6 +177,13 @@ class WireFormatTest {
         List.of("", "null", "[]", "1").forEach(text -> assertRefused(sample, text));
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"ORDERS", "FIRST_ORDERS", "SLOT_REQUEST"})
+    void aCallIsItsMessageAndANonce(Sample sample) {
+        assertThat(PeerJson.writeWithNonce(sample.message, Long.MIN_VALUE).toJsonObject())
+                .isEqualTo(new JsonObject(sample.text).put("nonce", Long.MIN_VALUE));
+    }
+
     @Test
     void aMessageMayBeAThousandLevelsDeep() {
         Sample loan = Sample.SLOT_LOAN;
@@ -222,27 +229,20 @@ class WireFormatTest {
     }
 
     private static Buffer write(Object message) {
-        if (message instanceof ScalerOrders orders) {
-            return SyncJson.write(orders).toBuffer();
-        } else if (message instanceof CountsReport report) {
-            return SyncJson.write(report).toBuffer();
-        } else if (message instanceof Overview overview) {
-            return OverviewJson.write(overview).toBuffer();
-        } else if (message instanceof SlotRequest request) {
-            return LendJson.write(request).toBuffer();
+        if (message instanceof CountsReport report) {
+            return PeerJson.writeReport(report);
         }
-        return LendJson.write((SlotLoan) message).toBuffer();
+        return message instanceof Overview overview ? PeerJson.writeOverview(overview) : PeerJson.write(message);
     }
 
     private static Object read(Object like, Buffer body) {
-        JsonObject json = body.toJsonObject();
         if (like instanceof ScalerOrders) {
-            return SyncJson.orders(json);
+            return PeerJson.readOrders(body);
         } else if (like instanceof CountsReport) {
-            return SyncJson.report(json);
+            return PeerJson.readReport(body);
         } else if (like instanceof Overview) {
-            return OverviewJson.read(json);
+            return PeerJson.readOverview(body);
         }
-        return like instanceof SlotRequest ? LendJson.slotRequest(json) : LendJson.loan(json);
+        return like instanceof SlotRequest ? PeerJson.readSlotRequest(body) : PeerJson.readLoan(body);
     }
 }

@@ -2,6 +2,7 @@ package io.wakeline.peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.MissingData;
@@ -19,45 +20,42 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SyncJsonTest {
+class PeerJsonTest {
     @Test
     void version1IsWrittenAsItAlwaysWas() {
-        assertThat(new JsonObject(SyncJson.write(Samples.ORDERS).encode()))
-                .isEqualTo(new JsonObject(Samples.ORDERS_TEXT));
-        assertThat(new JsonObject(SyncJson.write(Samples.REPORT).encode()))
-                .isEqualTo(new JsonObject(Samples.REPORT_TEXT));
-        assertThat(new JsonObject(OverviewJson.write(Samples.OVERVIEW).encode()))
+        assertThat(PeerJson.write(Samples.ORDERS).toJsonObject()).isEqualTo(new JsonObject(Samples.ORDERS_TEXT));
+        assertThat(PeerJson.writeReport(Samples.REPORT).toJsonObject()).isEqualTo(new JsonObject(Samples.REPORT_TEXT));
+        assertThat(PeerJson.writeOverview(Samples.OVERVIEW).toJsonObject())
                 .isEqualTo(new JsonObject(Samples.OVERVIEW_TEXT));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\"later\":{\"x\":[1]},"})
     void version1IsReadWithOrWithoutTheFieldsOfALaterRelease(String extra) {
-        Function<String, JsonObject> sent = text -> new JsonObject(
+        Function<String, Buffer> sent = text -> Buffer.buffer(
                 text.replaceAll("\\{(?=\"(epoch|process|drain|mark|held|inForce|leading|name|id)\")", "{" + extra));
 
-        assertThat(SyncJson.orders(sent.apply(Samples.ORDERS_TEXT))).isEqualTo(Samples.ORDERS);
-        assertThat(SyncJson.report(sent.apply(Samples.REPORT_TEXT))).isEqualTo(Samples.REPORT);
-        assertThat(OverviewJson.read(sent.apply(Samples.OVERVIEW_TEXT))).isEqualTo(Samples.OVERVIEW);
+        assertThat(PeerJson.readOrders(sent.apply(Samples.ORDERS_TEXT))).isEqualTo(Samples.ORDERS);
+        assertThat(PeerJson.readReport(sent.apply(Samples.REPORT_TEXT))).isEqualTo(Samples.REPORT);
+        assertThat(PeerJson.readOverview(sent.apply(Samples.OVERVIEW_TEXT))).isEqualTo(Samples.OVERVIEW);
     }
 
     @Test
     void aSignatureIsTheHmacOfTheContextAndTheBody(@TempDir Path folder) throws IOException {
         // printf 'b/v1/sync\n{}' | openssl dgst -sha256 -hmac a-secret-for-tests-only
         assertThat(Samples.secret(folder.resolve("secret"), Samples.KEY + "\r\n")
-                        .sign("b" + SyncJson.SYNC, "{}".getBytes(StandardCharsets.UTF_8)))
+                        .sign("b" + PeerProtocol.SYNC, "{}".getBytes(StandardCharsets.UTF_8)))
                 .isEqualTo("27c4a43d27232eacf1ce28865ca95640dbebb1e42e5d6dda023976cbf9cb3e22");
     }
 
     @Test
-    void whatIsCountedForKedaArrivesWithItsDoubts() {
+    void whatIsCountedForKedaArrivesWithWhatIsMissing() {
         KedaDemand demand =
                 new KedaDemand(true, 2.5, new MissingData(Optional.of("b is silent"), Optional.of("a gap")));
         RevisionStatus status = new RevisionStatus(
                 Samples.API, RevisionStatus.State.AWAKE, 100, 3, 2, 1, OptionalInt.empty(), "why", Optional.of(demand));
         Overview overview = new Overview(List.of(status), List.of(), true);
 
-        assertThat(OverviewJson.read(OverviewJson.write(overview).toBuffer().toJsonObject()))
-                .isEqualTo(overview);
+        assertThat(PeerJson.readOverview(PeerJson.writeOverview(overview))).isEqualTo(overview);
     }
 }
