@@ -1,8 +1,11 @@
 package io.wakeline;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
@@ -16,12 +19,16 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.netty.handler.codec.ByteToMessageDecoder;
 import io.wakeline.scaler.autosleep.RecurringGap;
 import io.wakeline.scaler.autosleep.TrafficHistory;
 import io.wakeline.scaler.autosleep.WakePlan;
 import io.wakeline.scaler.rollout.RolloutPlan;
 import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.server.ControlPlane;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +40,8 @@ import org.junit.jupiter.api.Test;
 /** Dependencies point one way, and the code that decides can be driven by a fake clock. */
 @Tag("slow")
 class ArchitectureTest {
+    private static final String FASTPATH = "io.wakeline.net.fastpath";
+
     /** What each package may use, along with whatever those may use. Any package may use {@code time}. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             entry("time", List.of()),
@@ -149,6 +158,50 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")
                 .check(CODE);
+    }
+
+    @Test
+    void nettysInternalsStayInFastpath() {
+        JavaClasses outside = CODE.that(not(resideInAnyPackage(FASTPATH)));
+        noClasses()
+                .should()
+                .dependOnClassesThat(resideInAnyPackage(
+                                "io.netty..internal..",
+                                "io.netty.channel.epoll..",
+                                "io.netty.channel.unix..",
+                                "io.netty.channel.uring..",
+                                "io.netty.channel.nio..")
+                        .or(
+                                nameMatching(
+                                        "io\\.netty\\.(channel\\.(Io[A-Z]\\w+|ChannelOutboundBuffer)|.*(Unsafe|RecvByteBufAllocator.*))"))
+                        .or(annotatedWith("io.netty.util.internal.UnstableApi")))
+                .check(outside);
+        noClasses()
+                .should()
+                .accessTargetWhere(anyOf(
+                        "io\\.netty\\..*\\.(unsafe|memoryAddress|internalNioBuffer|createStream|forEachActiveStream)",
+                        "io\\.netty\\..*\\.Http2Stream\\.close.*",
+                        ".*\\.(discardSomeReadBytes|internalBuffer)"))
+                .check(outside);
+        assertThat(outside)
+                .as("classes that extend one of Netty's codecs")
+                .noneMatch(one -> one.isAssignableTo(ByteToMessageDecoder.class)
+                        && one.getRawSuperclass().orElseThrow().getName().startsWith("io.netty."));
+    }
+
+    /** Reflection and system properties name their targets in strings, which only the class file shows. */
+    @Test
+    void onlyFastpathNamesNettyInStringsOrOpensItsMembers() throws IOException {
+        for (JavaClass one : CODE.that(not(resideInAnyPackage(FASTPATH)))) {
+            try (InputStream file =
+                    one.getSource().orElseThrow().getUri().toURL().openStream()) {
+                String bytes = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
+                boolean opensMembers = bytes.contains("etAccessible") || bytes.contains("privateLookupIn");
+                assertThat(bytes.contains("io.netty.") || (opensMembers && bytes.contains("io/netty/")))
+                        .as("%s reaches into Netty by name", one.getName())
+                        .isFalse();
+            }
+        }
     }
 
     @Test

@@ -1,10 +1,5 @@
 package io.wakeline.net;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.RecvByteBufAllocator;
-import io.netty.util.UncheckedBooleanSupplier;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -27,11 +22,6 @@ public final class WriteBufferBudget {
 
     /** The shared total may lag by this much for each loop, so that small writes do not touch it. */
     private static final int STEP_BYTES = 64 * 1024;
-
-    private static final int TIGHT_READ_BYTES = 8 * 1024;
-
-    /** Four times Netty's own. Each read of a large body becomes a write, and a write's cost is mostly fixed. */
-    private static final int LARGEST_READ_BYTES = 256 * 1024;
 
     private record Shared(long limit, AtomicLong total, AtomicLong lent, List<WriteBufferBudget> loops) {}
 
@@ -81,18 +71,6 @@ public final class WriteBufferBudget {
 
     public void repay(int bytes) {
         shared.lent().addAndGet(-bytes);
-    }
-
-    /**
-     * Sizes a socket's reads by what the last ones brought, but keeps them small while memory is tight. A client's stay
-     * at 64 KiB, which is what a held body is charged for.
-     */
-    public RecvByteBufAllocator reads(boolean fromInstance) {
-        // A bare allocator reads once for each event. This is the number that Netty gives a socket's own.
-        RecvByteBufAllocator adaptive = new AdaptiveRecvByteBufAllocator(
-                        64, 2048, fromInstance ? LARGEST_READ_BYTES : LARGEST_READ_BYTES / 4)
-                .maxMessagesPerRead(16);
-        return () -> new Reads((RecvByteBufAllocator.ExtendedHandle) adaptive.newHandle());
     }
 
     private void changed(long bytes) {
@@ -191,26 +169,6 @@ public final class WriteBufferBudget {
                 wasCut = true;
                 cut.run();
             }
-        }
-    }
-
-    private final class Reads extends RecvByteBufAllocator.DelegatingHandle
-            implements RecvByteBufAllocator.ExtendedHandle {
-        private final RecvByteBufAllocator.ExtendedHandle adaptive;
-
-        Reads(RecvByteBufAllocator.ExtendedHandle adaptive) {
-            super(adaptive);
-            this.adaptive = adaptive;
-        }
-
-        @Override
-        public ByteBuf allocate(ByteBufAllocator allocator) {
-            return allocator.ioBuffer(underPressure() ? Math.min(guess(), TIGHT_READ_BYTES) : guess());
-        }
-
-        @Override
-        public boolean continueReading(UncheckedBooleanSupplier maybeMore) {
-            return adaptive.continueReading(maybeMore);
         }
     }
 }

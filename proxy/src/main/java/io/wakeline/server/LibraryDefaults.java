@@ -1,9 +1,9 @@
 package io.wakeline.server;
 
-import io.netty.channel.epoll.Epoll;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.wakeline.net.fastpath.NettyStartup;
 import io.wakeline.observe.Metrics;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -16,12 +16,8 @@ public final class LibraryDefaults {
     private LibraryDefaults() {}
 
     public static void configure() {
+        NettyStartup.setDefaults();
         Map.of(
-                        "io.netty.leakDetection.level",
-                        "disabled",
-                        // Channel ids need not be unique beyond this process, and finding a MAC address is slow.
-                        "io.netty.machineId",
-                        "02:00:00:00:00:01",
                         // HTTP/2 forbids it (RFC 9113, 9.2.1), and each one would cost an event loop a signature.
                         "jdk.tls.rejectClientInitiatedRenegotiation",
                         "true",
@@ -36,7 +32,7 @@ public final class LibraryDefaults {
     public static void preload() {
         Thread loader = new Thread(
                 () -> {
-                    Epoll.isAvailable();
+                    NettyStartup.loadNativeLibrary();
                     vertx();
                     new Metrics(System::nanoTime);
                 },

@@ -130,7 +130,7 @@ public final class Connector {
     }
 
     private void fail(Throwable cause, Consumer<Failure> failed) {
-        boolean outOfPorts = String.valueOf(cause.getMessage()).contains("assign requested address");
+        boolean outOfPorts = Transport.outOfPorts(cause);
         if (cause instanceof ClosedChannelException) {
             loop.execute(() -> failed.accept(Failure.TIMED_OUT));
         } else if (!outOfPorts && (cause instanceof ConnectException || cause instanceof NoRouteToHostException)) {

@@ -96,8 +96,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
             return;
         }
         try {
-            Http2Stream stream =
-                    connection().local().createStream(connection().local().incrementAndGetNextStreamId(), false);
+            Http2Stream stream = openStream();
             listener.connected(new Http2UpstreamStream(this, stream, listener));
         } catch (Http2Exception e) {
             context().channel().close();
@@ -210,9 +209,9 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
         super.channelInactive(context);
     }
 
-    private void failWaiting(Consumer<UpstreamSide.Listener> failure) {
+    private void failWaiting(Consumer<UpstreamSide.Listener> report) {
         pool.closed(this);
-        takeWaiting().stream().filter(UpstreamSide.Listener::waiting).forEach(failure);
+        takeWaiting().stream().filter(UpstreamSide.Listener::waiting).forEach(report);
     }
 
     private List<UpstreamSide.Listener> takeWaiting() {

@@ -70,7 +70,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         uploads = new UploadWindowLimiter(this, listener.writeBudget());
         idleSince = now();
         throttledUntil = idleSince - RESET_BURST_NANOS;
-        connection().remote().maxActiveStreams(MAX_STREAMS); // Netty would wait for the client to acknowledge it.
+        enforceStreamLimit(MAX_STREAMS);
         timer.set(idleSince + FIRST_REQUEST_NANOS, expire);
     }
 
@@ -123,11 +123,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     @Override
     public void decodePaced(ByteBuf bytes) {
-        try {
-            super.channelRead(context(), bytes);
-        } catch (Exception thrown) {
-            context().pipeline().fireExceptionCaught(thrown);
-        }
+        decodeNow(context(), bytes);
     }
 
     @Override
@@ -186,9 +182,8 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     }
 
     @Override
-    protected void handleServerHeaderDecodeSizeError(ChannelHandlerContext ignored, Http2Stream stream) {
+    protected void headTooLarge(Http2Stream stream) {
         newRequest(stream).refuse(MalformedRequest.headersTooLarge());
-        flush(context()); // Netty resets the stream next.
     }
 
     private Http2ClientStream newRequest(Http2Stream stream) {

@@ -2,10 +2,10 @@ package io.wakeline.listen.http2;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2CodecUtil;
-import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.Http2CodecAdapter;
 
 /**
  * Narrows the window of a client's HTTP/2 streams while it has so many that full windows would use up the memory, so
@@ -18,12 +18,12 @@ final class UploadWindowLimiter {
     /** Netty remembers each SETTINGS until the client acknowledges it. */
     private static final int MAX_UNACKNOWLEDGED = 3;
 
-    private final Http2ConnectionHandler connection;
+    private final Http2CodecAdapter connection;
     private final WriteBufferBudget writeBudget;
     private int unacknowledged = 1;
     private boolean narrow;
 
-    UploadWindowLimiter(Http2ConnectionHandler connection, WriteBufferBudget writeBudget) {
+    UploadWindowLimiter(Http2CodecAdapter connection, WriteBufferBudget writeBudget) {
         this.connection = connection;
         this.writeBudget = writeBudget;
     }
@@ -40,15 +40,10 @@ final class UploadWindowLimiter {
         }
     }
 
-    /** Narrowing can shut a window whose bytes were all passed on, and Netty would not open it again by itself. */
     void acknowledged() throws Http2Exception {
-        if (unacknowledged == 0) {
-            return;
+        if (unacknowledged > 0) {
+            unacknowledged--;
+            connection.reopenWindows();
         }
-        unacknowledged--;
-        connection.connection().forEachActiveStream(stream -> {
-            connection.decoder().flowController().incrementWindowSize(stream, 0);
-            return true;
-        });
     }
 }

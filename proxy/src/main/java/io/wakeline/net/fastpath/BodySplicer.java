@@ -1,18 +1,15 @@
 package io.wakeline.net.fastpath;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.IoEvent;
 import io.netty.channel.IoRegistration;
-import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.epoll.EpollIoEvent;
 import io.netty.channel.epoll.EpollIoHandle;
 import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.HttpMessage;
-import io.netty.util.UncheckedBooleanSupplier;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +51,6 @@ public final class BodySplicer {
     /** A body that one read can take whole is cheaper to copy. */
     private static final int MIN_BYTES = 128 * 1024;
 
-    /** Room for a usual head. */
-    private static final int HEAD_READ_BYTES = 2048;
-
     /** The most that is left to wait in memory when the receiver's socket turns out to be full. */
     private static final int FILL_BYTES = 512 * 1024;
 
@@ -66,7 +60,9 @@ public final class BodySplicer {
     private final IdentityHashMap<FileDescriptor, Body> bodies = new IdentityHashMap<>();
     private final SplicePipe pipe = new SplicePipe();
     private long spliced;
-    private boolean spliceStarted;
+
+    /** Whether the current read has brought a head whose body is spliced. {@link ReadSizer} clears it. */
+    boolean spliceStarted;
 
     BodySplicer() {}
 
@@ -86,11 +82,6 @@ public final class BodySplicer {
     /** Stands between epoll and a socket's channel. */
     EpollIoHandle intercept(EpollIoHandle channel) {
         return new SplicingHandle(channel);
-    }
-
-    /** Keeps a socket's plain reads from copying a body before it can be spliced. */
-    RecvByteBufAllocator restraining(RecvByteBufAllocator reads) {
-        return () -> new Restraint((RecvByteBufAllocator.ExtendedHandle) reads.newHandle());
     }
 
     void close() {
@@ -143,30 +134,6 @@ public final class BodySplicer {
             if (!pipe.isEmpty()) {
                 pipe.close(); // One client's bytes must never reach the next.
             }
-        }
-    }
-
-    /** Stops reading at a body that is taken on, and expects the socket's next answer to be another such. */
-    private final class Restraint extends RecvByteBufAllocator.DelegatingHandle
-            implements RecvByteBufAllocator.ExtendedHandle {
-        private final RecvByteBufAllocator.ExtendedHandle reads;
-        private boolean lastWasTakenOn;
-
-        Restraint(RecvByteBufAllocator.ExtendedHandle reads) {
-            super(reads);
-            this.reads = reads;
-        }
-
-        @Override
-        public ByteBuf allocate(ByteBufAllocator allocator) {
-            spliceStarted = false;
-            return lastWasTakenOn ? allocator.ioBuffer(HEAD_READ_BYTES) : reads.allocate(allocator);
-        }
-
-        @Override
-        public boolean continueReading(UncheckedBooleanSupplier maybeMore) {
-            lastWasTakenOn = spliceStarted;
-            return !lastWasTakenOn && reads.continueReading(maybeMore);
         }
     }
 

@@ -11,17 +11,15 @@ public final class EventBatchCounter {
     private long count;
     private long current = NONE;
 
-    public EventBatchCounter() {}
-
     public long current() {
         return current;
     }
 
-    public void begin() {
+    void begin() {
         current = ++count;
     }
 
-    public void end() {
+    void end() {
         current = NONE;
     }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parses the usual HTTP/1.1 head in one pass: one that has arrived whole, is short, is strictly spelled ASCII, and says
- * how long its body is. It refuses nothing and consumes nothing. Any other head gives null and is left to {@code
+ * how long its body is. It refuses nothing and consumes nothing. Any other head gives null and is left to {@link
  * Http1Decoder}, with which this must agree on all that it takes.
  *
  * <p>Each is used once, before its thread makes the next.

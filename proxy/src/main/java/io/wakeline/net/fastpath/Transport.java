@@ -63,9 +63,11 @@ public final class Transport implements AutoCloseable {
                 PlatformDependent.maxDirectMemory(), Runtime.getRuntime().maxMemory());
         writeBudget = WriteBufferBudget.sharing(memory / 2, loops);
         kernelBuffers = WriteBufferBudget.sharing(kernelBytes, loops);
-        clientReads = writeBudget.stream().map(one -> one.reads(false)).toList();
+        clientReads = writeBudget.stream()
+                .map(budget -> ReadSizer.allocator(ReadSizer.CLIENT_BYTES, budget, null))
+                .toList();
         instanceReads = loops.stream()
-                .map(loop -> splicer(loop).restraining(writeBudget(loop).reads(true)))
+                .map(loop -> ReadSizer.allocator(ReadSizer.INSTANCE_BYTES, writeBudget(loop), splicer(loop)))
                 .toList();
     }
 
@@ -119,6 +121,11 @@ public final class Transport implements AutoCloseable {
                 .option(epoll ? NOT_SENT_LOW_WATER : ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES)
                 .option(ChannelOption.RECVBUF_ALLOCATOR, instanceReads.get(loops.indexOf(loop)))
                 .disableResolver();
+    }
+
+    /** Whether a connect failed for want of a local port. Only the text of epoll's exception says so. */
+    public static boolean outOfPorts(Throwable cause) {
+        return String.valueOf(cause.getMessage()).contains("assign requested address");
     }
 
     @Override

@@ -1,4 +1,27 @@
-/** The request path's short cuts, and every use of Netty's internals. May use {@code net}. */
+/**
+ * The request path's short cuts, and all that a Netty upgrade may break without notice. May use {@code net}. Before
+ * changing {@code netty.version}, check each of these against the new source, and run its tests.
+ *
+ * <ul>
+ *   <li>{@link Transport}: {@code PlatformDependent.maxDirectMemory} (StalledStreamsIT), a socket option by number
+ *       (FloodsIT), and the text of the error for a lack of local ports (no test).
+ *   <li>{@link HalfCloseEpollHandler}: wraps epoll's {@code IoHandler}, and rewrites its event masks (TunnelsTest).
+ *   <li>{@link EventBatchCounter}: one run of that handler polls once (UnexpectedBytesTest).
+ *   <li>{@link BodySplicer}, {@link SplicePipe}: take read events from a channel, and call {@code Native.splice} on its
+ *       file descriptor (SplicedResponsesTest).
+ *   <li>{@link ReadSizer}: epoll allocates, fires the read, and then asks whether to go on (SplicedResponsesTest).
+ *   <li>{@link DirectWriter}: sends on the file descriptor, when the water mark shows an empty queue (Http1WriterTest).
+ *   <li>{@link FairReadQueue}: the loop polls before it runs a task that was scheduled with no delay (ReadFairnessTest).
+ *   <li>{@link Http1Decoder}, with {@link HeaderCounter} and {@link ResponseNormalizer}: the order in which {@code
+ *       HttpObjectDecoder} calls its hooks, and how much one step consumes and keeps (BadInputTest, LooseHttpAppsTest,
+ *       Http1ReaderTest).
+ *   <li>{@link FastHeadParser}: must agree with that decoder on every head that it takes (FastHeadParserTest).
+ *   <li>{@link Http2CodecAdapter}: decodes outside a read (ReadFairnessTest), opens and closes streams itself
+ *       (Http2StreamsIT), prompts window updates (StalledStreamsIT), and responds before a reset (Http2BadInputIT).
+ *   <li>{@link TlsCloseHandler}: looks at input before {@code SslHandler} (TlsIT), and replaces its close (TlsStreamsIT).
+ *   <li>{@link NettyStartup}: the names of system properties, which Netty reads once (NettyStartupTest).
+ * </ul>
+ */
 @NullMarked
 package io.wakeline.net.fastpath;
 

@@ -7,15 +7,13 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.unix.Socket;
-import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
 import io.wakeline.net.WriteBufferBudget;
-import java.io.IOException;
+import io.wakeline.net.fastpath.DirectWriter;
 import java.util.Iterator;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,24 +22,21 @@ import org.jspecify.annotations.Nullable;
  * Writes HTTP/1 messages, one byte for each char. Netty's encoder would turn a target's non-ASCII bytes into UTF-8 a
  * second time. A head and a small body leave in one buffer. Belongs to its channel's event loop.
  */
-public final class Http1Writer {
+public final class Http1Writer extends DirectWriter {
     private static final int CRLF = '\r' << 8 | '\n';
     private static final int COLON_SPACE = ':' << 8 | ' ';
 
     /** Up to this size, copying a piece of body costs less than writing it as a buffer of its own. */
     private static final int COPY_BYTES = 1024;
 
-    private final ChannelHandlerContext context;
     private final WriteBufferBudget.Account account;
-    private final @Nullable Socket socket;
     private @Nullable ByteBuf pending;
     private boolean unflushed;
     private boolean chunked;
 
     public Http1Writer(ChannelHandlerContext context, WriteBufferBudget.Account account) {
-        this.context = context;
+        super(context);
         this.account = account;
-        this.socket = context.channel() instanceof UnixChannel unix && unix.fd() instanceof Socket fd ? fd : null;
     }
 
     public Http1Writer text(CharSequence text) {
@@ -121,8 +116,8 @@ public final class Http1Writer {
     }
 
     public void flush() {
-        if (pending != null) {
-            sendDirectly(pending);
+        if (pending != null && sendDirectly(pending)) {
+            release();
         }
         emit();
         if (unflushed) {
@@ -155,32 +150,6 @@ public final class Http1Writer {
             pending.release();
             pending = null;
         }
-    }
-
-    /** Spares a small message Netty's queue and promise. What the socket does not take goes the usual way. */
-    private void sendDirectly(ByteBuf bytes) {
-        if (socket == null || !bytes.hasMemoryAddress() || !nextToSocket() || !nothingWaits()) {
-            return;
-        }
-        try {
-            bytes.skipBytes(socket.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex()));
-        } catch (IOException broken) {
-            return; // The channel's own write fails too, and tells its handlers.
-        }
-        if (!bytes.isReadable()) {
-            release();
-        }
-    }
-
-    /** Whether no handler ahead of this one, such as TLS, would change the bytes. */
-    private boolean nextToSocket() {
-        return context.pipeline().firstContext() == context;
-    }
-
-    private boolean nothingWaits() {
-        Channel channel = context.channel();
-        return channel.isActive()
-                && channel.bytesBeforeUnwritable() >= channel.config().getWriteBufferHighWaterMark();
     }
 
     private ByteBuf pending() {

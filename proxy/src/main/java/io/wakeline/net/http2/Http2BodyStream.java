@@ -42,7 +42,7 @@ public abstract class Http2BodyStream {
     private boolean sentEnd;
     private boolean closed;
 
-    /** {@code client} stands for the client's connection, as in {@link WriteBufferBudget.Account#of}. */
+    /** {@code client} stands for the client's connection, as in {@link WriteBufferBudget.Account#ownedBy}. */
     protected Http2BodyStream(Http2Session session, Http2Stream stream, Object client) {
         this.account = session.writeBudget.account(this::overflow).ownedBy(client);
         this.session = session;
@@ -213,9 +213,7 @@ public abstract class Http2BodyStream {
             session.flushNow();
         }
         if (!closed) {
-            session.resetStream(
-                    session.context(), id(), why.code(), session.context().newPromise());
-            stream.close(); // Now, so that nothing still queued can follow the reset.
+            session.resetNow(session.context(), stream, why);
             session.flushSoon();
         }
     }

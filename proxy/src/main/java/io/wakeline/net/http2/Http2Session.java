@@ -4,26 +4,22 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelOutputShutdownEvent;
-import io.netty.handler.codec.http2.AbstractHttp2ConnectionHandlerBuilder;
 import io.netty.handler.codec.http2.Http2CodecUtil;
 import io.netty.handler.codec.http2.Http2Connection;
 import io.netty.handler.codec.http2.Http2ConnectionAdapter;
 import io.netty.handler.codec.http2.Http2ConnectionDecoder;
 import io.netty.handler.codec.http2.Http2ConnectionEncoder;
-import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2FrameAdapter;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
-import io.wakeline.net.HeadLimits;
 import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.Http2CodecAdapter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,24 +28,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The connection's receive window is too large to matter, so only a stream's own window ever stops it, and a stream
  * that is stalled or held blocks no other.
  */
-public abstract class Http2Session extends Http2ConnectionHandler {
-    /** Makes the handler from Netty's parts. */
-    public interface Factory<W extends Http2Session> {
-        W make(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings);
-    }
+public abstract class Http2Session extends Http2CodecAdapter {
 
     private static final int CONNECTION_WINDOW = 1 << 30;
-
-    /** HPACK counts 32 more bytes for each field, and the request line is among the fields. */
-    private static final int HEADER_LIST_BYTES =
-            HeadLimits.HEADER_BYTES + HeadLimits.LINE_BYTES + 32 * HeadLimits.FIELDS;
-
-    /** Netty logs each frame that it ignores, so a peer could fill the log. The field keeps the level from the GC. */
-    private static final Logger CODEC_LOG = Logger.getLogger(Http2ConnectionHandler.class.getPackageName());
-
-    static {
-        CODEC_LOG.setLevel(Level.WARNING);
-    }
 
     final WriteBufferBudget writeBudget;
     private final Http2Connection.PropertyKey key;
@@ -70,17 +51,13 @@ public abstract class Http2Session extends Http2ConnectionHandler {
         connection().addListener(new Http2ConnectionAdapter() {
             @Override
             public void onStreamClosed(Http2Stream stream) {
-                Http2BodyStream pipe = stream.removeProperty(key);
-                if (pipe != null) {
-                    pipe.closed();
+                Http2BodyStream body = stream.removeProperty(key);
+                if (body != null) {
+                    body.closed();
                 }
                 streamClosed();
             }
         });
-    }
-
-    protected static <W extends Http2Session> W build(boolean server, Http2Settings settings, Factory<W> factory) {
-        return new Builder<>(factory).make(server, settings.maxHeaderListSize(HEADER_LIST_BYTES));
     }
 
     /** The peer has opened a stream. */
@@ -105,10 +82,8 @@ public abstract class Http2Session extends Http2ConnectionHandler {
         context = added;
         super.handlerAdded(added);
         Http2Stream whole = connection().connectionStream();
-        decoder()
-                .flowController()
-                .incrementWindowSize(
-                        whole, CONNECTION_WINDOW - decoder().flowController().windowSize(whole));
+        int more = CONNECTION_WINDOW - decoder().flowController().windowSize(whole);
+        decoder().flowController().incrementWindowSize(whole, more);
         flushSoon();
     }
 
@@ -118,8 +93,7 @@ public abstract class Http2Session extends Http2ConnectionHandler {
             awaitingReadComplete.get(i).readComplete();
         }
         awaitingReadComplete.clear();
-        // Not super: it would read on although reading is paused.
-        discardSomeReadBytes();
+        endRead();
         flushSoon();
     }
 
@@ -199,9 +173,9 @@ public abstract class Http2Session extends Http2ConnectionHandler {
                 boolean exclusive,
                 int padding,
                 boolean end) {
-            Http2BodyStream pipe = body(id);
-            if (pipe != null) {
-                pipe.headersRead(headers, end);
+            Http2BodyStream body = body(id);
+            if (body != null) {
+                body.headersRead(headers, end);
             } else {
                 opened(connection().stream(id), headers, end);
             }
@@ -209,15 +183,15 @@ public abstract class Http2Session extends Http2ConnectionHandler {
 
         @Override
         public int onDataRead(ChannelHandlerContext ignored, int id, ByteBuf data, int padding, boolean end) {
-            Http2BodyStream pipe = body(id);
-            return padding + (pipe == null ? data.readableBytes() : pipe.dataRead(data, end));
+            Http2BodyStream body = body(id);
+            return padding + (body == null ? data.readableBytes() : body.dataRead(data, end));
         }
 
         @Override
         public void onRstStreamRead(ChannelHandlerContext ignored, int id, long code) {
-            Http2BodyStream pipe = body(id);
-            if (pipe != null) {
-                pipe.resetRead(code);
+            Http2BodyStream body = body(id);
+            if (body != null) {
+                body.resetRead(code);
             }
         }
 
@@ -234,31 +208,6 @@ public abstract class Http2Session extends Http2ConnectionHandler {
         @Override
         public void onPingAckRead(ChannelHandlerContext ignored, long data) {
             pingAcknowledged();
-        }
-    }
-
-    private static final class Builder<W extends Http2Session>
-            extends AbstractHttp2ConnectionHandlerBuilder<W, Builder<W>> {
-        private final Factory<W> factory;
-
-        Builder(Factory<W> factory) {
-            this.factory = factory;
-        }
-
-        W make(boolean server, Http2Settings settings) {
-            // Netty would close a connection after 200 resets in 30 s, which one busy ingress passes in good faith.
-            return server(server)
-                    .initialSettings(settings)
-                    .decoderEnforceMaxRstFramesPerWindow(0, 0)
-                    .encoderEnforceMaxRstFramesPerWindow(0, 0)
-                    .encoderIgnoreMaxHeaderListSize(true)
-                    .gracefulShutdownTimeoutMillis(0)
-                    .build();
-        }
-
-        @Override
-        protected W build(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
-            return factory.make(decoder, encoder, settings);
         }
     }
 }
