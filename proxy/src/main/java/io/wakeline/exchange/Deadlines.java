@@ -6,7 +6,7 @@ import io.wakeline.hold.RevisionQueue;
 
 /** The times of one request, and the deadline that follows from them in each phase. */
 final class Deadlines {
-    private final long arrived;
+    final long arrived;
     private long phaseBegan;
     private long lastActivity;
     private long held;
@@ -33,10 +33,6 @@ final class Deadlines {
     void limitSilence(long nanos, long now) {
         longestSilence = nanos;
         lastActivity = now;
-    }
-
-    long arrived() {
-        return arrived;
     }
 
     long heldNanos() {

@@ -9,22 +9,19 @@ import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.hold.TrafficSplit;
-import io.wakeline.route.RequestHeaders;
 import io.wakeline.route.RouteTable;
-import io.wakeline.settings.value.HeaderMatch;
 import io.wakeline.settings.value.Protocol;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where one request goes: its app, by its Host or by the port that it came to, and the port on that app's instances. */
-final class Destination implements RequestHeaders {
+final class Destination {
     private final Supplier<RouteTable<TrafficSplit>> routes;
-    private final RequestHead request;
+    final RequestHead request;
     private final boolean byHost;
     private final @Nullable ServicePortRoute portRoute;
-    private final @Nullable ConnectionAffinity affinity;
+    final @Nullable ConnectionAffinity affinity;
     private @Nullable TrafficSplit split;
 
     Destination(
@@ -45,15 +42,6 @@ final class Destination implements RequestHeaders {
         return split;
     }
 
-    RequestHead request() {
-        return request;
-    }
-
-    @Nullable
-    ConnectionAffinity affinity() {
-        return affinity;
-    }
-
     /** Looks the route up, and tells whether it has changed. */
     boolean find() {
         TrafficSplit before = split;
@@ -63,30 +51,23 @@ final class Destination implements RequestHeaders {
 
     private @Nullable TrafficSplit lookUp() {
         if (byHost) {
-            return routes.get().find(request.authority(), request.target(), this);
+            return routes.get().find(request.authority(), request.target(), request);
         }
         return portRoute == null ? null : routes.get().find(portRoute.app());
-    }
-
-    @Override
-    public boolean has(HeaderMatch match) {
-        return request.has(match);
     }
 
     /** The revision for the request, or null if it has no route. */
     @Nullable
     RevisionQueue pick() {
-        RevisionQueue pinned = affinity == null || split == null ? null : affinity.pinnedQueue(split);
+        if (split == null) {
+            return null;
+        }
+        RevisionQueue pinned = affinity == null ? null : affinity.pinnedQueue(split);
         if (pinned != null) {
             return pinned;
         }
-        String cookie = split == null ? null : split.stickyCookie();
-        if (split == null || cookie == null) {
-            return split == null ? null : split.pick();
-        }
-        return split.pick(
-                StickyCookie.read(request.headers(), cookie),
-                ThreadLocalRandom.current().nextDouble());
+        String cookie = split.stickyCookie();
+        return split.pick(cookie == null ? null : StickyCookie.read(request.headers(), cookie));
     }
 
     /** Tries a gate of the app that was found. */

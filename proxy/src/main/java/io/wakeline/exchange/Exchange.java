@@ -13,6 +13,7 @@ import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrafficSplit;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +65,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     public void start() {
         destination.find();
         timings = loopContext.timings(outbound);
-        enqueue(destination.pick(), deadlines.arrived());
+        enqueue(destination.pick(), deadlines.arrived);
     }
 
     /** Takes over a piece of the request's body. */
@@ -133,7 +134,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
 
     /** Ends with this answer, or with a cut if another response has begun. */
     public void fail(LocalReply reply) {
-        long elapsed = loopContext.clock().nanos() - deadlines.arrived();
+        long elapsed = loopContext.clock().nanos() - deadlines.arrived;
         if (phase == RequestPhase.UPLOADING) {
             end(Outcome.SERVED, null);
         } else if (phase == RequestPhase.RESPONDING) {
@@ -269,13 +270,9 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     private void instanceFailed(LocalReply reply, String cause) {
         if (phase != RequestPhase.UPLOADING && phase != RequestPhase.ENDED) {
             String result = phase == RequestPhase.RESPONDING ? "cut the answer to " : "502 for ";
-            loopContext
-                    .failures()
-                    .failed(
-                            queue().id(),
-                            cause,
-                            () -> result + describe() + " at instance "
-                                    + entry.instance().id());
+            Supplier<String> failed = () ->
+                    result + describe() + " at instance " + entry.instance().id();
+            loopContext.failures().failed(queue().id(), cause, failed);
         }
         fail(reply);
     }
@@ -346,7 +343,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         if (queue != null) {
             queue.remove(entry, now);
         }
-        loopContext.recorder().record(queue, outcome, status, now - deadlines.arrived(), deadlines.heldNanos());
+        loopContext.recorder().record(queue, outcome, status, now - deadlines.arrived, deadlines.heldNanos());
         timings.ended(queue, outcome, status, entry.ignored(), deadlines.heldNanos());
         if (respond != null) {
             respond.run();

@@ -1,12 +1,14 @@
 package io.wakeline.exchange;
 
 import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.Future;
 import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.route.RouteTable;
 import io.wakeline.time.Clock;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** What the exchanges of one event loop work with. */
@@ -29,13 +31,19 @@ public record LoopContext(
         this(loop, clock, routes, dialer, recorder, observers, new UpstreamFailureLog(loop), new OpenTunnels());
     }
 
-    public LoopContext(
-            EventExecutor loop,
-            Clock clock,
-            Supplier<RouteTable<TrafficSplit>> routes,
-            UpstreamDialer dialer,
-            OutcomeRecorder recorder) {
-        this(loop, clock, routes, dialer, recorder, List.of());
+    public DeadlineTimer newTimer() {
+        return new DeadlineTimer(loop, clock);
+    }
+
+    public Future<?> after(long millis, Runnable task) {
+        return loop.schedule(task, millis, TimeUnit.MILLISECONDS);
+    }
+
+    /** Ends a request that never became an exchange. */
+    public void refuse(ClientSide client, LocalReply reply) {
+        refused(client.origin(), reply.outcome(), reply.status());
+        reply.sendTo(client);
+        client.ended();
     }
 
     /** Records a request that never became an exchange. */

@@ -14,7 +14,6 @@ import io.wakeline.exchange.head.ResponseHeadRewriter;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.settings.value.Protocol;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +49,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
         this.client = client;
         this.loopContext = loopContext;
         this.destination = destination;
-        this.affinity = destination.affinity();
+        this.affinity = destination.affinity;
         this.queue = queue;
         this.tracked = tracked;
     }
@@ -72,7 +71,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
         if (pinned != null) {
             pinned.resume(this);
         } else if (lengthMayFollow && protocol == Protocol.HTTP1 && !request().expectsContinue()) {
-            bodyWait = loopContext.loop().schedule(this::endBodyWait, BODY_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+            bodyWait = loopContext.after(BODY_WAIT_MILLIS, this::endBodyWait);
         } else {
             dial(protocol);
         }
@@ -119,23 +118,18 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
 
     /** For a side port that is closed, which must not take the instance away from those who use its main one. */
     void retryLater(Runnable retry) {
-        Future<?> pause = loopContext.loop().schedule(retry, 50, TimeUnit.MILLISECONDS);
+        Future<?> pause = loopContext.after(50, retry);
         cancelDial = () -> pause.cancel(false);
     }
 
     /** An HTTP/1.0 app never says 100, and would wait for the body as long as the client waits for the word. */
     void sendContinueLater(BooleanSupplier stillAwaited) {
-        loopContext
-                .loop()
-                .schedule(
-                        () -> {
-                            if (!abandoned && stillAwaited.getAsBoolean()) {
-                                interim(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
-                                client.flush();
-                            }
-                        },
-                        1,
-                        TimeUnit.SECONDS);
+        loopContext.after(1000, () -> {
+            if (!abandoned && stillAwaited.getAsBoolean()) {
+                interim(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+                client.flush();
+            }
+        });
     }
 
     @Override
@@ -145,7 +139,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
 
     @Override
     public RequestHead request() {
-        return destination.request();
+        return destination.request;
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.wakeline.exchange;
 import io.wakeline.hold.AdmissionResult;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Waits at a gate in place of requests that were sent the waiting page, so that their wake goes on, through whatever
@@ -15,7 +14,7 @@ final class WakePlaceholder implements QueueEntry.Request {
     private final LoopContext loopContext;
     private final RevisionQueue queue;
     private final long due;
-    private final QueueEntry entry = new QueueEntry(this, false, 0);
+    private final QueueEntry entry = new QueueEntry(this, false, 0, 0);
     private boolean removed;
 
     private WakePlaceholder(LoopContext loopContext, RevisionQueue queue, long due) {
@@ -45,7 +44,7 @@ final class WakePlaceholder implements QueueEntry.Request {
         if (removed || !stillAsleep(queue) || loopContext.clock().nanos() - due > 0) {
             remove();
         } else {
-            loopContext.loop().schedule(this::poll, POLL_MILLIS, TimeUnit.MILLISECONDS);
+            loopContext.after(POLL_MILLIS, this::poll);
         }
     }
 

@@ -66,7 +66,8 @@ final class InstanceRotation {
                 return tracked;
             }
         }
-        TrackedInstance tracked = new TrackedInstance(workload.id(), instance);
+        TrackedInstance tracked =
+                new TrackedInstance(workload.id(), instance.id(), instance.address(), instance.ports(), null);
         instances.add(tracked);
         return tracked;
     }

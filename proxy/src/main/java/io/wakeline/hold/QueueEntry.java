@@ -57,12 +57,7 @@ public final class QueueEntry {
     @Nullable
     QueueEntry next;
 
-    /** Makes a ticket for a request that takes {@code bytes} of memory while it is held, beside its body. */
-    public QueueEntry(Request request, boolean ownsSocket, int bytes) {
-        this(request, ownsSocket, bytes, 0);
-    }
-
-    /** The same, for a request that keeps {@code headBytes} of that while it is in flight too. */
+    /** The request takes {@code bytes} of memory while it is held, and {@code headBytes} of that in flight too. Its body is extra. */
     public QueueEntry(Request request, boolean ownsSocket, int bytes, int headBytes) {
         this.headBytes = headBytes;
         this.ownsSocket = ownsSocket;

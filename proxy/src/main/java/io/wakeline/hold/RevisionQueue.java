@@ -316,16 +316,12 @@ public final class RevisionQueue {
         });
     }
 
-    private interface Change {
-        void apply(List<Runnable> news);
-    }
-
-    private void change(long now, Change change) {
+    private void change(long now, Consumer<List<Runnable>> change) {
         List<Runnable> callbacks = new ArrayList<>();
         synchronized (lock) {
             boolean waitedBefore = waitsForInstance();
             Workload before = workload;
-            change.apply(callbacks);
+            change.accept(callbacks);
             dispatch(rejectionReason(now), callbacks, now);
             if (waitsForInstance()
                     && (!waitedBefore

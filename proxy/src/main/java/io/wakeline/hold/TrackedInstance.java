@@ -1,6 +1,5 @@
 package io.wakeline.hold;
 
-import io.wakeline.app.Instance;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.ServicePortRoute;
 import java.net.InetSocketAddress;
@@ -43,11 +42,7 @@ public final class TrackedInstance {
     /** Borrowed slots that are being spent. Zero whenever the lock is free. */
     int borrowedSlots;
 
-    TrackedInstance(RevisionId revision, Instance instance) {
-        this(revision, instance.id(), instance.address(), instance.ports(), null);
-    }
-
-    private TrackedInstance(
+    TrackedInstance(
             RevisionId revision,
             String id,
             InetSocketAddress address,

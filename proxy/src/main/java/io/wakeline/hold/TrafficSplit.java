@@ -45,9 +45,9 @@ public final class TrafficSplit {
                 .toList();
     }
 
-    /** The gate for a request that asks for no revision. */
-    public RevisionQueue pick() {
-        return pick(null, shares.size() == 1 ? 0 : ThreadLocalRandom.current().nextDouble());
+    /** Calls {@link #pick(String, double)} with a random number. */
+    public RevisionQueue pick(@Nullable String wanted) {
+        return pick(wanted, shares.size() == 1 ? 0 : ThreadLocalRandom.current().nextDouble());
     }
 
     /**

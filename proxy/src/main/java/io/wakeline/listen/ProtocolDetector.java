@@ -3,6 +3,7 @@ package io.wakeline.listen;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
@@ -34,8 +35,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
         this.origin = origin;
         this.channel = channel;
         accepted = listener.loopContext().clock().nanos();
-        timer = new DeadlineTimer(
-                listener.loopContext().loop(), listener.loopContext().clock());
+        timer = listener.loopContext().newTimer();
         timer.set(accepted + FIRST_BYTES_NANOS, channel::close);
     }
 
@@ -52,13 +52,10 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
             bytes.release();
             return;
         }
-        context.pipeline()
-                .replace(
-                        this,
-                        null,
-                        matched == PREFACE.length()
-                                ? Http2Connection.of(listener, origin, timer)
-                                : new Http1Connection(listener, origin, timer));
+        ChannelHandler next = matched == PREFACE.length()
+                ? Http2Connection.of(listener, origin, timer)
+                : new Http1Connection(listener, origin, timer);
+        context.pipeline().replace(this, null, next);
         if (before > 0) {
             context.fireChannelRead(ByteBufUtil.writeAscii(context.alloc(), PREFACE.substring(0, before)));
         }

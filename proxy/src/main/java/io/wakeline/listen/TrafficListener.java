@@ -113,8 +113,8 @@ public final class TrafficListener {
             return Optional.empty();
         }
         InetSocketAddress bound = bind(address);
-        portRoutes.put(
-                bound.getPort(), portRoute); // Kept when the port closes, for a connection that is still being adopted.
+        // Kept when the port closes, for a connection that is still being handed to its loop.
+        portRoutes.put(bound.getPort(), portRoute);
         Optional<Channel> port =
                 ports.stream().filter(one -> bound.equals(one.localAddress())).findFirst();
         port.ifPresent(one -> acceptor.open(one, (channel, admitted) -> handOff(channel, null, admitted)));

@@ -23,10 +23,6 @@ public final class SocketBudget {
     private final AtomicInteger open = new AtomicInteger();
     private final List<Runnable> scarcityListeners = new CopyOnWriteArrayList<>();
 
-    public SocketBudget(int limit) {
-        this(limit, 0);
-    }
-
     public SocketBudget(int limit, int spare) {
         this.limit = limit;
         this.spare = spare;

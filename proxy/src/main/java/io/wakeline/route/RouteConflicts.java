@@ -51,15 +51,10 @@ final class RouteConflicts<T> {
                     ? ""
                     : ErrorMessages.shorten(
                             headers.stream().map(HeaderMatch::name).collect(Collectors.joining(", ", " with ", "")));
-            report(
-                    route,
-                    "the route " + host + ErrorMessages.shorten(path) + with + " belongs to " + first.app()
-                            + ", which claimed it first");
+            String message = "the route " + host + ErrorMessages.shorten(path) + with + " belongs to " + first.app()
+                    + ", which claimed it first";
+            report(new Problem(route.app().toString(), message, Problem.Kind.ROUTE_CONFLICT));
         }
-    }
-
-    private void report(Route<T> route, String message) {
-        report(new Problem(route.app().toString(), message, Problem.Kind.ROUTE_CONFLICT));
     }
 
     private void report(Problem problem) {
@@ -77,12 +72,12 @@ final class RouteConflicts<T> {
         Map<String, HostRoutes<T>> own = new HashMap<>();
         byHost.forEach((host, paths) -> own.put(host, new HostRoutes<>(paths)));
         Map<String, List<HostRoutes<T>>> routesByHost = new HashMap<>();
-        own.keySet()
-                .forEach(host -> routesByHost.put(
-                        host,
-                        Stream.concat(Stream.of(host), owners.fallbacksOf(host).stream())
-                                .map(one -> Objects.requireNonNull(own.get(one)))
-                                .toList()));
+        for (String host : own.keySet()) {
+            Stream<String> inOrder = Stream.concat(Stream.of(host), owners.fallbacksOf(host).stream());
+            routesByHost.put(
+                    host,
+                    inOrder.map(one -> Objects.requireNonNull(own.get(one))).toList());
+        }
         return routesByHost;
     }
 

@@ -84,7 +84,7 @@ final class ConnectThrottle {
                     firstTimeout = Math.max(MIN_TIMEOUT, Math.min(3 * (System.nanoTime() - began), MAX_TIMEOUT / 8));
                     opened.accept(channel, take(false));
                     // Not from here: on loopback a connection can open within the call that asks for it.
-                    connector.loop().execute(this::fill);
+                    connector.loop.execute(this::fill);
                 },
                 failure -> {
                     if (failure == Connector.Failure.TIMED_OUT

@@ -64,7 +64,7 @@ public final class ConnectionPools {
         }
 
         private void sweepLater() {
-            connector.loop().schedule(this::sweep, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+            connector.loop.schedule(this::sweep, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
         }
 
         private void sweep() {

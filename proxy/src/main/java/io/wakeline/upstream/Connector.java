@@ -37,12 +37,12 @@ public final class Connector {
     /** Keeps a shortage of our own, such as of file descriptors, from turning into a busy loop. */
     private static final int OWN_FAULT_PAUSE_MILLIS = 50;
 
-    private final EventLoop loop;
+    final EventLoop loop;
     private final Bootstrap bootstrap;
-    private final WriteBufferBudget writeBudget;
-    private final WriteBufferBudget kernelBuffers;
-    private final BodySplicer splicer;
-    private final EventBatchCounter batches;
+    final WriteBufferBudget writeBudget;
+    final WriteBufferBudget kernelBuffers;
+    final BodySplicer splicer;
+    final EventBatchCounter batches;
 
     public Connector(Transport transport, EventLoop loop) {
         this.loop = loop;
@@ -77,26 +77,6 @@ public final class Connector {
                 },
                 failure -> accepted.complete(false)));
         return accepted;
-    }
-
-    WriteBufferBudget writeBudget() {
-        return writeBudget;
-    }
-
-    WriteBufferBudget kernelBuffers() {
-        return kernelBuffers;
-    }
-
-    BodySplicer splicer() {
-        return splicer;
-    }
-
-    EventBatchCounter batches() {
-        return batches;
-    }
-
-    EventLoop loop() {
-        return loop;
     }
 
     /**

@@ -5,8 +5,6 @@ import io.netty.util.concurrent.Future;
 import io.wakeline.exchange.ConnectionReuse;
 import io.wakeline.exchange.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
-import io.wakeline.net.fastpath.BodySplicer;
-import io.wakeline.net.fastpath.EventBatchCounter;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +15,12 @@ final class Http1Pool implements ConnectionPool {
     private static final long SPARE_MILLIS = 5;
     private static final long CLOSE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Connector connector;
-    private final TrackedInstance tracked;
+    final Connector connector;
+    final TrackedInstance tracked;
     private final ConnectThrottle throttle;
-    private final KeepAliveLimiter limiter;
+    final KeepAliveLimiter limiter;
     private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
-    private final PinnedIdleTimeout pins;
+    final PinnedIdleTimeout pins;
     private int blockedSweeps;
     private int connections;
     private int sweeps;
@@ -36,32 +34,12 @@ final class Http1Pool implements ConnectionPool {
         limiter.add(this);
     }
 
-    KeepAliveLimiter limiter() {
-        return limiter;
-    }
-
-    TrackedInstance tracked() {
-        return tracked;
-    }
-
     /** What a request asks for, unless the instance has shown that its connections cannot be shared. */
     ConnectionReuse reuseFor(UpstreamSide.Listener listener) {
         ConnectionReuse asked = listener.reuse();
         return asked.shared() && tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE
                 ? ConnectionReuse.NONE
                 : asked;
-    }
-
-    PinnedIdleTimeout pins() {
-        return pins;
-    }
-
-    EventBatchCounter batches() {
-        return connector.batches();
-    }
-
-    BodySplicer splicer() {
-        return connector.splicer();
     }
 
     @Override
@@ -89,7 +67,7 @@ final class Http1Pool implements ConnectionPool {
             used.assign(listener);
             return;
         }
-        Future<?> stayedOpen = connector.loop().schedule(() -> stayedOpen(used, listener), wait, TimeUnit.NANOSECONDS);
+        Future<?> stayedOpen = connector.loop.schedule(() -> stayedOpen(used, listener), wait, TimeUnit.NANOSECONDS);
         used.whenClosed(() -> {
             if (stayedOpen.cancel(false) && listener.waiting()) {
                 throttle.add(listener, true);
@@ -108,9 +86,9 @@ final class Http1Pool implements ConnectionPool {
 
     private void connected(DuplexChannel channel, UpstreamSide.@Nullable Listener listener) {
         connections++;
-        Http1UpstreamConnection upstream = new Http1UpstreamConnection(this, channel, connector);
+        Http1UpstreamConnection upstream = new Http1UpstreamConnection(this, channel);
         channel.pipeline().addLast(upstream);
-        limiter.opened(connector.loop());
+        limiter.opened(connector.loop);
         if (listener == null) {
             keepSpare(upstream);
         } else {
@@ -126,16 +104,12 @@ final class Http1Pool implements ConnectionPool {
     private void keepSpare(Http1UpstreamConnection spare) {
         spare.idleSince = sweeps;
         idle.push(spare);
-        connector
-                .loop()
-                .schedule(
-                        () -> {
-                            if (!spare.everUsed && idle.remove(spare)) {
-                                spare.close();
-                            }
-                        },
-                        SPARE_MILLIS,
-                        TimeUnit.MILLISECONDS);
+        Runnable closeIfUnused = () -> {
+            if (!spare.everUsed && idle.remove(spare)) {
+                spare.close();
+            }
+        };
+        connector.loop.schedule(closeIfUnused, SPARE_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     void release(Http1UpstreamConnection upstream) {
@@ -164,7 +138,7 @@ final class Http1Pool implements ConnectionPool {
 
     /** Closes an idle connection if the crowd still wants one closed. Any thread may call. */
     void closeIdleIfAsked() {
-        connector.loop().execute(() -> {
+        connector.loop.execute(() -> {
             if (!idle.isEmpty() && limiter.claimClose()) {
                 idle.removeLast().close();
             }

@@ -79,9 +79,9 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     boolean everUsed;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
-    Http1UpstreamConnection(Http1Pool pool, DuplexChannel channel, Connector connector) {
-        this.account = connector.writeBudget().account(this::overflow);
-        this.buffers = new SocketBuffers(channel, connector.kernelBuffers(), this::overflow);
+    Http1UpstreamConnection(Http1Pool pool, DuplexChannel channel) {
+        this.account = pool.connector.writeBudget.account(this::overflow);
+        this.buffers = new SocketBuffers(channel, pool.connector.kernelBuffers, this::overflow);
         this.pool = pool;
         this.channel = channel;
     }
@@ -96,7 +96,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         listener = attempt;
         reuse = pool.reuseFor(attempt);
         reused = everUsed && reuse != ConnectionReuse.PINNED;
-        assignedInBatch = pool.batches().current();
+        assignedInBatch = pool.connector.batches.current();
         everUsed = true;
         account.ownedBy(attempt.origin());
         buffers.ownedBy(attempt.origin());
@@ -109,7 +109,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public void resume(UpstreamSide.Listener attempt) {
-        pool.pins().remove(this);
+        pool.pins.remove(this);
         assign(attempt);
     }
 
@@ -123,7 +123,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private void leaveLimiter() {
         if (countedByLimiter) {
             countedByLimiter = false;
-            pool.limiter().closed(everAnswered);
+            pool.limiter.closed(everAnswered);
         }
     }
 
@@ -199,7 +199,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             pool.release(this);
         } else if (clean && reuse == ConnectionReuse.PINNED && last != null && last.keeps(this)) {
             reading(true);
-            pool.pins().add(this);
+            pool.pins.add(this);
         } else {
             writer.finish().addListener(ChannelFutureListener.CLOSE);
             if (channel.isOpen()) {
@@ -242,7 +242,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         reader.add((ByteBuf) bytes);
         if (!everAnswered && countedByLimiter) {
             everAnswered = true;
-            pool.limiter().answered();
+            pool.limiter.answered();
         }
         if (listener == null || responseEnded) {
             checkForUnexpectedBytes();
@@ -251,8 +251,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             return;
         }
         if (!answered && reused) {
-            if (cameBeforeRequest()
-                    && UnexpectedBytesCheck.idleTimeout(reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES))) {
+            if (cameBeforeRequest() && UnexpectedBytesCheck.idleTimeout(reader)) {
                 fail("the app had closed the idle connection with 408");
                 return;
             }
@@ -260,9 +259,9 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
                 fail("the app sends stray bytes, so its answer may have been another client's");
                 return;
             }
-            pool.limiter().keepsAlive(true);
+            pool.limiter.keepsAlive(true);
         }
-        readInBatch = pool.batches().current();
+        readInBatch = pool.connector.batches.current();
         answered = true;
         UpstreamSide.Listener current = listener;
         for (HttpObject next; listener == current && !responseEnded && (next = reader.next()) != null; ) {
@@ -278,16 +277,15 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     }
 
     private boolean cameBeforeRequest() {
-        long batch = pool.batches().current();
+        long batch = pool.connector.batches.current();
         // One that is lent while it is being read is read again at once, and may then have its true answer.
         return batch != EventBatchCounter.NONE && batch == assignedInBatch && batch != readInBatch;
     }
 
     /** Whether the first bytes were there before the request, or the instance has been found out since that left. */
     private boolean mayBeForAnotherClient() {
-        return (cameBeforeRequest()
-                        && UnexpectedBytesCheck.check(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES)))
-                || pool.tracked().unexpectedData() == TrackedInstance.UnexpectedData.RESPONSE;
+        return (cameBeforeRequest() && UnexpectedBytesCheck.check(pool.tracked, reader))
+                || pool.tracked.unexpectedData() == TrackedInstance.UnexpectedData.RESPONSE;
     }
 
     private void invalid(HttpObject failed) {
@@ -298,7 +296,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             return;
         }
         if (reused) {
-            UnexpectedBytesCheck.mark(pool.tracked(), TrackedInstance.UnexpectedData.BYTES);
+            UnexpectedBytesCheck.mark(pool.tracked, TrackedInstance.UnexpectedData.BYTES);
         }
         fail("the answer does not begin with a valid HTTP/1 status line");
     }
@@ -306,7 +304,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     /** On a connection that ends anyway they can reach nobody. */
     private void checkForUnexpectedBytes() {
         if (reader.unread() > 0 && responseEnded && keepAlive) {
-            UnexpectedBytesCheck.check(pool.tracked(), reader.peek(UnexpectedBytesCheck.SAMPLE_BYTES));
+            UnexpectedBytesCheck.check(pool.tracked, reader);
         }
     }
 
@@ -333,7 +331,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             if (!keepAlive) {
                 leaveLimiter();
             }
-            pool.splicer().offer(channel, reader, head, this);
+            pool.connector.splicer.offer(channel, reader, head, this);
             current.response(head);
         }
     }
@@ -399,7 +397,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         close();
         if (current != null) {
             if (!answered && reused) {
-                pool.limiter().keepsAlive(false);
+                pool.limiter.keepsAlive(false);
             }
             current.failed(answered, cause);
         }

@@ -14,7 +14,7 @@ final class Http2Pool implements ConnectionPool {
     private final InetSocketAddress address;
     private final List<Http2UpstreamConnection> shared = new ArrayList<>();
     private final Set<Http2UpstreamConnection> exclusive = new HashSet<>();
-    private final PinnedIdleTimeout pins;
+    final PinnedIdleTimeout pins;
 
     /** What the instance last allowed, as the guess for a connection that it has not greeted yet. */
     private int streamLimit = 100;
@@ -34,14 +34,10 @@ final class Http2Pool implements ConnectionPool {
                 return;
             }
         }
-        Http2UpstreamConnection connection = Http2UpstreamConnection.of(this, connector.writeBudget(), shareable);
+        Http2UpstreamConnection connection = Http2UpstreamConnection.of(this, connector.writeBudget, shareable);
         (shareable ? shared : exclusive).add(connection);
         connection.assign(listener);
         connection.connect(connector, address);
-    }
-
-    PinnedIdleTimeout pins() {
-        return pins;
     }
 
     void streamLimit(int limit) {

@@ -107,7 +107,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     /** A stream's request and response are both complete. */
     void served(UpstreamSide.Listener listener) {
         if (listener.reuse() == ConnectionReuse.PINNED && listener.keeps(this)) {
-            pool.pins().add(this);
+            pool.pins.add(this);
         }
     }
 
@@ -118,7 +118,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
 
     @Override
     public void resume(UpstreamSide.Listener listener) {
-        pool.pins().remove(this);
+        pool.pins.remove(this);
         assign(listener);
     }
 
@@ -173,9 +173,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     }
 
     private boolean unused() {
-        return waiting.isEmpty()
-                && connection().numActiveStreams() == 0
-                && !pool.pins().contains(this);
+        return waiting.isEmpty() && connection().numActiveStreams() == 0 && !pool.pins.contains(this);
     }
 
     /** How the instance broke the protocol, if it did, which a second try would not mend. */

@@ -1,8 +1,7 @@
 package io.wakeline.upstream;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.wakeline.hold.TrackedInstance;
+import io.wakeline.net.http1.Http1Reader;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -10,7 +9,7 @@ import org.slf4j.LoggerFactory;
 /** Judges what an instance sends when no answer is due. The bytes are never logged, since they may be a client's. */
 final class UnexpectedBytesCheck {
     /** Enough to tell a status line. */
-    static final int SAMPLE_BYTES = 32;
+    private static final int SAMPLE_BYTES = 32;
 
     private static final Logger LOG = LoggerFactory.getLogger(UnexpectedBytesCheck.class);
 
@@ -20,9 +19,9 @@ final class UnexpectedBytesCheck {
     private UnexpectedBytesCheck() {}
 
     /** Empty lines are harmless, since the parser skips them before an answer. Returns whether the bytes count. */
-    static boolean check(TrackedInstance tracked, byte[] sample) {
-        String start = new String(sample, ISO_8859_1).trim();
-        boolean unexpected = !start.isEmpty() && !idleTimeout(sample);
+    static boolean check(TrackedInstance tracked, Http1Reader reader) {
+        String start = reader.peek(SAMPLE_BYTES).trim();
+        boolean unexpected = !start.isEmpty() && !IDLE_TIMEOUT.matcher(start).lookingAt();
         if (unexpected) {
             mark(
                     tracked,
@@ -33,8 +32,8 @@ final class UnexpectedBytesCheck {
         return unexpected;
     }
 
-    static boolean idleTimeout(byte[] sample) {
-        return IDLE_TIMEOUT.matcher(new String(sample, ISO_8859_1).trim()).lookingAt();
+    static boolean idleTimeout(Http1Reader reader) {
+        return IDLE_TIMEOUT.matcher(reader.peek(SAMPLE_BYTES).trim()).lookingAt();
     }
 
     static void mark(TrackedInstance tracked, TrackedInstance.UnexpectedData kind) {

@@ -55,7 +55,8 @@ final class QueueFixture implements QueueListener {
                                 ? self.instance().id()
                                 : admission)),
                 true,
-                100);
+                100,
+                0);
         entries.put(request, entry);
         return queue.enqueue(
                 entry.onSpareSocket(spareSockets)

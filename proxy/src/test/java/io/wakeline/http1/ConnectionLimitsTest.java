@@ -54,7 +54,7 @@ class ConnectionLimitsTest {
 
     @Test
     void aNewcomerIsRefusedWhileEveryConnectionIsInUseAndServedOnceOneIsNot() throws Exception {
-        try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 2, new SocketBudget(16))) {
+        try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 2, new SocketBudget(16, 0))) {
             List<RawConnection> held = hold(fixture, 14);
 
             for (int i = 0; i < 20; i++) {
@@ -79,7 +79,7 @@ class ConnectionLimitsTest {
     /** Connections go to the loops in turn, so the newcomer's own loop has only busy ones. */
     @Test
     void anIdleConnectionOfAnotherLoopGivesWay() throws Exception {
-        try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 4, new SocketBudget(16))) {
+        try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 4, new SocketBudget(16, 0))) {
             RawConnection idle = fixture.connect();
             hold(fixture, 13);
 
@@ -92,7 +92,7 @@ class ConnectionLimitsTest {
 
     @Test
     void idleConnectionsGiveWayToThoseThatRequestsOpenToInstances() throws Exception {
-        try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 2, new SocketBudget(16))) {
+        try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 2, new SocketBudget(16, 0))) {
             RawConnection idle = fixture.connect();
             hold(fixture, 13);
 

@@ -159,7 +159,8 @@ class ConnectionsTest {
 
     @Test
     void whatABurstLeftInThePoolGivesWayToNewClients() throws Exception {
-        try (ProxyFixture tight = new ProxyFixture(InetAddress.getLoopbackAddress(), 1, new SocketBudget(64)).awake()) {
+        try (ProxyFixture tight =
+                new ProxyFixture(InetAddress.getLoopbackAddress(), 1, new SocketBudget(64, 0)).awake()) {
             Map<RawConnection, RawConnection> burst = new HashMap<>();
             for (int i = 0; i < 24; i++) {
                 burst.put(tight.request("GET /", "Connection: close"), tight.pod.acceptRequest());

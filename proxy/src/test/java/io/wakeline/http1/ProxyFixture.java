@@ -86,11 +86,11 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
 
     /** With one loop, whose requests' timers follow this clock. */
     ProxyFixture(FakeClock clock) {
-        this(InetAddress.getLoopbackAddress(), new Transport(1, new SocketBudget(4096)), clock, clock::timing);
+        this(InetAddress.getLoopbackAddress(), new Transport(1, new SocketBudget(4096, 0)), clock, clock::timing);
     }
 
     ProxyFixture(InetAddress host, int loops) {
-        this(host, loops, new SocketBudget(4096));
+        this(host, loops, new SocketBudget(4096, 0));
     }
 
     ProxyFixture(InetAddress host, int loops, SocketBudget limit) {
@@ -127,7 +127,8 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
         listener = new TrafficListener(
                 transport,
                 TrustedProxies.parse("none"),
-                loop -> new LoopContext(timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder));
+                loop -> new LoopContext(
+                        timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder, List.of()));
         try {
             pod = newInstance();
             address = listener.bind(new InetSocketAddress(host, 0));

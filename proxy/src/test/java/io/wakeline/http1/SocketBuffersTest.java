@@ -16,7 +16,8 @@ class SocketBuffersTest {
     private static final String ENDLESS = "Content-Length: " + (1L << 40);
 
     @AutoClose
-    private final ProxyFixture fixture = new ProxyFixture(new Transport(1, new SocketBudget(4096), 640 * 1024)).awake();
+    private final ProxyFixture fixture =
+            new ProxyFixture(new Transport(1, new SocketBudget(4096, 0), 640 * 1024)).awake();
 
     @Test
     void pastTheLimitAStalledDownloadIsCutAndOthersAreServed() throws Exception {

@@ -47,7 +47,7 @@ final class Request implements QueueEntry.Request {
     private Desk desk;
     private @Nullable TrafficSplit route;
     private final long service;
-    private final QueueEntry entry = new QueueEntry(this, true, 1000);
+    private final QueueEntry entry = new QueueEntry(this, true, 1000, 0);
     private boolean granted;
     private boolean connected;
 

@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.wakeline.hold.IgnoredRequests;
 import io.wakeline.hold.RevisionQueue;
+import io.wakeline.route.RequestHeaders;
 import io.wakeline.settings.value.HeaderMatch;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +27,11 @@ public record RequestHead(
         HttpHeaders headers,
         long length,
         @Nullable String upgrade,
-        int headBytes) {
+        int headBytes)
+        implements RequestHeaders {
     public static final long UNKNOWN_LENGTH = -1;
 
+    @Override
     public boolean has(HeaderMatch match) {
         return match.value().isPresent()
                 ? headers.contains(match.name(), match.value().get(), false)

@@ -17,7 +17,6 @@ import io.wakeline.exchange.head.ConnectionAuth;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.listen.client.HealthCheckResponder;
 import io.wakeline.net.http1.Http1Writer;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One request on an HTTP/1 connection, as the client's end of its exchange. Belongs to the connection's loop. */
@@ -42,8 +41,8 @@ final class Http1ClientRequest implements ClientSide {
     private boolean tunnel;
     private boolean sentLately;
 
-    Http1ClientRequest(Http1Connection connection, LoopContext loopContext, Http1Writer writer, HttpRequest head) {
-        this.loopContext = loopContext;
+    Http1ClientRequest(Http1Connection connection, Http1Writer writer, HttpRequest head) {
+        this.loopContext = connection.listener.loopContext();
         this.connection = connection;
         this.writer = writer;
         this.framer = new Http1ResponseFramer(writer, head);
@@ -54,7 +53,7 @@ final class Http1ClientRequest implements ClientSide {
                 || (request.length() > 0 && request.length() <= SKIP_BYTES && !request.expectsContinue());
         bodyUnderWay = request.length() != 0 && !request.expectsContinue();
         if (HealthCheckResponder.matches(request)) {
-            connection.readiness().respond(this);
+            connection.listener.healthCheck().respond(this);
         } else {
             exchange = new Exchange(loopContext, this, request);
             exchange.start();
@@ -69,9 +68,7 @@ final class Http1ClientRequest implements ClientSide {
         } else if (framer.begun()) {
             connection.finish();
         } else {
-            loopContext.refused(origin(), reply.outcome(), reply.status());
-            reply.sendTo(this);
-            ended();
+            loopContext.refuse(this, reply);
         }
     }
 
@@ -124,14 +121,14 @@ final class Http1ClientRequest implements ClientSide {
 
     private void probeClient(int count) {
         if (exchange != null && framer.sendPrefixByte() && count < PROBE_MILLIS.length) {
-            after(PROBE_MILLIS[count], () -> probeClient(count + 1));
+            loopContext.after(PROBE_MILLIS[count], () -> probeClient(count + 1));
         }
     }
 
     /** In mid-response there is no spare byte. A client that only half-closes does so with its request, not now. */
     private void watchSilence() {
         sentLately = false;
-        after(SILENCE_MILLIS, () -> {
+        loopContext.after(SILENCE_MILLIS, () -> {
             if (exchange != null && (sentLately || !writable())) {
                 watchSilence();
             } else if (exchange != null) {
@@ -140,23 +137,19 @@ final class Http1ClientRequest implements ClientSide {
         });
     }
 
-    private void after(long millis, Runnable task) {
-        loopContext.loop().schedule(task, millis, TimeUnit.MILLISECONDS);
-    }
-
     @Override
     public ClientOrigin origin() {
-        return connection.origin();
+        return connection.origin;
     }
 
     @Override
     public DeadlineTimer timer() {
-        return connection.timer();
+        return connection.timer;
     }
 
     @Override
     public PinnedConnections pins() {
-        return connection.pins();
+        return connection.pins;
     }
 
     @Override
@@ -167,7 +160,7 @@ final class Http1ClientRequest implements ClientSide {
     @Override
     public void respond(HttpResponse head) {
         boolean challenged = bodyUnderWay && ConnectionAuth.continues(head); // The app then reads all of the body.
-        framer.begin(head, (requestEnded || skippable || challenged) && connection.mayKeepAlive());
+        framer.begin(head, (requestEnded || skippable || challenged) && !connection.listener.stopping());
         if (head.status().code() == 101) {
             tunnel = true;
             requestEnded = false;

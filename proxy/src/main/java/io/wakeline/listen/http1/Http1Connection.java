@@ -19,7 +19,6 @@ import io.wakeline.exchange.LocalReply;
 import io.wakeline.exchange.PinnedConnections;
 import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.listen.client.ClientConnection;
-import io.wakeline.listen.client.HealthCheckResponder;
 import io.wakeline.listen.client.LingeringClose;
 import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.client.MalformedRequest;
@@ -47,10 +46,10 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     /** Wakeline's own answers wait for nothing, so a pipeline of them would keep the loop to itself. */
     private static final int REQUESTS_IN_A_TURN = 16;
 
-    private final ListenerContext listener;
-    private final ClientOrigin origin;
-    private final DeadlineTimer timer;
-    private final PinnedConnections pins = new PinnedConnections();
+    final ListenerContext listener;
+    final ClientOrigin origin;
+    final DeadlineTimer timer;
+    final PinnedConnections pins = new PinnedConnections();
     private final Http1IdleTimer idleTimer;
     private ChannelHandlerContext context;
     private Http1Reader reader;
@@ -68,9 +67,8 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private boolean done;
     private boolean uncounted;
 
-    @SuppressWarnings("NullAway.Init")
-    public // handlerAdded sets them before anything else runs
-    Http1Connection(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+    @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
+    public Http1Connection(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
         this.listener = listener;
         this.origin = origin;
         this.timer = timer;
@@ -195,7 +193,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private void take(HttpObject next) {
         if (next instanceof HttpRequest head) {
             idleTimer.headArrived();
-            request = new Http1ClientRequest(this, listener.loopContext(), writer, head);
+            request = new Http1ClientRequest(this, writer, head);
             try {
                 request.start(Http1HeadValidator.check(head, reader, context.channel()));
             } catch (MalformedRequest malformed) {
@@ -253,33 +251,10 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     public void evict(String why) {
         if (request == null) {
             request = new Http1ClientRequest(
-                    this,
-                    listener.loopContext(),
-                    writer,
-                    new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/"));
+                    this, writer, new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/"));
         }
         request.refuse(LocalReply.badRequest(408, why));
         finish();
-    }
-
-    PinnedConnections pins() {
-        return pins;
-    }
-
-    HealthCheckResponder readiness() {
-        return listener.healthCheck();
-    }
-
-    ClientOrigin origin() {
-        return origin;
-    }
-
-    DeadlineTimer timer() {
-        return timer;
-    }
-
-    boolean mayKeepAlive() {
-        return !listener.stopping();
     }
 
     boolean writable() {
@@ -291,7 +266,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         return listener.sockets().hasSpare() && origin.scheme().contentEquals(HttpScheme.HTTP.name());
     }
 
-    private void uncounted(boolean held) {
+    private void setUncounted(boolean held) {
         if (uncounted && !held) {
             uncounted = false;
             listener.sockets().recount();
@@ -302,7 +277,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     /** An exchange calls this when it has an instance, and so it also follows whether the request is held. */
     void reading(boolean on) {
-        uncounted(!done && request != null && request.held());
+        setUncounted(!done && request != null && request.held());
         bodyWanted = on;
         boolean backlog =
                 reader.unread() > PIPELINED_BYTES && (request == null ? !takesRequests() : request.requestEnded());
@@ -367,7 +342,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         done = true;
         timer.cancel();
         pins.close();
-        uncounted(false);
+        setUncounted(false);
         listener.partialHeads().release(this);
         writer.release();
         reader.release();

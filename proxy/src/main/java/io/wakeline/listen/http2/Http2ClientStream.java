@@ -42,10 +42,9 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
     private boolean over;
 
     Http2ClientStream(Http2Connection connection, Http2Stream stream) {
-        super(connection, stream, connection.origin());
+        super(connection, stream, connection.origin);
         this.connection = connection;
-        this.timer = new DeadlineTimer(
-                connection.loopContext().loop(), connection.loopContext().clock());
+        this.timer = connection.listener.loopContext().newTimer();
     }
 
     /** The exchange starts once all that has arrived is read, so a stream that is reset at once never reaches an app. */
@@ -59,7 +58,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
         try {
             RequestHead request = Http2HeadValidator.check(head, end);
             if (HealthCheckResponder.matches(request)) {
-                connection.readiness().respond(this);
+                connection.listener.healthCheck().respond(this);
                 return;
             }
             unstarted = request;
@@ -73,15 +72,12 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
     }
 
     void refuse(MalformedRequest malformed) {
-        LocalReply reply = malformed.reply();
-        connection.loopContext().refused(origin(), reply.outcome(), reply.status());
-        reply.sendTo(this);
-        ended();
+        connection.listener.loopContext().refuse(this, malformed.reply());
     }
 
     private @Nullable Exchange started() {
         if (unstarted != null) {
-            Exchange starting = new Exchange(connection.loopContext(), this, unstarted);
+            Exchange starting = new Exchange(connection.listener.loopContext(), this, unstarted);
             unstarted = null;
             exchange = starting;
             starting.start();
@@ -145,7 +141,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
         cancelled = true;
         if (unstarted != null) {
             unstarted = null;
-            connection.loopContext().refused(origin(), Outcome.CLIENT_LEFT, 0);
+            connection.listener.loopContext().refused(origin(), Outcome.CLIENT_LEFT, 0);
         }
         if (exchange != null) {
             exchange.clientLeft();
@@ -165,7 +161,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
 
     @Override
     public ClientOrigin origin() {
-        return connection.origin();
+        return connection.origin;
     }
 
     @Override
@@ -180,7 +176,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
 
     @Override
     public PinnedConnections pins() {
-        return connection.pins();
+        return connection.pins;
     }
 
     @Override

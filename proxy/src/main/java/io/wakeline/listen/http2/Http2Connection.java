@@ -12,15 +12,14 @@ import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.wakeline.exchange.DeadlineTimer;
-import io.wakeline.exchange.LoopContext;
 import io.wakeline.exchange.PinnedConnections;
 import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.listen.client.ClientConnection;
-import io.wakeline.listen.client.HealthCheckResponder;
 import io.wakeline.listen.client.LingeringClose;
 import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.client.MalformedRequest;
 import io.wakeline.net.SocketBuffers;
+import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.http2.Http2InputPacer;
 import io.wakeline.net.http2.Http2Session;
 import java.util.concurrent.TimeUnit;
@@ -39,10 +38,10 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     private static final long RESET_BURST_NANOS = 2 * MAX_STREAMS * NANOS_FOR_A_RESET;
 
-    private final ListenerContext listener;
-    private final ClientOrigin origin;
+    final ListenerContext listener;
+    final ClientOrigin origin;
     private final DeadlineTimer timer;
-    private final PinnedConnections pins = new PinnedConnections();
+    final PinnedConnections pins = new PinnedConnections();
     private final Runnable expire = this::expire;
     private final UploadWindowLimiter uploads;
     private Http2InputPacer pacer;
@@ -82,29 +81,10 @@ public final class Http2Connection extends Http2Session implements ClientConnect
                         new Http2Connection(decoder, encoder, settings, listener, origin, timer));
     }
 
-    LoopContext loopContext() {
-        return listener.loopContext();
-    }
-
-    PinnedConnections pins() {
-        return pins;
-    }
-
-    ClientOrigin origin() {
-        return origin;
-    }
-
-    HealthCheckResponder readiness() {
-        return listener.healthCheck();
-    }
-
     @Override
     public void handlerAdded(ChannelHandlerContext added) throws Exception {
-        pacer = new Http2InputPacer(
-                added,
-                this,
-                listener.readQueue(),
-                listener.writeBudget().account(this::overflow).ownedBy(origin));
+        WriteBufferBudget.Account backlog = listener.writeBudget().account(this::overflow);
+        pacer = new Http2InputPacer(added, this, listener.readQueue(), backlog.ownedBy(origin));
         buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).ownedBy(origin);
         super.handlerAdded(added);
     }
@@ -138,11 +118,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     }
 
     @Override
-    public void fullChanged() {
-        updateReading();
-    }
-
-    private void updateReading() {
+    public void updateReading() {
         boolean on = !throttled && !pacer.full();
         context().channel().config().setAutoRead(on);
         buffers.reading(on);
@@ -172,7 +148,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
             uploads.adjust(context());
         }
         if (listener.stopping()) {
-            warn();
+            drain();
         }
     }
 
@@ -232,21 +208,12 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         return idle;
     }
 
+    /** Two GOAWAYs a round trip apart, so that a request already on its way is still served (RFC 9113, 6.8). */
     @Override
     public void drain() {
-        warn();
-    }
-
-    /** Two GOAWAYs a round trip apart, so that a request already on its way is still served (RFC 9113, 6.8). */
-    private void warn() {
         if (!goAwayAnnounced) {
             goAwayAnnounced = true;
-            goAway(
-                    context(),
-                    Integer.MAX_VALUE,
-                    Http2Error.NO_ERROR.code(),
-                    Unpooled.EMPTY_BUFFER,
-                    context().newPromise());
+            goAwayAfter(Integer.MAX_VALUE);
             encoder().writePing(context(), false, 0, context().newPromise());
             flushSoon();
             context().executor().schedule(this::pingAcknowledged, 1, TimeUnit.SECONDS);
@@ -257,16 +224,15 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     protected void pingAcknowledged() {
         if (goAwayAnnounced && !finalGoAwaySent && context().channel().isActive()) {
             finalGoAwaySent = true;
-            int last = connection().remote().lastStreamCreated();
-            goAway(
-                    context(),
-                    last,
-                    Http2Error.NO_ERROR.code(),
-                    Unpooled.EMPTY_BUFFER,
-                    context().newPromise());
+            goAwayAfter(connection().remote().lastStreamCreated());
             flushSoon();
             streamClosed();
         }
+    }
+
+    private void goAwayAfter(int lastStream) {
+        ChannelHandlerContext context = context();
+        goAway(context, lastStream, Http2Error.NO_ERROR.code(), Unpooled.EMPTY_BUFFER, context.newPromise());
     }
 
     @Override

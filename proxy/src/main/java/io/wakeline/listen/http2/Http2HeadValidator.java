@@ -14,12 +14,10 @@ import io.wakeline.listen.client.RequestTargets;
 import io.wakeline.net.HeadLimits;
 import io.wakeline.net.http2.Http2HeaderConverter;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
 /** Checks an HTTP/2 request's head, and brings it into the form that all protocols share. */
 final class Http2HeadValidator {
-    private static final int FIELD_OVERHEAD_BYTES = 128;
 
     private Http2HeadValidator() {}
 
@@ -54,12 +52,7 @@ final class Http2HeadValidator {
         // Netty has checked the length's form, and holds the DATA frames to it.
         String declared = headers.get(CONTENT_LENGTH);
         long length = declared != null ? Long.parseLong(declared) : end ? 0 : RequestHead.UNKNOWN_LENGTH;
-        int size = target.length();
-        for (Map.Entry<CharSequence, CharSequence> field : head) {
-            size += FIELD_OVERHEAD_BYTES
-                    + field.getKey().length()
-                    + field.getValue().length();
-        }
+        int size = target.length() + HeadLimits.memoryOf(head);
         return new RequestHead(method, target, authority, headers, length, null, size);
     }
 

@@ -1,7 +1,6 @@
 package io.wakeline.net.http1;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
@@ -20,6 +19,7 @@ import io.wakeline.net.HeadLimits;
 import io.wakeline.net.fastpath.BodySplicer;
 import io.wakeline.net.fastpath.FastHeadParser;
 import io.wakeline.net.fastpath.Http1Decoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -222,9 +222,9 @@ public final class Http1Reader implements BodySplicer.Source {
         return bytes.readableBytes();
     }
 
-    /** A copy of the first unread bytes. */
-    public byte[] peek(int maxBytes) {
-        return ByteBufUtil.getBytes(bytes, bytes.readerIndex(), Math.min(maxBytes, unread()));
+    /** The first unread bytes, one char for each. */
+    public String peek(int maxBytes) {
+        return bytes.toString(bytes.readerIndex(), Math.min(maxBytes, unread()), StandardCharsets.ISO_8859_1);
     }
 
     /** Whether a head that failed had not even a valid first line. */

@@ -3,6 +3,7 @@ package io.wakeline.net.http2;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
@@ -15,7 +16,6 @@ import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.wakeline.net.HeadLimits;
 import io.wakeline.net.WriteBufferBudget;
-import java.util.Map;
 
 /**
  * One HTTP/2 stream as a sink and a source of body bytes. Flow control passes through it: the peer gets its window back
@@ -132,24 +132,10 @@ public abstract class Http2BodyStream {
     protected final void writeHeaders(Http2Headers headers, boolean end) {
         if (!closed && !sentEnd) {
             sentEnd = end;
-            int size = 0;
-            for (Map.Entry<CharSequence, CharSequence> field : headers) {
-                size += HeadLimits.FIELD_OVERHEAD_BYTES
-                        + field.getKey().length()
-                        + field.getValue().length();
-            }
+            int size = HeadLimits.memoryOf(headers);
+            ChannelHandlerContext context = session.context();
             // Counted too, or a flood of 1xx responses would pile up without limit.
-            track(
-                    session.encoder()
-                            .writeHeaders(
-                                    session.context(),
-                                    id(),
-                                    headers,
-                                    0,
-                                    end,
-                                    session.context().newPromise()),
-                    size,
-                    end);
+            track(session.encoder().writeHeaders(context, id(), headers, 0, end, context.newPromise()), size, end);
         }
     }
 
@@ -162,15 +148,9 @@ public abstract class Http2BodyStream {
             content.release();
         } else {
             sentEnd = end;
+            ChannelHandlerContext context = session.context();
             track(
-                    session.encoder()
-                            .writeData(
-                                    session.context(),
-                                    id(),
-                                    content.content(),
-                                    0,
-                                    end,
-                                    session.context().newPromise()),
+                    session.encoder().writeData(context, id(), content.content(), 0, end, context.newPromise()),
                     size,
                     end);
         }

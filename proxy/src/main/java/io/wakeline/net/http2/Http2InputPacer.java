@@ -25,7 +25,7 @@ public final class Http2InputPacer {
         void turnEnded();
 
         /** {@link #full} has changed. */
-        void fullChanged();
+        void updateReading();
 
         /** What the connection keeps must make room. */
         void overflow();
@@ -149,7 +149,7 @@ public final class Http2InputPacer {
     private void setFull(boolean now) {
         if (full != now) {
             full = now;
-            decoder.fullChanged();
+            decoder.updateReading();
         }
     }
 

@@ -58,7 +58,8 @@ class Http1IdleTimerTest {
                 clock,
                 () -> routes,
                 (tracked, protocol, listener) -> listener.notConnected(true),
-                (queue, outcome, status, nanos, held) -> {});
+                (queue, outcome, status, nanos, held) -> {},
+                List.of());
         ListenerContext listener = new ListenerContext(
                 loopContext,
                 new ClientConnections(),
@@ -66,7 +67,7 @@ class Http1IdleTimerTest {
                 WriteBufferBudget.sharing(1 << 20, List.of(Runnable::run)).get(0),
                 WriteBufferBudget.sharing(1 << 20, List.of(Runnable::run)).get(0),
                 new FairReadQueue(channel.eventLoop()),
-                new SocketBudget(16),
+                new SocketBudget(16, 0),
                 new HealthCheckResponder(() -> true),
                 new AtomicReference<>(ListenerContext.Stage.SERVING));
         ClientOrigin origin = new ClientOrigin(AsciiString.of("127.0.0.1"), AsciiString.of("http"), false, null);

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 /** Each test writes within one task, so that the event loop has no chance to notice what the peer does meanwhile. */
 class Http1WriterTest {
     @AutoClose
-    private final Transport transport = new Transport(1, new SocketBudget(16));
+    private final Transport transport = new Transport(1, new SocketBudget(16, 0));
 
     private final EventLoop loop = transport.loops().get(0);
     private final StringBuilder written = new StringBuilder();
