@@ -1,24 +1,24 @@
 package io.wakeline.loadtest;
 
-import io.wakeline.loadtest.cpu.AppsBenchmark;
 import io.wakeline.loadtest.cpu.CpuBenchmark;
+import io.wakeline.loadtest.cpu.EventLoopsBenchmark;
+import io.wakeline.loadtest.cpu.IdleAppsBenchmark;
 import io.wakeline.loadtest.cpu.LatencyBenchmark;
-import io.wakeline.loadtest.cpu.LoopsBenchmark;
-import io.wakeline.loadtest.cpu.Soak;
+import io.wakeline.loadtest.cpu.SoakBenchmark;
 import io.wakeline.loadtest.decisions.DecisionBenchmark;
-import io.wakeline.loadtest.memory.HeldMemory;
-import io.wakeline.loadtest.memory.LargeBacklog;
-import io.wakeline.loadtest.memory.NoisyNeighbours;
-import io.wakeline.loadtest.rig.Failure;
-import io.wakeline.loadtest.simulation.ColdBurst;
-import io.wakeline.loadtest.simulation.InterceptorKilled;
-import io.wakeline.loadtest.simulation.ManyApps;
-import io.wakeline.loadtest.simulation.Ramp;
-import io.wakeline.loadtest.simulation.Rollout;
-import io.wakeline.loadtest.simulation.Steady;
-import io.wakeline.loadtest.simulation.Timeouts;
-import io.wakeline.loadtest.wake.StartUp;
-import io.wakeline.loadtest.wake.WakeLatency;
+import io.wakeline.loadtest.harness.LoadTestFailure;
+import io.wakeline.loadtest.memory.HeldMemoryBenchmark;
+import io.wakeline.loadtest.memory.LargeBacklogBenchmark;
+import io.wakeline.loadtest.memory.NoisyNeighbourBenchmark;
+import io.wakeline.loadtest.simulation.ColdBurstCommand;
+import io.wakeline.loadtest.simulation.InterceptorKilledCommand;
+import io.wakeline.loadtest.simulation.ManyAppsCommand;
+import io.wakeline.loadtest.simulation.RampCommand;
+import io.wakeline.loadtest.simulation.RolloutCommand;
+import io.wakeline.loadtest.simulation.SteadyCommand;
+import io.wakeline.loadtest.simulation.TimeoutsCommand;
+import io.wakeline.loadtest.wake.StartUpBenchmark;
+import io.wakeline.loadtest.wake.WakeLatencyBenchmark;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,23 +30,23 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         showDefaultValues = true,
         subcommands = {
-            ColdBurst.class,
-            Steady.class,
-            Ramp.class,
-            ManyApps.class,
-            Timeouts.class,
-            Rollout.class,
-            InterceptorKilled.class,
+            ColdBurstCommand.class,
+            SteadyCommand.class,
+            RampCommand.class,
+            ManyAppsCommand.class,
+            TimeoutsCommand.class,
+            RolloutCommand.class,
+            InterceptorKilledCommand.class,
             CpuBenchmark.class,
             LatencyBenchmark.class,
-            AppsBenchmark.class,
-            LoopsBenchmark.class,
-            Soak.class,
-            HeldMemory.class,
-            LargeBacklog.class,
-            NoisyNeighbours.class,
-            StartUp.class,
-            WakeLatency.class,
+            IdleAppsBenchmark.class,
+            EventLoopsBenchmark.class,
+            SoakBenchmark.class,
+            HeldMemoryBenchmark.class,
+            LargeBacklogBenchmark.class,
+            NoisyNeighbourBenchmark.class,
+            StartUpBenchmark.class,
+            WakeLatencyBenchmark.class,
             DecisionBenchmark.class
         })
 public final class Main {
@@ -64,7 +64,7 @@ public final class Main {
                 .registerConverter(int.class, Main::positive)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((exception, command, parsed) -> {
-                    if (!(exception instanceof Failure)) {
+                    if (!(exception instanceof LoadTestFailure)) {
                         throw exception;
                     }
                     command.getErr().println("FAILED: " + exception.getMessage());

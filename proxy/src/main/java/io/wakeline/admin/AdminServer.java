@@ -23,17 +23,16 @@ import java.util.regex.Pattern;
 /** Serves health, readiness, metrics, status and its page, on a thread that the request path does not use. */
 public final class AdminServer {
     private static final String TEXT = "text/plain; charset=utf-8";
-
     private static final String JSON = "application/json";
-    private static final String POLICY =
+    private static final String CONTENT_SECURITY_POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
 
     /** A web page can point a name of its own at loopback, and then read whatever answers to that name. */
-    private static final Pattern OWN_NAME =
+    private static final Pattern LOOPBACK_HOST =
             Pattern.compile("(?i)([\\w.-]+\\.)?localhost\\.?|\\d+(\\.\\d+){3}|\\[[\\da-f:.]+]");
 
     /** For a question to the control thread, which may be stuck. */
-    private static final long PATIENCE_SECONDS = 30;
+    private static final long TIMEOUT_SECONDS = 30;
 
     /** The state of the running Wakeline. No method may block. */
     public interface Health {
@@ -80,19 +79,19 @@ public final class AdminServer {
         if (loopback
                 && (host == null
                         ? request.getHeader("Host") != null
-                        : !OWN_NAME.matcher(host.host()).matches())) {
-            answer(request, 403, TEXT, "on loopback, the admin port answers only to localhost or an IP address\n");
+                        : !LOOPBACK_HOST.matcher(host.host()).matches())) {
+            respond(request, 403, TEXT, "on loopback, the admin port answers only to localhost or an IP address\n");
             return;
         }
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             request.response().putHeader("Allow", "GET, HEAD");
-            answer(request, 405, TEXT, "the admin port is read-only\n");
+            respond(request, 405, TEXT, "the admin port is read-only\n");
             return;
         }
         switch (String.valueOf(request.path())) {
             case "/healthz" -> {
                 List<String> faults = health.faults();
-                answer(
+                respond(
                         request,
                         faults.isEmpty() ? 200 : 503,
                         TEXT,
@@ -100,57 +99,57 @@ public final class AdminServer {
             }
             case "/readyz" -> {
                 if (health.stopping()) {
-                    request.response().putHeader(ShutdownDetector.FIELD, "true");
+                    request.response().putHeader(ShutdownDetector.HEADER, "true");
                 }
                 boolean now = health.ready();
-                answer(request, now ? 200 : 503, TEXT, now ? "ready\n" : "not ready\n");
+                respond(request, now ? 200 : 503, TEXT, now ? "ready\n" : "not ready\n");
             }
             case "/metrics" ->
-                later(
+                respondAsync(
                         request,
                         "text/plain; version=0.0.4; charset=utf-8",
                         source.recentStatus(),
                         now -> metrics.scrape(now.overview(), now.problems().size()));
             case "/api/v1/status" ->
-                later(request, JSON, source.status(), now -> now.toJson().encodePrettily() + "\n");
+                respondAsync(request, JSON, source.status(), now -> now.toJson().encodePrettily() + "\n");
             case "/api/v1/activity" -> activity(request);
             case "/" -> page(request, "index.html", "text/html");
             case "/status.css" -> page(request, "status.css", "text/css");
             case "/status.js", "/draw.js" -> page(request, request.path().substring(1), "text/javascript");
             default ->
-                answer(request, 404, TEXT, "try /, /healthz, /readyz, /metrics, /api/v1/status or /api/v1/activity\n");
+                respond(request, 404, TEXT, "try /, /healthz, /readyz, /metrics, /api/v1/status or /api/v1/activity\n");
         }
     }
 
     private void activity(HttpServerRequest request) {
         try {
-            later(request, JSON, source.activity(request.getParam("app", "")), json -> json.encode() + "\n");
+            respondAsync(request, JSON, source.activity(request.getParam("app", "")), json -> json.encode() + "\n");
         } catch (IllegalArgumentException e) {
-            answer(request, 400, TEXT, "the query is malformed\n");
+            respond(request, 400, TEXT, "the query is malformed\n");
         }
     }
 
     private static void page(HttpServerRequest request, String name, String type) {
         try (InputStream file = Objects.requireNonNull(AdminServer.class.getResourceAsStream(name))) {
-            request.response().putHeader("Content-Security-Policy", POLICY);
-            answer(request, 200, type + "; charset=utf-8", new String(file.readAllBytes(), StandardCharsets.UTF_8));
+            request.response().putHeader("Content-Security-Policy", CONTENT_SECURITY_POLICY);
+            respond(request, 200, type + "; charset=utf-8", new String(file.readAllBytes(), StandardCharsets.UTF_8));
         } catch (IOException e) {
-            answer(request, 500, TEXT, e + "\n");
+            respond(request, 500, TEXT, e + "\n");
         }
     }
 
-    private <T> void later(
+    private <T> void respondAsync(
             HttpServerRequest request, String type, CompletionStage<T> facts, Function<T, String> render) {
         Context context = vertx.getOrCreateContext();
         io.vertx.core.Future.fromCompletionStage(facts, context)
-                .timeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .compose(now -> context.executeBlocking(() -> render.apply(now)))
                 .onComplete(
-                        body -> answer(request, 200, type, body),
-                        failure -> answer(request, 500, TEXT, failure + "\n"));
+                        body -> respond(request, 200, type, body),
+                        failure -> respond(request, 500, TEXT, failure + "\n"));
     }
 
-    private static void answer(HttpServerRequest request, int code, String type, String body) {
+    private static void respond(HttpServerRequest request, int code, String type, String body) {
         request.response()
                 .setStatusCode(code)
                 .putHeader("Content-Type", type)

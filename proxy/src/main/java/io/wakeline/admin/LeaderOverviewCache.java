@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LeaderOverviewCache {
     private static final Overview UNKNOWN = new Overview(List.of(), List.of(), false);
-    private static final long KEPT_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** Well within the 10 s that Prometheus gives a scrape. */
-    private static final long PATIENCE_SECONDS = 5;
+    private static final long TIMEOUT_SECONDS = 5;
 
     private final Supplier<CompletionStage<Overview>> source;
     private final Clock clock;
-    private @Nullable CompletionStage<Overview> kept;
+    private @Nullable CompletionStage<Overview> cached;
     private long askedAt;
 
     public LeaderOverviewCache(Supplier<CompletionStage<Overview>> source, Clock clock) {
@@ -31,13 +31,13 @@ public final class LeaderOverviewCache {
     }
 
     public synchronized CompletionStage<Overview> get() {
-        if (kept == null || clock.nanos() - askedAt >= KEPT_NANOS) {
+        if (cached == null || clock.nanos() - askedAt >= MAX_AGE_NANOS) {
             askedAt = clock.nanos();
-            kept = CompletableFuture.completedFuture(source)
+            cached = CompletableFuture.completedFuture(source)
                     .thenCompose(Supplier::get)
-                    .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(unanswered -> UNKNOWN);
         }
-        return kept;
+        return cached;
     }
 }

@@ -10,10 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the parts that are stuck or dead, by giving each a task every second and seeing whether it is run.
+ * Finds the threads that are stuck or dead, by giving each a task every second and seeing whether it is run.
  *
- * <p>It counts its own checks and reads no clock, so a pause of the whole process is no part's fault. The checks need a
- * scheduler that does nothing else. Any thread may add a part or ask.
+ * <p>It counts its own checks and reads no clock, so a pause of the whole process is no thread's fault. The checks need a
+ * scheduler that does nothing else. Any thread may add a target or ask.
  */
 public final class LivenessCheck {
     private static final Logger LOG = LoggerFactory.getLogger(LivenessCheck.class);
@@ -37,7 +37,7 @@ public final class LivenessCheck {
         return target;
     }
 
-    /** A sentence for each part that is stuck. */
+    /** A sentence for each target that is stuck. */
     public List<String> faults() {
         return targets.stream().filter(Target::stuck).map(Target::fault).toList();
     }
@@ -57,7 +57,7 @@ public final class LivenessCheck {
         private final Executor executor;
         private volatile boolean answered = true;
         private volatile boolean stuck;
-        private int misses;
+        private int missedChecks;
 
         private Target(String name, Executor executor) {
             this.name = name;
@@ -74,7 +74,7 @@ public final class LivenessCheck {
 
         private void check() {
             if (!answered) {
-                if (++misses == MISSES_WHEN_STUCK) {
+                if (++missedChecks == MISSES_WHEN_STUCK) {
                     stuck = true;
                     LOG.error("Unhealthy: {}", fault());
                 }
@@ -84,7 +84,7 @@ public final class LivenessCheck {
                 stuck = false;
                 LOG.info("Recovered: {} works again", name);
             }
-            misses = 0;
+            missedChecks = 0;
             answered = false;
             try {
                 executor.execute(() -> answered = true);

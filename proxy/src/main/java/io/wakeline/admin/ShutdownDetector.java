@@ -11,10 +11,10 @@ import java.net.Socket;
 /** Finds out whether an admin port of this machine belongs to a Wakeline that is stopping. */
 public final class ShutdownDetector {
     /** In the answer to {@code /readyz} during a drain. */
-    static final String FIELD = "Wakeline-Stopping";
+    static final String HEADER = "Wakeline-Stopping";
 
-    private static final int PATIENCE_MILLIS = 2000;
-    private static final int LONGEST_ANSWER = 1024;
+    private static final int TIMEOUT_MILLIS = 2000;
+    private static final int MAX_RESPONSE_BYTES = 1024;
 
     private ShutdownDetector() {}
 
@@ -26,11 +26,11 @@ public final class ShutdownDetector {
                 admin.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : admin.getAddress();
         try (Socket socket = new Socket()) {
             socket.bind(new InetSocketAddress(host, 0)); // Fails unless the address is this machine's.
-            socket.connect(new InetSocketAddress(host, admin.getPort()), PATIENCE_MILLIS);
-            socket.setSoTimeout(PATIENCE_MILLIS);
+            socket.connect(new InetSocketAddress(host, admin.getPort()), TIMEOUT_MILLIS);
+            socket.setSoTimeout(TIMEOUT_MILLIS);
             socket.getOutputStream()
                     .write("GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".getBytes(US_ASCII));
-            return new String(socket.getInputStream().readNBytes(LONGEST_ANSWER), US_ASCII).contains(FIELD + ":");
+            return new String(socket.getInputStream().readNBytes(MAX_RESPONSE_BYTES), US_ASCII).contains(HEADER + ":");
         } catch (IOException anotherProgram) {
             return false;
         }

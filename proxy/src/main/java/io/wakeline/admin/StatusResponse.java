@@ -1,6 +1,5 @@
 package io.wakeline.admin;
 
-import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.problem.Problem;
 import io.wakeline.scaler.status.Overview;
@@ -13,26 +12,17 @@ import java.util.Optional;
 public record StatusResponse(Overview overview, Optional<String> leader, List<Problem> problems) {
     JsonObject toJson() {
         List<JsonObject> interceptors = overview.interceptors().stream()
-                .map(one -> JsonObject.of(
-                        "name",
-                        one.name(),
-                        "state",
-                        one.state().name().toLowerCase(Locale.ROOT),
-                        "leader",
-                        leader.equals(Optional.of(one.name()))))
+                .map(one -> new JsonObject()
+                        .put("name", one.name())
+                        .put("state", one.state().name().toLowerCase(Locale.ROOT))
+                        .put("leader", leader.equals(Optional.of(one.name()))))
                 .toList();
-        return new JsonObject()
-                .put(
-                        "revisions",
-                        new JsonArray(overview.revisions().stream()
-                                .map(StatusResponse::toJson)
-                                .toList()))
-                .put("interceptors", new JsonArray(interceptors))
-                .put(
-                        "problems",
-                        new JsonArray(problems.stream()
-                                .map(problem -> JsonObject.of("object", problem.object(), "message", problem.message()))
-                                .toList()));
+        List<JsonObject> revisions =
+                overview.revisions().stream().map(StatusResponse::toJson).toList();
+        List<JsonObject> found = problems.stream()
+                .map(problem -> JsonObject.of("object", problem.object(), "message", problem.message()))
+                .toList();
+        return JsonObject.of("revisions", revisions, "interceptors", interceptors, "problems", found);
     }
 
     private static JsonObject toJson(RevisionStatus revision) {

@@ -31,50 +31,45 @@ import org.slf4j.LoggerFactory;
  * A line for each request. Event loops only add to a bounded queue, and drop the line if that is full. One thread of
  * its own formats and writes, so a slow disk or a pipe that nobody reads delays no request.
  */
-public final class AccessLog implements RequestObserver {
+final class AccessLog implements RequestObserver {
     private static final Logger LOG = LoggerFactory.getLogger(AccessLog.class);
 
     /** About 10,000 usual lines. */
-    private static final int MOST_BYTES = 4 << 20;
+    private static final int MAX_BYTES = 4 << 20;
 
     private static final long PAUSE_NANOS = 20_000_000;
-    private static final long COMPLAINT_NANOS = 60_000_000_000L;
+    private static final long WARNING_INTERVAL_NANOS = 60_000_000_000L;
 
     private final Queue<AccessLogLine> queue = new ConcurrentLinkedQueue<>();
-    private final Semaphore room = new Semaphore(MOST_BYTES);
+    private final Semaphore capacity = new Semaphore(MAX_BYTES);
     private final LongAdder dropped = new LongAdder();
     private final Optional<Path> file;
     private final boolean json;
     private final Thread writer = new Thread(this::keepWriting, "wakeline-access-log");
     private OutputStream out = new FileOutputStream(FileDescriptor.out);
-    private @Nullable Object identity;
-    private long complainedAt = System.nanoTime() - COMPLAINT_NANOS;
-    private long complainedOf;
+    private @Nullable Object fileKey;
+    private long warnedAt = System.nanoTime() - WARNING_INTERVAL_NANOS;
+    private long droppedAtWarning;
     private volatile boolean closed;
 
-    private AccessLog(Optional<Path> file, boolean json) {
+    /** Appends to a file, or with none writes to standard output. */
+    AccessLog(Optional<Path> file, boolean json) throws IOException {
         this.file = file;
         this.json = json;
-    }
-
-    /** Appends to a file, or with none writes to standard output. */
-    public static AccessLog open(Optional<Path> file, boolean json) throws IOException {
-        AccessLog log = new AccessLog(file, json);
         try {
             // Opening a named pipe waits for a reader, which only the writing thread may do.
             if (file.filter(AccessLog::isWritableStream).isEmpty()) {
-                log.reopen();
+                reopen();
             }
         } catch (IOException e) {
             throw new IOException("cannot write the access log " + e.getMessage(), e);
         }
-        log.writer.setDaemon(true);
-        log.writer.start();
-        return log;
+        writer.setDaemon(true);
+        writer.start();
     }
 
     /** Lines that were lost, because they came faster than they could be written. */
-    public long dropped() {
+    long dropped() {
         return dropped.sum();
     }
 
@@ -93,18 +88,12 @@ public final class AccessLog implements RequestObserver {
 
     @Override
     public void refused(ClientOrigin origin, Outcome outcome, int status) {
-        add(new AccessLogLine(
-                Instant.now(),
-                origin.address().toString(),
-                "",
-                "",
-                "",
-                "",
-                new CompletedRequest(null, "", outcome, status, false, 0, 0, 0, 0, 0)));
+        CompletedRequest completed = new CompletedRequest(null, "", outcome, status, false, 0, 0, 0, 0, 0);
+        add(new AccessLogLine(Instant.now(), origin.address().toString(), "", "", "", "", completed));
     }
 
     private void add(AccessLogLine line) {
-        if (room.tryAcquire(line.bytes())) {
+        if (capacity.tryAcquire(line.bytes())) {
             queue.add(line);
         } else {
             dropped.increment();
@@ -117,25 +106,25 @@ public final class AccessLog implements RequestObserver {
             StringBuilder batch = new StringBuilder();
             int lines = 0;
             for (AccessLogLine line; batch.length() < 64 * 1024 && (line = queue.poll()) != null; lines++) {
-                room.release(line.bytes());
+                capacity.release(line.bytes());
                 batch.append(json ? line.json() : line.text());
             }
             if (lines == 0) {
                 LockSupport.parkNanos(PAUSE_NANOS);
                 continue;
             }
-            String trouble = "they came faster than they could be written";
+            String cause = "they came faster than they could be written";
             try {
                 reopen();
                 out.write(batch.toString().getBytes(StandardCharsets.US_ASCII));
             } catch (IOException e) {
                 dropped.add(lines);
-                trouble = String.valueOf(e.getMessage());
+                cause = String.valueOf(e.getMessage());
             }
-            if (dropped() > complainedOf && System.nanoTime() - complainedAt >= COMPLAINT_NANOS) {
-                complainedAt = System.nanoTime();
-                complainedOf = dropped();
-                LOG.warn("The access log has lost {} lines: {}", complainedOf, trouble);
+            if (dropped() > droppedAtWarning && System.nanoTime() - warnedAt >= WARNING_INTERVAL_NANOS) {
+                warnedAt = System.nanoTime();
+                droppedAtWarning = dropped();
+                LOG.warn("The access log has lost {} lines: {}", droppedAtWarning, cause);
             }
         }
     }
@@ -143,13 +132,13 @@ public final class AccessLog implements RequestObserver {
     /** Follows a rotation that has moved the file away. */
     private void reopen() throws IOException {
         if (file.isPresent()
-                && (identity == null || !Files.exists(file.get()) || !identity.equals(identityOf(file.get())))) {
+                && (fileKey == null || !Files.exists(file.get()) || !fileKey.equals(fileKeyOf(file.get())))) {
             OutputStream next = new FileOutputStream(file.get().toFile(), true);
-            if (identity != null) {
+            if (fileKey != null) {
                 out.close();
             }
             out = next;
-            identity = identityOf(file.get());
+            fileKey = fileKeyOf(file.get());
         }
     }
 
@@ -157,7 +146,7 @@ public final class AccessLog implements RequestObserver {
         return Files.isWritable(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
     }
 
-    private static Object identityOf(Path path) throws IOException {
+    private static Object fileKeyOf(Path path) throws IOException {
         return Objects.requireNonNullElse(
                 Files.readAttributes(path, BasicFileAttributes.class).fileKey(), path);
     }

@@ -20,14 +20,14 @@ record AccessLogLine(
         String target,
         String userAgent,
         CompletedRequest completed) {
-    private static final int LONGEST = 1024;
+    private static final int MAX_LENGTH = 1024;
 
     AccessLogLine {
-        client = cut(client);
-        method = cut(method);
-        host = cut(host);
-        target = cut(target);
-        userAgent = cut(userAgent);
+        client = truncate(client);
+        method = truncate(method);
+        host = truncate(host);
+        target = truncate(target);
+        userAgent = truncate(userAgent);
     }
 
     /** About how much memory it keeps. */
@@ -35,8 +35,8 @@ record AccessLogLine(
         return 300 + client.length() + method.length() + host.length() + target.length() + userAgent.length();
     }
 
-    private static String cut(String text) {
-        return text.length() <= LONGEST ? text : text.substring(0, LONGEST) + "...";
+    private static String truncate(String text) {
+        return text.length() <= MAX_LENGTH ? text : text.substring(0, MAX_LENGTH) + "...";
     }
 
     private Map<String, Object> fields() {

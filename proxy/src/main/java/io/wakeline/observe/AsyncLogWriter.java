@@ -13,7 +13,7 @@ import java.util.function.LongConsumer;
  * dropped and counted. The lock guards every field, and is never held during a write.
  */
 public final class AsyncLogWriter {
-    private static final int MOST_BYTES = 1 << 20;
+    private static final int MAX_BYTES = 1 << 20;
 
     /** A line that can wait does so beyond this, which leaves the room to those that cannot. */
     private static final int WAIT_BEYOND_BYTES = 8 << 10;
@@ -43,7 +43,7 @@ public final class AsyncLogWriter {
 
     /** Never waits. */
     public synchronized void offer(byte[] line) {
-        if (line.length > MOST_BYTES - bytes) {
+        if (line.length > MAX_BYTES - bytes) {
             dropped++;
             return;
         }
@@ -123,12 +123,12 @@ public final class AsyncLogWriter {
     }
 
     /** Returns the number of lost lines to report. */
-    private synchronized long written(boolean well) {
+    private synchronized long written(boolean succeeded) {
         bytes -= lines.remove().length;
         lastProgress = System.nanoTime();
-        dropped += well ? 0 : 1;
+        dropped += succeeded ? 0 : 1;
         notifyAll();
-        long lost = well && lines.isEmpty() ? dropped - reported : 0;
+        long lost = succeeded && lines.isEmpty() ? dropped - reported : 0;
         reported += lost;
         return lost;
     }

@@ -33,7 +33,7 @@ public final class LogSetup extends Formatter {
     /** Whether each event is a JSON object. */
     public static volatile boolean json;
 
-    private static final Duration LAST_LINES = Duration.ofSeconds(2);
+    private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(2);
 
     private static volatile Optional<AsyncLogWriter> writer = Optional.empty();
 
@@ -73,7 +73,7 @@ public final class LogSetup extends Formatter {
     /** Gives the last lines a moment to get out. */
     public static void flush() {
         if (writer.isPresent()) {
-            writer.get().flush(LAST_LINES);
+            writer.get().flush(FLUSH_TIMEOUT);
         }
     }
 

@@ -17,25 +17,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each revision's meters for as long as its gate is open. Thread-safe. */
+/** Keeps each revision's meters for as long as its queue is open. Thread-safe. */
 public final class Metrics implements OutcomeRecorder, QueueObserver {
-    private record Named(RevisionMeters meters, List<RevisionQueue> queues) {}
-
-    private final Map<RevisionId, Named> names = new ConcurrentHashMap<>();
+    private final Map<RevisionId, RevisionMeters> byName = new ConcurrentHashMap<>();
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final Map<RevisionQueue, RevisionMeters> revisions = new ConcurrentHashMap<>();
+    private final Map<RevisionQueue, RevisionMeters> byQueue = new ConcurrentHashMap<>();
     private final RevisionMeters unrouted = new RevisionMeters(registry, RevisionId.of("", "", ""));
     private final Clock clock;
     private volatile Map<RevisionId, RevisionStatus> statuses = Map.of();
-
     private volatile List<InterceptorHealth> interceptors = List.of();
-
     private volatile int problems;
 
     public Metrics(Clock clock) {
@@ -66,53 +60,47 @@ public final class Metrics implements OutcomeRecorder, QueueObserver {
         problems = problemsNow;
         interceptors = latest.interceptors();
         statuses = latest.revisions().stream()
-                .collect(Collectors.toMap(
-                        RevisionStatus::id, revisionStatus -> revisionStatus, (first, second) -> first));
+                .collect(Collectors.toMap(RevisionStatus::id, status -> status, (first, second) -> first));
         return registry.scrape();
     }
 
     @Override
     public void opened(RevisionQueue queue) {
-        // The editions of a local revision share its name, and so its meters.
-        Named named = names.computeIfAbsent(queue.id().plain(), this::register);
-        named.queues().add(queue);
-        revisions.put(queue, named.meters());
+        // The generations of a local revision share its name, and so its meters.
+        RevisionMeters meters = byName.computeIfAbsent(queue.id().plain(), this::register);
+        meters.queues.add(queue);
+        byQueue.put(queue, meters);
     }
 
-    private Named register(RevisionId id) {
-        List<RevisionQueue> queues = new CopyOnWriteArrayList<>();
+    private RevisionMeters register(RevisionId id) {
         RevisionMeters meters = new RevisionMeters(registry, id);
-        meters.gauge(
+        meters.sum(
                 "wakeline.requests.held",
                 "Requests waiting for an instance",
-                () -> sum(queues, queue -> queue.counts(clock.nanos()).held()));
-        meters.gauge(
+                queue -> queue.counts(clock.nanos()).held());
+        meters.sum(
                 "wakeline.requests.in.flight",
                 "Requests at an instance",
-                () -> sum(queues, queue -> queue.counts(clock.nanos()).inFlight()));
-        meters.gauge(
+                queue -> queue.counts(clock.nanos()).inFlight());
+        meters.sum(
                 "wakeline.instances.ready",
                 "Instances that are ready",
-                () -> sum(queues, queue -> queue.workload().ready()));
+                queue -> queue.workload().ready());
         meters.gauge(
                 "wakeline.instances.desired", "Instances that the scaler wants; NaN while unknown", () -> desired(id));
-        return new Named(meters, queues);
-    }
-
-    private static int sum(List<RevisionQueue> queues, ToIntFunction<RevisionQueue> figure) {
-        return queues.stream().mapToInt(figure).sum();
+        return meters;
     }
 
     private double desired(RevisionId id) {
-        RevisionStatus revisionStatus = statuses.get(id);
-        return revisionStatus == null || revisionStatus.desired().isEmpty()
+        RevisionStatus status = statuses.get(id);
+        return status == null || status.desired().isEmpty()
                 ? Double.NaN
-                : revisionStatus.desired().getAsInt();
+                : status.desired().getAsInt();
     }
 
     @Override
     public void coldStartEnded(RevisionQueue queue, long coldStartNanos) {
-        RevisionMeters meters = revisions.get(queue);
+        RevisionMeters meters = byQueue.get(queue);
         if (meters != null) {
             meters.time(
                     "wakeline.cold.start",
@@ -123,17 +111,16 @@ public final class Metrics implements OutcomeRecorder, QueueObserver {
 
     @Override
     public void closed(RevisionQueue queue) {
-        revisions.remove(queue);
-        Named named = names.get(queue.id().plain());
-        if (named != null && named.queues().remove(queue) && named.queues().isEmpty()) {
-            names.remove(queue.id().plain());
-            named.meters().remove();
+        RevisionMeters meters = byQueue.remove(queue);
+        if (meters != null && meters.queues.remove(queue) && meters.queues.isEmpty()) {
+            byName.remove(queue.id().plain());
+            meters.remove();
         }
     }
 
     @Override
     public void record(@Nullable RevisionQueue queue, Outcome outcome, int status, long nanos, long heldNanos) {
-        RevisionMeters meters = queue == null ? null : revisions.get(queue);
+        RevisionMeters meters = queue == null ? null : byQueue.get(queue);
         if (meters == null) {
             unrouted.count(outcome, status);
             return;

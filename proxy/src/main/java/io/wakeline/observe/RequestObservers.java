@@ -23,7 +23,7 @@ public final class RequestObservers {
         if (!accessLog.matches("(?i)off|false")) {
             Optional<Path> file =
                     accessLog.matches("(?i)-|on|true") ? Optional.empty() : Optional.of(Path.of(accessLog));
-            AccessLog log = AccessLog.open(file, LogSetup.json);
+            AccessLog log = new AccessLog(file, LogSetup.json);
             metrics.counter("wakeline.access.log.dropped", "Lines that the access log has lost", log::dropped);
             observers.add(log);
         }

@@ -99,13 +99,13 @@ final class RequestSpans implements RequestObserver {
         }
         span.setAttribute("http.request.method", METHODS.contains(method) ? method : "_OTHER")
                 .setAttribute("url.scheme", origin.scheme().toString())
-                .setAttribute("url.path", cut(request.path()))
-                .setAttribute("server.address", cut(request.authority().replaceFirst(":\\d*$", "")))
+                .setAttribute("url.path", truncate(request.path()))
+                .setAttribute("server.address", truncate(request.authority().replaceFirst(":\\d*$", "")))
                 .setAttribute("network.peer.address", origin.address().toString());
         return completed -> end(span, ours, arrived, completed);
     }
 
-    private static String cut(String text) {
+    private static String truncate(String text) {
         return text.substring(0, Math.min(text.length(), 1024));
     }
 

@@ -8,13 +8,16 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.wakeline.app.RevisionId;
 import io.wakeline.exchange.Outcome;
+import io.wakeline.hold.RevisionQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.DoubleStream;
 
 /**
@@ -27,11 +30,12 @@ final class RevisionMeters {
             .mapToObj(seconds -> Duration.ofMillis(Math.round(seconds * 1000)))
             .toArray(Duration[]::new);
 
-    private record Ending(Outcome outcome, int status) {}
+    private record CounterKey(Outcome outcome, int status) {}
 
+    final List<RevisionQueue> queues = new CopyOnWriteArrayList<>();
     private final MeterRegistry registry;
     private final Tags tags;
-    private final Map<Ending, Counter> counters = new ConcurrentHashMap<>();
+    private final Map<CounterKey, Counter> counters = new ConcurrentHashMap<>();
     private final Map<String, Timer> timers = new ConcurrentHashMap<>();
     private final List<Meter> registered = new ArrayList<>();
     private boolean removed;
@@ -42,16 +46,20 @@ final class RevisionMeters {
     }
 
     void gauge(String name, String help, Supplier<Number> value) {
-        keep(Gauge.builder(name, value).description(help).tags(tags).register(registry));
+        track(Gauge.builder(name, value).description(help).tags(tags).register(registry));
+    }
+
+    void sum(String name, String help, ToIntFunction<RevisionQueue> value) {
+        gauge(name, help, () -> queues.stream().mapToInt(value).sum());
     }
 
     void count(Outcome outcome, int status) {
-        Ending key = new Ending(outcome, status);
+        CounterKey key = new CounterKey(outcome, status);
         Counter counter = counters.get(key);
         if (counter == null) {
             counter = counters.computeIfAbsent(
                     key,
-                    absent -> keep(Counter.builder("wakeline.requests")
+                    absent -> track(Counter.builder("wakeline.requests")
                             .description("Requests that have ended")
                             .tags(tags.and("outcome", outcome.label(), "code", Integer.toString(status)))
                             .register(registry)));
@@ -64,7 +72,7 @@ final class RevisionMeters {
         if (timer == null) {
             timer = timers.computeIfAbsent(
                     name,
-                    absent -> keep(Timer.builder(name)
+                    absent -> track(Timer.builder(name)
                             .description(help)
                             .tags(tags)
                             .serviceLevelObjectives(BUCKETS)
@@ -78,7 +86,7 @@ final class RevisionMeters {
         registered.forEach(registry::remove);
     }
 
-    private synchronized <M extends Meter> M keep(M meter) {
+    private synchronized <M extends Meter> M track(M meter) {
         registered.add(meter);
         if (removed) {
             registry.remove(meter); // Its first request ended while the revision was being removed.

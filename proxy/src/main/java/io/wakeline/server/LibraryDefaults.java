@@ -5,7 +5,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.wakeline.net.fastpath.NettyStartup;
 import io.wakeline.observe.Metrics;
-import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -17,15 +17,11 @@ public final class LibraryDefaults {
 
     public static void configure() {
         NettyStartup.setDefaults();
-        Map.of(
-                        // HTTP/2 forbids it (RFC 9113, 9.2.1), and each one would cost an event loop a signature.
-                        "jdk.tls.rejectClientInitiatedRenegotiation",
-                        "true",
-                        "picocli.disable.closures",
-                        "true",
-                        "vertx.disableDnsResolver",
-                        "true")
-                .forEach(System.getProperties()::putIfAbsent);
+        Properties properties = System.getProperties();
+        // HTTP/2 forbids it (RFC 9113, 9.2.1), and each one would cost an event loop a signature.
+        properties.putIfAbsent("jdk.tls.rejectClientInitiatedRenegotiation", "true");
+        properties.putIfAbsent("picocli.disable.closures", "true");
+        properties.putIfAbsent("vertx.disableDnsResolver", "true");
     }
 
     /** Loads what every server needs on another core, while this one reads the flags and the file. */
@@ -44,19 +40,15 @@ public final class LibraryDefaults {
     /** The process's one Vert.x, started on first use. */
     public static synchronized Vertx vertx() {
         if (vertx == null) {
-            vertx = start();
+            vertx = Vertx.vertx(new VertxOptions()
+                    .setEventLoopPoolSize(1)
+                    .setWorkerPoolSize(2)
+                    // A paused process would fill the log with the stack traces of threads that did nothing wrong.
+                    .setBlockedThreadCheckInterval(TimeUnit.DAYS.toMillis(365))
+                    .setFileSystemOptions(new FileSystemOptions()
+                            .setClassPathResolvingEnabled(false)
+                            .setFileCachingEnabled(false)));
         }
         return vertx;
-    }
-
-    private static Vertx start() {
-        return Vertx.vertx(new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setWorkerPoolSize(2)
-                // A paused process would fill the log with the stack traces of threads that did nothing wrong.
-                .setBlockedThreadCheckInterval(TimeUnit.DAYS.toMillis(365))
-                .setFileSystemOptions(new FileSystemOptions()
-                        .setClassPathResolvingEnabled(false)
-                        .setFileCachingEnabled(false)));
     }
 }

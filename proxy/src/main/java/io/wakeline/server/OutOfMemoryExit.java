@@ -23,12 +23,12 @@ public final class OutOfMemoryExit extends Handler {
     private static final int STATUS = 3;
 
     private static final int SPARE_BYTES = 256 << 10;
-    private static final long LOOK_NANOS = 500_000_000;
+    private static final long CHECK_PERIOD_NANOS = 500_000_000;
 
     /** Causes can form a ring. */
-    private static final int MOST_CAUSES = 16;
+    private static final int MAX_CAUSES = 16;
 
-    private final byte[] lastWords = "Out of memory, so Wakeline exits\n".getBytes(StandardCharsets.US_ASCII);
+    private final byte[] fallbackMessage = "Out of memory, so Wakeline exits\n".getBytes(StandardCharsets.US_ASCII);
 
     private OutOfMemoryExit() {}
 
@@ -53,7 +53,7 @@ public final class OutOfMemoryExit extends Handler {
 
     private void check(@Nullable Throwable thrown) {
         Throwable cause = thrown;
-        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
             if (cause instanceof OutOfMemoryError error) {
                 exit(error);
             }
@@ -66,7 +66,7 @@ public final class OutOfMemoryExit extends Handler {
             while (true) {
                 SoftReference<byte[]> spare = new SoftReference<>(new byte[SPARE_BYTES]);
                 while (spare.get() != null) {
-                    LockSupport.parkNanos(LOOK_NANOS);
+                    LockSupport.parkNanos(CHECK_PERIOD_NANOS);
                     // Netty tells only a write's promise when there is no direct memory for it, and few are asked.
                     Unpooled.directBuffer(SPARE_BYTES).release();
                 }
@@ -81,7 +81,7 @@ public final class OutOfMemoryExit extends Handler {
             LoggerFactory.getLogger(OutOfMemoryExit.class)
                     .error("Out of memory, so Wakeline exits: {}", error.getMessage());
         } catch (OutOfMemoryError again) {
-            LogSetup.write(lastWords);
+            LogSetup.write(fallbackMessage);
         } finally {
             LogSetup.halt(STATUS);
         }

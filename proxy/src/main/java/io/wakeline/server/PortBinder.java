@@ -52,12 +52,12 @@ public final class PortBinder {
                             message.formatted(show(address), cause.toLowerCase(Locale.ROOT), flag), taken);
                 }
                 // It may have exited between the bind and the question.
-                lastTry = cancelled.getAsBoolean() || !predecessorLingers();
+                lastTry = cancelled.getAsBoolean() || !predecessorHoldsPorts();
             }
         }
     }
 
-    private boolean predecessorLingers() {
+    private boolean predecessorHoldsPorts() {
         if (predecessorStopping.getAsBoolean()) {
             if (!seen) {
                 LOG.info("Waiting for the Wakeline that is stopping on these ports");

@@ -11,24 +11,24 @@ import java.util.function.Consumer;
 
 /** The stored documents as one interceptor sees them. */
 final class FakeDocumentStore implements DocumentStore {
-    private final Map<String, SharedStore.Copy> copies = new TreeMap<>();
+    private final Map<String, FakeConfigMap.Copy> copies = new TreeMap<>();
 
-    FakeDocumentStore(World world, Node node) {
-        copies.put("rollouts", world.store.new Copy(node));
-        copies.put("history", world.history.new Copy(node));
+    FakeDocumentStore(SimulatedCluster cluster, SimulatedInterceptor node) {
+        copies.put("rollouts", cluster.store.new Copy(node));
+        copies.put("history", cluster.history.new Copy(node));
     }
 
-    SharedStore.Copy copyOf(String name) {
+    FakeConfigMap.Copy copyOf(String name) {
         return Objects.requireNonNull(copies.get(name), name);
     }
 
     void catchUp() {
-        copies.values().forEach(SharedStore.Copy::catchUp);
+        copies.values().forEach(FakeConfigMap.Copy::catchUp);
     }
 
     @Override
     public Optional<Document> read(String name) {
-        return Optional.ofNullable(copies.get(name)).flatMap(SharedStore.Copy::read);
+        return Optional.ofNullable(copies.get(name)).flatMap(FakeConfigMap.Copy::read);
     }
 
     @Override

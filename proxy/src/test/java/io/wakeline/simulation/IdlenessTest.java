@@ -1,8 +1,8 @@
 package io.wakeline.simulation;
 
-import static io.wakeline.simulation.Timeline.MINUTE;
-import static io.wakeline.simulation.Timeline.MS;
-import static io.wakeline.simulation.Timeline.SECOND;
+import static io.wakeline.simulation.VirtualTime.MINUTE;
+import static io.wakeline.simulation.VirtualTime.MS;
+import static io.wakeline.simulation.VirtualTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
@@ -15,55 +15,55 @@ class IdlenessTest {
     /** The scaler's next round, the round that shows the drain done, and the write. */
     private static final long LATEST = 3 * SECOND;
 
-    private final World world = new World(1, 2);
-    private final Timeline time = world.time;
+    private final SimulatedCluster cluster = new SimulatedCluster(1, 2);
+    private final VirtualTime time = cluster.time;
 
     /** Each request begins and ends between two reports. */
     @ParameterizedTest
     @ValueSource(ints = {4, 300})
     void oneShortRequestEveryHalfSleepAfterKeepsAnAppAwake(int seconds) {
         long sleepAfter = seconds * SECOND;
-        Deployment app = world.awake("sleep-after=" + seconds + "s");
+        FakeDeployment app = cluster.awake("sleep-after=" + seconds + "s");
         time.run(300 * MS);
 
-        world.repeat(sleepAfter / 2, 10 * sleepAfter, () -> world.send(app, 5 * MS));
+        cluster.repeat(sleepAfter / 2, 10 * sleepAfter, () -> cluster.send(app, 5 * MS));
         time.run(10 * sleepAfter);
 
-        assertThat(world.outcomes()).isEqualTo(Map.of(Request.Outcome.SERVED, 21L));
+        assertThat(cluster.outcomes()).isEqualTo(Map.of(SimulatedRequest.Outcome.SERVED, 21L));
         assertThat(app.podsStarted).isOne();
-        assertSleepsAt(world.requests.get(20).endedAt + sleepAfter, app);
+        assertSleepsAt(cluster.requests.get(20).endedAt + sleepAfter, app);
     }
 
     @Test
     void aRequestThreeTimesSleepAfterCompletesAndOnlyThenIsTheAppIdle() {
-        Deployment app = world.awake("sleep-after=5m");
+        FakeDeployment app = cluster.awake("sleep-after=5m");
 
-        Request download = world.send(world.follower(), app, 15 * MINUTE);
-        world.awaitAnswers(16 * MINUTE);
+        SimulatedRequest download = cluster.send(cluster.follower(), app, 15 * MINUTE);
+        cluster.awaitAnswers(16 * MINUTE);
 
-        assertThat(download.outcome).isEqualTo(Request.Outcome.SERVED);
+        assertThat(download.outcome).isEqualTo(SimulatedRequest.Outcome.SERVED);
         assertThat(app.podsStarted).isOne();
         assertSleepsAt(download.endedAt + 5 * MINUTE, app);
     }
 
     @Test
     void minScaleNeedsNoRequestAndOutlastsSleepAfter() {
-        Deployment app = world.deploy("app", "min-scale=2 max-scale=2 sleep-after=1s window=1s");
+        FakeDeployment app = cluster.deploy("app", "min-scale=2 max-scale=2 sleep-after=1s window=1s");
         time.await("two are ready", MINUTE, () -> app.ready() == 2);
 
         time.run(30 * MINUTE);
 
         assertThat(app.ready()).isEqualTo(2);
-        assertThat(world.status(app).reason()).endsWith("min-scale is 2");
+        assertThat(cluster.status(app).reason()).endsWith("min-scale is 2");
         app.set("min-scale=0");
         time.await("it sleeps", 2 * LATEST, app.pods::isEmpty);
         assertThat(app.podsStarted).isEqualTo(2);
     }
 
-    /** The world begins at midnight. */
+    /** The cluster begins at midnight. */
     @Test
     void awakeHoursWakeAnAppAtTheirStartAndLetItSleepAtTheirEnd() {
-        Deployment app = world.deploy("app", "sleep-after=1s window=1s awake-hours=00:10-00:30");
+        FakeDeployment app = cluster.deploy("app", "sleep-after=1s window=1s awake-hours=00:10-00:30");
 
         time.await("it is woken", 11 * MINUTE, () -> app.replicas == 1);
 
@@ -72,7 +72,7 @@ class IdlenessTest {
         assertThat(app.podsStarted).isOne();
     }
 
-    private void assertSleepsAt(long due, Deployment app) {
+    private void assertSleepsAt(long due, FakeDeployment app) {
         time.await("it sleeps", due + LATEST - time.now(), () -> app.replicas == 0);
         assertThat(time.now()).isGreaterThanOrEqualTo(due);
     }

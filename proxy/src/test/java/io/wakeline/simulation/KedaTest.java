@@ -1,8 +1,8 @@
 package io.wakeline.simulation;
 
-import static io.wakeline.simulation.Timeline.MINUTE;
-import static io.wakeline.simulation.Timeline.MS;
-import static io.wakeline.simulation.Timeline.SECOND;
+import static io.wakeline.simulation.VirtualTime.MINUTE;
+import static io.wakeline.simulation.VirtualTime.MS;
+import static io.wakeline.simulation.VirtualTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -18,15 +18,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the scaler counts for KEDA, which the tests play by overwriting the replicas. */
 class KedaTest {
-    private final World world = new World(1, 2);
-    private final Timeline time = world.time;
+    private final SimulatedCluster cluster = new SimulatedCluster(1, 2);
+    private final VirtualTime time = cluster.time;
 
     @Test
     void oneShortRequestIsActiveForSleepAfterAndAStartAloneIsNot() {
-        Deployment app = started("sleep-after=20s");
+        FakeDeployment app = started("sleep-after=20s");
         assertThat(demand(app).active()).isFalse();
 
-        world.send(world.follower(), app, MS);
+        cluster.send(cluster.follower(), app, MS);
         time.run(18 * SECOND);
         assertThat(demand(app).active()).isTrue();
         time.run(3 * SECOND);
@@ -39,8 +39,8 @@ class KedaTest {
     @ParameterizedTest
     @CsvSource({"concurrency, 4", "rps, 20"})
     void theLoadIsTheWindowsAverageOverAllInterceptors(String metric, double load) {
-        Deployment app = started("window=10s target=1 metric=" + metric);
-        world.repeat(50 * MS, 20 * SECOND, () -> world.send(app, 200 * MS));
+        FakeDeployment app = started("window=10s target=1 metric=" + metric);
+        cluster.repeat(50 * MS, 20 * SECOND, () -> cluster.send(app, 200 * MS));
 
         time.run(20 * SECOND);
         assertThat(demand(app).load()).isCloseTo(load, within(load / 10));
@@ -51,22 +51,22 @@ class KedaTest {
 
     @Test
     void aMissedDeadlineIsInactiveAndStaysSoUntilARequestAfterThePause() {
-        Deployment app = kedas("progress-deadline=30s");
+        FakeDeployment app = scaledByKeda("progress-deadline=30s");
         app.breakStarts(Optional.empty());
-        Request first = world.send(world.follower(), app, MS);
+        SimulatedRequest first = cluster.send(cluster.follower(), app, MS);
         time.run(SECOND);
         assertThat(demand(app).active()).isTrue();
         app.overwrite(1);
 
-        world.awaitAnswers(MINUTE);
-        assertThat(first.outcome).isNotEqualTo(Request.Outcome.SERVED);
-        assertThat(app.told(RevisionNotice.Kind.FAILED)).hasSize(1);
+        cluster.awaitAnswers(MINUTE);
+        assertThat(first.outcome).isNotEqualTo(SimulatedRequest.Outcome.SERVED);
+        assertThat(app.noticesOf(RevisionNotice.Kind.FAILED)).hasSize(1);
         assertThat(demand(app).active()).isFalse();
         app.overwrite(0);
         time.run(MINUTE);
         assertThat(demand(app).active()).isFalse();
 
-        world.send(world.follower(), app, MS);
+        cluster.send(cluster.follower(), app, MS);
         time.run(SECOND);
         assertThat(demand(app).active()).isTrue();
         assertThat(app.writes).isZero();
@@ -74,16 +74,16 @@ class KedaTest {
 
     @Test
     void aScaleInUnderWayIsCalledOffWhenKedaTakesOver() {
-        Deployment app = world.awake("target=1 max-scale=2 window=5s");
+        FakeDeployment app = cluster.awake("target=1 max-scale=2 window=5s");
         app.overwrite(2);
-        List<Deployment> drained = new ArrayList<>();
-        world.onDrain = (scaler, which) -> drained.add(which);
+        List<FakeDeployment> drained = new ArrayList<>();
+        cluster.onDrain = (scaler, which) -> drained.add(which);
         time.await("a drain is ordered", MINUTE, () -> !drained.isEmpty());
         app.autoscaler = WorkloadTraits.Autoscaler.KEDA;
         app.publish(true);
         time.run(10 * SECOND);
 
-        world.repeat(50 * MS, 2 * SECOND, () -> world.send(app, 500 * MS));
+        cluster.repeat(50 * MS, 2 * SECOND, () -> cluster.send(app, 500 * MS));
         time.run(5 * SECOND);
 
         assertThat(app.live())
@@ -91,22 +91,22 @@ class KedaTest {
                 .allSatisfy(pod -> assertThat(pod.served).isGreaterThan(5));
     }
 
-    private Deployment kedas(String settings) {
-        Deployment app = world.deploy("api", settings);
+    private FakeDeployment scaledByKeda(String settings) {
+        FakeDeployment app = cluster.deploy("api", settings);
         app.autoscaler = WorkloadTraits.Autoscaler.KEDA;
         app.publish(true);
         time.run(20 * SECOND);
         return app;
     }
 
-    private Deployment started(String settings) {
-        Deployment app = kedas(settings);
+    private FakeDeployment started(String settings) {
+        FakeDeployment app = scaledByKeda(settings);
         app.overwrite(1);
         time.run(3 * SECOND);
         return app;
     }
 
-    private KedaDemand demand(Deployment app) {
-        return world.status(app).demand().orElseThrow();
+    private KedaDemand demand(FakeDeployment app) {
+        return cluster.status(app).demand().orElseThrow();
     }
 }

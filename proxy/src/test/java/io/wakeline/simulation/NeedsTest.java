@@ -1,8 +1,8 @@
 package io.wakeline.simulation;
 
-import static io.wakeline.simulation.Timeline.MINUTE;
-import static io.wakeline.simulation.Timeline.MS;
-import static io.wakeline.simulation.Timeline.SECOND;
+import static io.wakeline.simulation.VirtualTime.MINUTE;
+import static io.wakeline.simulation.VirtualTime.MS;
+import static io.wakeline.simulation.VirtualTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -14,19 +14,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A frontend that needs an API that needs a database. */
 class NeedsTest {
-    private World world;
-    private Timeline time;
-    private Deployment db;
-    private Deployment api;
-    private Deployment web;
+    private SimulatedCluster cluster;
+    private VirtualTime time;
+    private FakeDeployment db;
+    private FakeDeployment api;
+    private FakeDeployment web;
 
     private void deploy(long seed) {
-        world = new World(seed, 2);
-        time = world.time;
+        cluster = new SimulatedCluster(seed, 2);
+        time = cluster.time;
         String settings = "sleep-after=2s window=2s timeout=90s progress-deadline=30s";
-        db = world.deploy("db", settings);
-        api = world.deploy("api", settings + " needs=db");
-        web = world.deploy("web", settings + " needs=api");
+        db = cluster.deploy("db", settings);
+        api = cluster.deploy("api", settings + " needs=db");
+        web = cluster.deploy("web", settings + " needs=api");
     }
 
     private boolean allAsleep() {
@@ -36,14 +36,14 @@ class NeedsTest {
     @Test
     void theChainWakesWithNoScaler() {
         deploy(1);
-        Node follower = world.follower();
-        world.leader().die();
+        SimulatedInterceptor follower = cluster.follower();
+        cluster.leader().die();
 
-        Request request = world.send(follower, web, MS);
-        world.awaitAnswers(5 * SECOND);
+        SimulatedRequest request = cluster.send(follower, web, MS);
+        cluster.awaitAnswers(5 * SECOND);
 
-        assertThat(request.outcome).isEqualTo(Request.Outcome.SERVED);
-        assertThat(world.lease.holder()).isEmpty();
+        assertThat(request.outcome).isEqualTo(SimulatedRequest.Outcome.SERVED);
+        assertThat(cluster.lease.holder()).isEmpty();
     }
 
     @ParameterizedTest
@@ -51,19 +51,19 @@ class NeedsTest {
     void noDependantRunsWithoutItsNeedWhenRequestsRaceEachSleep(long seed) {
         deploy(seed);
         long until = time.now() + 10 * MINUTE;
-        world.onDrain = (scaler, app) -> {
+        cluster.onDrain = (scaler, app) -> {
             if (time.now() < until && (app == db || time.chance(30))) {
-                time.after(time.between(0, time.oneOf(List.of(MS, 20 * MS, 500 * MS))), () -> world.send(web, MS));
+                time.after(time.between(0, time.oneOf(List.of(MS, 20 * MS, 500 * MS))), () -> cluster.send(web, MS));
             }
         };
         time.afterEachStep(() -> time.require(
                 (api.replicas == 0 || db.ready() > 0) && (web.replicas == 0 || api.ready() > 0),
                 () -> "a dependant is up without its need"));
 
-        world.send(web, MS);
+        cluster.send(web, MS);
         time.run(11 * MINUTE);
 
-        assertThat(world.outcomes()).containsOnlyKeys(Request.Outcome.SERVED);
+        assertThat(cluster.outcomes()).containsOnlyKeys(SimulatedRequest.Outcome.SERVED);
         assertThat(db.podsStarted).isGreaterThan(5);
         assertThat(allAsleep()).isTrue();
         assertThat(Stream.of(db, api, web).flatMap(app -> app.notices.stream()))
@@ -74,12 +74,12 @@ class NeedsTest {
     void anEnvironmentWhoseDatabaseStaysDownGoesToSleep() {
         deploy(1);
         api.set("sleep-after=1h");
-        world.send(web, MS);
-        world.awaitAnswers(MINUTE);
+        cluster.send(web, MS);
+        cluster.awaitAnswers(MINUTE);
 
-        for (Deployment app : List.of(db, api)) {
+        for (FakeDeployment app : List.of(db, api)) {
             app.breakStarts(Optional.empty());
-            new Faults(world).crashPod(app);
+            new FaultInjector(cluster).crashPod(app);
         }
 
         time.await("all sleep", 10 * MINUTE, this::allAsleep);

@@ -21,23 +21,23 @@ class SimulationTest {
     private static final int FAILURES_SHOWN = 20;
 
     @Test
-    void promisesHoldAndTheWorldRecovers() {
-        playSeeds(RandomRun::play, System.getProperty("seeds", "1-8"));
+    void promisesHoldAndTheClusterRecovers() {
+        playSeeds(RandomFaultScenario::play, System.getProperty("seeds", "1-8"));
     }
 
     @Test
     void theyHoldThroughRollouts() {
-        playSeeds(RandomRollout::play, System.getProperty("seeds", "1-3"));
+        playSeeds(RandomRolloutScenario::play, System.getProperty("seeds", "1-3"));
     }
 
     @Test
     @Tag("slow")
     void theyHoldForMoreSeeds() {
-        playSeeds(RandomRun::play, "9-60");
-        playSeeds(RandomRollout::play, "4-25");
+        playSeeds(RandomFaultScenario::play, "9-60");
+        playSeeds(RandomRolloutScenario::play, "4-25");
     }
 
-    private static void playSeeds(LongFunction<World> story, String seeds) {
+    private static void playSeeds(LongFunction<SimulatedCluster> scenario, String seeds) {
         String[] range = seeds.split("-", 2);
         long last = Long.parseLong(range[range.length - 1]);
         List<AssertionError> failures = new ArrayList<>();
@@ -47,11 +47,11 @@ class SimulationTest {
         Map<Double, Integer> overshoots = new TreeMap<>();
         for (long seed = Long.parseLong(range[0]); seed <= last && failures.size() < FAILURES_SHOWN; seed++) {
             try {
-                World world = story.apply(seed);
-                world.promises.excused.keySet().forEach(limit -> excused.merge(limit, 1, Integer::sum));
-                grants += world.caps.grants;
-                steadyGrants += world.caps.steadyGrants;
-                overshoots.merge(Math.ceil(world.caps.worst), 1, Integer::sum);
+                SimulatedCluster cluster = scenario.apply(seed);
+                cluster.checker.excused.keySet().forEach(limit -> excused.merge(limit, 1, Integer::sum));
+                grants += cluster.limits.grants;
+                steadyGrants += cluster.limits.steadyGrants;
+                overshoots.merge(Math.ceil(cluster.limits.worst), 1, Integer::sum);
             } catch (AssertionError e) {
                 failures.add(e);
             }
@@ -70,12 +70,12 @@ class SimulationTest {
         }
     }
 
-    /** Seeds beyond the usual range that once broke a promise. A change to the world can give them another story. */
+    /** Seeds beyond the usual range that once broke a promise. A change to the cluster can give them another scenario. */
     @ParameterizedTest
     @ValueSource(longs = {814, 1388, 1732, 2167, 2317, 3888, 6173, 7906, 14207})
     @Tag("slow")
     void rareSeedsStillHold(long seed) {
-        assertThat(RandomRun.play(seed).requests).isNotEmpty().allMatch(request -> request.outcome != null);
+        assertThat(RandomFaultScenario.play(seed).requests).isNotEmpty().allMatch(request -> request.outcome != null);
     }
 
     /** Each JVM salts the order of {@code Set.of} and {@code Map.of} anew, and has its own identity hashes. */
@@ -89,15 +89,17 @@ class SimulationTest {
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
-                RandomRun.class.getName()));
+                RandomFaultScenario.class.getName()));
         command.addAll(seeds);
         Process other = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         try {
             List<String> here = seeds.stream()
-                    .map(seed -> Long.toString(
-                            RandomRun.play(Long.parseLong(seed)).time.trace.fingerprint()))
+                    .map(seed -> Long.toString(RandomFaultScenario.play(Long.parseLong(seed))
+                            .time
+                            .log
+                            .fingerprint()))
                     .toList();
             assertThat(other.inputReader().lines().toList()).isEqualTo(here).doesNotHaveDuplicates();
         } finally {

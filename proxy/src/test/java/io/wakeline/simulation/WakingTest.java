@@ -1,8 +1,8 @@
 package io.wakeline.simulation;
 
-import static io.wakeline.simulation.Timeline.MINUTE;
-import static io.wakeline.simulation.Timeline.MS;
-import static io.wakeline.simulation.Timeline.SECOND;
+import static io.wakeline.simulation.VirtualTime.MINUTE;
+import static io.wakeline.simulation.VirtualTime.MS;
+import static io.wakeline.simulation.VirtualTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -13,16 +13,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** How many instances a wake takes, and how a backlog is shared among them. */
 class WakingTest {
-    private final World world = new World(1, 2);
-    private final Timeline time = world.time;
+    private final SimulatedCluster cluster = new SimulatedCluster(1, 2);
+    private final VirtualTime time = cluster.time;
 
     @ParameterizedTest
     @ValueSource(strings = {"max-scale=100", "max-scale=100 max-concurrency=10"})
     void aSlowStarterIsSizedForItsWorkAndNotForItsBacklog(String settings) {
-        Deployment app = world.deploy("app", settings + " sleep-after=30s");
+        FakeDeployment app = cluster.deploy("app", settings + " sleep-after=30s");
         app.startTime = () -> 20 * SECOND;
         Runnable wakeAndSleep = () -> {
-            world.repeat(10 * MS, MINUTE, () -> world.send(app, 50 * MS));
+            cluster.repeat(10 * MS, MINUTE, () -> cluster.send(app, 50 * MS));
             time.run(MINUTE);
             time.await("it sleeps", 3 * MINUTE, app.pods::isEmpty);
         };
@@ -32,42 +32,42 @@ class WakingTest {
         wakeAndSleep.run();
 
         assertThat(app.podsStarted - startedBefore).isBetween(1, 3);
-        assertThat(world.outcomes()).isEqualTo(Map.of(Request.Outcome.SERVED, 12_000L));
+        assertThat(cluster.outcomes()).isEqualTo(Map.of(SimulatedRequest.Outcome.SERVED, 12_000L));
     }
 
     @Test
     void oneRequestWithMaxConcurrencyOneStartsOneInstance() {
-        Deployment app = world.deploy("app", "max-concurrency=1 max-scale=10 sleep-after=30s");
+        FakeDeployment app = cluster.deploy("app", "max-concurrency=1 max-scale=10 sleep-after=30s");
         app.startTime = () -> 20 * SECOND;
 
-        Request request = world.send(world.follower(), app, 10 * SECOND);
+        SimulatedRequest request = cluster.send(cluster.follower(), app, 10 * SECOND);
         time.run(2 * MINUTE);
 
-        assertThat(request.outcome).isEqualTo(Request.Outcome.SERVED);
+        assertThat(request.outcome).isEqualTo(SimulatedRequest.Outcome.SERVED);
         assertThat(app.podsStarted).isOne();
         assertThat(app.replicas).isZero();
     }
 
-    /** The world itself checks that no instance has more than ten. */
+    /** The cluster itself checks that no instance has more than ten. */
     @Test
     void instancesThatAreReadyLaterShareTheBacklog() {
-        Deployment app = world.deploy("app", "max-concurrency=10 max-scale=5");
+        FakeDeployment app = cluster.deploy("app", "max-concurrency=10 max-scale=5");
         app.startTime = () -> (2 + app.podsStarted) * SECOND;
 
         for (int i = 0; i < 1000; i++) {
-            world.send(world.follower(), app, 500 * MS);
+            cluster.send(cluster.follower(), app, 500 * MS);
         }
-        world.awaitAnswers(MINUTE);
+        cluster.awaitAnswers(MINUTE);
 
-        assertThat(world.outcomes()).isEqualTo(Map.of(Request.Outcome.SERVED, 1000L));
+        assertThat(cluster.outcomes()).isEqualTo(Map.of(SimulatedRequest.Outcome.SERVED, 1000L));
         assertThat(app.pods).hasSize(5).allSatisfy(pod -> assertThat(pod.served).isBetween(100, 300));
     }
 
     @Test
     void aNewInstanceTakesItsTargetOfABacklogAndTwiceAsMuchEachSecond() {
-        Deployment app = world.deploy("app", "target=5");
+        FakeDeployment app = cluster.deploy("app", "target=5");
         for (int i = 0; i < 30; i++) {
-            world.send(world.follower(), app, MINUTE);
+            cluster.send(cluster.follower(), app, MINUTE);
         }
         time.await("it is ready", MINUTE, () -> app.ready() == 1);
         time.run(SECOND / 2);
@@ -80,16 +80,17 @@ class WakingTest {
 
     @Test
     void aWakeNeedsNoScalerAndIsTriedUntilItLands() {
-        Deployment app = world.deploy("app", "max-scale=1");
-        Node follower = world.follower();
-        world.leader().die();
+        FakeDeployment app = cluster.deploy("app", "max-scale=1");
+        SimulatedInterceptor follower = cluster.follower();
+        cluster.leader().die();
         long until = time.now() + 5 * SECOND;
-        world.api.fates = () -> time.now() < until ? Api.Fate.REFUSED : Api.Fate.ANSWERED;
+        cluster.api.outcomes =
+                () -> time.now() < until ? FakeApiServer.WriteOutcome.REFUSED : FakeApiServer.WriteOutcome.ANSWERED;
 
-        Request request = world.send(follower, app, MS);
-        world.awaitAnswers(8 * SECOND);
+        SimulatedRequest request = cluster.send(follower, app, MS);
+        cluster.awaitAnswers(8 * SECOND);
 
-        assertThat(request.outcome).isEqualTo(Request.Outcome.SERVED);
-        assertThat(world.lease.holder()).isEmpty();
+        assertThat(request.outcome).isEqualTo(SimulatedRequest.Outcome.SERVED);
+        assertThat(cluster.lease.holder()).isEmpty();
     }
 }

@@ -1,4 +1,4 @@
-/** The real scaler, interceptors and gates on a fake clock, platform and network. See {@code docs/architecture.md}. */
+/** The real scaler, interceptors and queues on a fake clock, platform and network. See {@code docs/architecture.md}. */
 @NullMarked
 package io.wakeline.simulation;
 

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.MedianAndRange;
+import io.wakeline.loadtest.harness.MedianAndRange;
 import java.util.Locale;
 import java.util.Map;
 
@@ -37,7 +37,7 @@ final class Chart {
                 """.formatted(y + 10, body);
     }
 
-    private static String bar(String name, MedianAndRange spread, double scale, int y) {
+    private static String bar(String name, MedianAndRange summary, double scale, int y) {
         return String.format(
                 Locale.ROOT,
                 """
@@ -48,11 +48,11 @@ final class Chart {
                 LEFT,
                 y,
                 name,
-                spread.median() * scale,
-                name.equals(WakelineProxy.USUAL.name()) ? "#3b8fd9" : "#b9c0c8",
-                spread.min() * scale,
-                spread.max() * scale,
-                spread.max() * scale + 6,
-                spread.median());
+                summary.median() * scale,
+                name.equals(WakelineProxy.DEFAULT.name()) ? "#3b8fd9" : "#b9c0c8",
+                summary.min() * scale,
+                summary.max() * scale,
+                summary.max() * scale + 6,
+                summary.median());
     }
 }

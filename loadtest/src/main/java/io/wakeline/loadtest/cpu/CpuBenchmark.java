@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Goals;
-import io.wakeline.loadtest.rig.MedianAndRange;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.Goals;
+import io.wakeline.loadtest.harness.MedianAndRange;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Gives every contender the same loads in turns, and compares Wakeline with the others. */
+/** Gives every proxy the same loads in turns, and compares Wakeline with the others. */
 @Command(name = "cpu", description = "Measures requests for each CPU second, beside nginx, HAProxy and Traefik.")
 public final class CpuBenchmark implements Callable<Integer> {
     private static final double TIMES_TRAEFIK = 2.5;
@@ -37,13 +37,13 @@ public final class CpuBenchmark implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         Map<String, Map<String, MedianAndRange>> results = new LinkedHashMap<>();
         Goals goals = new Goals();
-        try (Rig rig = Rig.open()) {
-            List<LoadTarget> targets = selection.open(rig);
+        try (TestHarness harness = TestHarness.open()) {
+            List<LoadTarget> targets = selection.open(harness);
             for (Scenario load : loads) {
                 System.out.println("\n" + load.description);
                 Map<String, MedianAndRange> rates = runs.rates(targets, load.client);
                 results.put(load.description, rates);
-                judge(load, rates, goals);
+                checkGoals(load, rates, goals);
             }
         }
         if (chart != null) {
@@ -52,10 +52,10 @@ public final class CpuBenchmark implements Callable<Integer> {
         return goals.finish();
     }
 
-    private void judge(Scenario load, Map<String, MedianAndRange> rates, Goals goals) {
-        double ours = InterleavedRuns.median(rates, WakelineProxy.USUAL);
+    private void checkGoals(Scenario load, Map<String, MedianAndRange> rates, Goals goals) {
+        double ours = InterleavedRuns.median(rates, WakelineProxy.DEFAULT);
         selection
-                .medians(rates, ProxySelection.Peer.NGINX, ProxySelection.Peer.HAPROXY)
+                .medians(rates, ProxySelection.OtherProxy.NGINX, ProxySelection.OtherProxy.HAPROXY)
                 .max()
                 .ifPresent(best -> {
                     String what = load + ", share of the better of nginx and HAProxy";
@@ -67,7 +67,7 @@ public final class CpuBenchmark implements Callable<Integer> {
                 });
         if (load == Scenario.SMALL) {
             selection
-                    .medians(rates, ProxySelection.Peer.TRAEFIK)
+                    .medians(rates, ProxySelection.OtherProxy.TRAEFIK)
                     .forEach(theirs -> goals.atLeast(load + ", times Traefik", ours / theirs, TIMES_TRAEFIK));
         }
     }

@@ -1,7 +1,7 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Loopback;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.Loopback;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -36,11 +36,12 @@ final class Haproxy implements ProxyUnderTest {
     }
 
     @Override
-    public RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
+    public RunningServer start(TestHarness harness, List<String> pin, URI backend)
+            throws IOException, InterruptedException {
         int port = Loopback.freePort();
-        Path config =
-                Files.writeString(rig.folder().resolve("haproxy.cfg"), CONFIG.formatted(port, backend.getAuthority()));
+        Path config = Files.writeString(
+                harness.folder().resolve("haproxy.cfg"), CONFIG.formatted(port, backend.getAuthority()));
         return RunningServer.awaiting(
-                rig.start(name(), pin, Rig.program("haproxy"), "-db", "-f", config.toString()), port);
+                harness.start(name(), pin, TestHarness.program("haproxy"), "-db", "-f", config.toString()), port);
     }
 }

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.MedianAndRange;
+import io.wakeline.loadtest.harness.MedianAndRange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,27 +11,27 @@ import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine.Option;
 
-/** Gives several lanes the same load in turns. Its options are those of every benchmark that compares them. */
+/** Gives several proxies the same load in turns. Its options are those of every benchmark that compares them. */
 final class InterleavedRuns {
-    /** One measurement of one lane. */
-    interface Trial {
+    /** One measurement of one proxy. */
+    interface Measurement {
         double run(LoadTarget target, String label, Duration length) throws IOException, InterruptedException;
     }
 
-    @Option(names = "--rounds", description = "Measured rounds for each contender.")
+    @Option(names = "--rounds", description = "Measured rounds for each proxy.")
     int rounds = 15;
 
     @Option(names = "--duration", paramLabel = "SECONDS", description = "Length of a round.")
     int duration = 1;
 
-    @Option(names = "--max-warm-up", paramLabel = "SECONDS", description = "Longest warm-up for each contender.")
+    @Option(names = "--max-warm-up", paramLabel = "SECONDS", description = "Longest warm-up for each proxy.")
     int maxWarmUp = 60;
 
-    /** Requests for each CPU second, by the lanes' names. */
+    /** Requests for each CPU second, by the proxies' names. */
     Map<String, MedianAndRange> rates(List<LoadTarget> targets, LoadGenerator client)
             throws IOException, InterruptedException {
         warmUp(targets, client);
-        Map<String, MedianAndRange> rates = take(
+        Map<String, MedianAndRange> rates = measure(
                 targets,
                 (target, label, length) -> target.run(label, client, length).perCpuSecond());
         print("Requests for each CPU second", rates, "%,.0f");
@@ -44,13 +44,14 @@ final class InterleavedRuns {
         }
     }
 
-    Map<String, MedianAndRange> take(List<LoadTarget> targets, Trial trial) throws IOException, InterruptedException {
+    Map<String, MedianAndRange> measure(List<LoadTarget> targets, Measurement measurement)
+            throws IOException, InterruptedException {
         List<LoadTarget> order = new ArrayList<>(targets);
         Map<String, List<Double>> samples = new LinkedHashMap<>();
         for (int number = 1; number <= rounds; number++) {
             for (LoadTarget target : order) {
                 samples.computeIfAbsent(target.name(), name -> new ArrayList<>())
-                        .add(trial.run(target, "round " + number, Duration.ofSeconds(duration)));
+                        .add(measurement.run(target, "round " + number, Duration.ofSeconds(duration)));
             }
             Collections.rotate(order, 1); // So that a machine that slows down or speeds up favours nobody.
         }
@@ -61,7 +62,7 @@ final class InterleavedRuns {
 
     void print(String what, Map<String, MedianAndRange> results, String format) {
         System.out.println("\n" + what + ", median (range) of " + rounds + " rounds of " + duration + " s");
-        results.forEach((name, spread) -> System.out.printf("%-12s %s%n", name, spread.format(format)));
+        results.forEach((name, summary) -> System.out.printf("%-12s %s%n", name, summary.format(format)));
     }
 
     static double median(Map<String, MedianAndRange> results, ProxyUnderTest of) {

@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Goals;
-import io.wakeline.loadtest.rig.MedianAndRange;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.Goals;
+import io.wakeline.loadtest.harness.MedianAndRange;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -13,10 +13,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Compares the slow end of response times at a rate that no contender is saturated by. */
+/** Compares the slow end of response times at a rate that no proxy is saturated by. */
 @Command(name = "latency", description = "Measures p99 at a fixed arrival rate, beside nginx, HAProxy and Traefik.")
 public final class LatencyBenchmark implements Callable<Integer> {
-    private static final Pattern TALLY = Pattern.compile("(\\d+) requests, (\\d+) failed");
+    private static final Pattern COUNTS = Pattern.compile("(\\d+) requests, (\\d+) failed");
     private static final Pattern P99 = Pattern.compile("p99 ([0-9.]+) ms");
 
     @Mixin
@@ -30,32 +30,32 @@ public final class LatencyBenchmark implements Callable<Integer> {
 
     private record Paced(int rate) implements LoadGenerator {
         @Override
-        public List<String> command(Rig rig, RunningServer server, Duration duration) {
-            return Rig.java(
-                    FixedRate.class,
+        public List<String> command(TestHarness harness, RunningServer server, Duration duration) {
+            return TestHarness.java(
+                    FixedRateClient.class,
                     String.valueOf(server.url().getPort()),
                     String.valueOf(rate),
                     String.valueOf(duration.toSeconds()));
         }
 
         @Override
-        public Tally read(String output) {
-            return LoadGenerator.find(TALLY, output);
+        public RequestCounts read(String output) {
+            return LoadGenerator.find(COUNTS, output);
         }
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (Rig rig = Rig.open()) {
-            List<LoadTarget> targets = selection.open(rig);
+        try (TestHarness harness = TestHarness.open()) {
+            List<LoadTarget> targets = selection.open(harness);
             runs.warmUp(targets, Scenario.SMALL.client);
             runs.warmUp(targets, new Paced(rate));
-            Map<String, MedianAndRange> times = runs.take(targets, this::p99);
+            Map<String, MedianAndRange> times = runs.measure(targets, this::p99);
             runs.print("p99 in ms at " + rate + " requests a second", times, "%.2f");
             Goals goals = new Goals();
-            double ours = InterleavedRuns.median(times, WakelineProxy.USUAL);
+            double ours = InterleavedRuns.median(times, WakelineProxy.DEFAULT);
             selection
-                    .medians(times, ProxySelection.Peer.NGINX)
+                    .medians(times, ProxySelection.OtherProxy.NGINX)
                     .forEach(theirs -> goals.atMost("p99 above nginx's, in ms", ours - theirs, 1));
             return goals.finish();
         }
@@ -63,7 +63,7 @@ public final class LatencyBenchmark implements Callable<Integer> {
 
     private double p99(LoadTarget target, String label, Duration length) throws IOException, InterruptedException {
         String output = new Paced(rate)
-                .run(target.rig(), target.clientPin(), target.server(), length)
+                .run(target.harness(), target.clientPin(), target.server(), length)
                 .output();
         System.out.printf("%-9s %-12s %s", label, target.name(), output);
         return Double.parseDouble(

@@ -1,24 +1,28 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.ChildProcess;
-import io.wakeline.loadtest.rig.Rig;
-import io.wakeline.loadtest.rig.TimedResponse;
+import io.wakeline.loadtest.harness.ChildProcess;
+import io.wakeline.loadtest.harness.TestHarness;
+import io.wakeline.loadtest.harness.TimedResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-/** A running contender with the means to load it. */
-record LoadTarget(ProxyUnderTest proxy, RunningServer server, Rig rig, List<String> clientPin) {
+/** A running proxy with the means to load it. */
+record LoadTarget(ProxyUnderTest proxy, RunningServer server, TestHarness harness, List<String> clientPin) {
     static LoadTarget open(
-            ProxyUnderTest proxy, RunningServer backend, Rig rig, List<String> proxyPin, List<String> clientPin)
+            ProxyUnderTest proxy,
+            RunningServer backend,
+            TestHarness harness,
+            List<String> proxyPin,
+            List<String> clientPin)
             throws IOException, InterruptedException {
-        RunningServer server = proxy.start(rig, proxyPin, backend.url());
+        RunningServer server = proxy.start(harness, proxyPin, backend.url());
         TimedResponse small = TimedResponse.get(server.url());
         TimedResponse large = TimedResponse.get(server.url().resolve("/large"));
         if (!small.body().equals(Nginx.SMALL_BODY) || large.body().length() != Nginx.LARGE_BYTES) {
             throw server.process().failure(proxy.name() + " did not pass on the backend's answers: " + small);
         }
-        return new LoadTarget(proxy, server, rig, clientPin);
+        return new LoadTarget(proxy, server, harness, clientPin);
     }
 
     String name() {
@@ -27,7 +31,7 @@ record LoadTarget(ProxyUnderTest proxy, RunningServer server, Rig rig, List<Stri
 
     RunResult run(String label, LoadGenerator client, Duration length) throws IOException, InterruptedException {
         Duration before = server.process().cpuTime();
-        ChildProcess load = client.run(rig, clientPin, server, length);
+        ChildProcess load = client.run(harness, clientPin, server, length);
         Duration cpu = server.process().cpuTime().minus(before);
         if (cpu.isZero()) {
             throw server.process().failure(name() + " served too little to measure");

@@ -1,22 +1,22 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.ChildProcess;
-import io.wakeline.loadtest.rig.Loopback;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.ChildProcess;
+import io.wakeline.loadtest.harness.Loopback;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** An nginx with one worker, which needs no root and touches nothing outside the rig's folder. */
+/** An nginx with one worker, which needs no root and touches nothing outside the harness's folder. */
 final class Nginx implements ProxyUnderTest {
     static final String SMALL_BODY = "x".repeat(12);
     static final int LARGE_BYTES = 1 << 20;
 
     private static final String CONFIG = """
             daemon off;
-            user root; # Ignored unless it is root, whose worker could otherwise not read the rig's folder.
+            user root; # Ignored unless it is root, whose worker could otherwise not read the harness's folder.
             worker_processes 1;
             pid nginx.pid;
             error_log stderr error;
@@ -44,7 +44,8 @@ final class Nginx implements ProxyUnderTest {
     }
 
     @Override
-    public RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
+    public RunningServer start(TestHarness harness, List<String> pin, URI backend)
+            throws IOException, InterruptedException {
         String upstream = """
                 upstream backend {
                   server %s;
@@ -52,7 +53,7 @@ final class Nginx implements ProxyUnderTest {
                   keepalive_requests 1000000000;
                 }
                 """.formatted(backend.getAuthority());
-        return start(rig, pin, upstream, """
+        return start(harness, pin, upstream, """
                 location / {
                   proxy_pass http://backend;
                   proxy_http_version 1.1;
@@ -68,23 +69,31 @@ final class Nginx implements ProxyUnderTest {
     }
 
     /** Answers {@code /large} with 1 MiB, and anything else with 12 bytes. */
-    static RunningServer backend(Rig rig, List<String> pin) throws IOException, InterruptedException {
-        Files.writeString(rig.folder().resolve("large"), "x".repeat(LARGE_BYTES));
-        return start(rig, pin, "", """
+    static RunningServer backend(TestHarness harness, List<String> pin) throws IOException, InterruptedException {
+        Files.writeString(harness.folder().resolve("large"), "x".repeat(LARGE_BYTES));
+        return start(harness, pin, "", """
                 location / { return 200 %s; }
                 location = /large { root "%s"; sendfile on; }
-                """.formatted(SMALL_BODY, rig.folder()));
+                """.formatted(SMALL_BODY, harness.folder()));
     }
 
-    private static RunningServer start(Rig rig, List<String> pin, String upstream, String locations)
+    private static RunningServer start(TestHarness harness, List<String> pin, String upstream, String locations)
             throws IOException, InterruptedException {
         int port = Loopback.freePort();
         int http2 = Loopback.freePort();
-        Path folder = Files.createTempDirectory(rig.folder(), "nginx");
+        Path folder = Files.createTempDirectory(harness.folder(), "nginx");
         Path config =
                 Files.writeString(folder.resolve("nginx.conf"), CONFIG.formatted(upstream, port, http2, locations));
-        ChildProcess process = rig.start(
-                "nginx", pin, Rig.program("nginx"), "-e", "stderr", "-p", folder.toString(), "-c", config.toString());
+        ChildProcess process = harness.start(
+                "nginx",
+                pin,
+                TestHarness.program("nginx"),
+                "-e",
+                "stderr",
+                "-p",
+                folder.toString(),
+                "-c",
+                config.toString());
         // nginx writes this file once it has bound its ports, so whatever answers there is ours.
         process.await("nginx listening", () -> Files.exists(folder.resolve("nginx.pid")));
         return new RunningServer(process, Loopback.url(port), Loopback.url(http2));

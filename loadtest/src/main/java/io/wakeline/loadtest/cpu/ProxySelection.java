@@ -1,7 +1,7 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.MedianAndRange;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.MedianAndRange;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 /** The option that says which proxies Wakeline is measured beside. */
 final class ProxySelection {
     /** Those that there are. */
-    enum Peer {
+    enum OtherProxy {
         NGINX,
         HAPROXY,
         TRAEFIK;
@@ -28,24 +28,24 @@ final class ProxySelection {
     }
 
     @Option(names = "--peers", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
-    List<Peer> peers = List.of(Peer.values());
+    List<OtherProxy> peers = List.of(OtherProxy.values());
 
     /** Starts the backend, the peers and Wakeline. */
-    List<LoadTarget> open(Rig rig) throws IOException, InterruptedException {
-        Cores cores = Cores.available();
+    List<LoadTarget> open(TestHarness harness) throws IOException, InterruptedException {
+        CorePinning cores = CorePinning.available();
         System.out.printf("The proxy is on core %d, client and backend on core %d.%n", cores.proxy(), cores.load());
-        RunningServer backend = Nginx.backend(rig, cores.onLoadCore());
+        RunningServer backend = Nginx.backend(harness, cores.onLoadCore());
         List<LoadTarget> targets = new ArrayList<>();
         for (ProxyUnderTest proxy : Stream.concat(
-                        peers.stream().distinct().map(Peer::proxy), Stream.of(WakelineProxy.USUAL))
+                        peers.stream().distinct().map(OtherProxy::proxy), Stream.of(WakelineProxy.DEFAULT))
                 .toList()) {
-            targets.add(LoadTarget.open(proxy, backend, rig, cores.onProxyCore(), cores.onLoadCore()));
+            targets.add(LoadTarget.open(proxy, backend, harness, cores.onProxyCore(), cores.onLoadCore()));
         }
         return targets;
     }
 
     /** The medians of those among {@code wanted} that took part. */
-    DoubleStream medians(Map<String, MedianAndRange> results, Peer... wanted) {
+    DoubleStream medians(Map<String, MedianAndRange> results, OtherProxy... wanted) {
         return Stream.of(wanted)
                 .filter(peers::contains)
                 .mapToDouble(peer -> InterleavedRuns.median(results, peer.proxy()));

@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -18,5 +18,5 @@ interface ProxyUnderTest {
     }
 
     /** Starts it with the words of {@code pin} before its command. */
-    RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException;
+    RunningServer start(TestHarness harness, List<String> pin, URI backend) throws IOException, InterruptedException;
 }

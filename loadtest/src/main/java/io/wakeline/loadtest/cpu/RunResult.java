@@ -2,7 +2,7 @@ package io.wakeline.loadtest.cpu;
 
 import java.time.Duration;
 
-/** What one contender did in one stretch of load. */
+/** What one proxy did in one stretch of load. */
 record RunResult(long requests, Duration cpu, Duration length) {
     double perCpuSecond() {
         return requests * 1e9 / (double) cpu.toNanos();

@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.ChildProcess;
-import io.wakeline.loadtest.rig.Loopback;
-import io.wakeline.loadtest.rig.TimedResponse;
+import io.wakeline.loadtest.harness.ChildProcess;
+import io.wakeline.loadtest.harness.Loopback;
+import io.wakeline.loadtest.harness.TimedResponse;
 import java.io.IOException;
 import java.net.URI;
 

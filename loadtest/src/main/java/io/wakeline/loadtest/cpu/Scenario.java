@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-/** A load that every contender gets, and the least that Wakeline must reach as a share of nginx's or HAProxy's best. */
+/** A load that every proxy gets, and the least that Wakeline must reach as a share of nginx's or HAProxy's best. */
 enum Scenario {
     SMALL("HTTP/1.1, 12-byte answers, 64 connections", new Wrk(64, "/", true), 0.9),
     HTTP2("HTTP/2 in, 12-byte answers, 8 connections of 8 streams", new H2load(8, 8), 0.8),

@@ -1,8 +1,8 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.ChildProcess;
-import io.wakeline.loadtest.rig.Loopback;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.ChildProcess;
+import io.wakeline.loadtest.harness.Loopback;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -25,10 +25,12 @@ final class Traefik implements ProxyUnderTest {
     }
 
     @Override
-    public RunningServer start(Rig rig, List<String> pin, URI backend) throws IOException, InterruptedException {
+    public RunningServer start(TestHarness harness, List<String> pin, URI backend)
+            throws IOException, InterruptedException {
         int port = Loopback.freePort();
-        Path routes = Files.writeString(rig.folder().resolve("routes.yaml"), ROUTES.formatted(backend.getAuthority()));
-        ChildProcess process = rig.start(
+        Path routes =
+                Files.writeString(harness.folder().resolve("routes.yaml"), ROUTES.formatted(backend.getAuthority()));
+        ChildProcess process = harness.start(
                 name(),
                 pin,
                 "traefik",

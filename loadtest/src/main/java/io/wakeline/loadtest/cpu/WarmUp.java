@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Loads a contender until it stops getting cheaper, which for a JVM is when the JIT has finished. */
+/** Loads a proxy until it stops getting cheaper, which for a JVM is when the JIT has finished. */
 final class WarmUp {
     private static final int STEP_SECONDS = 3;
     private static final int STEADY_STEPS = 3;

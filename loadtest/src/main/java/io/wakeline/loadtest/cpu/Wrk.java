@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.cpu;
 
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,18 +11,18 @@ import java.util.regex.Pattern;
 
 /** wrk, with one thread and a fixed number of HTTP/1.1 connections. */
 record Wrk(int connections, String path, boolean keepAlive) implements LoadGenerator {
-    private static final Pattern TALLY = Pattern.compile("tally: (\\d+) requests, (\\d+) failed");
+    private static final Pattern COUNTS = Pattern.compile("counts: (\\d+) requests, (\\d+) failed");
     private static final String SCRIPT = """
             function done(summary)
               local e = summary.errors
               local failed = e.status + e.connect + e.read + e.write + e.timeout
-              print(string.format("tally: %d requests, %d failed", summary.requests, failed))
+              print(string.format("counts: %d requests, %d failed", summary.requests, failed))
             end
             """;
 
     @Override
-    public List<String> command(Rig rig, RunningServer server, Duration duration) throws IOException {
-        Path script = Files.writeString(rig.folder().resolve("tally.lua"), SCRIPT);
+    public List<String> command(TestHarness harness, RunningServer server, Duration duration) throws IOException {
+        Path script = Files.writeString(harness.folder().resolve("counts.lua"), SCRIPT);
         List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + duration.toSeconds()));
         command.addAll(keepAlive ? List.of() : List.of("-H", "Connection: close"));
         command.addAll(List.of(
@@ -35,7 +35,7 @@ record Wrk(int connections, String path, boolean keepAlive) implements LoadGener
     }
 
     @Override
-    public Tally read(String output) {
-        return LoadGenerator.find(TALLY, output);
+    public RequestCounts read(String output) {
+        return LoadGenerator.find(COUNTS, output);
     }
 }

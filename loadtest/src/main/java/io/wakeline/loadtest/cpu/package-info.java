@@ -1,6 +1,6 @@
 /**
- * The side-by-side benchmark of requests for each CPU second. A contender is a proxy; a scenario is a load that every
- * contender gets. May use {@code rig}.
+ * The side-by-side benchmark of requests for each CPU second. A scenario is a load that every
+ * proxy gets. May use {@code harness}.
  */
 @NullMarked
 package io.wakeline.loadtest.cpu;

@@ -1,7 +1,7 @@
 package io.wakeline.loadtest.decisions;
 
-import io.wakeline.loadtest.rig.Failure;
-import io.wakeline.loadtest.rig.MedianAndRange;
+import io.wakeline.loadtest.harness.LoadTestFailure;
+import io.wakeline.loadtest.harness.MedianAndRange;
 import io.wakeline.platform.Leadership;
 import io.wakeline.scaler.Scaler;
 import io.wakeline.scaler.autosleep.TrafficHistoryStore;
@@ -47,23 +47,23 @@ public final class DecisionBenchmark implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        ManualClock ticker = new ManualClock();
+        ManualClock clock = new ManualClock();
         FakePlatform platform = new FakePlatform(revisions, Settings.DEFAULTS.with(Keys.MAX_SCALE, Optional.of(10)));
-        List<FakeInterceptor> played = new ArrayList<>();
+        List<FakeInterceptor> fakes = new ArrayList<>();
         List<Peer> peers = new ArrayList<>();
         for (int i = 0; i < interceptors; i++) {
-            played.add(new FakeInterceptor("wakeline-" + i, PEAK_LOAD / interceptors));
-            peers.add(new Peer("wakeline-" + i, played.get(i), true, false));
+            fakes.add(new FakeInterceptor("wakeline-" + i, PEAK_LOAD / interceptors));
+            peers.add(new Peer("wakeline-" + i, fakes.get(i), true, false));
         }
         Scaler scaler = new Scaler(
                 platform,
                 Leadership.ALONE,
                 () -> peers,
-                new RolloutStore(new FileStore(Optional.empty()), false, ticker),
-                new TrafficHistoryStore(new FileStore(Optional.empty()), Duration.ZERO, ticker, ticker),
+                new RolloutStore(new FileStore(Optional.empty()), false, clock),
+                new TrafficHistoryStore(new FileStore(Optional.empty()), Duration.ZERO, clock, clock),
                 new NoticeReporter(platform),
-                ticker,
-                ticker);
+                clock,
+                clock);
         scaler.start();
 
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
@@ -72,20 +72,20 @@ public final class DecisionBenchmark implements Callable<Integer> {
         for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
             platform.catchUp();
             CompletableFuture<Overview> overview = scaler.overview().toCompletableFuture();
-            ticker.passSecond();
-            played.forEach(one -> one.serve(platform.workloads(), ticker.nanos()));
+            clock.passSecond();
+            fakes.forEach(one -> one.serve(platform.workloads(), clock.nanos()));
 
             long cpuBefore = threads.getCurrentThreadCpuTime();
             long before = System.nanoTime();
-            ticker.runDue();
+            clock.runDue();
             if (round >= 0) {
                 wall.add((System.nanoTime() - before) / 1e6);
                 cpu.add((threads.getCurrentThreadCpuTime() - cpuBefore) / 1e6);
                 checkDecided(overview);
             }
         }
-        if (played.get(0).calls != WARM_UP_ROUNDS + rounds || platform.raised == 0 || platform.lowered == 0) {
-            throw new Failure("the scaler did not run one round a second, or did not both raise and lower");
+        if (fakes.get(0).calls != WARM_UP_ROUNDS + rounds || platform.raised == 0 || platform.lowered == 0) {
+            throw new LoadTestFailure("the scaler did not run one round a second, or did not both raise and lower");
         }
         System.out.printf(
                 "%d revisions, %d interceptors; %d raises and %d lowerings in %d rounds, warm-up included%n",
@@ -95,7 +95,7 @@ public final class DecisionBenchmark implements Callable<Integer> {
         System.out.println("Of which on the CPU, without garbage collection: "
                 + MedianAndRange.of(cpu).format("%.1f"));
         if (MedianAndRange.of(wall).median() > goal) {
-            throw new Failure("the median is above the goal of " + goal + " ms");
+            throw new LoadTestFailure("the median is above the goal of " + goal + " ms");
         }
         return 0;
     }
@@ -107,7 +107,7 @@ public final class DecisionBenchmark implements Callable<Integer> {
                                 && one.desired().isPresent())
                         .count();
         if (decided != revisions) {
-            throw new Failure("a round found only " + decided + " revisions awake and of a known size");
+            throw new LoadTestFailure("a round found only " + decided + " revisions awake and of a known size");
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Times the real scaler's rounds, in this JVM and on a played clock, platform and interceptors. */
+/** Times the real scaler's rounds, in this JVM and on a fake clock, platform and interceptors. */
 @NullMarked
 package io.wakeline.loadtest.decisions;
 

@@ -31,7 +31,7 @@ final class BrowserRequests {
         return (head + "\r\n").getBytes(US_ASCII);
     }
 
-    /** No field is indexed, so the streams share nothing in the server: the dearest case. */
+    /** No field is indexed, so the streams share nothing in the server: the most costly case. */
     static byte[] http2(int streams) {
         ByteArrayOutputStream block = new ByteArrayOutputStream();
         Map.of(":method", "GET", ":scheme", "http", ":authority", HOST, ":path", PATH)

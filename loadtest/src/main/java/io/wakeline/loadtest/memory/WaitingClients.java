@@ -1,6 +1,6 @@
 package io.wakeline.loadtest.memory;
 
-import io.wakeline.loadtest.rig.Failure;
+import io.wakeline.loadtest.harness.LoadTestFailure;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -29,7 +29,7 @@ final class WaitingClients implements AutoCloseable {
                 connect(Math.min(perConnection, requests - sent));
             }
         } catch (IOException e) {
-            throw new Failure("connection " + sockets.size() + " failed: " + e.getMessage());
+            throw new LoadTestFailure("connection " + sockets.size() + " failed: " + e.getMessage());
         }
     }
 

@@ -1,4 +1,4 @@
-/** What a held request costs in memory. It may use {@code rig}. */
+/** What a held request costs in memory. It may use {@code harness}. */
 @NullMarked
 package io.wakeline.loadtest.memory;
 

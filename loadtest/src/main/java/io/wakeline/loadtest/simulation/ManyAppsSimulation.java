@@ -13,7 +13,7 @@ public final class ManyAppsSimulation extends Simulation {
         String hosts = SimulationParameters.text("hosts");
         setUp(scenario("Many apps")
                         .exec(SimulationParameters.post()
-                                .header("Host", session -> ManyApps.host(hosts, session.userId() % apps)))
+                                .header("Host", session -> ManyAppsCommand.host(hosts, session.userId() % apps)))
                         .injectOpen(atOnceUsers(requests)))
                 .protocols(SimulationParameters.protocol())
                 .assertions(SimulationParameters.noneFailsOfAtLeast(requests));

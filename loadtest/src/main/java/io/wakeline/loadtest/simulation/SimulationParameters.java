@@ -11,7 +11,7 @@ import io.gatling.javaapi.http.HttpRequestActionBuilder;
 import java.util.List;
 import java.util.Objects;
 
-/** What every simulation shares: its parameters, which {@link Target} passes as properties, and its checks. */
+/** What every simulation shares: its parameters, which {@link TargetOptions} passes as properties, and its checks. */
 final class SimulationParameters {
     static final String PREFIX = "loadtest.";
 

@@ -1,10 +1,10 @@
 package io.wakeline.loadtest.simulation;
 
-import io.wakeline.loadtest.app.WorkingApp;
-import io.wakeline.loadtest.rig.AppControl;
-import io.wakeline.loadtest.rig.ChildProcess;
-import io.wakeline.loadtest.rig.Failure;
-import io.wakeline.loadtest.rig.Rig;
+import io.wakeline.loadtest.app.FixedLatencyApp;
+import io.wakeline.loadtest.harness.AppControl;
+import io.wakeline.loadtest.harness.ChildProcess;
+import io.wakeline.loadtest.harness.LoadTestFailure;
+import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -21,7 +21,7 @@ final class SteadyLoad {
     }
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Option(names = "--rate", description = "POSTs a second.")
     int rate = 200;
@@ -29,9 +29,9 @@ final class SteadyLoad {
     @Option(names = "--seconds", description = "Length of the load.")
     int seconds = 20;
 
-    void run(Rig rig, String title, URI url, Event event) throws IOException, InterruptedException {
+    void run(TestHarness harness, String title, URI url, Event event) throws IOException, InterruptedException {
         GatlingRun gatling = target.simulate(
-                rig, SteadySimulation.class, url, Map.of("title", title, "rate", rate, "seconds", seconds));
+                harness, SteadySimulation.class, url, Map.of("title", title, "rate", rate, "seconds", seconds));
         gatling.process()
                 .await("the load's start", () -> gatling.process().output().contains(" started..."));
         long began = System.nanoTime();
@@ -41,24 +41,24 @@ final class SteadyLoad {
                 System.nanoTime() - began < Duration.ofSeconds(seconds).toNanos();
         gatling.finish(Duration.ofSeconds(seconds));
         if (!underLoad) {
-            throw new Failure("the load ended before the action did; raise --seconds");
+            throw new LoadTestFailure("the load ended before the action did; raise --seconds");
         }
     }
 
     /** An event that is a command for the shell. */
-    static Event command(Rig rig, String action) {
+    static Event command(TestHarness harness, String action) {
         return () -> {
-            ChildProcess child = rig.start("the action", List.of("sh", "-c", action));
+            ChildProcess child = harness.start("the action", List.of("sh", "-c", action));
             if (child.awaitExit(Duration.ZERO) != 0) {
                 throw child.failure("the action failed");
             }
         };
     }
 
-    /** One instance of a {@link WorkingApp}, for every host. Another version is another edition of it. */
+    /** One instance of a {@link FixedLatencyApp}, for every host. Another version is another generation of it. */
     static Map<String, Map<String, Object>> app(AppControl app, int version) {
         return Map.of(
                 "working",
-                Map.of("hosts", "*", "command", app.command(WorkingApp.class), "env", Map.of("VERSION", version)));
+                Map.of("hosts", "*", "command", app.command(FixedLatencyApp.class), "env", Map.of("VERSION", version)));
     }
 }

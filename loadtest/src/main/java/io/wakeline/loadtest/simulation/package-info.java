@@ -1,4 +1,4 @@
-/** Gatling simulations, each with the command that sets its stage. May use {@code rig}. */
+/** Gatling simulations, each with the command that sets up its apps. May use {@code harness}. */
 @NullMarked
 package io.wakeline.loadtest.simulation;
 

@@ -1,0 +1,209 @@
+package io.wakeline.simulation;
+
+import static io.wakeline.simulation.VirtualTime.MINUTE;
+import static io.wakeline.simulation.VirtualTime.MS;
+import static io.wakeline.simulation.VirtualTime.SECOND;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.scaler.status.Overview;
+import io.wakeline.scaler.status.RevisionStatus;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A cluster with Wakeline in it. Left alone it has no traffic and no faults, and it always checks the promises. */
+final class SimulatedCluster {
+    /** The event log has the notices, with the time that matters. Kept here because the log manager's hold is weak. */
+    private static final List<java.util.logging.Logger> SILENCED = Stream.of("scaler", "interceptor", "server")
+            .map(name -> java.util.logging.Logger.getLogger("io.wakeline." + name))
+            .toList();
+
+    final VirtualTime time;
+    final FakeApiServer api;
+    final FakePeerNetwork network;
+    final FakeLease lease;
+    final FakeConfigMap store;
+    final FakeConfigMap history;
+    final ClusterChecker checker;
+    final ConcurrencyLimitChecker limits;
+    final Map<RevisionId, FakeDeployment> apps = new LinkedHashMap<>();
+    /** The processes that are alive. */
+    final List<SimulatedInterceptor> nodes = new ArrayList<>();
+
+    final List<SimulatedInterceptor> allProcesses = new ArrayList<>();
+    final List<SimulatedRequest> requests = new ArrayList<>();
+    LongSupplier watchLag = () -> 5 * MS;
+    /** Hears when a scaler orders a new drain, so that a fault or a request can be aimed at that moment. */
+    BiConsumer<SimulatedInterceptor, FakeDeployment> onDrain = (scaler, app) -> {};
+    /** The same for the moment when it has sent the write. */
+    BiConsumer<SimulatedInterceptor, FakeDeployment> onLowering = (scaler, app) -> {};
+
+    /** Until when some fault lasts. */
+    long faultsUntil = -MINUTE;
+
+    long lastClockJump = -1;
+    private final Map<String, FakePlatform.InterceptorPod> interceptorPods = new TreeMap<>();
+    private final Map<String, String> incarnations = new HashMap<>();
+    private int podsNamed;
+    private int requestsNumbered;
+
+    SimulatedCluster(long seed, int interceptors) {
+        SILENCED.forEach(logger -> logger.setLevel(java.util.logging.Level.OFF));
+        time = new VirtualTime(seed);
+        api = new FakeApiServer(time);
+        network = new FakePeerNetwork(this);
+        lease = new FakeLease(this);
+        store = new FakeConfigMap(this, "rollouts");
+        history = new FakeConfigMap(this, "history");
+        checker = new ClusterChecker(this);
+        checker.start();
+        limits = new ConcurrencyLimitChecker(this);
+        for (int i = 0; i < interceptors; i++) {
+            addInterceptor();
+        }
+        time.await("all serve", 10 * SECOND, () -> serving().size() == interceptors);
+    }
+
+    /** Adds a sleeping revision, with settings such as {@code "max-scale=5 window=10s"}. */
+    FakeDeployment deploy(String name, String settings) {
+        FakeDeployment app = add(RevisionId.of("sim", name, name), settings);
+        time.await(
+                "all know " + name,
+                10 * SECOND,
+                () -> nodes.stream().allMatch(node -> node.queueChecker(app).queue != null));
+        return app;
+    }
+
+    /** Adds a revision to the app "shop". A request for any of those goes wherever its interceptor routes it. */
+    FakeDeployment addRevision(String name, String settings) {
+        return add(RevisionId.of("sim", "shop", name), settings);
+    }
+
+    private FakeDeployment add(RevisionId id, String settings) {
+        FakeDeployment app = new FakeDeployment(this, id, apps.size());
+        apps.put(id, app);
+        app.set(settings);
+        return app;
+    }
+
+    /** Adds a revision that has just served its first request. */
+    FakeDeployment awake(String settings) {
+        FakeDeployment app = deploy("app", settings);
+        send(app, MS);
+        awaitAnswers(MINUTE);
+        return app;
+    }
+
+    FakeDeployment app(RevisionId id) {
+        return Objects.requireNonNull(apps.get(id));
+    }
+
+    SimulatedInterceptor addInterceptor() {
+        return startProcess("w" + ++podsNamed);
+    }
+
+    SimulatedInterceptor startProcess(String pod) {
+        SimulatedInterceptor node = new SimulatedInterceptor(this, pod, allProcesses.size() + 1);
+        nodes.add(node);
+        allProcesses.add(node);
+        incarnations.put(pod, node.toString());
+        setInterceptorPod(pod, false, false);
+        node.start();
+        return node;
+    }
+
+    void setInterceptorPod(String pod, boolean ready, boolean terminating) {
+        time.note("pod " + pod + " is " + (terminating ? "terminating" : ready ? "Ready" : "not Ready"));
+        interceptorPods.put(
+                pod,
+                new FakePlatform.InterceptorPod(
+                        pod, Objects.requireNonNull(incarnations.get(pod)), ready, terminating));
+        limits.disturb(0);
+        nodes.forEach(node -> node.platform.send(interceptorPods()));
+    }
+
+    void removeInterceptorPod(String pod) {
+        time.note("pod " + pod + " is gone");
+        interceptorPods.remove(pod);
+        nodes.forEach(node -> node.platform.send(interceptorPods()));
+    }
+
+    List<FakePlatform.InterceptorPod> interceptorPods() {
+        return List.copyOf(interceptorPods.values());
+    }
+
+    List<SimulatedInterceptor> serving() {
+        return nodes.stream().filter(node -> node.serving).toList();
+    }
+
+    SimulatedInterceptor leader() {
+        return lease.holder().orElseThrow();
+    }
+
+    SimulatedInterceptor follower() {
+        return nodes.stream().filter(node -> node != leader()).findFirst().orElseThrow();
+    }
+
+    SimulatedRequest send(SimulatedInterceptor through, FakeDeployment app, long service) {
+        SimulatedRequest request = new SimulatedRequest(this, through, app, service);
+        requests.add(request);
+        return request;
+    }
+
+    /** Through any interceptor that serves, if there is one. */
+    Optional<SimulatedRequest> send(FakeDeployment app, long service) {
+        List<SimulatedInterceptor> serving = serving();
+        return serving.isEmpty() ? Optional.empty() : Optional.of(send(time.oneOf(serving), app, service));
+    }
+
+    /** Does something at even intervals, from now on. */
+    void repeat(long interval, long span, Runnable task) {
+        for (long at = 0; at < span; at += interval) {
+            time.after(at, task);
+        }
+    }
+
+    void awaitAnswers(long limit) {
+        time.await("every request has ended", limit, () -> nodes.stream().allMatch(node -> node.requests.isEmpty()));
+    }
+
+    /** What {@code status} would show. */
+    Overview overview() {
+        CompletableFuture<Overview> answer = leader().scaler.overview().toCompletableFuture();
+        time.await("the scaler answers", 5 * SECOND, answer::isDone);
+        return answer.join();
+    }
+
+    RevisionStatus status(FakeDeployment app) {
+        return overview().revisions().stream()
+                .filter(one -> one.id().equals(app.id))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** How many requests have ended in each way. */
+    Map<SimulatedRequest.Outcome, Long> outcomes() {
+        return requests.stream()
+                .map(request -> request.outcome)
+                .filter(Objects::nonNull)
+                .collect(Collectors.groupingBy(outcome -> outcome, Collectors.counting()));
+    }
+
+    int writes() {
+        return store.writes + apps.values().stream().mapToInt(app -> app.writes).sum();
+    }
+
+    int nextRequestNumber() {
+        return ++requestsNumbered;
+    }
+}
