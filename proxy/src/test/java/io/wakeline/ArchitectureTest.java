@@ -46,6 +46,7 @@ class ArchitectureTest {
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             entry("time", List.of()),
             entry("problem", List.of()),
+entry("file", List.of()),
             entry("settings.value", List.of()),
             entry("settings", List.of("settings.value", "problem")),
             entry("app", List.of("settings", "problem")),
@@ -60,7 +61,7 @@ class ArchitectureTest {
             entry("scaler.autosleep", List.of("scaler.collect", "scaler.rollout")),
             entry("scaler.status", List.of("scaler.collect", "scaler.rollout")),
             entry("scaler", List.of("scaler.autosleep", "scaler.status")),
-            entry("peer", List.of("scaler.status", "slots")),
+            entry("peer", List.of("file", "scaler.status", "slots")),
             entry("keda.proto", List.of()),
             entry("keda", List.of("keda.proto", "scaler.status")),
             entry("platform.process", List.of("platform")),
@@ -79,7 +80,7 @@ class ArchitectureTest {
             entry("net.fastpath", List.of("net")),
             entry("net.http1", List.of("net.fastpath")),
             entry("net.http2", List.of("net.fastpath")),
-            entry("tls", List.of("net.fastpath", "problem")),
+            entry("tls", List.of("file", "net.fastpath", "problem")),
             entry("route", List.of("app")),
             entry("hold", List.of("sync", "slots")),
             entry("exchange.head", List.of("hold", "route")),
@@ -90,13 +91,14 @@ class ArchitectureTest {
             entry("listen.http2", List.of("listen.client", "net.http2")),
             entry("listen", List.of("listen.http1", "listen.http2")),
             entry("interceptor", List.of("hold", "route", "scaler")),
-            entry("config", List.of("route")),
-            entry("observe", List.of("exchange", "interceptor", "config")),
+            entry("config.yaml", List.of("file", "problem")),
+entry("config", List.of("config.yaml", "route")),
+            entry("observe", List.of("exchange", "interceptor")),
             entry("admin", List.of("observe", "peer")),
             entry(
                     "server",
                     List.of(
-                            "admin",
+                            "admin", "config",
                             "keda",
                             "listen",
                             "peer",
@@ -107,7 +109,7 @@ class ArchitectureTest {
             entry("tools.check", List.of("config", "platform.kubernetes.enrol")),
             entry("tools.demo", List.of("app")),
             entry("tools.importer", List.of("tools.check")),
-            entry("tools.status", List.of("config")),
+            entry("tools.status", List.of("app")),
             entry("tools.simulate", List.of("scaler.autosleep", "tools.status")),
             entry("cli", List.of("server", "tools.demo", "tools.importer", "tools.simulate")));
 

@@ -1,5 +1,7 @@
 package io.wakeline.cli;
 
+import io.wakeline.config.ConfigFile;
+
 import io.wakeline.config.ConfigException;
 import io.wakeline.config.ConfigSummary;
 import io.wakeline.config.PrintableText;
@@ -46,7 +48,7 @@ final class CheckCommand implements Callable<Integer> {
         List<YamlFile> read = new ArrayList<>();
         for (Path file : new LinkedHashSet<>(files)) {
             try {
-                read.add(file.toString().equals("-") ? YamlFile.read(System.in) : YamlFile.read(file));
+                read.add( YamlFile.read(file));
             } catch (ConfigException e) {
                 complain(e.getMessage());
             }
@@ -70,7 +72,7 @@ final class CheckCommand implements Callable<Integer> {
 
     private void checkConfig(YamlFile file, Settings overrides) {
         try {
-            String report = ConfigSummary.render(file.asConfig(overrides));
+            String report = ConfigSummary.render(ConfigFile.of(file, overrides));
             System.out.print(
                     files.size() > 1 ? "# " + PrintableText.of(file.name().toString()) + "\n" + report : report);
         } catch (ConfigException e) {

@@ -36,7 +36,7 @@ final class ImportCommand implements Callable<Integer> {
     public Integer call() throws ConfigException {
         List<YamlFile> read = new ArrayList<>();
         for (Path file : new LinkedHashSet<>(files)) {
-            read.add(file.toString().equals("-") ? YamlFile.read(System.in) : YamlFile.read(file));
+            read.add( YamlFile.read(file));
         }
         Importer imported = Importer.of(read, Optional.ofNullable(domain));
         imported.notes().forEach(note -> System.err.println("note: " + note));

@@ -79,7 +79,7 @@ final class RunCommand implements Callable<Integer> {
         config.problems().forEach(problem -> LOG.warn("{}", problem));
         LocalServer local = new LocalServer(flags.options(), Optional.of(path));
         AtomicReference<Supplier<List<Problem>>> problems = new AtomicReference<>(config::problems);
-        // Until there is a watcher, whose first look sees any edit, there is nothing to do.
+        // Until there is a watcher, whose first poll sees any edit, there is nothing to do.
         local.onHangUp(() -> {});
         local.start(config, () -> Objects.requireNonNull(problems.get()).get());
         try (ConfigWatcher watcher = ConfigWatcher.start(path, overrides, config, local::apply)) {

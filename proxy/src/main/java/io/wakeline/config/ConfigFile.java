@@ -1,5 +1,7 @@
 package io.wakeline.config;
 
+import io.wakeline.file.FileContent;
+
 import io.wakeline.config.YamlNode.Pair;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
@@ -10,18 +12,25 @@ import java.util.Map;
 
 /** Reads the file that declares local apps. */
 public final class ConfigFile {
-    private static final List<String> TOP_LEVEL = List.of("apps", "defaults", "version");
+    static final int MOST_MEBIBYTES = 4;
+
+private static final List<String> TOP_LEVEL = List.of("apps", "defaults", "version");
     private static final String SHAPE = "expected 'apps:' with each app's name below it, or 'apps: {}' to run none";
 
     private ConfigFile() {}
 
     /** An app's own value wins over {@code overrides}, and that over the file's {@code defaults}. */
     public static Config read(Path file, Settings overrides) throws ConfigException {
-        return parse(file, FileText.read(file), overrides);
+        return parse(file, YamlText.of(file, FileContent.read(file, MOST_MEBIBYTES), MOST_MEBIBYTES), overrides);
+    }
+
+    /** Parses it again, by the stricter rules of a config file. */
+    public static Config of(YamlFile file, Settings overrides) throws ConfigException {
+        return parse(file.name(), file.text(MOST_MEBIBYTES), overrides);
     }
 
     static Config parse(Path file, String text, Settings overrides) throws ConfigException {
-        YamlNode document = YamlDocuments.parse(file, text)
+        YamlNode document = YamlDocuments.single(file, text)
                 .orElseThrow(() -> new ConfigException(file, "the file is empty; " + SHAPE));
         if (!(document instanceof YamlNode.Pairs root)) {
             throw new ConfigException(file, document.line(), SHAPE);

@@ -1,6 +1,9 @@
 package io.wakeline.config;
 
-import io.wakeline.config.SettledFile.Content;
+import io.wakeline.file.PolledFile;
+
+import io.wakeline.file.FileContent;
+
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import java.nio.file.Path;
@@ -19,35 +22,36 @@ import org.slf4j.LoggerFactory;
  * Reloads a config file when it changes, and keeps the last good config through a bad edit.
  *
  * <p>The watcher's own thread owns all state and makes every call to {@code onChange}, each with a config that differs
- * from the one before. Other threads read only {@code problems}. After {@link #close} no new look starts, but one that
+ * from the one before. Other threads read only {@code problems}. After {@link #close} no new poll starts, but one that
  * is under way finishes.
  */
 public final class ConfigWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
-    private static final long LOOK_MILLIS = 250;
+    private static final long POLL_MILLIS = 250;
+static final int POLLS_IF_TRUNCATED = 5;
     // A refused file can become good without changing, as when the missing folder is made.
-    static final int LOOKS_BETWEEN_RETRIES = 8;
+    static final int POLLS_BETWEEN_RETRIES = 8;
 
     private final Path file;
     private final Settings overrides;
     private final Consumer<Config> onChange;
-    private final SettledFile settled;
+    private final PolledFile polled;
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread watcher = new Thread(task, "wakeline-config");
         watcher.setDaemon(true);
         return watcher;
     });
     private Config current;
-    private @Nullable Content tried;
+    private @Nullable FileContent tried;
     private @Nullable String refusal;
-    private int looksSinceTry;
+    private int pollsSinceTry;
     private volatile List<Problem> problems;
 
     ConfigWatcher(Path file, Settings overrides, Config initial, Consumer<Config> onChange) {
         this.file = file;
         this.overrides = overrides;
         this.onChange = onChange;
-        settled = new SettledFile(file);
+        polled = new PolledFile(file, ConfigFile.MOST_MEBIBYTES, 2, POLLS_IF_TRUNCATED);
         current = initial;
         problems = initial.problems();
     }
@@ -55,8 +59,8 @@ public final class ConfigWatcher implements AutoCloseable {
     /** Starts watching. An edit made since {@code initial} was read counts as a change. */
     public static ConfigWatcher start(Path file, Settings overrides, Config initial, Consumer<Config> onChange) {
         ConfigWatcher watcher = new ConfigWatcher(file, overrides, initial, onChange);
-        if (!watcher.settled.isStream()) {
-            watcher.thread.scheduleWithFixedDelay(watcher::look, 0, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        if (!watcher.polled.isStream()) {
+            watcher.thread.scheduleWithFixedDelay(watcher::poll, 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
         }
         return watcher;
     }
@@ -70,10 +74,10 @@ public final class ConfigWatcher implements AutoCloseable {
     public void reload() {
         try {
             thread.execute(() -> {
-                if (settled.isStream()) {
+                if (polled.isStream()) {
                     LOG.warn("{} is not a regular file, so it cannot be read again", file);
                 } else {
-                    attempt(settled.now());
+                    attempt(polled.readNow());
                 }
             });
         } catch (RejectedExecutionException closed) {
@@ -81,23 +85,19 @@ public final class ConfigWatcher implements AutoCloseable {
         }
     }
 
-    void look() {
-        settled.look().ifPresent(content -> {
-            if (!content.equals(tried) || (refusal != null && ++looksSinceTry >= LOOKS_BETWEEN_RETRIES)) {
+    void poll() {
+        polled.poll().ifPresent(content -> {
+            if (!content.equals(tried) || (refusal != null && ++pollsSinceTry >= POLLS_BETWEEN_RETRIES)) {
                 attempt(content);
             }
         });
     }
 
-    private void attempt(Content content) {
+    private void attempt(FileContent content) {
         tried = content;
-        looksSinceTry = 0;
-        content.failure().ifPresentOrElse(this::refuse, () -> load(content.text()));
-    }
-
-    private void load(String text) {
+        pollsSinceTry = 0;
         try {
-            Config next = ConfigFile.parse(file, text, overrides);
+            Config next = ConfigFile.parse(file, YamlText.of(file, content, ConfigFile.MOST_MEBIBYTES), overrides);
             if (!next.equals(current)) {
                 onChange.accept(next);
                 LOG.info("Reloaded {}", file);
@@ -111,7 +111,7 @@ public final class ConfigWatcher implements AutoCloseable {
         } catch (ConfigException e) {
             refuse(e.getMessage());
         } catch (RuntimeException e) {
-            // Letting it escape would cancel all later looks, in silence.
+            // Letting it escape would cancel all later polls, in silence.
             refuse(PrintableText.of(file + ": could not be applied: " + e));
         }
     }

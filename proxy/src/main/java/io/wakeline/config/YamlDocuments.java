@@ -18,13 +18,13 @@ import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /** Finds the documents of a file, and puts the parser's complaints in words that its author can act on. */
-final class YamlDocuments {
+public final class YamlDocuments {
     private static final Pattern FOREIGN = Pattern.compile("(?m)^ *+(//|```|-?\u00a0|[\\w.-]++:\u00a0)");
 
     private YamlDocuments() {}
 
     /** The document, or nothing if the file has only comments and blank lines. */
-    static Optional<YamlNode> parse(Path file, String text) throws ConfigException {
+    public static Optional<YamlNode> single(Path file, String text) throws ConfigException {
         List<YamlNode> documents = all(file, text, true);
         if (documents.size() > 1) {
             throw new ConfigException(
@@ -55,32 +55,18 @@ final class YamlDocuments {
     private static List<YamlNode> parse(Path file, String text, LoadSettings settings, boolean strict)
             throws ConfigException {
         try {
-            return documents(file, new ParserImpl(settings, new StreamReader(settings, text)), strict);
+            return new YamlNodeBuilder(file, new ParserImpl(settings, new StreamReader(settings, text)), strict).documents();
         } catch (MarkedYamlEngineException e) {
             throw explain(file, text, e);
         } catch (ReaderException e) {
             String character = Character.toString(e.getCodePoint());
             throw new ConfigException(
                     file,
-                    FileText.lineAt(text, text.indexOf(character)),
+                    YamlText.lineAt(text, text.indexOf(character)),
                     "YAML does not allow the character " + character);
         } catch (YamlEngineException | IllegalArgumentException e) {
             throw new ConfigException(file, "not valid YAML: " + e.getMessage());
         }
-    }
-
-    private static List<YamlNode> documents(Path file, Parser parser, boolean strict) throws ConfigException {
-        YamlNodeBuilder tree = new YamlNodeBuilder(file, parser, strict);
-        List<YamlNode> found = new ArrayList<>();
-        while (parser.hasNext()) {
-            if (parser.next().getEventId() == Event.ID.DocumentStart) {
-                YamlNode document = tree.next();
-                if (!document.absent()) {
-                    found.add(document);
-                }
-            }
-        }
-        return found;
     }
 
     private static ConfigException explain(Path file, String text, MarkedYamlEngineException e) {
@@ -93,7 +79,7 @@ final class YamlDocuments {
         }
         // These make the parser stumble only further down, so the line that it names would mislead.
         Matcher foreign = FOREIGN.matcher(text);
-        if (foreign.find() && FileText.lineAt(text, foreign.start()) <= line) {
+        if (foreign.find() && YamlText.lineAt(text, foreign.start()) <= line) {
             String advice =
                     switch (foreign.group().strip()) {
                         case "//" -> "a comment starts with #, not //";
@@ -101,7 +87,7 @@ final class YamlDocuments {
                         default ->
                             "there is a no-break space here, as in text copied from a web page; use a plain space";
                     };
-            return new ConfigException(file, FileText.lineAt(text, foreign.start()), advice);
+            return new ConfigException(file, YamlText.lineAt(text, foreign.start()), advice);
         }
         if (context.contains("alias")) {
             return new ConfigException(file, line, "put quotes around a value that starts with *");

@@ -1,5 +1,7 @@
 package io.wakeline.config;
 
+import io.wakeline.file.FileContent;
+
 import io.wakeline.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,10 +25,10 @@ public final class YamlFile {
     private final String text;
     private final List<YamlNode> documents;
 
-    private YamlFile(Path name, byte[] bytes) throws ConfigException {
+    private YamlFile(Path name, FileContent content) throws ConfigException {
         this.name = name;
-        this.size = bytes.length;
-        this.text = FileText.decode(name, bytes);
+        this.size = content.bytes().length();
+this.text = YamlText.of(name, content, MOST_MEBIBYTES);
         if (text.startsWith("//")) {
             throw new ConfigException(
                     name, 1, "a comment starts with #, not //"); // Before JSON, it would pass for a key.
@@ -45,20 +47,20 @@ public final class YamlFile {
         }
     }
 
-    public static YamlFile read(Path file) throws ConfigException {
-        return new YamlFile(file, FileText.bytes(file, MOST_MEBIBYTES));
+    /** {@code -} is standard input. */
+public static YamlFile read(Path file) throws ConfigException {
+return file.toString().equals("-") ? read(System.in) : new YamlFile(file, FileContent.read(file, MOST_MEBIBYTES));
     }
 
     /** Reads standard input. */
     public static YamlFile read(InputStream in) throws ConfigException {
         Path name = Path.of("(standard input)");
         try {
-            byte[] bytes = in.readNBytes((MOST_MEBIBYTES << 20) + 1);
-            FileText.limit(name, bytes.length, MOST_MEBIBYTES);
-            if (bytes.length == 0) {
+            FileContent content = FileContent.read(in, MOST_MEBIBYTES);
+if (content.status() == FileContent.Status.READ && content.bytes().isEmpty()) {
                 throw new ConfigException(name, "there is nothing to read");
             }
-            return new YamlFile(name, bytes);
+            return new YamlFile(name, content);
         } catch (IOException e) {
             throw new ConfigException(name, "cannot be read: " + e.getMessage());
         }
@@ -80,9 +82,11 @@ public final class YamlFile {
                         && !(document.text("kind") + document.text("apiVersion")).isEmpty());
     }
 
-    /** Read by the stricter rules of a config file. */
-    public Config asConfig(Settings overrides) throws ConfigException {
-        FileText.limit(name, size, FileText.MOST_MEBIBYTES);
-        return ConfigFile.parse(name, text, overrides);
+    /** For a reader whose limit on size is lower. */
+    public String text(int mebibytes) throws ConfigException {
+        if (size > mebibytes << 20) {
+            throw YamlText.tooLarge(name, mebibytes);
+        }
+        return text;
     }
 }

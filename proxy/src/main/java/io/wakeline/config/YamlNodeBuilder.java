@@ -19,7 +19,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.parser.Parser;
 
 /**
- * Builds a value from the parser's events. The library's composer is not used because it has no limit on depth, and
+ * Builds values from the parser's events. The library's composer is not used because it has no limit on depth, and
  * limits aliases by number rather than by size, which would refuse a template that many apps share.
  */
 final class YamlNodeBuilder {
@@ -43,8 +43,15 @@ final class YamlNodeBuilder {
         this.parser = parser;
     }
 
-    YamlNode next() throws ConfigException {
-        return value(1);
+    /** Those that are not empty. */
+    List<YamlNode> documents() throws ConfigException {
+        List<YamlNode> found = new ArrayList<>();
+        while (parser.hasNext()) {
+            if (parser.next().getEventId() == Event.ID.DocumentStart) {
+                found.add(value(1));
+            }
+        }
+        return found.stream().filter(document -> !document.absent()).toList();
     }
 
     private YamlNode value(int level) throws ConfigException {

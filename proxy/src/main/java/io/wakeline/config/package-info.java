@@ -1,4 +1,4 @@
-/** Reads, checks and watches the file that declares local apps. May use {@code route}. */
+/** Reads, checks and watches the file that declares local apps. May use {@code config.yaml} and {@code route}. */
 @NullMarked
 package io.wakeline.config;
 

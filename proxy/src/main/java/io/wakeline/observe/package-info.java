@@ -1,4 +1,4 @@
-/** Metrics, logs and traces. May use {@code exchange}, {@code interceptor} and {@code config}. */
+/** Metrics, logs and traces. May use {@code exchange} and {@code interceptor}. */
 @NullMarked
 package io.wakeline.observe;
 

@@ -1,5 +1,5 @@
 /**
- * The one place where a running Wakeline is wired together, started and stopped. May use {@code admin}, {@code keda},
+ * The one place where a running Wakeline is wired together, started and stopped. May use {@code admin}, {@code config}, {@code keda},
  * {@code listen}, {@code peer}, {@code platform.kubernetes.service}, {@code platform.process} and {@code upstream}.
  */
 @NullMarked

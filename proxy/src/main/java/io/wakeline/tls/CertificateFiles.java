@@ -34,18 +34,4 @@ record CertificateFiles(Path certificate, Path key) {
     private static Optional<CertificateFiles> named(Path sibling, String certificate, String key) {
         return Optional.of(new CertificateFiles(sibling.resolveSibling(certificate), sibling.resolveSibling(key)));
     }
-
-    /** Differs once either file is written, has other permissions, or a symlink on the way leads elsewhere. */
-    List<Map<String, Object>> stamp() {
-        return List.of(stamp(certificate), stamp(key));
-    }
-
-    private static Map<String, Object> stamp(Path file) {
-        boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
-        try {
-            return Files.readAttributes(file, (unix ? "unix:ctime," : "") + "lastModifiedTime,size,fileKey");
-        } catch (IOException e) {
-            return Map.of(); // Reading the file then names the cause.
-        }
-    }
 }

@@ -12,11 +12,7 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Keeps a {@link CertificateSelector} in step with a folder. One thread at a time looks; any may ask for the problems.
- *
- * <p>It is polled, because change notifications miss a swapped symlink above a file and most container mounts.
- */
+/** Keeps a {@link CertificateSelector} in step with a folder. One thread at a time polls; any may ask for the problems. */
 final class CertificateFolder {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateFolder.class);
 
@@ -31,24 +27,24 @@ final class CertificateFolder {
         this.folder = folder;
         this.selector = selector;
         this.time = time;
-        look(true);
+        poll(true);
     }
 
-    void look() {
-        look(false);
+    void poll() {
+        poll(false);
     }
 
     List<Problem> problems() {
         return problems;
     }
 
-    private void look(boolean first) {
+    private void poll(boolean first) {
         FolderListing listing = FolderListing.of(folder);
         listing.files().forEach(files -> states.computeIfAbsent(files, CertificateState::new));
         for (CertificateFiles files : List.copyOf(states.keySet())) {
             CertificateState state = Objects.requireNonNull(states.get(files));
             if (listing.files().contains(files)) {
-                state.look(first);
+                state.poll(first);
             } else if (!listing.hides(files) && state.missAgain()) {
                 states.remove(files);
                 state.identity().ifPresent(gone -> LOG.info("Dropped {}, whose files are gone", gone.file()));

@@ -1,5 +1,9 @@
 package io.wakeline.tls;
 
+import io.wakeline.file.PolledFile;
+
+import io.wakeline.file.FileContent;
+
 import io.wakeline.problem.Problem;
 import java.time.Instant;
 import java.util.List;
@@ -10,34 +14,33 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What is known of one pair from look to look. One thread at a time uses it. */
+/** One certificate and its key: the last good pair, and what is wrong with the files now. One thread at a time uses it. */
 final class CertificateState {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateState.class);
 
     private final CertificateFiles files;
-    private List<Map<String, Object>> seen = List.of();
-    private List<Map<String, Object>> read = List.of();
+    private final List<PolledFile> polled;
+    private List<FileContent> tried = List.of();
     private @Nullable ServerCertificate identity;
     private @Nullable String failure;
     private boolean missed;
 
     CertificateState(CertificateFiles files) {
         this.files = files;
+        polled = Stream.of(files.certificate(), files.key()).map(file -> new PolledFile(file, PemFile.MOST_MEBIBYTES, 2, 2)).toList();
     }
 
-    /** Two files are not written at one instant, so a change is read only once it has stood for a look. */
-    void look(boolean atOnce) {
+    /** Two files are not written at one instant, so a change counts only once two polls have seen it. */
+    void poll(boolean atOnce) {
         missed = false;
-        List<Map<String, Object>> stamp = files.stamp();
-        // A failure may pass with no change to the files, as when file descriptors have run out.
-        if ((atOnce || stamp.equals(seen)) && (failure != null || !stamp.equals(read))) {
-            read = stamp;
+        List<FileContent> pair = polled.stream().flatMap(file -> atOnce ? Stream.of(file.readNow()) : file.poll().stream()).toList();
+        if (pair.size() == polled.size() && !pair.equals(tried)) {
+            tried = pair;
             load();
         }
-        seen = stamp;
     }
 
-    /** Notes that the files were not found, and returns whether they were not at the look before either. */
+    /** Notes that the files were not found, and returns whether they were not at the poll before either. */
     boolean missAgain() {
         boolean again = missed;
         missed = true;
@@ -46,7 +49,7 @@ final class CertificateState {
 
     private void load() {
         try {
-            identity = ServerCertificate.read(files);
+            identity = ServerCertificate.parse(files, tried.get(0), tried.get(1));
             failure = null;
             LOG.info("Loaded {} for {}, valid until {}", files.certificate(), identity.names(), identity.end());
         } catch (InvalidKeyPairException e) {

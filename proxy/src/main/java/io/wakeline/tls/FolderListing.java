@@ -1,5 +1,7 @@
 package io.wakeline.tls;
 
+import io.wakeline.file.FileContent;
+
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -36,9 +38,9 @@ record FolderListing(Set<CertificateFiles> files, Map<Path, String> unreadable) 
                 }
             }
         } catch (IOException e) {
-            unreadable.put(folder, PemFile.whyUnreadable(e));
+            unreadable.put(folder, PemFile.whyUnreadable(FileContent.failed(e)));
         } catch (DirectoryIteratorException e) {
-            unreadable.put(folder, PemFile.whyUnreadable(Objects.requireNonNull(e.getCause())));
+            unreadable.put(folder, PemFile.whyUnreadable(FileContent.failed(Objects.requireNonNull(e.getCause()))));
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.wakeline.tls;
 
+import io.wakeline.file.FileContent;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -18,13 +20,19 @@ import java.util.regex.Pattern;
 record PemFile(Path name, List<Block> blocks) {
     record Block(String label, String text) {}
 
-    private static final int MOST_BYTES = 1 << 20;
+    static final int MOST_MEBIBYTES = 1;
+
     private static final Pattern BOUNDARY = Pattern.compile("-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----");
 
-    static PemFile read(Path file) throws InvalidKeyPairException {
+    static PemFile parse(Path file, FileContent content) throws InvalidKeyPairException {
         Path name = file.getFileName();
+        if (content.status() != FileContent.Status.READ) {
+            throw new InvalidKeyPairException(name + " " + whyUnreadable(content));
+        }
+        // PEM is ASCII, so without its zero bytes the UTF-16 that PowerShell writes reads the same.
+        // The other two bytes are a no-break space, from a web page.
+        String text = content.bytes().replace("\0", "").replace("\u00c2\u00a0", " ");
         List<Block> blocks = new ArrayList<>();
-        String text = text(file);
         Matcher boundary = BOUNDARY.matcher(text);
         while (boundary.find()) {
             String label = boundary.group(2);
@@ -58,29 +66,13 @@ record PemFile(Path name, List<Block> blocks) {
         }
     }
 
-    private static String text(Path file) throws InvalidKeyPairException {
-        Path name = file.getFileName();
-        // Opening a pipe would block for ever.
-        if (Files.exists(file) && !Files.isRegularFile(file)) {
-            throw new InvalidKeyPairException(name + " is not a regular file");
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-            if (bytes.length > MOST_BYTES) {
-                throw new InvalidKeyPairException(name + " is larger than 1 MiB");
-            }
-            // PEM is ASCII, so without its zero bytes the UTF-16 that PowerShell writes reads the same.
-            // The other two bytes are a no-break space, from a web page.
-            return new String(bytes, ISO_8859_1).replace("\0", "").replace("\u00c2\u00a0", " ");
-        } catch (IOException e) {
-            throw new InvalidKeyPairException(name + " " + whyUnreadable(e));
-        }
-    }
-
-    static String whyUnreadable(IOException e) {
-        if (e instanceof NoSuchFileException) {
-            return "is missing";
-        }
-        return "cannot be read: " + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage());
+    static String whyUnreadable(FileContent content) {
+        return switch (content.status()) {
+            case MISSING -> "is missing";
+            case DENIED -> "cannot be read: permission denied";
+            case FOLDER, STREAM -> "is not a regular file";
+            case TOO_LARGE -> "is larger than " + MOST_MEBIBYTES + " MiB";
+            default -> "cannot be read: " + content.error();
+        };
     }
 }

@@ -1,5 +1,7 @@
 package io.wakeline.tls;
 
+import io.wakeline.file.FileContent;
+
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.security.PrivateKey;
@@ -24,8 +26,8 @@ import javax.naming.ldap.LdapName;
 record ServerCertificate(String alias, Path file, List<X509Certificate> chain, PrivateKey key, List<String> names) {
     private static final Integer DNS_NAME = 2;
 
-    static ServerCertificate read(CertificateFiles files) throws InvalidKeyPairException {
-        PemFile file = PemFile.read(files.certificate());
+    static ServerCertificate parse(CertificateFiles files, FileContent certificatePem, FileContent keyPem) throws InvalidKeyPairException {
+        PemFile file = PemFile.parse(files.certificate(), certificatePem);
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
             List<X509Certificate> chain = new ArrayList<>();
@@ -33,7 +35,7 @@ record ServerCertificate(String alias, Path file, List<X509Certificate> chain, P
                 chain.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(file.decode(block))));
             }
             PrivateKey key = PrivateKeyReader.read(
-                    PemFile.read(files.key()), chain.get(0).getPublicKey());
+                    PemFile.parse(files.key(), keyPem), chain.get(0).getPublicKey());
             return new ServerCertificate(
                     UUID.randomUUID().toString(), files.certificate(), chain, key, names(chain.get(0)));
         } catch (CertificateException | InvalidNameException e) {

@@ -19,7 +19,7 @@ import javax.net.ssl.SSLException;
 
 /** TLS with the certificates of one folder, which are reloaded when they change. Thread-safe. */
 public final class ServerTls {
-    private static final Duration LOOK_EVERY = Duration.ofMillis(500);
+    private static final Duration POLL_EVERY = Duration.ofMillis(500);
 
     private final CertificateFolder certificates;
     private final SslContext context;
@@ -45,15 +45,15 @@ public final class ServerTls {
     /** Reads the folder now, and from then on in tasks of the scheduler, which block on the disk. */
     public static ServerTls watching(Path folder, Scheduler scheduler) throws SSLException {
         ServerTls tls = new ServerTls(folder, scheduler);
-        scheduler.after(LOOK_EVERY, tls::look);
+        scheduler.after(POLL_EVERY, tls::poll);
         return tls;
     }
 
-    private void look() {
+    private void poll() {
         try {
-            certificates.look();
+            certificates.poll();
         } finally {
-            scheduler.after(LOOK_EVERY, this::look);
+            scheduler.after(POLL_EVERY, this::poll);
         }
     }
 

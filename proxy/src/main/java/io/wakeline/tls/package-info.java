@@ -1,4 +1,4 @@
-/** Certificates from a folder, and TLS for clients. May use {@code net.fastpath} and {@code problem}. */
+/** Certificates from a folder, and TLS for clients. May use {@code file}, {@code net.fastpath} and {@code problem}. */
 @NullMarked
 package io.wakeline.tls;
 

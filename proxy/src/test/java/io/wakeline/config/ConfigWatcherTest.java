@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real files, with each look taken by hand in place of the timer's. */
+/** Real files, with each poll taken by hand in place of the timer's. */
 class ConfigWatcherTest {
     private static final int LONG_ENOUGH = 30;
 
@@ -51,16 +51,16 @@ class ConfigWatcherTest {
     @Test
     void aWriteInPlaceIsAppliedOnceItHasSettled() throws IOException {
         Files.writeString(file, apps("a", "b", "c"));
-        look(1);
+        poll(1);
         assertThat(applied).isEmpty();
-        look(1);
+        poll(1);
         assertThat(applied).containsExactly("a b c");
-        look(LONG_ENOUGH);
+        poll(LONG_ENOUGH);
         assertThat(applied).hasSize(1);
     }
 
     @Test
-    void aReloadWaitsForNoLook() throws IOException {
+    void aReloadWaitsForNoPoll() throws IOException {
         Files.writeString(file, apps("a"));
 
         watcher.reload();
@@ -73,16 +73,16 @@ class ConfigWatcherTest {
         Path next = Files.writeString(folder.resolve("next"), apps("a", "c"));
         Files.setLastModifiedTime(next, Files.getLastModifiedTime(file));
         Files.move(next, file, ATOMIC_MOVE);
-        look(2);
+        poll(2);
         assertThat(applied).containsExactly("a c");
     }
 
     @Test
     void aSecondWriteWithinOneTickOfTheFileClockIsSeen() throws IOException {
         FileTime tick = Files.getLastModifiedTime(Files.writeString(file, apps("a", "c")));
-        look(2);
+        poll(2);
         Files.setLastModifiedTime(Files.writeString(file, apps("a", "d")), tick);
-        look(2);
+        poll(2);
         assertThat(applied).containsExactly("a c", "a d");
     }
 
@@ -94,7 +94,7 @@ class ConfigWatcherTest {
         file = Files.createSymbolicLink(folder.resolve("w.yaml"), Path.of("..data", "w.yaml"));
         watch(this::apply);
         Files.move(Files.createSymbolicLink(folder.resolve("..next"), Path.of("two")), data, ATOMIC_MOVE);
-        look(2);
+        poll(2);
         assertThat(applied).containsExactly("b");
     }
 
@@ -102,30 +102,30 @@ class ConfigWatcherTest {
     void aSlowSaveDropsNoAppThoughItsFirstHalfIsValid() throws IOException {
         for (String soFar : List.of("", apps("a"))) {
             Files.writeString(file, soFar);
-            look(SettledFile.LOOKS_WHEN_SUSPECT - 1);
+            poll(ConfigWatcher.POLLS_IF_TRUNCATED - 1);
             assertThat(watcher.problems()).isEmpty();
         }
         Files.writeString(file, apps("a", "b", "c"));
-        look(2);
+        poll(2);
         assertThat(applied).containsExactly("a b c");
     }
 
     @Test
     void removingTheLastAppIsBelievedInTheEnd() throws IOException {
         Files.writeString(file, apps("a"));
-        look(SettledFile.LOOKS_WHEN_SUSPECT);
+        poll(ConfigWatcher.POLLS_IF_TRUNCATED);
         assertThat(applied).containsExactly("a");
     }
 
     @Test
     void aDeletedFileKeepsItsAppsAndIsReportedUntilItIsBack() throws IOException {
         Files.delete(file);
-        look(SettledFile.LOOKS_WHEN_SUSPECT - 1);
+        poll(ConfigWatcher.POLLS_IF_TRUNCATED - 1);
         assertThat(watcher.problems()).isEmpty();
-        look(LONG_ENOUGH);
+        poll(LONG_ENOUGH);
         assertThat(watcher.problems()).containsExactly(new Problem(file.toString(), file + ": no such file"));
         Files.writeString(file, apps("a", "b"));
-        look(2);
+        poll(2);
         assertThat(watcher.problems()).isEmpty();
         assertThat(applied).isEmpty();
     }
@@ -134,10 +134,10 @@ class ConfigWatcherTest {
     @ValueSource(strings = {"", "apps:\n", "apps:\n  c: {comm", "apps: {c: {command: x, timout: 1}}"})
     void aBadEditIsReportedAndNotApplied(String text) throws IOException {
         Files.writeString(file, text);
-        look(LONG_ENOUGH);
+        poll(LONG_ENOUGH);
         assertThat(watcher.problems()).extracting(Problem::object).containsExactly(file.toString());
         Files.writeString(file, apps("c"));
-        look(2);
+        poll(2);
         assertThat(watcher.problems()).isEmpty();
         assertThat(applied).containsExactly("c");
     }
@@ -145,26 +145,26 @@ class ConfigWatcherTest {
     @Test
     void anEditThatChangesNoSettingIsNoChange() throws IOException {
         Files.writeString(file, "# mine\r\n" + apps("a", "b"));
-        look(LONG_ENOUGH);
+        poll(LONG_ENOUGH);
         assertThat(applied).isEmpty();
     }
 
     @Test
     void warningsFollowTheConfigInForce() throws IOException {
         Files.writeString(file, "apps: {c: {command: x}}");
-        look(2);
+        poll(2);
         Files.writeString(file, "oops");
-        look(2);
+        poll(2);
         assertThat(watcher.problems()).extracting(Problem::object).containsExactly(file.toString(), "local/c");
     }
 
     @Test
     void aRefusedFileIsAppliedOnceItsFolderExists() throws IOException {
         Files.writeString(file, "defaults: {dir: site}\n" + apps("c"));
-        look(LONG_ENOUGH);
+        poll(LONG_ENOUGH);
         assertThat(applied).isEmpty();
         Files.createDirectory(folder.resolve("site"));
-        look(ConfigWatcher.LOOKS_BETWEEN_RETRIES);
+        poll(ConfigWatcher.POLLS_BETWEEN_RETRIES);
         assertThat(applied).containsExactly("c");
     }
 
@@ -178,13 +178,13 @@ class ConfigWatcherTest {
             apply(config);
         });
         Files.writeString(file, apps("c"));
-        look(2);
+        poll(2);
         assertThat(watcher.problems())
                 .extracting(Problem::message)
                 .singleElement()
                 .asString()
                 .endsWith("busy");
-        look(ConfigWatcher.LOOKS_BETWEEN_RETRIES);
+        poll(ConfigWatcher.POLLS_BETWEEN_RETRIES);
         assertThat(applied).containsExactly("c");
     }
 
@@ -202,12 +202,12 @@ class ConfigWatcherTest {
 
     private void watch(Consumer<Config> onChange) throws ConfigException {
         watcher = new ConfigWatcher(file, Settings.DEFAULTS, ConfigFile.read(file, Settings.DEFAULTS), onChange);
-        look(LONG_ENOUGH);
+        poll(LONG_ENOUGH);
     }
 
-    private void look(int times) {
+    private void poll(int times) {
         for (int i = 0; i < times; i++) {
-            watcher.look();
+            watcher.poll();
         }
     }
 

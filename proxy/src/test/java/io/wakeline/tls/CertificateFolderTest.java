@@ -78,7 +78,7 @@ class CertificateFolderTest {
         open();
         TestPair renewed = TestPair.ec("a.test");
         Files.writeString(folder.resolve("a.crt"), renewed.certificatePem());
-        certificates.look();
+        certificates.poll();
         assertThat(problems()).isEmpty();
         Files.writeString(folder.resolve("a.key"), renewed.keyPem());
         settle();
@@ -119,8 +119,8 @@ class CertificateFolderTest {
     }
 
     private void settle() {
-        certificates.look();
-        certificates.look();
+        certificates.poll();
+        certificates.poll();
     }
 
     private void assertServes(String host, TestPair pair) {

@@ -1,5 +1,7 @@
 package io.wakeline.tls;
 
+import io.wakeline.file.FileContent;
+
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -56,14 +58,14 @@ class ServerCertificateTest {
     void readsUtf16() throws Exception {
         ec.write(folder, "a");
         Files.writeString(files().key(), ec.keyPem(), UTF_16);
-        assertThat(ServerCertificate.read(files()).key()).isEqualTo(ec.key());
+        assertThat(read().key()).isEqualTo(ec.key());
     }
 
     @Test
     void theCommonNameCountsOnlyWithoutDnsNames() throws Exception {
         assertThat(read(rsa.certificatePem(), rsa.keyPem()).names()).containsExactly("a.test", "*.a.test");
         TestPair.of("EC", 1, "Old.test").write(folder, "a");
-        assertThat(ServerCertificate.read(files()).names()).containsExactly("old.test");
+        assertThat(read().names()).containsExactly("old.test");
     }
 
     @Test
@@ -103,7 +105,11 @@ class ServerCertificateTest {
     private ServerCertificate read(String certificate, String key) throws IOException, InvalidKeyPairException {
         Files.writeString(files().certificate(), certificate);
         Files.writeString(files().key(), key);
-        return ServerCertificate.read(files());
+        return read();
+    }
+
+    private ServerCertificate read() throws InvalidKeyPairException {
+        return ServerCertificate.parse(files(), FileContent.read(files().certificate(), PemFile.MOST_MEBIBYTES), FileContent.read(files().key(), PemFile.MOST_MEBIBYTES));
     }
 
     private CertificateFiles files() {

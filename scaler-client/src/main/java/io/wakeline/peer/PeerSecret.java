@@ -1,5 +1,9 @@
 package io.wakeline.peer;
 
+import io.wakeline.file.PolledFile;
+
+import io.wakeline.file.FileContent;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -23,40 +27,43 @@ import org.slf4j.LoggerFactory;
 public final class PeerSecret {
     private static final Logger LOG = LoggerFactory.getLogger(PeerSecret.class);
     private static final int SHORTEST = 16;
+    private static final int MOST_MEBIBYTES = 1;
 
-    private final Optional<Path> file;
+    private final Optional<Path> path;
+    private final Optional<PolledFile> file;
     private volatile List<String> keys = List.of();
     private volatile Optional<String> trouble = Optional.empty();
 
     /** With no file, every call is refused. */
-    public PeerSecret(Optional<Path> file) {
-        this.file = file;
-        reload();
+    public PeerSecret(Optional<Path> path) {
+        this.path = path;
+        // A change is taken at the first poll: meanwhile, peers that sign with a new line would be refused.
+        file = path.map(its -> new PolledFile(its, MOST_MEBIBYTES, 1, 1));
+        path.ifPresent(its -> load(FileContent.read(its, MOST_MEBIBYTES)));
     }
 
-    /** Reads the file again. If it is unusable, the last good secret stays. */
+    /** Reads the file again, on one thread at a time. If it is unusable, the last good secret stays. */
     public void reload() {
-        file.ifPresent(path -> {
-            Optional<String> before = trouble;
-            try {
-                List<String> lines = Files.readString(path, StandardCharsets.ISO_8859_1)
-                        .lines()
-                        .map(String::strip)
-                        .filter(line -> !line.isEmpty())
-                        .toList();
-                boolean usable = !lines.isEmpty() && lines.stream().allMatch(line -> line.length() >= SHORTEST);
-                trouble = usable
-                        ? Optional.empty()
-                        : Optional.of("the peer secret in " + path + " needs at least " + SHORTEST
-                                + " characters on each line");
-                keys = usable ? lines : keys;
-            } catch (IOException e) {
-                trouble = Optional.of("the peer secret in " + path
-                        + (e instanceof NoSuchFileException ? " does not exist" : " cannot be read")
-                        + (keys.isEmpty() ? "" : ". The last one stays in use here, and no new interceptor can join"));
-            }
-            trouble.filter(message -> !trouble.equals(before)).ifPresent(LOG::warn);
-        });
+        file.flatMap(PolledFile::poll).ifPresent(this::load);
+    }
+
+    private void load(FileContent content) {
+        List<String> lines = content.bytes().lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
+        if (!lines.isEmpty() && lines.stream().allMatch(line -> line.length() >= SHORTEST)) {
+            keys = lines;
+            trouble = Optional.empty();
+            return;
+        }
+        String kept = keys.isEmpty() ? "" : ". The last one stays in use here, and no new interceptor can join";
+        String message = "the peer secret in " + path.orElseThrow() + switch (content.status()) {
+            case READ -> " needs at least " + SHORTEST + " characters on each line";
+            case MISSING -> " does not exist" + kept;
+            default -> " cannot be read" + kept;
+        };
+        if (!trouble.equals(Optional.of(message))) {
+            LOG.warn(message);
+        }
+        trouble = Optional.of(message);
     }
 
     public Optional<String> trouble() {

@@ -1,4 +1,4 @@
-/** What is wrong with something that a user wrote. */
+/** What is wrong with something that a user wrote, and how it is printed. */
 @NullMarked
 package io.wakeline.problem;
 

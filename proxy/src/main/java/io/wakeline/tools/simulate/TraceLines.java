@@ -1,5 +1,7 @@
 package io.wakeline.tools.simulate;
 
+import org.apache.commons.io.input.XmlStreamReader;
+
 import io.wakeline.config.ConfigException;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
@@ -32,14 +34,13 @@ final class TraceLines {
     TraceLines(Path name, InputStream in, long size, Consumer<String> progress) throws IOException {
         BufferedInputStream bytes = new BufferedInputStream(in);
         bytes.mark(2);
-        int first = bytes.read();
+        boolean gzip = bytes.read() == 0x1f;
         bytes.reset();
         this.name = name;
-        this.size = first == 0x1f ? 0 : size;
+        this.size = gzip ? 0 : size;
         this.progress = progress;
-        this.reader = new BufferedReader(new InputStreamReader(
-                first == 0x1f ? new GZIPInputStream(bytes) : bytes,
-                first >= 0xfe ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8));
+        // Despite its name it reads any text: by its byte order mark, or as UTF-8. A log's bad bytes are replaced.
+        this.reader = new BufferedReader(XmlStreamReader.builder().setInputStream(gzip ? new GZIPInputStream(bytes) : bytes).get());
     }
 
     /** Null at the end. Blank lines and those that start with # are passed over. */

@@ -1,5 +1,7 @@
 package io.wakeline.tools.check;
 
+import io.wakeline.config.ConfigFile;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -246,7 +248,7 @@ class ManifestCheckTest {
 
         assertThat(file("b.yaml", API).holdsManifests()).isTrue();
         assertThat(config.holdsManifests()).isFalse();
-        assertThatThrownBy(() -> config.asConfig(Settings.DEFAULTS)).hasMessageContaining("duplicate key 'command'");
+        assertThatThrownBy(() -> ConfigFile.of(config, Settings.DEFAULTS)).hasMessageContaining("duplicate key 'command'");
     }
 
     @Test
@@ -254,7 +256,7 @@ class ManifestCheckTest {
         String padding = "# sixteen bytes\n".repeat(300_000);
 
         assertThat(check(API + padding)).isEqualTo(check(API));
-        assertThatThrownBy(() -> file("a.yaml", "apps: {}\n" + padding).asConfig(Settings.DEFAULTS))
+        assertThatThrownBy(() -> ConfigFile.of(file("a.yaml", "apps: {}\n" + padding), Settings.DEFAULTS))
                 .hasMessageContaining("limit of 4 MiB");
     }
 
