@@ -1,12 +1,11 @@
 package io.wakeline.cli;
 
 import io.wakeline.config.ConfigFile;
-
-import io.wakeline.config.ConfigException;
 import io.wakeline.config.ConfigSummary;
-import io.wakeline.config.PrintableText;
-import io.wakeline.config.YamlFile;
+import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.problem.ConfigException;
+import io.wakeline.problem.PrintableText;
 import io.wakeline.settings.Settings;
 import io.wakeline.tools.check.ManifestCheck;
 import java.nio.file.Path;
@@ -48,7 +47,7 @@ final class CheckCommand implements Callable<Integer> {
         List<YamlFile> read = new ArrayList<>();
         for (Path file : new LinkedHashSet<>(files)) {
             try {
-                read.add( YamlFile.read(file));
+                read.add(YamlFile.read(file));
             } catch (ConfigException e) {
                 complain(e.getMessage());
             }

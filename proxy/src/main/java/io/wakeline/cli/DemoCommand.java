@@ -1,8 +1,8 @@
 package io.wakeline.cli;
 
 import io.wakeline.app.Revision;
-import io.wakeline.config.ConfigException;
 import io.wakeline.observe.LogSetup;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.server.LocalServer;
 import io.wakeline.server.Server;
 import io.wakeline.time.ThreadScheduler;

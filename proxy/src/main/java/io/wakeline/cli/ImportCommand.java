@@ -1,7 +1,7 @@
 package io.wakeline.cli;
 
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlFile;
+import io.wakeline.config.yaml.YamlFile;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.tools.importer.Importer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ final class ImportCommand implements Callable<Integer> {
     public Integer call() throws ConfigException {
         List<YamlFile> read = new ArrayList<>();
         for (Path file : new LinkedHashSet<>(files)) {
-            read.add( YamlFile.read(file));
+            read.add(YamlFile.read(file));
         }
         Importer imported = Importer.of(read, Optional.ofNullable(domain));
         imported.notes().forEach(note -> System.err.println("note: " + note));

@@ -1,9 +1,9 @@
 package io.wakeline.cli;
 
-import io.wakeline.config.ConfigException;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.server.KubernetesServer;
 import io.wakeline.server.ServerOptions;
 import java.io.IOException;

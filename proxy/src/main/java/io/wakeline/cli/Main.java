@@ -1,8 +1,8 @@
 package io.wakeline.cli;
 
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.PrintableText;
 import io.wakeline.observe.LogSetup;
+import io.wakeline.problem.ConfigException;
+import io.wakeline.problem.PrintableText;
 import io.wakeline.server.LibraryDefaults;
 import io.wakeline.server.OutOfMemoryExit;
 import java.io.IOException;

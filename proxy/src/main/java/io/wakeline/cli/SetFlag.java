@@ -1,7 +1,7 @@
 package io.wakeline.cli;
 
-import io.wakeline.config.ConfigException;
 import io.wakeline.config.SetOverrides;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;

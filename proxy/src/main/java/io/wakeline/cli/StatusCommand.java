@@ -3,7 +3,7 @@ package io.wakeline.cli;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.PrintableText;
+import io.wakeline.problem.PrintableText;
 import io.wakeline.server.PortBinder;
 import io.wakeline.tools.status.StatusReport;
 import java.io.FileNotFoundException;

@@ -1,8 +1,12 @@
 package io.wakeline.config;
 
+import io.wakeline.config.yaml.YamlDocuments;
+import io.wakeline.config.yaml.YamlFile;
+import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.config.yaml.YamlNode.Pair;
+import io.wakeline.config.yaml.YamlText;
 import io.wakeline.file.FileContent;
-
-import io.wakeline.config.YamlNode.Pair;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.ErrorMessages;
@@ -14,7 +18,7 @@ import java.util.Map;
 public final class ConfigFile {
     static final int MOST_MEBIBYTES = 4;
 
-private static final List<String> TOP_LEVEL = List.of("apps", "defaults", "version");
+    private static final List<String> TOP_LEVEL = List.of("apps", "defaults", "version");
     private static final String SHAPE = "expected 'apps:' with each app's name below it, or 'apps: {}' to run none";
 
     private ConfigFile() {}

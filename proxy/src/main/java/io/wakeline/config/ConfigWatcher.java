@@ -1,9 +1,10 @@
 package io.wakeline.config;
 
-import io.wakeline.file.PolledFile;
-
+import io.wakeline.config.yaml.YamlText;
 import io.wakeline.file.FileContent;
-
+import io.wakeline.file.PolledFile;
+import io.wakeline.problem.ConfigException;
+import io.wakeline.problem.PrintableText;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class ConfigWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final long POLL_MILLIS = 250;
-static final int POLLS_IF_TRUNCATED = 5;
+    static final int POLLS_IF_TRUNCATED = 5;
     // A refused file can become good without changing, as when the missing folder is made.
     static final int POLLS_BETWEEN_RETRIES = 8;
 

@@ -1,6 +1,7 @@
 package io.wakeline.config;
 
 import io.wakeline.app.Revision;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;

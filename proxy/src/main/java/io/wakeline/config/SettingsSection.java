@@ -1,6 +1,8 @@
 package io.wakeline.config;
 
-import io.wakeline.config.YamlNode.Pair;
+import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.config.yaml.YamlNode.Pair;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Setting.Raw;

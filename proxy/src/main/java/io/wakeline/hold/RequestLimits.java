@@ -1,8 +1,8 @@
 package io.wakeline.hold;
 
 import io.wakeline.settings.Keys;
-import io.wakeline.settings.ScalingTargets;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.TargetLoad;
 import io.wakeline.settings.value.Protocol;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ public record RequestLimits(
                 settings.get(Keys.MAX_DURATION).map(Duration::toNanos).orElse(NEVER),
                 settings.get(Keys.MAX_HELD),
                 settings.get(Keys.MAX_CONCURRENCY).orElse(Integer.MAX_VALUE),
-                (int) Math.ceil(ScalingTargets.of(settings)),
+                (int) Math.ceil(TargetLoad.of(settings)),
                 settings.get(Keys.PROTOCOL),
                 settings.get(Keys.REUSE_CONNECTIONS),
                 settings.get(Keys.WAITING_PAGE).map(Duration::toNanos).orElse(NEVER),

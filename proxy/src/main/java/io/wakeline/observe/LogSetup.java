@@ -1,7 +1,7 @@
 package io.wakeline.observe;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.PrintableText;
+import io.wakeline.problem.PrintableText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;

@@ -1,10 +1,7 @@
 package io.wakeline.tls;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Where a certificate and its key are expected. One of the files may be missing. */

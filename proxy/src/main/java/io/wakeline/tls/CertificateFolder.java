@@ -19,7 +19,7 @@ final class CertificateFolder {
     private final Path folder;
     private final CertificateSelector selector;
     private final InstantSource time;
-    private final Map<CertificateFiles, CertificateState> states =
+    private final Map<CertificateFiles, PolledCertificate> states =
             new TreeMap<>(Comparator.comparing(CertificateFiles::certificate).thenComparing(CertificateFiles::key));
     private volatile List<Problem> problems = List.of();
 
@@ -40,9 +40,9 @@ final class CertificateFolder {
 
     private void poll(boolean first) {
         FolderListing listing = FolderListing.of(folder);
-        listing.files().forEach(files -> states.computeIfAbsent(files, CertificateState::new));
+        listing.files().forEach(files -> states.computeIfAbsent(files, PolledCertificate::new));
         for (CertificateFiles files : List.copyOf(states.keySet())) {
-            CertificateState state = Objects.requireNonNull(states.get(files));
+            PolledCertificate state = Objects.requireNonNull(states.get(files));
             if (listing.files().contains(files)) {
                 state.poll(first);
             } else if (!listing.hides(files) && state.missAgain()) {

@@ -1,7 +1,6 @@
 package io.wakeline.tls;
 
 import io.wakeline.file.FileContent;
-
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;

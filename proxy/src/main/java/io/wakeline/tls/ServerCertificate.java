@@ -1,7 +1,6 @@
 package io.wakeline.tls;
 
 import io.wakeline.file.FileContent;
-
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.security.PrivateKey;
@@ -26,7 +25,8 @@ import javax.naming.ldap.LdapName;
 record ServerCertificate(String alias, Path file, List<X509Certificate> chain, PrivateKey key, List<String> names) {
     private static final Integer DNS_NAME = 2;
 
-    static ServerCertificate parse(CertificateFiles files, FileContent certificatePem, FileContent keyPem) throws InvalidKeyPairException {
+    static ServerCertificate parse(CertificateFiles files, FileContent certificatePem, FileContent keyPem)
+            throws InvalidKeyPairException {
         PemFile file = PemFile.parse(files.certificate(), certificatePem);
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");

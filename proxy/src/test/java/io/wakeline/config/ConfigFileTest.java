@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import java.nio.file.Path;

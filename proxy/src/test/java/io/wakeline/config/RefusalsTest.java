@@ -3,6 +3,7 @@ package io.wakeline.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Settings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

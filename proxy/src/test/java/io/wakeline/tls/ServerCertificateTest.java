@@ -1,11 +1,10 @@
 package io.wakeline.tls;
 
-import io.wakeline.file.FileContent;
-
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.wakeline.file.FileContent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,7 +108,10 @@ class ServerCertificateTest {
     }
 
     private ServerCertificate read() throws InvalidKeyPairException {
-        return ServerCertificate.parse(files(), FileContent.read(files().certificate(), PemFile.MOST_MEBIBYTES), FileContent.read(files().key(), PemFile.MOST_MEBIBYTES));
+        return ServerCertificate.parse(
+                files(),
+                FileContent.read(files().certificate(), PemFile.MOST_MEBIBYTES),
+                FileContent.read(files().key(), PemFile.MOST_MEBIBYTES));
     }
 
     private CertificateFiles files() {

@@ -3,8 +3,8 @@ package io.wakeline.keda;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.grpc.server.GrpcServerResponse;
 import io.wakeline.settings.Keys;
-import io.wakeline.settings.ScalingTargets;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.TargetLoad;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
@@ -78,6 +78,6 @@ final class MetricSpecHandler {
     }
 
     private static Buffer spec(Settings settings) {
-        return Messages.spec(name(settings), ScalingTargets.of(settings));
+        return Messages.spec(name(settings), TargetLoad.of(settings));
     }
 }

@@ -4,7 +4,7 @@ import io.wakeline.app.Workload;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.status.RevisionStatus;
 import io.wakeline.settings.Keys;
-import io.wakeline.settings.ScalingTargets;
+import io.wakeline.settings.TargetLoad;
 import io.wakeline.settings.value.ScalingMetric;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -36,7 +36,7 @@ record RevisionMetrics(Optional<Boolean> active, OptionalDouble load, String dou
                 || (knock == Knock.BEFORE_THE_COUNTS && blind.isPresent());
         boolean concurrency = workload.settings().get(Keys.METRIC) == ScalingMetric.CONCURRENCY;
         double load = demand.map(KedaDemand::load).orElse(0.0);
-        double wanted = Math.ceil(load / ScalingTargets.of(workload.settings()));
+        double wanted = Math.ceil(load / TargetLoad.of(workload.settings()));
         int replicas = workload.replicas();
 
         if (blind.isPresent()) {

@@ -1,13 +1,8 @@
 package io.wakeline.peer;
 
-import io.wakeline.file.PolledFile;
-
 import io.wakeline.file.FileContent;
-
-import java.io.IOException;
+import io.wakeline.file.PolledFile;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -48,18 +43,23 @@ public final class PeerSecret {
     }
 
     private void load(FileContent content) {
-        List<String> lines = content.bytes().lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
+        List<String> lines = content.bytes()
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
         if (!lines.isEmpty() && lines.stream().allMatch(line -> line.length() >= SHORTEST)) {
             keys = lines;
             trouble = Optional.empty();
             return;
         }
         String kept = keys.isEmpty() ? "" : ". The last one stays in use here, and no new interceptor can join";
-        String message = "the peer secret in " + path.orElseThrow() + switch (content.status()) {
-            case READ -> " needs at least " + SHORTEST + " characters on each line";
-            case MISSING -> " does not exist" + kept;
-            default -> " cannot be read" + kept;
-        };
+        String message = "the peer secret in " + path.orElseThrow()
+                + switch (content.status()) {
+                    case READ -> " needs at least " + SHORTEST + " characters on each line";
+                    case MISSING -> " does not exist" + kept;
+                    default -> " cannot be read" + kept;
+                };
         if (!trouble.equals(Optional.of(message))) {
             LOG.warn(message);
         }

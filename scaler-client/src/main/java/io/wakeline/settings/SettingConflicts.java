@@ -21,7 +21,7 @@ public final class SettingConflicts {
         Optional<Integer> cap = settings.get(Keys.MAX_CONCURRENCY);
         if (settings.get(Keys.METRIC) == ScalingMetric.CONCURRENCY
                 && cap.isPresent()
-                && ScalingTargets.of(settings) > cap.get()) {
+                && TargetLoad.of(settings) > cap.get()) {
             found.add(new Problem(
                     Keys.TARGET.name(),
                     Keys.TARGET.showIn(settings) + " is above max-concurrency " + cap.get()

@@ -39,9 +39,12 @@ class PolledFileTest {
     @Test
     void aPipeIsNeverOpened() throws Exception {
         Path pipe = folder.resolve("pipe");
-        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
 
-        assertThat(new PolledFile(pipe, 1, 1, 1).poll()).map(FileContent::status).contains(Status.STREAM);
+        assertThat(new PolledFile(pipe, 1, 1, 1).poll())
+                .map(FileContent::status)
+                .contains(Status.STREAM);
     }
 
     @Test

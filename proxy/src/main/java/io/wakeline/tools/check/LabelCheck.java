@@ -1,6 +1,6 @@
 package io.wakeline.tools.check;
 
-import io.wakeline.config.YamlNode;
+import io.wakeline.config.yaml.YamlNode;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.value.ErrorMessages;

@@ -1,9 +1,9 @@
 package io.wakeline.tools.check;
 
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.PrintableText;
-import io.wakeline.config.YamlFile;
-import io.wakeline.config.YamlNode;
+import io.wakeline.config.yaml.YamlFile;
+import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.problem.ConfigException;
+import io.wakeline.problem.PrintableText;
 import io.wakeline.problem.Problem;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -4,7 +4,7 @@ import io.wakeline.app.AppId;
 import io.wakeline.app.DependencyGraph;
 import io.wakeline.app.Revision;
 import io.wakeline.config.ConfigSummary;
-import io.wakeline.config.YamlFile;
+import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
 import io.wakeline.platform.kubernetes.enrol.EnrolmentContext;

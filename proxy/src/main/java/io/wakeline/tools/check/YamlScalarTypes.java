@@ -1,8 +1,8 @@
 package io.wakeline.tools.check;
 
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlNode;
+import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.value.ErrorMessages;
 import java.math.BigDecimal;
 import java.util.ArrayList;

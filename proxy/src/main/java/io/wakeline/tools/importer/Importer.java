@@ -1,8 +1,8 @@
 package io.wakeline.tools.importer;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlFile;
+import io.wakeline.config.yaml.YamlFile;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.tools.check.Manifest;
 import java.util.ArrayList;

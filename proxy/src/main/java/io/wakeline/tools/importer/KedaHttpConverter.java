@@ -1,7 +1,7 @@
 package io.wakeline.tools.importer;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.wakeline.tools.importer;
 
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

@@ -2,7 +2,7 @@ package io.wakeline.tools.importer;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -3,7 +3,7 @@ package io.wakeline.tools.importer;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.List;
 import java.util.Map;

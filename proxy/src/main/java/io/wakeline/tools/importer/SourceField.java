@@ -2,8 +2,8 @@ package io.wakeline.tools.importer;
 
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlNode;
+import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.value.Durations;
 import io.wakeline.settings.value.ErrorMessages;

@@ -1,8 +1,8 @@
 package io.wakeline.tools.importer;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;

@@ -2,7 +2,7 @@ package io.wakeline.tools.simulate;
 
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.Objects;
 import java.util.Set;

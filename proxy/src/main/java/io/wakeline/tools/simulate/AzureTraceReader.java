@@ -1,6 +1,6 @@
 package io.wakeline.tools.simulate;
 
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.ArrayList;
 import java.util.Arrays;

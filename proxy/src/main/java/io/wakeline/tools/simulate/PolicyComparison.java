@@ -2,7 +2,7 @@ package io.wakeline.tools.simulate;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.tools.status.TextTable;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -1,18 +1,15 @@
 package io.wakeline.tools.simulate;
 
-import org.apache.commons.io.input.XmlStreamReader;
-
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.input.XmlStreamReader;
 import org.jspecify.annotations.Nullable;
 
 /** A trace's lines that say something, with their numbers for mistakes, and progress for a long file. */
@@ -40,7 +37,9 @@ final class TraceLines {
         this.size = gzip ? 0 : size;
         this.progress = progress;
         // Despite its name it reads any text: by its byte order mark, or as UTF-8. A log's bad bytes are replaced.
-        this.reader = new BufferedReader(XmlStreamReader.builder().setInputStream(gzip ? new GZIPInputStream(bytes) : bytes).get());
+        this.reader = new BufferedReader(XmlStreamReader.builder()
+                .setInputStream(gzip ? new GZIPInputStream(bytes) : bytes)
+                .get());
     }
 
     /** Null at the end. Blank lines and those that start with # are passed over. */

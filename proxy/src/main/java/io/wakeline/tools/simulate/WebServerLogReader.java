@@ -1,6 +1,6 @@
 package io.wakeline.tools.simulate;
 
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import java.util.Optional;
 import java.util.function.Consumer;
 

@@ -3,7 +3,7 @@ package io.wakeline.tools.status;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.app.RevisionId;
-import io.wakeline.config.PrintableText;
+import io.wakeline.problem.PrintableText;
 import io.wakeline.settings.value.Durations;
 import io.wakeline.settings.value.ErrorMessages;
 import java.time.Duration;

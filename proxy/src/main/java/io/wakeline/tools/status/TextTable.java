@@ -1,6 +1,6 @@
 package io.wakeline.tools.status;
 
-import io.wakeline.config.PrintableText;
+import io.wakeline.problem.PrintableText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

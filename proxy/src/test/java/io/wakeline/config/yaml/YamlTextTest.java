@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlText;
 import io.wakeline.file.FileContent;
+import io.wakeline.problem.ConfigException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -22,7 +21,8 @@ class YamlTextTest {
     void textOfAnyLengthIsReadWithOrWithoutAByteOrderMark(String encoding) throws Exception {
         for (String text : List.of("", "#", "#\n", "a: caf\u00e9 \ud83d\ude00\n".repeat(5000))) {
             for (String mark : List.of("", "\uFEFF")) {
-                assertThat(read((mark + text).getBytes(Charset.forName(encoding)))).isEqualTo(text);
+                assertThat(read((mark + text).getBytes(Charset.forName(encoding))))
+                        .isEqualTo(text);
             }
         }
     }

@@ -1,13 +1,12 @@
 package io.wakeline.tools.check;
 
-import io.wakeline.config.ConfigFile;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlFile;
+import io.wakeline.config.ConfigFile;
+import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import java.nio.file.Files;
@@ -248,7 +247,8 @@ class ManifestCheckTest {
 
         assertThat(file("b.yaml", API).holdsManifests()).isTrue();
         assertThat(config.holdsManifests()).isFalse();
-        assertThatThrownBy(() -> ConfigFile.of(config, Settings.DEFAULTS)).hasMessageContaining("duplicate key 'command'");
+        assertThatThrownBy(() -> ConfigFile.of(config, Settings.DEFAULTS))
+                .hasMessageContaining("duplicate key 'command'");
     }
 
     @Test

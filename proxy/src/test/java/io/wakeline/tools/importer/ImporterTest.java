@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.config.ConfigException;
-import io.wakeline.config.YamlFile;
+import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import io.wakeline.tools.check.Manifest;

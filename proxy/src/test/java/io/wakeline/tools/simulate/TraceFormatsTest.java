@@ -3,8 +3,9 @@ package io.wakeline.tools.simulate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.wakeline.config.ConfigException;
+import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.value.SleepAfter;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Web servers' logs and spellings of time. Each trace is played with ten minutes of {@code sleep-after}. */
 class TraceFormatsTest {
@@ -28,9 +30,25 @@ class TraceFormatsTest {
     private final List<String> told = new ArrayList<>();
 
     private Cost play(String trace) throws Exception {
+        return play(trace, "UTF-8");
+    }
+
+    private Cost play(String trace, String encoding) throws Exception {
         PolicyReplay replay = new PolicyReplay(SleepAfter.of(Duration.ofMinutes(10)), Duration.ZERO);
-        new PolicyComparison(List.of(replay)).play(Files.writeString(folder.resolve("trace"), trace), told::add);
+        new PolicyComparison(List.of(replay))
+                .play(Files.writeString(folder.resolve("trace"), trace, Charset.forName(encoding)), told::add);
         return new Cost(replay.apps, replay.coldStarts, replay.instanceMillis / 1000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aByteOrderMarkTellsTheEncoding(String encoding) throws Exception {
+        assertThat(play("\uFEFF" + NGINX, encoding)).isEqualTo(new Cost(1, 1, 600));
+    }
+
+    @Test
+    void aByteThatIsNotUtf8DoesNotStopALog() throws Exception {
+        assertThat(play(NGINX.replace("a, 1", "caf\u00e9"), "ISO-8859-1")).isEqualTo(new Cost(1, 1, 600));
     }
 
     @Test

@@ -3,8 +3,8 @@ package io.wakeline.scaler.decide;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.settings.Keys;
-import io.wakeline.settings.ScalingTargets;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.TargetLoad;
 import io.wakeline.settings.value.AwakeHours;
 import io.wakeline.settings.value.ScalingMetric;
 import java.util.Optional;
@@ -49,7 +49,7 @@ public record ScalingPolicy(
         long window = settings.get(Keys.WINDOW).toNanos();
         return new ScalingPolicy(
                 settings.get(Keys.METRIC),
-                ScalingTargets.of(settings),
+                TargetLoad.of(settings),
                 kind == RolloutRole.Kind.SERVING || kind == RolloutRole.Kind.PROVING ? Math.min(least, most) : 0,
                 most,
                 workload.runsAlone()

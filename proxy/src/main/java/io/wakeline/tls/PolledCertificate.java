@@ -1,13 +1,10 @@
 package io.wakeline.tls;
 
-import io.wakeline.file.PolledFile;
-
 import io.wakeline.file.FileContent;
-
+import io.wakeline.file.PolledFile;
 import io.wakeline.problem.Problem;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One certificate and its key: the last good pair, and what is wrong with the files now. One thread at a time uses it. */
-final class CertificateState {
-    private static final Logger LOG = LoggerFactory.getLogger(CertificateState.class);
+final class PolledCertificate {
+    private static final Logger LOG = LoggerFactory.getLogger(PolledCertificate.class);
 
     private final CertificateFiles files;
     private final List<PolledFile> polled;
@@ -25,15 +22,19 @@ final class CertificateState {
     private @Nullable String failure;
     private boolean missed;
 
-    CertificateState(CertificateFiles files) {
+    PolledCertificate(CertificateFiles files) {
         this.files = files;
-        polled = Stream.of(files.certificate(), files.key()).map(file -> new PolledFile(file, PemFile.MOST_MEBIBYTES, 2, 2)).toList();
+        polled = Stream.of(files.certificate(), files.key())
+                .map(file -> new PolledFile(file, PemFile.MOST_MEBIBYTES, 2, 2))
+                .toList();
     }
 
     /** Two files are not written at one instant, so a change counts only once two polls have seen it. */
     void poll(boolean atOnce) {
         missed = false;
-        List<FileContent> pair = polled.stream().flatMap(file -> atOnce ? Stream.of(file.readNow()) : file.poll().stream()).toList();
+        List<FileContent> pair = polled.stream()
+                .flatMap(file -> atOnce ? Stream.of(file.readNow()) : file.poll().stream())
+                .toList();
         if (pair.size() == polled.size() && !pair.equals(tried)) {
             tried = pair;
             load();

@@ -1,19 +1,17 @@
-package io.wakeline.config;
+package io.wakeline.config.yaml;
 
+import io.wakeline.problem.ConfigException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.parser.Parser;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
@@ -55,7 +53,8 @@ public final class YamlDocuments {
     private static List<YamlNode> parse(Path file, String text, LoadSettings settings, boolean strict)
             throws ConfigException {
         try {
-            return new YamlNodeBuilder(file, new ParserImpl(settings, new StreamReader(settings, text)), strict).documents();
+            return new YamlNodeBuilder(file, new ParserImpl(settings, new StreamReader(settings, text)), strict)
+                    .documents();
         } catch (MarkedYamlEngineException e) {
             throw explain(file, text, e);
         } catch (ReaderException e) {

@@ -1,8 +1,9 @@
-package io.wakeline.config;
+package io.wakeline.config.yaml;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.wakeline.file.FileContent;
+import io.wakeline.problem.ConfigException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +48,8 @@ public final class YamlText {
         } catch (IOException e) {
             // The exception has no position, but the array holds all that came before the bad byte.
             int line = lineAt(withUnixLineEnds(new String(chars)), chars.length);
-            throw new ConfigException(file, line, "this is not " + reader.getEncoding() + " text; save the file as UTF-8");
+            throw new ConfigException(
+                    file, line, "this is not " + reader.getEncoding() + " text; save the file as UTF-8");
         }
     }
 

@@ -1,4 +1,4 @@
-package io.wakeline.config;
+package io.wakeline.problem;
 
 import java.util.Locale;
 import java.util.regex.Matcher;

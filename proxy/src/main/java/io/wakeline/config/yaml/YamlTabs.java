@@ -1,4 +1,4 @@
-package io.wakeline.config;
+package io.wakeline.config.yaml;
 
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;

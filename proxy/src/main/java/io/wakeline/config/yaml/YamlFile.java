@@ -1,8 +1,7 @@
-package io.wakeline.config;
+package io.wakeline.config.yaml;
 
 import io.wakeline.file.FileContent;
-
-import io.wakeline.settings.Settings;
+import io.wakeline.problem.ConfigException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -28,7 +27,7 @@ public final class YamlFile {
     private YamlFile(Path name, FileContent content) throws ConfigException {
         this.name = name;
         this.size = content.bytes().length();
-this.text = YamlText.of(name, content, MOST_MEBIBYTES);
+        this.text = YamlText.of(name, content, MOST_MEBIBYTES);
         if (text.startsWith("//")) {
             throw new ConfigException(
                     name, 1, "a comment starts with #, not //"); // Before JSON, it would pass for a key.
@@ -48,8 +47,10 @@ this.text = YamlText.of(name, content, MOST_MEBIBYTES);
     }
 
     /** {@code -} is standard input. */
-public static YamlFile read(Path file) throws ConfigException {
-return file.toString().equals("-") ? read(System.in) : new YamlFile(file, FileContent.read(file, MOST_MEBIBYTES));
+    public static YamlFile read(Path file) throws ConfigException {
+        return file.toString().equals("-")
+                ? read(System.in)
+                : new YamlFile(file, FileContent.read(file, MOST_MEBIBYTES));
     }
 
     /** Reads standard input. */
@@ -57,7 +58,7 @@ return file.toString().equals("-") ? read(System.in) : new YamlFile(file, FileCo
         Path name = Path.of("(standard input)");
         try {
             FileContent content = FileContent.read(in, MOST_MEBIBYTES);
-if (content.status() == FileContent.Status.READ && content.bytes().isEmpty()) {
+            if (content.status() == FileContent.Status.READ && content.bytes().isEmpty()) {
                 throw new ConfigException(name, "there is nothing to read");
             }
             return new YamlFile(name, content);

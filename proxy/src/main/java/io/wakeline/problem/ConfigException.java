@@ -1,13 +1,12 @@
-package io.wakeline.config;
+package io.wakeline.problem;
 
-import io.wakeline.problem.Problem;
 import java.nio.file.Path;
 
 /** A mistake in a file or in {@code --set}. The message is one line, and all that the user needs to see. */
 public final class ConfigException extends Exception {
     private final transient Problem problem;
 
-    ConfigException(String where, String message) {
+    public ConfigException(String where, String message) {
         problem = new Problem(PrintableText.of(where), PrintableText.of(message), Problem.Kind.ERROR);
     }
 

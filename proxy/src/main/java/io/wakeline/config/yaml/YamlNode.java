@@ -1,4 +1,4 @@
-package io.wakeline.config;
+package io.wakeline.config.yaml;
 
 import java.util.List;
 import java.util.Map;

@@ -3,8 +3,8 @@ package io.wakeline.settings;
 import io.wakeline.settings.value.ScalingMetric;
 
 /** The load that one instance should carry. */
-public final class ScalingTargets {
-    private ScalingTargets() {}
+public final class TargetLoad {
+    private TargetLoad() {}
 
     public static double of(Settings settings) {
         return settings.get(Keys.TARGET)

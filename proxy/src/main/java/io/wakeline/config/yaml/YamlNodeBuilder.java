@@ -1,8 +1,9 @@
-package io.wakeline.config;
+package io.wakeline.config.yaml;
 
 import static io.wakeline.settings.value.ErrorMessages.quote;
 
-import io.wakeline.config.YamlNode.Pair;
+import io.wakeline.config.yaml.YamlNode.Pair;
+import io.wakeline.problem.ConfigException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
