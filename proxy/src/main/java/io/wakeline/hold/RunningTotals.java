@@ -2,6 +2,7 @@ package io.wakeline.hold;
 
 import io.wakeline.sync.RevisionCounts;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -55,7 +56,7 @@ final class RunningTotals {
         if (arrivals == 0) {
             return busy.isEmpty()
                     ? RevisionCounts.NONE
-                    : new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, busy);
+                    : new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, busy, Optional.empty());
         }
         return new RevisionCounts(
                 held,
@@ -65,6 +66,7 @@ final class RunningTotals {
                 completions,
                 heldSum + held * now,
                 inFlightSum + inFlight * now,
-                busy);
+                busy,
+                Optional.empty());
     }
 }

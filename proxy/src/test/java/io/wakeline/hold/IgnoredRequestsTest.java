@@ -32,7 +32,8 @@ class IgnoredRequestsTest {
 
         assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
         assertThat(gates.queue.counts(1))
-                .isEqualTo(new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1)));
+                .isEqualTo(
+                        new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1), Optional.empty()));
         gates.queue.excludeFromDrain(gates.entries.get("ignored"), 1);
 
         assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);

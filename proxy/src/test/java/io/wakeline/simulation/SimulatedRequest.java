@@ -124,8 +124,7 @@ final class SimulatedRequest implements QueueEntry.Request {
 
     @Override
     public void onAdmission(QueueEntry same, AdmissionResult admission) {
-        time.require(
-                checker.held.contains(this), () -> this + " was told " + admission + " while it was not waiting");
+        time.require(checker.held.contains(this), () -> this + " was told " + admission + " while it was not waiting");
         if (admission != AdmissionResult.GRANTED) {
             checker.held.remove(this);
             node.loop.execute(() -> rejected(admission));

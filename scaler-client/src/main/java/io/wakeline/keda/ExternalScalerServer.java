@@ -17,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -150,11 +151,8 @@ public final class ExternalScalerServer implements Platform.Watcher {
 
     private void knock(RevisionId id) {
         scheduler.after(KNOCK_AGAIN, () -> {
-            if (holds.test(id)
-                    && overviews
-                            .find(ScaledObjectTarget.of(id))
-                            .filter(one -> one.replicas() == 0)
-                            .isPresent()) {
+            Optional<Workload> workload = overviews.find(ScaledObjectTarget.of(id));
+            if (holds.test(id) && workload.filter(one -> one.replicas() == 0).isPresent()) {
                 knock(id);
             } else {
                 knocking.remove(id);

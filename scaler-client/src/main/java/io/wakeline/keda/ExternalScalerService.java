@@ -13,11 +13,13 @@ import io.vertx.grpc.common.WireFormat;
 import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
 import io.vertx.grpc.server.GrpcServerOptions;
+import io.vertx.grpc.server.GrpcServerRequest;
 import io.vertx.grpc.server.GrpcServerResponse;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.EnumSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The four methods of {@code externalscaler.ExternalScaler}. Belongs to the scheduler. */
@@ -100,32 +102,26 @@ final class ExternalScalerService {
         server.callHandler(
                 ServiceMethod.server(
                         SERVICE, method, cardinality, GrpcMessageEncoder.IDENTITY, GrpcMessageDecoder.IDENTITY),
-                request -> {
-                    GrpcServerResponse<Buffer, Buffer> response = request.response();
-                    AtomicBoolean heard = new AtomicBoolean();
-                    request.exceptionHandler(callersFault -> {});
-                    request.invalidMessageHandler(invalid -> {
-                        if (!heard.getAndSet(true)) {
-                            guarded(response, () -> {
-                                throw invalid instanceof MessageSizeOverflowException
-                                        ? new CallRefusedException(
-                                                GrpcStatus.RESOURCE_EXHAUSTED, "the request is over 64 KiB")
-                                        : new CallRefusedException(
-                                                GrpcStatus.INVALID_ARGUMENT, "the request cannot be read");
-                            });
-                        }
-                    });
-                    request.handler(message -> {
-                        if (!heard.getAndSet(true)) {
-                            guarded(response, () -> call.accept(message, response));
-                        }
-                    });
-                    request.endHandler(ended -> {
-                        if (!heard.get()) {
-                            guarded(response, () -> call.accept(Buffer.buffer(), response));
-                        }
-                    });
-                });
+                request -> receive(request, call));
+    }
+
+    /** Answers once: the first message, or an empty one if the caller sends none. */
+    private static void receive(
+            GrpcServerRequest<Buffer, Buffer> request, BiConsumer<Buffer, GrpcServerResponse<Buffer, Buffer>> call) {
+        AtomicBoolean answered = new AtomicBoolean();
+        Consumer<Runnable> once = answer -> {
+            if (!answered.getAndSet(true)) {
+                guarded(request.response(), answer);
+            }
+        };
+        request.exceptionHandler(callersFault -> {});
+        request.invalidMessageHandler(invalid -> once.accept(() -> {
+            throw invalid instanceof MessageSizeOverflowException
+                    ? new CallRefusedException(GrpcStatus.RESOURCE_EXHAUSTED, "the request is over 64 KiB")
+                    : new CallRefusedException(GrpcStatus.INVALID_ARGUMENT, "the request cannot be read");
+        }));
+        request.handler(message -> once.accept(() -> call.accept(message, request.response())));
+        request.endHandler(ended -> once.accept(() -> call.accept(Buffer.buffer(), request.response())));
     }
 
     private static void guarded(GrpcServerResponse<Buffer, Buffer> response, Runnable answer) {

@@ -98,16 +98,14 @@ final class OverviewCache {
 
     /** By the last overview, so call it from {@link #whenFresh}. */
     RevisionMetrics read(Workload workload) {
-        Long at = knocks.get(ScaledObjectTarget.of(workload.id()));
-        RevisionMetrics.Knock knock;
-        if (at != null && (at - asked >= 0 || justKnocked(ScaledObjectTarget.of(workload.id())))) {
+        ScaledObjectTarget name = ScaledObjectTarget.of(workload.id());
+        Long at = knocks.get(name);
+        long sleepAfter = workload.settings().get(Keys.SLEEP_AFTER).time().toNanos();
+        RevisionMetrics.Knock knock = RevisionMetrics.Knock.NONE;
+        if (at != null && (at - asked >= 0 || justKnocked(name))) {
             knock = RevisionMetrics.Knock.SINCE_THE_COUNTS;
-        } else if (at != null
-                && clock.nanos() - at
-                        < workload.settings().get(Keys.SLEEP_AFTER).time().toNanos()) {
+        } else if (at != null && clock.nanos() - at < sleepAfter) {
             knock = RevisionMetrics.Knock.BEFORE_THE_COUNTS;
-        } else {
-            knock = RevisionMetrics.Knock.NONE;
         }
         return RevisionMetrics.of(workload, Optional.ofNullable(statuses.get(workload.id())), knock);
     }

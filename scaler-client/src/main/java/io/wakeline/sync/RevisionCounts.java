@@ -28,24 +28,13 @@ public record RevisionCounts(
 
         @JsonProperty("wokenBy") @JsonInclude(JsonInclude.Include.NON_ABSENT)
         Optional<Cause> wokenBy) {
-    public static final RevisionCounts NONE = new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of());
+    public static final RevisionCounts NONE =
+            new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of(), Optional.empty());
 
     /** The request that found a revision asleep, in words, and how long ago. */
     public record Cause(
             @JsonProperty("request") String request,
             @JsonProperty("agoNanos") long agoNanos) {}
-
-    public RevisionCounts(
-            int held,
-            int inFlight,
-            OptionalLong idleNanos,
-            long arrivals,
-            long completions,
-            long heldNanos,
-            long inFlightNanos,
-            Map<String, Integer> busy) {
-        this(held, inFlight, idleNanos, arrivals, completions, heldNanos, inFlightNanos, busy, Optional.empty());
-    }
 
     public RevisionCounts wokenBy(Cause cause) {
         return new RevisionCounts(

@@ -43,7 +43,16 @@ final class Samples {
             CountsReport.Stage.SERVING,
             Map.of(
                     API,
-                    new RevisionCounts(3, 2, OptionalLong.of(4), 15, 10, Long.MIN_VALUE, 60, Map.of("api-x/0a1b", 2))),
+                    new RevisionCounts(
+                            3,
+                            2,
+                            OptionalLong.of(4),
+                            15,
+                            10,
+                            Long.MIN_VALUE,
+                            60,
+                            Map.of("api-x/0a1b", 2),
+                            Optional.empty())),
             Map.of(API, Set.of(DRAIN)));
     static final String REPORT_TEXT = """
             {"mark":{"process":"p1","nanos":1000},"stage":"SERVING",

@@ -12,6 +12,7 @@ import io.wakeline.sync.SyncCall;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -54,7 +55,8 @@ final class FakeInterceptor implements SyncCall {
                             requests,
                             0,
                             inFlightNanos,
-                            spread(load, workload)));
+                            spread(load, workload),
+                            Optional.empty()));
         }
         counts = next;
         now = until;

@@ -1,14 +1,15 @@
 package io.wakeline.scaler.autosleep;
 
-import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.app.AppId;
 import io.wakeline.platform.Platform;
 import io.wakeline.state.DocumentStore;
+import io.wakeline.state.VersionedDocument;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -25,19 +26,19 @@ import org.slf4j.LoggerFactory;
  * be read is given up, since it can be learned again. Belongs to the scheduler.
  */
 public final class TrafficHistoryStore {
-    /** An app's habit, and when its last request ended. */
+    /** An app's history, and when its last request ended. */
     record Entry(TrafficHistory history, Instant lastRequest) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(TrafficHistoryStore.class);
-    private static final String DOCUMENT = "history";
-    private static final int FORMAT = 1;
 
     /** A ConfigMap holds 1 MiB. This is about 2,000 apps. */
-    private static final int MOST_BYTES = 1_000_000;
+    private static final int MAX_BYTES = 1_000_000;
 
     private static final Duration LONGEST = Duration.ofDays(3650);
-    private static final Duration FORGOTTEN = Duration.ofDays(90);
+    private static final Duration RETENTION = Duration.ofDays(90);
 
+    private final VersionedDocument<Map<AppId, Entry>> document =
+            new VersionedDocument<>("history", JsonObject::new, this::fromJson, TrafficHistoryStore::toJson);
     private final DocumentStore store;
     private final Duration pause;
     private final Clock clock;
@@ -46,7 +47,7 @@ public final class TrafficHistoryStore {
     private boolean loaded;
     private boolean newer;
     private boolean unsaved;
-    private boolean calledSince;
+    private boolean requestsSinceSave;
     private boolean scheduled;
 
     /** {@code pause} is the time from a change to the write that stores it, along with all since. */
@@ -57,19 +58,18 @@ public final class TrafficHistoryStore {
         this.scheduler = scheduler;
     }
 
-    /** A term has begun or ended. Another leader may have stored more since. */
+    /** A term as leader has begun or ended. Another leader may have stored more since. */
     public void forget() {
         entries.clear();
         loaded = false;
         unsaved = false;
-        calledSince = false;
+        requestsSinceSave = false;
     }
 
     Optional<Entry> of(AppId app) {
         if (!loaded) {
             loaded = true;
-            newer = false;
-            store.read(DOCUMENT).ifPresent(document -> load(document.text()));
+            load();
         }
         return Optional.ofNullable(entries.get(app));
     }
@@ -79,7 +79,7 @@ public final class TrafficHistoryStore {
         // Steady traffic has no gaps, and must cause no writes.
         unsaved |= !entry.history().gaps().isEmpty()
                 && (before == null || !before.history().equals(entry.history()));
-        calledSince |= !entry.history().gaps().isEmpty();
+        requestsSinceSave |= !entry.history().gaps().isEmpty();
         if (unsaved && !scheduled) {
             scheduled = true;
             scheduler.after(pause, () -> {
@@ -93,7 +93,7 @@ public final class TrafficHistoryStore {
     public CompletionStage<?> save() {
         return scheduler
                 .call(() -> {
-                    unsaved |= calledSince;
+                    unsaved |= requestsSinceSave;
                     return write();
                 })
                 .thenCompose(written -> written);
@@ -103,9 +103,11 @@ public final class TrafficHistoryStore {
         if (!unsaved || newer) {
             return CompletableFuture.completedFuture(true);
         }
-        calledSince = false;
+        requestsSinceSave = false;
         unsaved = false;
-        return store.write(DOCUMENT, store.read(DOCUMENT), text()).handle((write, failure) -> {
+        Instant oldest = clock.wall().minus(RETENTION);
+        entries.values().removeIf(entry -> entry.lastRequest().isBefore(oldest));
+        return document.write(store, document.read(store), entries).handle((write, failure) -> {
             if (failure != null) {
                 LOG.warn("What sleep-after: auto has learned cannot be stored: {}", failure.getMessage());
             }
@@ -114,73 +116,62 @@ public final class TrafficHistoryStore {
         });
     }
 
-    private String text() {
-        Instant oldest = clock.wall().minus(FORGOTTEN);
-        entries.values().removeIf(entry -> entry.lastRequest().isBefore(oldest));
+    /** Leaves out the apps that do not fit. */
+    private static JsonObject toJson(Map<AppId, Entry> entries) {
         Map<String, Object> apps = new TreeMap<>();
         int bytes = 0;
-        for (Map.Entry<AppId, Entry> one : mostDeservingFirst()) {
-            TrafficHistory history = one.getValue().history();
-            JsonObject json = JsonObject.of(
-                    "lastRequest",
-                    one.getValue().lastRequest().toEpochMilli(),
-                    "start",
-                    history.start(),
-                    "gaps",
-                    new JsonArray(history.gaps()));
+        for (Map.Entry<AppId, Entry> one : inFairOrder(entries)) {
+            JsonObject json = new JsonObject()
+                    .put("lastRequest", one.getValue().lastRequest().toEpochMilli())
+                    .put("start", one.getValue().history().start())
+                    .put("gaps", one.getValue().history().gaps());
             bytes += one.getKey().toString().length() + json.encode().length() + 4;
-            if (bytes <= MOST_BYTES) {
+            if (bytes <= MAX_BYTES) {
                 apps.put(one.getKey().toString(), json);
             }
         }
-        return new JsonObject()
-                .put("version", FORMAT)
-                .put("apps", new JsonObject(apps))
-                .encode();
+        return JsonObject.of("apps", apps);
     }
 
     /** Each namespace's latest, then each one's second latest, and so on: one with many apps crowds out no other. */
-    private List<Map.Entry<AppId, Entry>> mostDeservingFirst() {
-        List<Map.Entry<AppId, Entry>> latestFirst = entries.entrySet().stream()
-                .sorted(Comparator.comparing(
-                                (Map.Entry<AppId, Entry> one) -> one.getValue().lastRequest())
-                        .reversed())
-                .toList();
+    private static List<Map.Entry<AppId, Entry>> inFairOrder(Map<AppId, Entry> entries) {
+        List<Map.Entry<AppId, Entry>> all = new ArrayList<>(entries.entrySet());
+        all.sort(Comparator.comparing(one -> one.getValue().lastRequest(), Comparator.reverseOrder()));
         Map<String, Integer> counts = new HashMap<>();
         Map<AppId, Integer> places = new HashMap<>();
-        latestFirst.forEach(
-                one -> places.put(one.getKey(), counts.merge(one.getKey().namespace(), 1, Integer::sum)));
-        return latestFirst.stream()
-                .sorted(Comparator.comparingInt(one -> places.getOrDefault(one.getKey(), 0)))
-                .toList();
+        all.forEach(one -> places.put(one.getKey(), counts.merge(one.getKey().namespace(), 1, Integer::sum)));
+        all.sort(Comparator.comparingInt(one -> places.getOrDefault(one.getKey(), 0)));
+        return all;
     }
 
-    private void load(String text) {
-        try {
-            JsonObject json = new JsonObject(text);
-            newer = json.getInteger("version") > FORMAT;
-            if (newer) {
-                LOG.warn(
-                        "The learned history is from a newer release. It is left as it is, and sleep-after: auto starts afresh");
-                return;
-            }
-            JsonObject apps = json.getJsonObject("apps");
-            for (String name : apps.fieldNames()) {
-                JsonObject one = apps.getJsonObject(name);
-                String[] parts = name.split("/", 2);
-                TrafficHistory history = new TrafficHistory(
-                        one.getJsonArray("gaps").stream()
-                                .map(TrafficHistoryStore::millis)
-                                .toList(),
-                        millis(one.getValue("start")));
-                Instant last = Instant.ofEpochMilli(one.getLong("lastRequest"));
-                millis(Duration.between(last, clock.wall()).abs().toMillis());
-                entries.put(new AppId(parts[0], parts[1]), new Entry(history, last));
-            }
-        } catch (RuntimeException e) {
-            entries.clear();
+    private void load() {
+        VersionedDocument.Snapshot<Map<AppId, Entry>> read = document.read(store);
+        read.content().ifPresent(entries::putAll);
+        newer = read.newer();
+        if (newer) {
+            LOG.warn(
+                    "The learned history is from a newer release. It is left as it is, and sleep-after: auto starts afresh");
+        } else if (read.damage().isPresent()) {
             LOG.warn("The learned history is damaged, so sleep-after: auto starts afresh");
         }
+    }
+
+    private Map<AppId, Entry> fromJson(JsonObject json) {
+        Map<AppId, Entry> all = new HashMap<>();
+        JsonObject apps = json.getJsonObject("apps");
+        for (String name : apps.fieldNames()) {
+            JsonObject one = apps.getJsonObject(name);
+            String[] parts = name.split("/", 2);
+            List<Long> gaps = one.getJsonArray("gaps").stream()
+                    .map(TrafficHistoryStore::millis)
+                    .toList();
+            Instant last = Instant.ofEpochMilli(one.getLong("lastRequest"));
+            millis(Duration.between(last, clock.wall()).abs().toMillis());
+            all.put(
+                    new AppId(parts[0], parts[1]),
+                    new Entry(new TrafficHistory(gaps, millis(one.getValue("start"))), last));
+        }
+        return all;
     }
 
     private static long millis(Object value) {

@@ -3,7 +3,7 @@ package io.wakeline.scaler.rollout;
 import io.wakeline.app.AppId;
 import io.wakeline.platform.Platform;
 import io.wakeline.state.DocumentStore;
-import io.wakeline.state.ShardLayout;
+import io.wakeline.state.ShardedDocument;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,17 +21,17 @@ import java.util.function.Predicate;
  * read is never overwritten. Belongs to the scheduler.
  */
 public final class RolloutStore {
-    private static final Duration COMPLAINT = Duration.ofSeconds(30);
+    private static final Duration FAILURE_SHOWN_FOR = Duration.ofSeconds(30);
 
     private final DocumentStore store;
-    private RolloutShards shards;
+    private RolloutShards shards = new RolloutShards();
     private final boolean shared;
     private final Scheduler scheduler;
     private final List<Consumer<AppId>> listeners = new ArrayList<>();
     private Map<AppId, RolloutState> known = new HashMap<>();
     private volatile Optional<String> damage = Optional.empty();
-    private volatile Optional<String> trouble = Optional.empty();
-    private volatile Optional<String> leftOut = Optional.empty();
+    private volatile Optional<String> writeFailure = Optional.empty();
+    private volatile Optional<String> overQuota = Optional.empty();
     private int writing;
     private long attempts;
 
@@ -42,26 +42,22 @@ public final class RolloutStore {
      */
     public RolloutStore(DocumentStore store, boolean shared, Scheduler scheduler) {
         this.store = store;
-        this.shards = new RolloutShards(store);
         this.shared = shared;
         this.scheduler = scheduler;
-        store.watch(name -> scheduler.execute(() -> {
-            shards.noticed(name);
-            read();
-        }));
-        scheduler.execute(this::read);
+        store.watch(name -> scheduler.execute(() -> read(name)));
+        scheduler.execute(() -> read(RolloutShards.NAME));
     }
 
     /** Starts again from what is stored now. Any thread may call, before there is any app. */
     public void reload() {
         scheduler.execute(() -> {
             known = new HashMap<>();
-            shards = new RolloutShards(store);
-            read();
+            shards = new RolloutShards();
+            read(RolloutShards.NAME);
         });
     }
 
-    /** Calls back, on the scheduler, with each app whose lineup changes. Call it before the scheduler has work. */
+    /** Calls back, on the scheduler, with each app whose state changes. Call it before the scheduler has work. */
     public void watch(Consumer<AppId> listener) {
         scheduler.execute(() -> listeners.add(listener));
     }
@@ -74,20 +70,20 @@ public final class RolloutStore {
     public Optional<String> problem() {
         return damage.map(why -> "the stored state cannot be read, so nothing is scaled down: " + why
                         + ". Delete it to start afresh")
-                .or(() -> trouble)
-                .or(() -> leftOut);
+                .or(() -> writeFailure)
+                .or(() -> overQuota);
     }
 
     public boolean damaged() {
         return damage.isPresent();
     }
 
-    /** Whether no step can be taken, because the other interceptors could not hear of it. */
+    /** Whether no rollout can advance, because the other interceptors could not hear of it. */
     public boolean frozen() {
         return shared && damaged();
     }
 
-    /** Makes these the lineups of all apps, if no earlier write is under way. The caller repeats it until they show. */
+    /** Makes these the states of all apps, if no earlier write is under way. The caller repeats it until they show. */
     public void propose(Map<AppId, RolloutState> all, Predicate<AppId> worthStoring) {
         if (!shared) {
             adopt(all);
@@ -97,44 +93,43 @@ public final class RolloutStore {
         }
         Map<AppId, RolloutState> kept = new HashMap<>(all);
         kept.keySet().removeIf(worthStoring.negate());
-        Map<String, String> texts = shards.plan(kept);
-        leftOut = shards.overShare().stream()
+        var changes = shards.changes(kept);
+        overQuota = shards.overQuota().stream()
                 .findFirst()
-                .map(namespace -> "the namespace " + namespace + " has used its " + ShardLayout.SHARE
+                .map(namespace -> "the namespace " + namespace + " has used its " + ShardedDocument.QUOTA
                         + " bytes, so the rollouts of its further apps are not stored");
-        if (texts.isEmpty()) {
-            trouble = Optional.empty(); // A write that seemed to fail may have landed.
+        if (changes.isEmpty()) {
+            writeFailure = Optional.empty(); // A write that seemed to fail may have landed.
         }
-        long attempt = texts.isEmpty() ? attempts : ++attempts;
-        texts.forEach((name, text) -> write(name, text, attempt));
+        long attempt = changes.isEmpty() ? attempts : ++attempts;
+        changes.forEach((name, content) -> await(name, shards.write(store, name, content), attempt));
     }
 
-    private void write(String name, String text, long attempt) {
-        CompletionStage<Platform.Write> answer = store.write(name, shards.document(name), text);
+    private void await(String name, CompletionStage<Platform.Write> answer, long attempt) {
         writing++;
         answer.whenComplete((write, failure) -> scheduler.after(Duration.ofMillis(write == null ? 1000 : 0), () -> {
             writing--;
-            trouble = Optional.ofNullable(failure)
+            writeFailure = Optional.ofNullable(failure)
                     .map(cause -> "the state of rollouts cannot be stored: "
                             + Objects.requireNonNullElse(cause.getCause(), cause)
                                     .getMessage());
-            // One that no longer leads does not try again, and must not complain for ever.
-            scheduler.after(COMPLAINT, () -> trouble = attempt == attempts ? Optional.empty() : trouble);
-            shards.noticed(name);
-            read();
+            // One that no longer leads does not try again, and must not show the failure for ever.
+            scheduler.after(
+                    FAILURE_SHOWN_FOR, () -> writeFailure = attempt == attempts ? Optional.empty() : writeFailure);
+            read(name);
         }));
     }
 
     /** Whether a proposal would change nothing that is stored. */
     public boolean settled() {
-        return writing == 0 && trouble.isEmpty() && !damaged();
+        return writing == 0 && writeFailure.isEmpty() && !damaged();
     }
 
-    private void read() {
-        if (!shards.read()) {
+    private void read(String name) {
+        if (!shards.read(store, name)) {
             return;
         }
-        damage = shards.damage();
+        damage = shards.firstDamage();
         if (damage.isEmpty() && (shared || known.isEmpty())) {
             adopt(shards.all());
         }

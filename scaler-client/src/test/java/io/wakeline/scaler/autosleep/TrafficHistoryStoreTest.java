@@ -6,10 +6,37 @@ import io.wakeline.app.AppId;
 import io.wakeline.state.MemoryStore;
 import io.wakeline.time.ManualScheduler;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TrafficHistoryStoreTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {                       | true
+            {"version":1,"apps":[]} | true
+            {"version":2}           | false
+            """)
+    void damagedHistoryIsReplacedAndNewerHistoryIsLeft(String text, boolean replaced) {
+        MemoryStore store = new MemoryStore();
+        ManualScheduler time = new ManualScheduler();
+        TrafficHistoryStore histories = new TrafficHistoryStore(store, Duration.ofMinutes(1), time, time);
+        AppId app = new AppId("shop", "api");
+        Instant last = time.wall();
+        store.put("history", text);
+
+        assertThat(histories.of(app)).isEmpty();
+        histories.put(app, new TrafficHistoryStore.Entry(new TrafficHistory(List.of(7L, 5L), 500), last));
+        time.advance(Duration.ofMinutes(1));
+
+        String version1 = """
+                {"version":1,"apps":{"shop/api":{"lastRequest":%d,"start":500,"gaps":[7,5]}}}""";
+        assertThat(store.text("history")).isEqualTo(replaced ? version1.formatted(last.toEpochMilli()) : text);
+    }
+
     @Test
     void aNamespaceWithManyBusyAppsCrowdsOutNoOthersHistory() {
         MemoryStore store = new MemoryStore();

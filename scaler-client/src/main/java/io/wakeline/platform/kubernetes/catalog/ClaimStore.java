@@ -2,6 +2,7 @@ package io.wakeline.platform.kubernetes.catalog;
 
 import io.wakeline.app.NamespacedHost;
 import io.wakeline.platform.kubernetes.api.ApiClient;
+import io.wakeline.platform.kubernetes.enrol.ClaimDocument;
 import io.wakeline.platform.kubernetes.enrol.ClaimRecords;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.enrol.ClaimUpdater;
@@ -9,7 +10,7 @@ import io.wakeline.platform.kubernetes.enrol.ClaimUpdater.Enrolled;
 import io.wakeline.platform.kubernetes.enrol.OwnScaleDowns;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.state.DocumentStore;
-import io.wakeline.state.ShardLayout;
+import io.wakeline.state.ShardedDocument;
 import io.wakeline.time.Scheduler;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the {@link ClaimRecords} stored, and has what has lost its label handed back. Every interceptor reads; only the
@@ -49,8 +51,7 @@ public final class ClaimStore {
     /** The namespaces that may not be stored as they should be. */
     private final Set<String> dirty = new HashSet<>();
 
-    private final Map<String, DocumentStore.Document> documents = new HashMap<>();
-    private final Map<String, String> troubles = new HashMap<>();
+    private final Map<String, String> writeFailures = new HashMap<>();
     private Set<NamespacedHost> refused = Set.of();
     private int writing;
 
@@ -65,7 +66,7 @@ public final class ClaimStore {
 
     /** By the name of the document. */
     public Map<String, String> problems() {
-        Map<String, String> problems = new TreeMap<>(troubles);
+        Map<String, String> problems = new TreeMap<>(writeFailures);
         shards.damage()
                 .forEach((name, why) -> problems.put(
                         name,
@@ -77,21 +78,17 @@ public final class ClaimStore {
     /** Why the object is not in the register, if it has no room there. */
     public Optional<String> leftOut(WorkloadCatalog.Entry entry) {
         String namespace = entry.target().ref().namespace();
-        return shards.hasUsedItsShare(namespace) && !shards.of(namespace).covers(entry.target(), entry.enrolment())
-                ? Optional.of("the namespace has used its " + ShardLayout.SHARE
+        return shards.hasUsedItsQuota(namespace) && !shards.of(namespace).covers(entry.target(), entry.enrolment())
+                ? Optional.of("the namespace has used its " + ShardedDocument.QUOTA
                         + " bytes of stored state, so a new workload is not scaled down, and a new route goes to any"
                         + " other app that claims it. Remove some, or move them to another namespace")
                 : Optional.empty();
     }
 
     private void read(String name) {
-        Optional<DocumentStore.Document> latest = store.read(name);
-        DocumentStore.Document before = latest.isPresent() ? documents.put(name, latest.get()) : documents.remove(name);
-        if (!latest.equals(Optional.ofNullable(before))) {
-            for (String namespace : shards.read(name, latest.map(DocumentStore.Document::text))) {
-                dirty.add(namespace);
-                catalog.claimsChanged(namespace);
-            }
+        for (String namespace : shards.read(name, store.read(name))) {
+            dirty.add(namespace);
+            catalog.claimsChanged(namespace);
         }
     }
 
@@ -120,7 +117,7 @@ public final class ClaimStore {
         dirty.addAll(catalog.takeChanged());
         dirty.removeIf(namespace -> catalog.cache().targetsIn(namespace).isEmpty()
                 && shards.of(namespace).equals(ClaimRecords.EMPTY));
-        troubles.clear();
+        writeFailures.clear();
     }
 
     /** The leader's turn. */
@@ -141,7 +138,7 @@ public final class ClaimStore {
         Collections.shuffle(namespaces);
         for (String namespace : namespaces) {
             Optional<List<WorkloadCatalog.Entry>> entries = catalog.entriesIn(namespace);
-            if (entries.isPresent() && shards.canRecord(namespace)) {
+            if (entries.isPresent() && shards.canWrite(namespace)) {
                 due.add(namespace);
                 entries.get().forEach(entry -> enrolled.add(enrolled(entry, parked)));
                 if (letGo(namespace)) {
@@ -151,8 +148,8 @@ public final class ClaimStore {
         }
         ClaimShards.Plan plan = shards.plan(due, new ClaimUpdater.Facts(enrolled, settled, refused), told);
         dirty.removeIf(one -> due.contains(one) && !plan.pending().contains(one) && !awaiting.contains(one));
-        troubles.keySet().retainAll(plan.texts().keySet());
-        plan.texts().forEach(this::write);
+        writeFailures.keySet().retainAll(plan.writes().keySet());
+        plan.writes().forEach(this::write);
     }
 
     private Enrolled enrolled(WorkloadCatalog.Entry entry, Map<ObjectRef, Boolean> parked) {
@@ -165,22 +162,19 @@ public final class ClaimStore {
                 Optional.ofNullable(parked.get(ref)).or(() -> forgotten ? Optional.of(false) : Optional.empty()));
     }
 
-    private void write(String name, String text) {
+    private void write(String name, ClaimDocument content) {
         writing++;
-        store.write(name, Optional.ofNullable(documents.get(name)), text)
-                .whenCompleteAsync(
-                        (write, failure) -> {
-                            writing--;
-                            read(name);
-                            troubles.remove(name);
-                            if (failure != null) {
-                                troubles.put(
-                                        name,
-                                        "the state cannot be stored, so new apps are not scaled down: "
-                                                + ApiClient.explain(failure));
-                            }
-                        },
-                        scheduler);
+        shards.write(store, name, content).whenCompleteAsync((write, failure) -> written(name, failure), scheduler);
+    }
+
+    private void written(String name, @Nullable Throwable failure) {
+        writing--;
+        read(name);
+        writeFailures.remove(name);
+        if (failure != null) {
+            writeFailures.put(
+                    name, "the state cannot be stored, so new apps are not scaled down: " + ApiClient.explain(failure));
+        }
     }
 
     /** Tells whether any of the namespace's objects have left and are still recorded. */

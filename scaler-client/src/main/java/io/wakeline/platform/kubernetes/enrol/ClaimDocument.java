@@ -3,10 +3,13 @@ package io.wakeline.platform.kubernetes.enrol;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import io.wakeline.state.ShardLayout;
+import io.wakeline.state.DocumentStore.Document;
+import io.wakeline.state.ShardedDocument;
+import io.wakeline.state.VersionedDocument;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -16,7 +19,7 @@ import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * One stored part of the register, in format 1.
+ * The content of one shard of the claim records.
  *
  * @param told digests of the lasting warnings that have had their Event, which the API server keeps only for an hour
  * @param checkedAbove hosts up to this rank were granted by a release that let namespaces' hosts overlap. That release
@@ -25,10 +28,8 @@ import tools.jackson.databind.json.JsonMapper;
 public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> told, long checkedAbove) {
     static final ClaimDocument EMPTY = new ClaimDocument(Map.of(), Set.of(), 0);
 
-    private static final int FORMAT = 1;
-
     /** No annotation within its limits makes a longer one. */
-    private static final int LONGEST_KEY = AnnotationLimits.LONGEST_PATH + 1000;
+    private static final int MAX_KEY_LENGTH = AnnotationLimits.LONGEST_PATH + 1000;
 
     /** Jackson refuses a name above 50,000 characters, and the release could store one. It is read, and dropped. */
     private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
@@ -37,31 +38,25 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
                     .build())
             .build());
 
-    /** Throws an {@link IllegalArgumentException} that says what is wrong with the text. */
-    static ClaimDocument parse(String text) {
-        try {
-            JsonObject json = new JsonObject(JSON.readValue(text, new TypeReference<Map<String, Object>>() {}));
-            if (json.getInteger("version") != FORMAT) {
-                throw new IllegalArgumentException(
-                        "it has the format " + json.getValue("version") + ", and this release reads " + FORMAT);
-            }
-            JsonObject claims = json.getJsonObject("claims");
-            ClaimRecords all = new ClaimRecords(
-                    firsts(json.getJsonObject("firstSeen")),
-                    claims.fieldNames().stream()
-                            .filter(key -> key.length() <= LONGEST_KEY)
-                            .collect(Collectors.toMap(key -> key, claims::getLong)));
-            return new ClaimDocument(
-                    all.byNamespace(),
-                    json.getJsonArray("told", new JsonArray()).stream()
-                            .map(String.class::cast)
-                            .collect(Collectors.toUnmodifiableSet()),
-                    json.getLong("checkedAbove", all.highestRank()));
-        } catch (IllegalArgumentException e) {
-            throw e;
-        } catch (RuntimeException e) {
-            throw new IllegalArgumentException("it is damaged", e);
-        }
+    static final VersionedDocument<ClaimDocument> STORED = new VersionedDocument<>(
+            "register",
+            text -> new JsonObject(JSON.readValue(text, new TypeReference<Map<String, Object>>() {})),
+            ClaimDocument::fromJson,
+            ClaimDocument::toJson);
+
+    private static ClaimDocument fromJson(JsonObject json) {
+        JsonObject claims = json.getJsonObject("claims");
+        ClaimRecords all = new ClaimRecords(
+                firsts(json.getJsonObject("firstSeen")),
+                claims.fieldNames().stream()
+                        .filter(key -> key.length() <= MAX_KEY_LENGTH)
+                        .collect(Collectors.toMap(key -> key, claims::getLong)));
+        return new ClaimDocument(
+                all.byNamespace(),
+                json.getJsonArray("told", new JsonArray()).stream()
+                        .map(String.class::cast)
+                        .collect(Collectors.toUnmodifiableSet()),
+                json.getLong("checkedAbove", all.highestRank()));
     }
 
     private static Map<ObjectRef, ClaimRecords.First> firsts(JsonObject seen) {
@@ -70,7 +65,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
             String[] parts = key.split("/", 2);
             JsonArray first = seen.getJsonArray(key);
             if (first.getInteger(1) < 0) {
-                throw new IllegalArgumentException("it is damaged");
+                throw new IllegalArgumentException("a size is negative");
             }
             firsts.put(
                     ObjectRef.of(ObjectRef.Kind.named(parts[0]).orElseThrow(), parts[1]),
@@ -83,32 +78,26 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
         return firsts;
     }
 
-    /** Its text, which is known to read back the same. */
-    String checkedText() {
-        String text = text();
-        if (!parse(text).equals(this)) {
-            throw new IllegalStateException("the register would not read back as it was written");
+    /** Itself, once it is known to read back the same. */
+    ClaimDocument checked() {
+        Optional<Document> written = Optional.of(new Document(STORED.text(this), 0));
+        if (!STORED.parse(written).content().equals(Optional.of(this))) {
+            throw new IllegalStateException("the claim records would not read back as they were written");
         }
-        return text;
+        return this;
     }
 
-    String text() {
+    private JsonObject toJson() {
         ClaimRecords all = ClaimRecords.of(namespaces.values());
         Map<String, Object> seen = new TreeMap<>();
-        all.firsts().forEach((ref, first) -> seen.put(ref.kind().word() + "/" + ref, json(first)));
-        JsonObject json = JsonObject.of(
-                "version",
-                FORMAT,
-                "firstSeen",
-                new JsonObject(seen),
-                "claims",
-                new JsonObject(new TreeMap<String, Object>(all.ranks())),
-                "checkedAbove",
-                checkedAbove);
-        if (!told.isEmpty()) {
-            json.put("told", new JsonArray(told.stream().sorted().toList()));
-        }
-        return json.encode();
+        all.firsts().forEach((ref, first) -> seen.put(key(ref), json(first)));
+        JsonObject json =
+                JsonObject.of("firstSeen", seen, "claims", new TreeMap<>(all.ranks()), "checkedAbove", checkedAbove);
+        return told.isEmpty() ? json : json.put("told", told.stream().sorted().toList());
+    }
+
+    private static String key(ObjectRef ref) {
+        return ref.kind().word() + "/" + ref;
     }
 
     private static JsonArray json(ClaimRecords.First first) {
@@ -130,14 +119,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
     }
 
     static int bytes(ObjectRef ref, ClaimRecords.First first) {
-        return "\"//\":[\"\",],".length()
-                + ref.kind().word().length()
-                + ref.namespace().length()
-                + ref.name().length()
-                + first.uid().length()
-                + Integer.toString(first.size()).length()
-                + (first.kedas() ? ",\"keda\"".length() : 0)
-                + (first.parked() ? ",\"parked\"".length() : 0);
+        return "\"\":,".length() + key(ref).length() + json(first).encode().length();
     }
 
     static int bytes(String key, long rank) {
@@ -146,7 +128,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
     }
 
     /** Whether a namespace with this many bytes may have had something left out. */
-    static boolean fillsShare(int bytes) {
-        return bytes > ShardLayout.SHARE - 2 * LONGEST_KEY;
+    static boolean fillsQuota(int bytes) {
+        return bytes > ShardedDocument.QUOTA - 2 * MAX_KEY_LENGTH;
     }
 }

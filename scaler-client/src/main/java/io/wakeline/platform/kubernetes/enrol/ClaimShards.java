@@ -1,6 +1,7 @@
 package io.wakeline.platform.kubernetes.enrol;
 
-import io.wakeline.state.ShardLayout;
+import io.wakeline.state.DocumentStore.Document;
+import io.wakeline.state.ShardedDocument;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -15,8 +16,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The register as it is stored, in as many documents as {@link ShardLayout} gives it. Not thread-safe. */
-public final class ClaimShards {
+/** The stored form of all claim records, in the document {@code register} and its further shards. Not thread-safe. */
+public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecords> {
     /** What a ConfigMap holds, less the document's frame. Digests of warnings get what the namespaces leave. */
     private static final int CAPACITY = (1 << 20) - 200;
 
@@ -32,82 +33,74 @@ public final class ClaimShards {
     /**
      * What to write.
      *
-     * @param texts by the name of the document
+     * @param writes by the name of the shard
      * @param pending the namespaces that are not stored as they should be
      */
-    public record Plan(Map<String, String> texts, Set<String> pending) {}
+    public record Plan(Map<String, ClaimDocument> writes, Set<String> pending) {}
 
-    /**
-     * One document, as it was last read.
-     *
-     * @param outdated whether what is stored is not the text of the content: it was deleted, or the release wrote it
-     * @param lost whether it was damaged, and has yet to be replaced
-     */
-    private record Shard(ClaimDocument content, Optional<String> damage, boolean outdated, boolean lost) {
-        static final Shard ABSENT = new Shard(ClaimDocument.EMPTY, Optional.empty(), false, false);
+    /** The shards whose stored text is not that of their content: they were deleted, or the first release wrote them. */
+    private final Set<String> outdated = new HashSet<>();
 
-        Shard read(Optional<String> text) {
-            try {
-                ClaimDocument next = text.map(ClaimDocument::parse).orElse(content);
-                return new Shard(
-                        next, Optional.empty(), !text.equals(Optional.of(next.text())), lost && text.isEmpty());
-            } catch (IllegalArgumentException e) {
-                // Without first sizes nothing is scaled down. Hosts stay where they were.
-                ClaimRecords ranks = new ClaimRecords(
-                        Map.of(), ClaimRecords.of(content.namespaces().values()).ranks());
-                return new Shard(
-                        new ClaimDocument(ranks.byNamespace(), content.told(), content.checkedAbove()),
-                        Optional.of(String.valueOf(e.getMessage())),
-                        false,
-                        true);
-            }
-        }
-    }
+    /** The shards that were unreadable, and have yet to be replaced. */
+    private final Set<String> lost = new HashSet<>();
 
-    private final ShardLayout layout = new ShardLayout("register");
-    private final Map<String, Shard> shards = new TreeMap<>();
     private long checkedAbove;
     private long highestRank;
 
-    /**
-     * Takes in a stored document, unless it is none of the register's. What a deleted one held is remembered, and
-     * written again. Returns the namespaces that it may have changed.
-     */
-    public Set<String> read(String document, Optional<String> text) {
-        if (!layout.includes(document)) {
+    public ClaimShards() {
+        super(ClaimDocument.STORED, ClaimDocument.EMPTY);
+    }
+
+    /** Takes in a stored document, if it is one of the shards. Returns the namespaces that it may have changed. */
+    public Set<String> read(String name, Optional<Document> latest) {
+        Map<String, ClaimRecords> before = shard(name).content().namespaces();
+        if (!update(name, latest)) {
             return Set.of();
         }
-        Map<String, ClaimRecords> before = shard(document).content().namespaces();
-        Shard shard = shard(document).read(text);
-        Map<String, ClaimRecords> after = shard.content().namespaces();
-        shards.put(document, shard);
-        layout.read(document, bytes(after.keySet(), after), shard.damage().isEmpty());
+        ClaimDocument content = shard(name).content();
+        if (damage().containsKey(name)) {
+            lost.add(name);
+        } else if (latest.isPresent()) {
+            lost.remove(name);
+        }
+        if (latest.map(Document::text).equals(Optional.of(ClaimDocument.STORED.text(content)))) {
+            outdated.remove(name);
+        } else {
+            outdated.add(name);
+        }
+        Map<String, ClaimRecords> after = content.namespaces();
         highestRank =
                 after.values().stream().mapToLong(ClaimRecords::highestRank).reduce(highestRank, Math::max);
         Set<String> changed = new HashSet<>(before.keySet());
         changed.addAll(after.keySet());
         changed.removeIf(namespace -> Objects.equals(before.get(namespace), after.get(namespace)));
-        if (shard.content().checkedAbove() > checkedAbove) {
-            checkedAbove = shard.content().checkedAbove();
-            changed.addAll(layout.namespaces());
+        if (content.checkedAbove() > checkedAbove) {
+            checkedAbove = content.checkedAbove();
+            changed.addAll(namespaces());
         }
         return changed;
     }
 
-    private Shard shard(String document) {
-        return shards.getOrDefault(document, Shard.ABSENT);
+    @Override
+    protected Map<String, ClaimRecords> byNamespace(ClaimDocument content) {
+        return content.namespaces();
     }
 
-    private static Map<String, Integer> bytes(Set<String> namespaces, Map<String, ClaimRecords> records) {
-        return namespaces.stream()
-                .collect(Collectors.toMap(
-                        name -> name, name -> ClaimDocument.bytes(records.getOrDefault(name, ClaimRecords.EMPTY))));
+    @Override
+    protected int bytes(ClaimRecords records) {
+        return ClaimDocument.bytes(records);
+    }
+
+    /** Without first sizes nothing is scaled down. Hosts stay where they were. */
+    @Override
+    protected ClaimDocument salvage(ClaimDocument content) {
+        ClaimRecords ranks = new ClaimRecords(
+                Map.of(), ClaimRecords.of(content.namespaces().values()).ranks());
+        return new ClaimDocument(ranks.byNamespace(), content.told(), content.checkedAbove());
     }
 
     public ClaimRecords of(String namespace) {
-        return layout.home(namespace)
-                .map(document -> shard(document).content().namespaces().get(namespace))
-                .orElse(ClaimRecords.EMPTY);
+        return part(namespace).orElse(ClaimRecords.EMPTY);
     }
 
     /** See {@link ClaimDocument#checkedAbove}. */
@@ -115,30 +108,20 @@ public final class ClaimShards {
         return checkedAbove;
     }
 
-    public boolean hasUsedItsShare(String namespace) {
-        return ClaimDocument.fillsShare(layout.bytes(namespace));
+    public boolean hasUsedItsQuota(String namespace) {
+        return ClaimDocument.fillsQuota(
+                home(namespace).map(name -> shard(name).bytes().get(namespace)).orElse(0));
     }
 
     public Set<String> told() {
-        return shards.values().stream()
+        return shards().stream()
                 .flatMap(shard -> shard.content().told().stream())
                 .collect(Collectors.toSet());
     }
 
-    /** Why each document that cannot be read cannot, by its name. */
-    public Map<String, String> damage() {
-        Map<String, String> all = new TreeMap<>();
-        shards.forEach((name, shard) -> shard.damage().ifPresent(why -> all.put(name, why)));
-        return all;
-    }
-
-    /** Whether a damaged document has yet to be replaced. What it said of the zeroes is lost, and most are ours. */
+    /** Whether an unreadable shard has yet to be replaced. It said who scaled each object to zero; mostly Wakeline did. */
     public boolean lost() {
-        return shards.values().stream().anyMatch(Shard::lost);
-    }
-
-    public boolean canRecord(String namespace) {
-        return layout.canWrite(namespace);
+        return !lost.isEmpty();
     }
 
     /** The writes that bring some namespaces up to date. */
@@ -146,50 +129,38 @@ public final class ClaimShards {
         ClaimRecords before = ClaimRecords.of(namespaces.stream().map(this::of).toList());
         Map<String, ClaimRecords> wanted = ClaimUpdater.of(before, facts, Math.max(highestRank, checkedAbove))
                 .byNamespace();
+        namespaces.forEach(namespace -> wanted.putIfAbsent(namespace, ClaimRecords.EMPTY));
         Map<String, List<Set<String>>> digests = new HashMap<>();
-        told.byNamespace()
-                .forEach((namespace, its) -> digests.computeIfAbsent(
-                                layout.home(namespace).orElse(layout.name(1)), first -> new ArrayList<>())
-                        .add(its));
-        Map<String, String> texts = new TreeMap<>();
-        layout.plan(bytes(namespaces, wanted)).forEach((document, bytes) -> {
-            Shard shard = shard(document);
-            int room = CAPACITY
-                    - bytes.values().stream().mapToInt(Integer::intValue).sum();
-            ClaimDocument next = new ClaimDocument(
-                    bytes.keySet().stream()
-                            .collect(Collectors.toMap(name -> name, name -> wanted.getOrDefault(name, of(name)))),
-                    fitting(shard, told.inherited(), digests.getOrDefault(document, List.of()), room),
-                    checkedAbove);
-            if (differs(next, shard)) {
-                texts.put(document, next.checkedText());
+        told.byNamespace().forEach((namespace, its) -> {
+            String shard = home(namespace).orElse(name(1));
+            digests.computeIfAbsent(shard, first -> new ArrayList<>()).add(its);
+        });
+        Map<String, ClaimDocument> writes = new TreeMap<>();
+        plan(wanted).forEach((name, planned) -> {
+            ClaimDocument stored = shard(name).content();
+            Set<String> warnings = fitting(
+                    stored, told.inherited(), digests.getOrDefault(name, List.of()), CAPACITY - planned.bytes());
+            boolean empty = planned.namespaces().isEmpty() && warnings.isEmpty();
+            if (lost.contains(name)
+                    || !planned.namespaces().equals(stored.namespaces())
+                    || !warnings.equals(stored.told())
+                    || (outdated.contains(name) && !empty)) {
+                writes.put(name, new ClaimDocument(planned.namespaces(), warnings, checkedAbove).checked());
             }
         });
-        Set<String> pending = new HashSet<>(namespaces);
-        pending.removeIf(name -> wanted.getOrDefault(name, ClaimRecords.EMPTY).equals(of(name)));
-        return new Plan(texts, pending);
+        wanted.entrySet().removeIf(one -> one.getValue().equals(of(one.getKey())));
+        return new Plan(writes, wanted.keySet());
     }
 
     /** The namespaces with the fewest come first, so that one with many crowds out no other's. */
-    private static Set<String> fitting(Shard shard, Set<String> inherited, List<Set<String>> byNamespace, int room) {
+    private static Set<String> fitting(
+            ClaimDocument stored, Set<String> inherited, List<Set<String>> byNamespace, int room) {
         Stream<String> standing = byNamespace.stream()
                 .sorted(Comparator.comparingInt((Set<String> some) -> some.size())
                         .thenComparing(some -> Collections.min(some)))
                 .flatMap(some -> some.stream().sorted());
-        return Stream.concat(
-                        shard.content().told().stream()
-                                .filter(inherited::contains)
-                                .sorted(),
-                        standing)
+        return Stream.concat(stored.told().stream().filter(inherited::contains).sorted(), standing)
                 .limit(Math.max(0, room) / DIGEST_BYTES)
                 .collect(Collectors.toSet());
-    }
-
-    private static boolean differs(ClaimDocument next, Shard shard) {
-        return shard.lost()
-                || !next.namespaces().equals(shard.content().namespaces())
-                || !next.told().equals(shard.content().told())
-                || (shard.outdated()
-                        && !(next.namespaces().isEmpty() && next.told().isEmpty()));
     }
 }

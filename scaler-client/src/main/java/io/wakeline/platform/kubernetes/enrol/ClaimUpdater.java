@@ -5,7 +5,7 @@ import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.settings.Keys;
-import io.wakeline.state.ShardLayout;
+import io.wakeline.state.ShardedDocument;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -126,10 +126,10 @@ public final class ClaimUpdater {
 
     private boolean takeRoom(ObjectRef ref, int wanted) {
         int total = bytes.getOrDefault(ref.namespace(), 0) + wanted;
-        if (total <= ShardLayout.SHARE) {
+        if (total <= ShardedDocument.QUOTA) {
             bytes.put(ref.namespace(), total);
         }
-        return total <= ShardLayout.SHARE;
+        return total <= ShardedDocument.QUOTA;
     }
 
     private ClaimRecords.First first(Enrolled one) {

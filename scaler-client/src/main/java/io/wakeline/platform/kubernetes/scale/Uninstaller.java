@@ -11,6 +11,7 @@ import io.wakeline.platform.kubernetes.view.ObjectRef.Kind;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.settings.value.Durations;
+import io.wakeline.state.DocumentStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -114,7 +115,8 @@ public final class Uninstaller {
         ours(Kind.CONFIG_MAP, installation.namespace()).forEach(map -> {
             String name = map.getJsonObject("metadata").getString("name");
             String text = map.getJsonObject("data", new JsonObject()).getString("state.json", "");
-            shards.read(name.startsWith(prefix) ? name.substring(prefix.length()) : "", Optional.of(text));
+            String shard = name.startsWith(prefix) ? name.substring(prefix.length()) : "";
+            shards.read(shard, Optional.of(new DocumentStore.Document(text, 0)));
         });
         shards.damage()
                 .forEach((name, why) ->

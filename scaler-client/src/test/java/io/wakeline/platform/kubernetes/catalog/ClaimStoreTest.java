@@ -9,7 +9,7 @@ import io.wakeline.app.RouteClaim;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.state.MemoryStore;
-import io.wakeline.state.ShardLayout;
+import io.wakeline.state.ShardedDocument;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +86,8 @@ class ClaimStoreTest {
                 .singleElement()
                 .asString()
                 .contains("has used its 1000000 bytes of stored state");
-        assertThat(store.text("register").length()).isBetween(ShardLayout.SHARE - 6000, ShardLayout.SHARE + 100);
+        assertThat(store.text("register").length())
+                .isBetween(ShardedDocument.QUOTA - 6000, ShardedDocument.QUOTA + 100);
     }
 
     @Test

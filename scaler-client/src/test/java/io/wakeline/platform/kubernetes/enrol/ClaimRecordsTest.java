@@ -1,7 +1,6 @@
 package io.wakeline.platform.kubernetes.enrol;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.wakeline.app.RouteClaim;
 import io.wakeline.platform.kubernetes.enrol.ClaimUpdater.Enrolled;
@@ -9,6 +8,8 @@ import io.wakeline.platform.kubernetes.enrol.ClaimUpdater.Facts;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.YamlObjects;
 import io.wakeline.settings.Settings;
+import io.wakeline.state.DocumentStore;
+import io.wakeline.state.VersionedDocument;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -53,10 +54,11 @@ class ClaimRecordsTest {
 
     @Test
     void theWarningsThatWereToldAreKept() {
-        String text = new ClaimDocument(parse(VERSION_1).byNamespace(), Set.of("b2", "a1"), 0).text();
+        String text =
+                ClaimDocument.STORED.text(new ClaimDocument(parse(VERSION_1).byNamespace(), Set.of("b2", "a1"), 0));
 
         assertThat(text).endsWith(",\"told\":[\"a1\",\"b2\"]}");
-        assertThat(ClaimDocument.parse(text).told()).containsExactlyInAnyOrder("a1", "b2");
+        assertThat(read(text).content().orElseThrow().told()).containsExactlyInAnyOrder("a1", "b2");
     }
 
     @Test
@@ -86,9 +88,10 @@ class ClaimRecordsTest {
             :2}             | :null}            | it is damaged
             """)
     void damagedOrNewerTextIsRefused(String piece, String replacement, String why) {
-        assertThatThrownBy(() -> parse(VERSION_1.replace(piece, replacement)))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessage(why);
+        var read = read(VERSION_1.replace(piece, replacement));
+
+        assertThat(read.content()).isEmpty();
+        assertThat(read.damage()).contains(why);
     }
 
     @Test
@@ -197,12 +200,16 @@ class ClaimRecordsTest {
         return ClaimUpdater.of(records, new Facts(List.of(enrolled), Set.of(), Set.of()), records.highestRank());
     }
 
+    private static VersionedDocument.Snapshot<ClaimDocument> read(String text) {
+        return ClaimDocument.STORED.parse(Optional.of(new DocumentStore.Document(text, 1)));
+    }
+
     private static ClaimRecords parse(String text) {
-        return ClaimRecords.of(ClaimDocument.parse(text).namespaces().values());
+        return ClaimRecords.of(read(text).content().orElseThrow().namespaces().values());
     }
 
     private static String text(ClaimRecords records) {
-        return new ClaimDocument(records.byNamespace(), Set.of(), 0).text();
+        return ClaimDocument.STORED.text(new ClaimDocument(records.byNamespace(), Set.of(), 0));
     }
 
     private static RouteClaim claim(ClaimRecords records, ScaleTarget target) {
