@@ -43,6 +43,6 @@ public interface ClientSide extends ExchangeSide {
         return false;
     }
 
-    /** The exchange is over and wants to hear no more. It is the last call. */
+    /** The exchange is over and wants no more events. It is the last call. */
     void ended();
 }

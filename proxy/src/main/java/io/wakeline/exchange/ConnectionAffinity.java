@@ -14,10 +14,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leads one request to the connection that its client has signed in, or is signing in, with {@link ConnectionAuth}.
+ * Leads one request to the connection that its client has authenticated, or is authenticating, with {@link
+ * ConnectionAuth}.
  *
  * <p>A proxy's connection, and any in HTTP/2, may carry many users, and two of them may have one address. So there a
- * connection is kept only from a challenge to the next credentials, and never once it is signed in.
+ * connection is kept only from a challenge to the next credentials, and never once it is authenticated.
  */
 final class ConnectionAffinity {
     private final PinnedConnections pins;
@@ -43,7 +44,7 @@ final class ConnectionAffinity {
                 : new ConnectionAffinity(client.pins(), shared ? user : null, outbound.authenticatesConnection());
     }
 
-    /** Trusted or not: to claim a proxy falsely only costs a client its own sign-in. Empty if there is no sign of one. */
+    /** Empty without a proxy. Trusted or not: a false claim only costs a client its own authentication. */
     private static String proxiedFor(RequestHead request) {
         StringBuilder user = new StringBuilder();
         for (Map.Entry<String, String> field : request.headers()) {
@@ -68,18 +69,18 @@ final class ConnectionAffinity {
     @Nullable
     TrackedInstance pinnedInstance(RevisionQueue queue) {
         Pin pin = pins.find(user, queue::equals);
-        return pin == null ? null : pin.tracked();
+        return pin == null ? null : pin.instance();
     }
 
     /** The client's connection to this instance. One to another instance of the revision is given up. */
     @Nullable
-    PinnedConnection take(RevisionQueue queue, TrackedInstance tracked) {
+    PinnedConnection take(RevisionQueue queue, TrackedInstance instance) {
         Pin pin = pins.find(user, queue::equals);
         if (pin == null) {
             return null;
         }
         pins.remove(pin);
-        if (pin.tracked() != tracked) {
+        if (pin.instance() != instance) {
             pin.connection().close();
             return null;
         }
@@ -100,7 +101,7 @@ final class ConnectionAffinity {
         return challenged;
     }
 
-    boolean keep(RevisionQueue queue, TrackedInstance tracked, PinnedConnection connection) {
-        return (user == null || challenged) && pins.add(new Pin(queue, tracked, user, connection));
+    boolean keep(RevisionQueue queue, TrackedInstance instance, PinnedConnection connection) {
+        return (user == null || challenged) && pins.add(new Pin(queue, instance, user, connection));
     }
 }

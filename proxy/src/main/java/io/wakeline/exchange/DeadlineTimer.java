@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One timer that is cheap to move. Belongs to its event loop.
  *
  * <p>Moving it later only writes a field: the task that is already scheduled finds the new time and waits on. So the
- * requests of a kept-alive connection, which share an alarm, do not touch the loop's timer queue.
+ * requests of a kept-alive connection, which share a timer, do not touch the loop's timer queue.
  */
 public final class DeadlineTimer implements Runnable {
     private final EventExecutor loop;

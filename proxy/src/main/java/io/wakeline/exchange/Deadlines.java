@@ -45,7 +45,7 @@ final class Deadlines {
                 : Outcome.TIMEOUT.because("the app did not answer in time");
     }
 
-    /** When to look at the request again: its deadline, or sooner if it is to get the waiting page. In the line of a busy app it keeps its place. */
+    /** The deadline, or sooner for the waiting page, which is only for an app with no instance in rotation. */
     long next(RequestPhase phase, RevisionQueue queue, RequestHead request) {
         RequestLimits limits = queue.limits();
         long due = due(phase, limits);

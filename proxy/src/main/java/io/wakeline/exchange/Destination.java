@@ -70,7 +70,7 @@ final class Destination {
         return split.pick(cookie == null ? null : StickyCookie.read(request.headers(), cookie));
     }
 
-    /** Tries a gate of the app that was found. */
+    /** Offers the request to a queue of the app that was found. */
     AdmissionResult enqueue(RevisionQueue queue, QueueEntry entry, long now) {
         if (affinity != null) {
             entry.prefer(affinity.pinnedInstance(queue));
@@ -78,17 +78,17 @@ final class Destination {
         return queue.enqueue(entry.routedBy(Objects.requireNonNull(split)).ignored(request.ignoredBy(queue)), now);
     }
 
-    boolean isMainPortOf(TrackedInstance tracked) {
-        return portRoute == null || tracked.forPort(portRoute) == tracked;
+    boolean isMainPortOf(TrackedInstance instance) {
+        return portRoute == null || instance.forPort(portRoute) == instance;
     }
 
-    Protocol protocol(TrackedInstance tracked, Protocol usual) {
-        return portRoute != null && portRoute.h2c() ? Protocol.H2C : isMainPortOf(tracked) ? usual : Protocol.HTTP1;
+    Protocol protocol(TrackedInstance instance, Protocol usual) {
+        return portRoute != null && portRoute.h2c() ? Protocol.H2C : isMainPortOf(instance) ? usual : Protocol.HTTP1;
     }
 
     /** Returns false if the instance has no such port. */
-    boolean dial(UpstreamDialer dialer, TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener) {
-        TrackedInstance target = portRoute == null ? tracked : tracked.forPort(portRoute);
+    boolean dial(UpstreamDialer dialer, TrackedInstance instance, Protocol protocol, UpstreamSide.Listener listener) {
+        TrackedInstance target = portRoute == null ? instance : instance.forPort(portRoute);
         if (target != null) {
             dialer.dial(target, protocol, listener);
         }

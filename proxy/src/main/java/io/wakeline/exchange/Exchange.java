@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request, from its arrival to its one outcome. {@link RequestPhase} has the diagram.
  *
- * <p>Everything runs on the client's event loop; a gate's verdict is posted there. Every way out leads through
- * {@link #end}, which acts once, so whichever of a deadline, a grant or a closed socket comes first wins.
+ * <p>Everything runs on the client's event loop; the queue's admission result is posted there. Every way out leads
+ * through {@link #end}, which acts once, so whichever of a deadline, a grant or a closed socket comes first wins.
  */
 public final class Exchange implements QueueEntry.Request, Runnable {
     private final LoopContext loopContext;
@@ -148,7 +148,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     private void enqueue(@Nullable RevisionQueue chosen, long now) {
         queue = chosen;
         AdmissionResult admission = queue == null ? AdmissionResult.REMOVED : destination.enqueue(queue, entry, now);
-        // The revision or its traffic can go between the lookup and its gate.
+        // The revision or its traffic can go between the lookup and its queue.
         if (admission == AdmissionResult.REMOVED && queue != null && destination.find()) {
             enqueue(destination.pick(), now);
         } else {
@@ -310,7 +310,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         phase = next;
     }
 
-    /** The alarm rings. */
+    /** The deadline timer fires. */
     @Override
     public void run() {
         if (phase == RequestPhase.ENDED) {

@@ -1,10 +1,24 @@
 package io.wakeline.exchange;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.DateFormatter;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.hold.AdmissionResult;
+import java.time.Instant;
+import java.util.Date;
 import org.jspecify.annotations.Nullable;
 
-/** A response that Wakeline writes itself. The waiting page's {@code detail} is its whole body. */
+/**
+ * A response that Wakeline writes itself, and that no cache may keep. The {@code detail} is the whole body of the
+ * waiting page and of a health check's response, which counts as served and so names no outcome.
+ */
 public record LocalReply(Outcome outcome, int status, String detail) {
     /** Ends an exchange whose bytes had to make room. */
     public static final LocalReply OVERFLOW =
@@ -49,13 +63,22 @@ public record LocalReply(Outcome outcome, int status, String detail) {
 
     public void sendTo(ClientSide client) {
         boolean page = outcome == Outcome.WAITING_PAGE;
-        LocalReplyEncoder response = page
-                ? new LocalReplyEncoder(status, "text/html; charset=utf-8", detail)
-                : new LocalReplyEncoder(status, "text/plain; charset=utf-8", outcome.label() + ": " + detail + "\n");
-        response.headers().set("Wakeline-Outcome", outcome.label());
-        if (page || outcome == Outcome.QUEUE_FULL || outcome == Outcome.REVISION_FAILING) {
-            response.headers().setInt("Retry-After", outcome == Outcome.REVISION_FAILING ? 10 : 1);
+        boolean served = outcome == Outcome.SERVED;
+        byte[] body = (page || served ? detail : outcome.label() + ": " + detail + "\n").getBytes(UTF_8);
+        HttpResponse head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status));
+        head.headers()
+                .set("Date", DateFormatter.format(Date.from(Instant.now())))
+                .set("Content-Type", page ? "text/html; charset=utf-8" : "text/plain; charset=utf-8")
+                .setInt("Content-Length", body.length)
+                .set("Cache-Control", "no-store");
+        if (!served) {
+            head.headers().set("Wakeline-Outcome", outcome.label());
         }
-        response.sendTo(client);
+        if (page || outcome == Outcome.QUEUE_FULL || outcome == Outcome.REVISION_FAILING) {
+            head.headers().setInt("Retry-After", outcome == Outcome.REVISION_FAILING ? 10 : 1);
+        }
+        client.respond(head);
+        client.send(new DefaultLastHttpContent(Unpooled.wrappedBuffer(body)));
+        client.flush();
     }
 }

@@ -53,12 +53,10 @@ public record LoopContext(
     }
 
     RequestTimings timings(OutboundHead outbound) {
-        return observers.isEmpty()
-                ? RequestTimings.NONE
-                : new RequestTimings(
-                        clock,
-                        observers.stream()
-                                .map(observer -> observer.follow(outbound))
-                                .toList());
+        if (observers.isEmpty()) {
+            return RequestTimings.NONE;
+        }
+        return new RequestTimings(
+                clock, observers.stream().map(one -> one.follow(outbound)).toList());
     }
 }

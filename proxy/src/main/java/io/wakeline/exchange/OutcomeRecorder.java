@@ -3,7 +3,7 @@ package io.wakeline.exchange;
 import io.wakeline.hold.RevisionQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Hears of every request once, when it ends, on its event loop. */
+/** Is called for every request once, when it ends, on its event loop. */
 @FunctionalInterface
 public interface OutcomeRecorder {
     /**

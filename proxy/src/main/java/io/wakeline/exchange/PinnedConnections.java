@@ -13,7 +13,7 @@ public final class PinnedConnections {
     /** {@code user} tells apart those who share the client's connection, and is null if nobody does. */
     record Pin(
             RevisionQueue queue,
-            TrackedInstance tracked,
+            TrackedInstance instance,
             @Nullable String user,
             PinnedConnection connection) {}
 

@@ -95,7 +95,7 @@ final class RequestBodyBuffer {
         return queue.chargeBody(entry, bytes);
     }
 
-    /** An instance has taken it, and its connection answers for what is still kept. */
+    /** An instance has taken it, and what is still kept is charged to its connection. */
     void refund(RevisionQueue queue, QueueEntry entry) {
         if (charged > 0) {
             charged = 0;

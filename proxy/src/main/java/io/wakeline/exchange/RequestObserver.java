@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /** Follows single requests, for a log or a trace. Called on their event loops, and must not block. */
 public interface RequestObserver {
-    /** Sees a request arrive, and may set headers for the app. Returns what is to hear of its end. */
+    /** Sees a request arrive, and may set headers for the app. Returns the callback for its end. */
     Consumer<CompletedRequest> follow(OutboundHead outbound);
 
     /** Sees the end of one whose head was never understood. */

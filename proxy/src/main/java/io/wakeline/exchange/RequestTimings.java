@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Times the steps of one request for its onlookers. */
+/** Times the steps of one request for its observers. */
 final class RequestTimings {
-    /** For a request that nobody looks on at. It keeps nothing, and reads no clock. */
+    /** For a request that nobody observes. It keeps nothing, and reads no clock. */
     static final RequestTimings NONE = new RequestTimings(() -> 0, List.of());
 
     private final Clock clock;

@@ -18,8 +18,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at one instance. It finds a connection, moves the bodies both ways with backpressure, and tells its exchange of each step that
- * changes the phase. Once abandoned it passes nothing on. Belongs to the exchange's event loop.
+ * One try at one instance. It finds a connection, moves the bodies both ways with backpressure, and tells its exchange
+ * of each step that changes the phase. Once abandoned it passes nothing on. Belongs to the exchange's event loop.
  */
 final class UpstreamAttempt implements UpstreamSide.Listener {
     private static final long BODY_WAIT_MILLIS = 100;
@@ -30,7 +30,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     private final Destination destination;
     private final @Nullable ConnectionAffinity affinity;
     private final RevisionQueue queue;
-    private final TrackedInstance tracked;
+    private final TrackedInstance instance;
     private ConnectionReuse reuse = ConnectionReuse.NONE;
     private @Nullable UpstreamSide upstream;
     private @Nullable Runnable cancelDial;
@@ -44,14 +44,14 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
             LoopContext loopContext,
             Destination destination,
             RevisionQueue queue,
-            TrackedInstance tracked) {
+            TrackedInstance instance) {
         this.exchange = exchange;
         this.client = client;
         this.loopContext = loopContext;
         this.destination = destination;
         this.affinity = destination.affinity;
         this.queue = queue;
-        this.tracked = tracked;
+        this.instance = instance;
     }
 
     /**
@@ -61,13 +61,13 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
      * @param lengthMayFollow whether the end of the body is worth a short wait, to give an HTTP/1 app its length
      */
     void start(boolean repeating, boolean lengthMayFollow) {
-        PinnedConnection pinned = affinity == null ? null : affinity.take(queue, tracked);
+        PinnedConnection pinned = affinity == null ? null : affinity.take(queue, instance);
         if (affinity != null && affinity.pinned()) {
             reuse = ConnectionReuse.PINNED;
         } else if (queue.limits().reuseConnections()) {
             reuse = repeating ? ConnectionReuse.FRESH : ConnectionReuse.POOLED;
         }
-        Protocol protocol = destination.protocol(tracked, queue.limits().protocol());
+        Protocol protocol = destination.protocol(instance, queue.limits().protocol());
         if (pinned != null) {
             pinned.resume(this);
         } else if (lengthMayFollow && protocol == Protocol.HTTP1 && !request().expectsContinue()) {
@@ -94,7 +94,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     private void dial(Protocol protocol) {
-        if (!destination.dial(loopContext.dialer(), tracked, protocol, this)) {
+        if (!destination.dial(loopContext.dialer(), instance, protocol, this)) {
             exchange.noSuchPort();
         }
     }
@@ -122,7 +122,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
         cancelDial = () -> pause.cancel(false);
     }
 
-    /** An HTTP/1.0 app never says 100, and would wait for the body as long as the client waits for the word. */
+    /** An HTTP/1.0 app never says 100, and would wait for the body as long as the client waits for the 100. */
     void sendContinueLater(BooleanSupplier stillAwaited) {
         loopContext.after(1000, () -> {
             if (!abandoned && stillAwaited.getAsBoolean()) {
@@ -149,7 +149,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
 
     @Override
     public boolean keeps(PinnedConnection connection) {
-        return affinity != null && affinity.keep(queue, tracked, connection);
+        return affinity != null && affinity.keep(queue, instance, connection);
     }
 
     @Override

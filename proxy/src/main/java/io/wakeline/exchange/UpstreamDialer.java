@@ -3,8 +3,8 @@ package io.wakeline.exchange;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.settings.value.Protocol;
 
-/** Finds or opens a way to an instance, for the exchanges of one event loop. A request waits here only for a handshake. */
+/** Finds or opens a connection to an instance, for one event loop. A request waits here only for a handshake. */
 public interface UpstreamDialer {
     /** Calls the listener back, at once if a pooled connection is at hand. */
-    void dial(TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener);
+    void dial(TrackedInstance instance, Protocol protocol, UpstreamSide.Listener listener);
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The instance's end of one exchange. */
 public interface UpstreamSide extends ExchangeSide {
-    /** Hears of one attempt at an instance, on the exchange's event loop, until it releases or abandons it. */
+    /** The events of one attempt, on the exchange's event loop, until it is released or abandoned. */
     interface Listener {
         /** Whether the exchange still wants the connection that is being opened. */
         boolean waiting();
@@ -19,7 +19,7 @@ public interface UpstreamSide extends ExchangeSide {
 
         ConnectionReuse reuse();
 
-        /** Offers a {@link ConnectionReuse#PINNED} connection that has served its request. Returns false to have it closed. */
+        /** Offers a {@link ConnectionReuse#PINNED} connection after its request. False has it closed. */
         boolean keeps(PinnedConnection connection);
 
         /** The attempt waits for a connection, and {@code cancel} gives that up. */

@@ -5,8 +5,8 @@ import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
 
 /**
- * Waits at a gate in place of requests that were sent the waiting page, so that their wake goes on, through whatever
- * the revision needs first. A gate has at most one. It leaves once the revision has been raised. Belongs to its loop.
+ * Waits in a revision's queue in place of requests that were sent the waiting page, so that the wake of the revision
+ * and of what it needs goes on. A queue has at most one, until the revision is scaled up. Belongs to its loop.
  */
 final class WakePlaceholder implements QueueEntry.Request {
     private static final long POLL_MILLIS = 50;

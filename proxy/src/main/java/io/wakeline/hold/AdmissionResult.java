@@ -1,6 +1,6 @@
 package io.wakeline.hold;
 
-/** What a gate tells a request. */
+/** What a revision's queue does with a request. */
 public enum AdmissionResult {
     GRANTED,
     HELD,

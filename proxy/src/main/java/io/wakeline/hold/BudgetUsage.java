@@ -2,7 +2,7 @@ package io.wakeline.hold;
 
 import org.jspecify.annotations.Nullable;
 
-/** What one revision's requests have taken from the budgets. Belongs to the gate's lock. */
+/** What one revision's requests have taken from the budgets. Belongs to the queue's lock. */
 final class BudgetUsage {
     /** In flight, this much of a head is part of what each socket may take, so ordinary requests need no memory. */
     private static final int FREE_HEAD_BYTES = 8 * 1024;
@@ -15,7 +15,7 @@ final class BudgetUsage {
         sockets = budgets.sockets().open();
     }
 
-    /** Charges a new request for its first place, or returns the refusal. */
+    /** Charges a new request for its first state, or returns why it is rejected. */
     @Nullable
     AdmissionResult admit(QueueEntry entry, QueueEntry.State state) {
         if (!sockets.take(entry.socketsIn(state), false)) {

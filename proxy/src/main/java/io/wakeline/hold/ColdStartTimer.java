@@ -4,7 +4,7 @@ import io.wakeline.app.Workload;
 import io.wakeline.sync.RevisionCounts;
 import java.util.OptionalLong;
 
-/** Times a revision's way from no instance to a ready one. Belongs to the gate's lock. */
+/** Times a revision's way from no instance to a ready one. Belongs to the queue's lock. */
 public final class ColdStartTimer {
     /**
      * How far a start has come, in nanoseconds.
@@ -13,7 +13,7 @@ public final class ColdStartTimer {
      */
     public record Progress(long elapsed, OptionalLong expected) {}
 
-    /** A start can be over between two reports. */
+    /** How long the waking request is still reported after a start, which can be over between two reports. */
     private static final long CAUSE_REPORTED_NANOS = 2_000_000_000;
 
     private String request = "";
@@ -56,7 +56,7 @@ public final class ColdStartTimer {
         return recent ? counts.wokenBy(new RevisionCounts.Cause(request, Math.max(0, now - requestAt))) : counts;
     }
 
-    /** It is over, or the last request has given up before anything was started. */
+    /** The start is over, or the last request has given up before anything was started. */
     void end(long now) {
         endedAt = requested.isPresent() ? now : endedAt;
         startedAt = OptionalLong.empty();

@@ -3,8 +3,8 @@ package io.wakeline.hold;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Held tickets in order of arrival, linked through the tickets so that leaving costs nothing. The line owns an entry
- * from {@link #add} until {@link #remove}, and only the holder of the gate's lock calls either.
+ * Held entries in order of arrival, linked through the entries so that leaving costs nothing. The list owns an entry
+ * from {@link #add} until {@link #remove}, and only the holder of the queue's lock calls either.
  */
 final class HeldRequestList {
 
@@ -21,7 +21,7 @@ final class HeldRequestList {
         return first;
     }
 
-    /** Adds a ticket at the end or, if it {@code requeued} from an instance, at the place that its number gives it. */
+    /** Adds an entry at the end or, if it is {@code requeued}, in the order of its sequence number. */
     void add(QueueEntry entry, boolean requeued) {
         QueueEntry next = requeued ? first : null;
         while (next != null && next.sequence < entry.sequence) {

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A revision's instances, and which of them may take a request. Belongs to the gate's lock. */
+/** A revision's instances, and which of them may take a request. Belongs to the queue's lock. */
 final class InstanceRotation {
     private final List<TrackedInstance> instances = new ArrayList<>();
     private Set<String> draining = Set.of();
@@ -43,7 +43,7 @@ final class InstanceRotation {
         return added;
     }
 
-    /** One that comes back after a failed probe is still the same program. */
+    /** An instance that comes back after a failed probe is still the same program, so what it sent is remembered. */
     private static boolean keepsUnexpectedData(TrackedInstance tracked, Workload workload) {
         return tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE
                 && workload.instances().stream()

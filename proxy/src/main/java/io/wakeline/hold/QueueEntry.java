@@ -3,12 +3,12 @@ package io.wakeline.hold;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One request's place at one gate. Its fields belong to that gate's lock. */
+/** One request's place in one revision's queue. Its fields belong to that queue's lock. */
 public final class QueueEntry {
-    /** The request behind a ticket. */
+    /** The request that an entry stands for. */
     @FunctionalInterface
     public interface Request {
-        /** Ends a wait. Called on any thread, outside the lock, and maybe after the holder has left. */
+        /** Ends a wait. Called on any thread, outside the lock, and maybe after the entry was removed. */
         void onAdmission(QueueEntry entry, AdmissionResult admission);
 
         /** The request in words, for an operator who asks what woke a revision. Called on its own thread. */
@@ -29,7 +29,7 @@ public final class QueueEntry {
     private final boolean ownsSocket;
     private boolean onSpareSocket;
 
-    /** What its body takes until an instance has it, in any place. */
+    /** What its body takes until an instance has it, in any state. */
     int bodyBytes;
 
     State state = State.OUTSIDE;
@@ -39,7 +39,7 @@ public final class QueueEntry {
     /** Whether its instance may be removed under it. */
     boolean excludedFromDrain;
 
-    /** That of the route table that led it here. */
+    /** The version of the route table that led it here. */
     long routeVersion = Long.MAX_VALUE;
 
     long sequence;
@@ -57,7 +57,7 @@ public final class QueueEntry {
     @Nullable
     QueueEntry next;
 
-    /** The request takes {@code bytes} of memory while it is held, and {@code headBytes} of that in flight too. Its body is extra. */
+    /** Apart from its body, the request takes {@code bytes} while held and {@code headBytes} in flight. */
     public QueueEntry(Request request, boolean ownsSocket, int bytes, int headBytes) {
         this.headBytes = headBytes;
         this.ownsSocket = ownsSocket;
@@ -65,25 +65,25 @@ public final class QueueEntry {
         this.bytes = bytes;
     }
 
-    /** Says, before it enters a gate, whether that revision ignores it. */
+    /** Says, before it is enqueued, whether that revision ignores it. */
     public QueueEntry ignored(boolean isIgnored) {
         ignored = isIgnored;
         return this;
     }
 
-    /** Says, before it enters a gate, that while it is held its connection needs only the memory that it is charged. */
+    /** Says, before it is enqueued, that while it is held its connection needs only the memory that it is charged. */
     public QueueEntry onSpareSocket(boolean spare) {
         onSpareSocket = spare;
         return this;
     }
 
-    /** Says, before it enters a gate, which route leads it there. */
+    /** Says, before it is enqueued, which route leads it there. */
     public QueueEntry routedBy(TrafficSplit split) {
         routeVersion = split.routeVersion;
         return this;
     }
 
-    /** Says, before it enters a gate, which instance it is to get if that has room. */
+    /** Says, before it is enqueued, which instance it is to get if that has room. */
     public void prefer(@Nullable TrackedInstance instance) {
         preferred = instance;
     }

@@ -5,12 +5,12 @@ import io.wakeline.settings.Keys;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Why a gate turns every request away, if it does. Belongs to the gate's lock. */
+/** Why a queue rejects every request, if it does. Belongs to the queue's lock. */
 final class RejectionState {
     private @Nullable AdmissionResult closed;
     private OptionalLong until = OptionalLong.empty();
 
-    /** For good. Tells whether it was still open. */
+    /** Rejects everything from now on. Returns whether it was still open. */
     boolean close(AdmissionResult admission) {
         boolean open = isOpen();
         closed = admission;
@@ -21,7 +21,7 @@ final class RejectionState {
         return closed == null;
     }
 
-    /** As failing, by the scaler's order. */
+    /** Rejects requests as failing for this long, as the scaler orders. */
     void rejectFor(long nanos, long now) {
         until = nanos > 0 ? OptionalLong.of(now + nanos) : OptionalLong.empty();
     }

@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one revision's requests wait for a slot on an instance.
  *
- * <p>One lock guards the line, the rotation and the totals. Nothing is called back under it: each change gathers what
- * it has to tell and tells it after unlocking. Whenever the lock is free, either the line is empty or there is no slot
- * or socket to take, so nobody can overtake a waiter. When a deadline and a grant meet, whichever reaches the request's own thread
- * first wins, and {@link #remove} frees whatever the ticket has by then.
+ * <p>One lock guards the waiting requests, the rotation and the totals. Nothing is called back under it: each change
+ * collects its callbacks and runs them after unlocking. Whenever the lock is free, either nothing waits or there is no
+ * slot or socket to take, so nobody can overtake a waiter. When a deadline and a grant meet, whichever reaches the
+ * request's own thread first wins, and {@link #remove} frees whatever the entry has by then.
  */
 public final class RevisionQueue {
 
@@ -45,10 +45,10 @@ public final class RevisionQueue {
     private boolean inSlowStart;
     private boolean retryDue;
 
-    /** The edition of the route table that last took requests away from this revision. */
+    /** The route version that last took requests away from this revision. */
     private long reroutedInVersion;
 
-    /** {@code onNoInstance} hears that requests wait and no instance is in rotation. */
+    /** {@code onNoInstance} is called when requests wait and no instance is in rotation. */
     public RevisionQueue(
             Workload workload, RequestBudgets budgets, QueueListener listener, Consumer<RevisionQueue> onNoInstance) {
         this.onNoInstance = onNoInstance;
@@ -73,7 +73,7 @@ public final class RevisionQueue {
         return limits;
     }
 
-    /** Admits a new request. After {@code HELD} its holder hears once more. */
+    /** Admits a new request. After {@code HELD} the request gets one more result, through its callback. */
     public AdmissionResult enqueue(QueueEntry entry, long now) {
         AdmissionResult admission;
         boolean firstToWait;
@@ -103,7 +103,7 @@ public final class RevisionQueue {
         return admission;
     }
 
-    /** Frees whatever the ticket has: a slot, a place in the line, or nothing. */
+    /** Frees whatever the entry has: a slot, a place in the queue, or nothing. */
     public void remove(QueueEntry entry, long now) {
         List<Runnable> callbacks = List.of();
         synchronized (lock) {
@@ -138,13 +138,13 @@ public final class RevisionQueue {
         });
     }
 
-    /** Gives a slot back and returns to the head of the line. The holder hears once more, maybe at once. */
+    /** Gives a slot back and returns to the head of the queue. The request gets one more result, maybe at once. */
     public void requeue(QueueEntry entry, boolean unreachable, long now) {
         change(now, callbacks -> {
-            TrackedInstance tracked = entry.instance();
-            if (unreachable && !tracked.unreachable) {
-                rotation.reachable(tracked, false);
-                callbacks.add(() -> listener.unreachable(this, tracked));
+            TrackedInstance instance = entry.instance();
+            if (unreachable && !instance.unreachable) {
+                rotation.reachable(instance, false);
+                callbacks.add(() -> listener.unreachable(this, instance));
             }
             assigner.requeue(entry, now);
             dispatch(rejectionReason(now), callbacks, now);
@@ -173,22 +173,22 @@ public final class RevisionQueue {
         });
     }
 
-    /** Doubles what a new instance may take of the backlog. */
-    public void raiseSlowStartLimit(TrackedInstance tracked, long now) {
+    /** Doubles how many of the held requests a new instance may have at once. */
+    public void raiseSlowStartLimit(TrackedInstance instance, long now) {
         change(now, callbacks -> {
-            if (tracked.slowStartLimit < Integer.MAX_VALUE) {
-                limitSlowStart(tracked, (int) Math.min(2L * tracked.slowStartLimit, Integer.MAX_VALUE), callbacks);
+            if (instance.slowStartLimit < Integer.MAX_VALUE) {
+                limitSlowStart(instance, (int) Math.min(2L * instance.slowStartLimit, Integer.MAX_VALUE), callbacks);
             }
         });
     }
 
-    private void limitSlowStart(TrackedInstance tracked, int limitSlowStart, List<Runnable> callbacks) {
+    private void limitSlowStart(TrackedInstance instance, int limitSlowStart, List<Runnable> callbacks) {
         inSlowStart = true;
-        tracked.slowStartLimit = limitSlowStart;
-        callbacks.add(() -> listener.slowStartLimited(this, tracked));
+        instance.slowStartLimit = limitSlowStart;
+        callbacks.add(() -> listener.slowStartLimited(this, instance));
     }
 
-    /** Serves the line again, after {@link QueueListener#lacksSockets}. */
+    /** Serves the queue again, after {@link QueueListener#lacksSockets}. */
     public void retryDispatch(long now) {
         change(now, callbacks -> retryDue = false);
     }
@@ -200,16 +200,16 @@ public final class RevisionQueue {
         return needs;
     }
 
-    /** Refuses requests as failing for this long, unless an instance can take them. */
+    /** Rejects requests as failing for this long, unless an instance can take them. */
     public void rejectFor(long nanos, long now) {
         change(now, callbacks -> rejection.rejectFor(nanos, now));
     }
 
-    public void markReachable(TrackedInstance tracked, long now) {
-        change(now, callbacks -> rotation.reachable(tracked, true));
+    public void markReachable(TrackedInstance instance, long now) {
+        change(now, callbacks -> rotation.reachable(instance, true));
     }
 
-    /** Refuses held and later requests with this verdict. Those in flight go on. */
+    /** Rejects held and later requests with this result. Those in flight go on. */
     public void close(AdmissionResult admission, long now) {
         change(now, callbacks -> {
             if (rejection.close(admission)) {
@@ -219,8 +219,8 @@ public final class RevisionQueue {
     }
 
     /**
-     * Sends the held requests to be routed again, because that edition of the routes leads some of them
-     * elsewhere. One that an earlier edition leads here later on is sent after them.
+     * Sends the held requests to be routed again, because that route version leads some of them elsewhere. So is any
+     * request that still arrives by an earlier version.
      */
     public void rerouteHeld(long routeVersion, long now) {
         change(now, callbacks -> {
@@ -236,9 +236,9 @@ public final class RevisionQueue {
     }
 
     /** Whether the platform still offers this instance. */
-    public boolean isReady(TrackedInstance tracked) {
+    public boolean isReady(TrackedInstance instance) {
         synchronized (lock) {
-            return tracked.ready && rejection.isOpen();
+            return instance.ready && rejection.isOpen();
         }
     }
 
@@ -264,7 +264,7 @@ public final class RevisionQueue {
         }
     }
 
-    /** Whether it is awake and has no instance that takes requests. */
+    /** Whether the revision is awake and has no instance that takes requests. */
     public boolean isDown() {
         synchronized (lock) {
             return rotation.down(workload);
@@ -275,7 +275,7 @@ public final class RevisionQueue {
     public Optional<Problem> problem() {
         synchronized (lock) {
             return rotation.firstWithUnexpectedData()
-                    .map(tracked -> new Problem(id.app().toString(), tracked.unexpectedDataProblem()));
+                    .map(instance -> new Problem(id.app().toString(), instance.unexpectedDataProblem()));
         }
     }
 
@@ -291,12 +291,12 @@ public final class RevisionQueue {
         }
     }
 
-    /** Runs {@code task}, on any thread, after whatever may have changed the gate's {@link #demand}. */
+    /** Runs {@code task}, on any thread, after whatever may have changed the queue's {@link #demand}. */
     public void onChange(@Nullable Runnable task) {
         onChange = task;
     }
 
-    /** While a gate borrows, its only slots are those given to {@link #grantBorrowedSlots}. Its own cap applies in any case. */
+    /** While it borrows, its only slots come from {@link #grantBorrowedSlots}. Its own cap still applies. */
     public void setBorrowing(boolean borrows, long now) {
         change(now, callbacks -> rotation.setBorrowing(borrows));
     }

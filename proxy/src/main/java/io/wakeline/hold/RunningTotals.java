@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A revision's running totals. Belongs to the gate's lock.
+ * A revision's running totals. Belongs to the queue's lock.
  *
  * <p>A time total is kept as the sum of end times minus the sum of start times, and a reading ends the open spans at
  * the time of reading. That stays exact when two threads read the clock in one order and take the lock in the other.
@@ -25,7 +25,7 @@ final class RunningTotals {
         return arrivals++;
     }
 
-    /** The number for an arrival that is not counted. It keeps its place in the line all the same. */
+    /** The number for an arrival that is not counted. It keeps its place in the queue all the same. */
     long uncounted() {
         return arrivals;
     }

@@ -23,7 +23,7 @@ public final class SharedBudget {
         return new Account();
     }
 
-    /** What one revision has taken. Belongs to its gate's lock. */
+    /** What one revision has taken. Belongs to its queue's lock. */
     final class Account {
         private long used;
         private long fromShared;

@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves one revision's tickets between the line and the instances, and keeps the budgets and totals in step. Belongs to
- * the gate's lock.
+ * Moves one revision's entries between the waiting list and the instances, and keeps the budgets and totals in step.
+ * Belongs to the queue's lock.
  */
 final class SlotAssigner {
     private final InstanceRotation rotation;
@@ -34,23 +34,23 @@ final class SlotAssigner {
         entry.arrivedAt = now;
     }
 
-    /** Gives a new ticket a slot or the last place in the line, or refuses it. */
+    /** Gives a new entry a slot or the last place in the queue, or rejects it. */
     AdmissionResult admit(QueueEntry entry, RequestLimits limits, long now) {
         if (entry.ignored && rotation.isEmpty()) {
             return AdmissionResult.IGNORED;
         }
-        TrackedInstance tracked = waiting.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry.preferred) : null;
+        TrackedInstance instance = waiting.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry.preferred) : null;
         int excess = waiting.size() - limits.maxHeld();
         // A request that is only waiting for its lender's answer must not be refused while instances have room.
         AdmissionResult rejection =
-                tracked == null && excess >= 0 && excess >= rotation.borrowableSlots(limits.maxConcurrency())
+                instance == null && excess >= 0 && excess >= rotation.borrowableSlots(limits.maxConcurrency())
                         ? AdmissionResult.QUEUE_FULL
-                        : usage.admit(entry, tracked == null ? QueueEntry.State.HELD : QueueEntry.State.GRANTED);
+                        : usage.admit(entry, instance == null ? QueueEntry.State.HELD : QueueEntry.State.GRANTED);
         if (rejection != null) {
             return rejection;
         }
-        if (tracked != null) {
-            grant(entry, tracked, now);
+        if (instance != null) {
+            grant(entry, instance, now);
             return AdmissionResult.GRANTED;
         }
         waiting.add(entry, false);
@@ -72,8 +72,8 @@ final class SlotAssigner {
             return false;
         }
         entry.excludedFromDrain = true;
-        TrackedInstance tracked = entry.instance();
-        return ++tracked.excludedFromDrain == tracked.inFlight && rotation.draining(tracked);
+        TrackedInstance instance = entry.instance();
+        return ++instance.excludedFromDrain == instance.inFlight && rotation.draining(instance);
     }
 
     void requeue(QueueEntry entry, long now) {
@@ -82,20 +82,20 @@ final class SlotAssigner {
         move(entry, QueueEntry.State.HELD, now);
     }
 
-    /** Serves the line from its head while there are slots, or refuses all of it. */
+    /** Serves the queue from its head while there are slots, or rejects all of it. */
     void dispatch(@Nullable AdmissionResult rejection, int cap, List<Runnable> callbacks, long now) {
         if (ignoredHeld > 0 && rejection == null && rotation.isEmpty()) {
             rejectIgnored(callbacks, now);
         }
         while (waiting.first() != null) {
             QueueEntry entry = waiting.first();
-            TrackedInstance tracked = rejection == null ? rotation.pick(cap, entry.preferred) : null;
-            if (rejection == null && (tracked == null || awaitsSockets(entry))) {
+            TrackedInstance instance = rejection == null ? rotation.pick(cap, entry.preferred) : null;
+            if (rejection == null && (instance == null || awaitsSockets(entry))) {
                 return;
             }
             waiting.remove(entry);
-            if (tracked != null) {
-                grant(entry, tracked, now);
+            if (instance != null) {
+                grant(entry, instance, now);
             } else {
                 move(entry, QueueEntry.State.OUTSIDE, now);
             }
@@ -104,7 +104,7 @@ final class SlotAssigner {
         }
     }
 
-    /** Whether the head of the line lacks sockets, which any revision's requests may free. */
+    /** Whether the head of the queue lacks sockets, which any revision's requests may free. */
     boolean awaitsSockets() {
         QueueEntry first = waiting.first();
         return first != null && !rotation.isEmpty() && awaitsSockets(first);
@@ -133,24 +133,21 @@ final class SlotAssigner {
     SlotDemand demand(int cap, long now) {
         QueueEntry first = waiting.first();
         // Slots that could not be used would lapse, and be asked for again at once.
-        return first == null || rotation.isEmpty() || awaitsSockets(first)
-                ? SlotDemand.using(cap, inFlightByInstance(true))
-                : new SlotDemand(
-                        cap,
-                        inFlightByInstance(true),
-                        waiting.size(),
-                        Math.max(0, now - first.arrivedAt),
-                        rotation.idsInPickOrder());
+        if (first == null || rotation.isEmpty() || awaitsSockets(first)) {
+            return SlotDemand.using(cap, inFlightByInstance(true));
+        }
+        long waited = Math.max(0, now - first.arrivedAt);
+        return new SlotDemand(cap, inFlightByInstance(true), waiting.size(), waited, rotation.idsInPickOrder());
     }
 
     private Map<String, Integer> inFlightByInstance(boolean withExcluded) {
         return totals.inFlight() + ignoredInFlight == 0 ? Map.of() : rotation.inFlight(withExcluded);
     }
 
-    private void grant(QueueEntry entry, TrackedInstance tracked, long now) {
-        tracked.inFlight++;
-        tracked.borrowedSlots = Math.max(0, tracked.borrowedSlots - 1);
-        entry.instance = tracked;
+    private void grant(QueueEntry entry, TrackedInstance instance, long now) {
+        instance.inFlight++;
+        instance.borrowedSlots = Math.max(0, instance.borrowedSlots - 1);
+        entry.instance = instance;
         move(entry, QueueEntry.State.GRANTED, now);
     }
 
@@ -158,10 +155,10 @@ final class SlotAssigner {
         if (entry.state == QueueEntry.State.HELD) {
             waiting.remove(entry);
         } else if (entry.state == QueueEntry.State.GRANTED) {
-            TrackedInstance tracked = entry.instance();
-            tracked.excludedFromDrain -= entry.excludedFromDrain ? 1 : 0;
+            TrackedInstance instance = entry.instance();
+            instance.excludedFromDrain -= entry.excludedFromDrain ? 1 : 0;
             entry.excludedFromDrain = false;
-            return --tracked.inFlight == tracked.excludedFromDrain && rotation.draining(tracked) ? tracked : null;
+            return --instance.inFlight == instance.excludedFromDrain && rotation.draining(instance) ? instance : null;
         }
         return null;
     }

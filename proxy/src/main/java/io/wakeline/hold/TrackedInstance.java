@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** An instance as its gate knows it. Compared by identity. The mutable fields belong to the gate's lock. */
+/** An instance as its queue tracks it. Compared by identity. The mutable fields belong to the queue's lock. */
 public final class TrackedInstance {
-    /** The worst that it has sent over HTTP/1 when no answer was due. */
+    /** The most dangerous thing that it has sent over HTTP/1 when no response was due. */
     public enum UnexpectedData {
         NONE,
         BYTES,
@@ -36,10 +36,10 @@ public final class TrackedInstance {
     boolean ready;
     boolean unreachable;
 
-    /** How many requests it may have while it is new to a backlog. */
+    /** How many requests it may have while it is new and held requests are waiting. */
     int slowStartLimit = Integer.MAX_VALUE;
 
-    /** Borrowed slots that are being spent. Zero whenever the lock is free. */
+    /** Borrowed slots that are being granted. Zero whenever the lock is free. */
     int borrowedSlots;
 
     TrackedInstance(
@@ -55,7 +55,7 @@ public final class TrackedInstance {
         this.address = address;
     }
 
-    /** The same instance on the port that a door names, or null if it has none of that name. */
+    /** The same instance on the port that a port route names, or null if it has none of that name. */
     public @Nullable TrackedInstance forPort(ServicePortRoute portRoute) {
         Integer port = ports.get(portRoute.port());
         if (port == null
@@ -83,7 +83,7 @@ public final class TrackedInstance {
         return main.unexpectedData;
     }
 
-    /** Any thread may call. Returns whether these are its first stray bytes. */
+    /** Any thread may call. Returns whether these are its first unexpected bytes. */
     public boolean recordUnexpected(UnexpectedData kind) {
         synchronized (main) {
             UnexpectedData before = main.unexpectedData;

@@ -7,9 +7,9 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** What a route points to: the gates of the revisions that share an app's traffic. Immutable. */
+/** What a route points to: the queues of the revisions that share an app's traffic. Immutable. */
 public final class TrafficSplit {
-    /** A gate, and its relative share. One with none is a standby. */
+    /** A queue, and its relative share. One with none is a standby. */
     public record Share(RevisionQueue queue, int weight) {}
 
     private final List<Share> shares;
@@ -37,7 +37,7 @@ public final class TrafficSplit {
         return stickyCookie;
     }
 
-    /** The gates that have traffic. */
+    /** The queues that have traffic. */
     public List<RevisionQueue> serving() {
         return shares.stream()
                 .filter(share -> share.weight() > 0)
@@ -51,7 +51,7 @@ public final class TrafficSplit {
     }
 
     /**
-     * The gate of the revision that a cookie names, if that has traffic, or else one by weight.
+     * The queue of the revision that a cookie names, if that has traffic, or else one by weight.
      *
      * @param random from 0 up to 1
      */
@@ -71,7 +71,7 @@ public final class TrafficSplit {
         return Objects.requireNonNull(chosen).queue();
     }
 
-    /** Where a request goes that a failing revision has turned away: to the largest share that is not failing too. */
+    /** Where a request goes that a failing revision has rejected: to the largest share that is not failing too. */
     public @Nullable RevisionQueue fallbackFor(RevisionQueue failing, long now) {
         return shares.stream()
                 .filter(share -> share.queue() != failing && !share.queue().isRejecting(now))

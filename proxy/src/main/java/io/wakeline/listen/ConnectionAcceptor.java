@@ -21,9 +21,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Accepts the connections of every port, no faster than there is room for them. Belongs to the ports' event loop.
  *
- * <p>When sockets are crowded, a newcomer waits here, unread, while each loop in turn closes idle connections for it.
- * Once a few wait, accepting pauses and the kernel's queue keeps the rest, so a flood never reaches the limit on open
- * files. A newcomer is refused only if no room can be made.
+ * <p>When sockets are scarce, a new connection waits here, unread, while each loop in turn closes idle connections for
+ * it. Once a few wait, accepting pauses and the kernel's queue keeps the rest, so a flood never reaches the limit on
+ * open files. A connection is refused only if no room can be made.
  */
 @ChannelHandler.Sharable
 final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
@@ -37,10 +37,10 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
 
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionAcceptor.class);
 
-    /** Well over the grace of those who came just before, and may turn out to be silent. */
+    /** Well over the grace period of connections that came just before, which can be closed if they stay silent. */
     private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** After one newcomer has waited in vain, the next ones are refused without that wait. */
+    /** After one connection has waited in vain, the next ones are refused without that wait. */
     private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final long RETRY_MILLIS = 10;
@@ -73,7 +73,7 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
         });
     }
 
-    /** Lets in all who wait, once the ports are closed. Any thread may call. */
+    /** Admits all that wait, once the ports are closed. Any thread may call. */
     Future<?> admitAll() {
         return loop.submit(() -> {
             while (!waiting.isEmpty()) {
@@ -134,7 +134,7 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
         });
     }
 
-    /** Patience is measured to the round's start, so that a busy loop's delay refuses nobody. */
+    /** The wait is measured up to the start of the round, so that a busy loop's delay refuses nobody. */
     private void admitOrRefuse(long began, boolean roomMade) {
         while (!waiting.isEmpty() && sockets.excess() < waiting.size()) {
             admitFirst();

@@ -21,8 +21,6 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
     /** The start of HTTP/2's preface. No HTTP/1 request has this method (RFC 9113, 3.4). */
     private static final String PREFACE = "PRI ";
 
-    private static final long FIRST_BYTES_NANOS = TimeUnit.SECONDS.toNanos(30);
-
     private final ListenerContext listener;
     private final ClientOrigin origin;
     private final Channel channel;
@@ -36,7 +34,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
         this.channel = channel;
         accepted = listener.loopContext().clock().nanos();
         timer = listener.loopContext().newTimer();
-        timer.set(accepted + FIRST_BYTES_NANOS, channel::close);
+        timer.set(accepted + HEAD_NANOS, channel::close);
     }
 
     @Override

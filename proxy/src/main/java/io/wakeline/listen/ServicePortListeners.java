@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a port open for each door. One thread at a time may call {@link #open}. */
+/** Keeps a port open for each port route. One thread at a time may call {@link #open}. */
 public final class ServicePortListeners {
     private static final Logger LOG = LoggerFactory.getLogger(ServicePortListeners.class);
 
@@ -30,7 +30,7 @@ public final class ServicePortListeners {
         this.address = address;
     }
 
-    /** Makes these the doors, and tries again any port that was in use. A connection whose door is gone has no route. */
+    /** Opens exactly these ports, and retries any that was in use. A connection to one that closes has no route. */
     public void open(Map<Integer, ServicePortRoute> wanted) {
         portRoutes = wanted;
         failing.retainAll(wanted.keySet());
@@ -49,7 +49,7 @@ public final class ServicePortListeners {
 
     private void bind(int port, AppId app) {
         try {
-            // A connection can outlive its door, and the port can go to another namespace in the end.
+            // A connection can outlive its port route, and the port can go to another namespace in the end.
             Supplier<Optional<ServicePortRoute>> portRoute = () -> Optional.ofNullable(portRoutes.get(port))
                     .filter(now -> now.app().namespace().equals(app.namespace()));
             listener.bindServicePort(new InetSocketAddress(address, port), portRoute)

@@ -64,31 +64,26 @@ public final class TrafficListener {
     public TrafficListener(Transport transport, TrustedProxies trusted, Function<EventLoop, LoopContext> loopContexts) {
         this.transport = transport;
         this.trusted = trusted;
-        transport
-                .loops()
-                .forEach(loop -> contexts.put(
-                        loop,
-                        new ListenerContext(
-                                loopContexts.apply(loop),
-                                new ClientConnections(),
-                                new PartialHeadBudget(transport.loops().size()),
-                                transport.writeBudget(loop),
-                                transport.kernelBuffers(loop),
-                                new FairReadQueue(loop),
-                                transport.sockets(),
-                                new HealthCheckResponder(
-                                        () -> stage.get() == ListenerContext.Stage.SERVING && ready.getAsBoolean()),
-                                stage)));
+        for (EventLoop loop : transport.loops()) {
+            contexts.put(
+                    loop,
+                    new ListenerContext(
+                            loopContexts.apply(loop),
+                            new ClientConnections(),
+                            new PartialHeadBudget(transport.loops().size()),
+                            transport.writeBudget(loop),
+                            transport.kernelBuffers(loop),
+                            new FairReadQueue(loop),
+                            transport.sockets(),
+                            new HealthCheckResponder(
+                                    () -> stage.get() == ListenerContext.Stage.SERVING && ready.getAsBoolean()),
+                            stage));
+        }
         portLoop = transport.loops().get(0);
         acceptor = new ConnectionAcceptor(portLoop, transport.sockets(), List.copyOf(contexts.values()));
     }
 
-    /** Binds a port and returns its address. Clients queue in the kernel until {@link #accept}. */
-    public InetSocketAddress bind(InetSocketAddress address) throws IOException {
-        return bind(address, null);
-    }
-
-    /** The same, for a port that speaks TLS unless {@code tls} is null. */
+    /** Binds a port, with TLS unless that is null. Clients queue in the kernel until {@link #accept}. */
     public InetSocketAddress bind(InetSocketAddress address, @Nullable ServerTls tls) throws IOException {
         ChannelFuture bound = transport
                 .server(portLoop)
@@ -106,13 +101,13 @@ public final class TrafficListener {
         return (InetSocketAddress) bound.channel().localAddress();
     }
 
-    /** Binds a port whose connections lead through a door, and accepts at once. Empty once the drain has begun. */
+    /** Binds a port whose connections follow a port route, and accepts at once. Empty once the drain has begun. */
     Optional<Channel> bindServicePort(InetSocketAddress address, Supplier<Optional<ServicePortRoute>> portRoute)
             throws IOException {
         if (stage.get() == ListenerContext.Stage.DRAINING) {
             return Optional.empty();
         }
-        InetSocketAddress bound = bind(address);
+        InetSocketAddress bound = bind(address, null);
         // Kept when the port closes, for a connection that is still being handed to its loop.
         portRoutes.put(bound.getPort(), portRoute);
         Optional<Channel> port =

@@ -1,5 +1,6 @@
 package io.wakeline.net;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.netty.channel.Channel;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Counts the request path's sockets, to clients and to instances, against what the process may open. Thread-safe. */
 public final class SocketBudget {
-    /** Twice the dearest connection, HTTP/2 with one held stream (8.4 KB), to leave about half the heap for all else. */
+    /** Twice the costliest connection, HTTP/2 with one held stream (8.4 KB), to leave half the heap for the rest. */
     private static final int HEAP_BYTES_EACH = 16 * 1024;
 
     /** TLS adds about 5 KiB to a connection. */
@@ -30,8 +31,7 @@ public final class SocketBudget {
 
     /** As many as the heap and the limit on open files allow, less some files for the JVM and the apps' pipes. */
     public static SocketBudget ofThisProcess(boolean tls) {
-        long files = ManagementFactory.getOperatingSystemMXBean()
-                        instanceof com.sun.management.UnixOperatingSystemMXBean unix
+        long files = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount()
                 : Integer.MAX_VALUE;
         long byFiles = files - 64 - files / 16;

@@ -12,7 +12,7 @@ import java.util.Objects;
  *
  * <p>A fixed size caps the speed of a long link, and turns the kernel's own sizing off for good. So the send side is
  * bounded by what is not yet on the wire, and the receive buffer is left to grow for as long as its growth can be
- * borrowed. A direction that has stalled is charged as full, and at the limit its stream is cut as in {@link WriteBufferBudget}.
+ * borrowed. A stalled direction is charged as full, and at the limit is cut as in {@link WriteBufferBudget}.
  */
 public final class SocketBuffers {
     /** For TCP_NOTSENT_LOWAT: enough to keep a fast link busy until the loop comes round again. */
@@ -39,7 +39,7 @@ public final class SocketBuffers {
     private final WriteBufferBudget budget;
     private final WriteBufferBudget.Account account;
 
-    /** The receive buffer's size at the last look. */
+    /** The receive buffer's size at the last check. */
     private int receiveBytes = INITIAL_RECEIVE_BYTES;
 
     /** The size that was set, or 0 while the kernel chooses. */
@@ -71,7 +71,7 @@ public final class SocketBuffers {
         }
     }
 
-    /** Names the client's connection that answers for them, as in {@link WriteBufferBudget.Account#of}. */
+    /** Names the client's connection that they are charged to, as in {@link WriteBufferBudget.Account#ownedBy}. */
     public SocketBuffers ownedBy(Object client) {
         account.ownedBy(client);
         return this;

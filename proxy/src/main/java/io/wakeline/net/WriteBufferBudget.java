@@ -124,7 +124,7 @@ public final class WriteBufferBudget {
             this.cut = cut;
         }
 
-        /** Names the client's connection that answers for these bytes, by any object that is its alone. */
+        /** Names the client's connection that these bytes are charged to, by any object that is its alone. */
         public Account ownedBy(Object client) {
             owner = client;
             return this;

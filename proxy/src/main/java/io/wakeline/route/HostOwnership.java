@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 final class HostOwnership {
     private static final String ALLOW = "wakeline.io/" + Keys.SHARE_HOSTS_WITH;
 
-    /** One namespace's wish for one host, over all of its routes. */
+    /** One namespace's claim to one host, over all of its routes. */
     private static final class HostClaim {
         final String host;
         final String namespace;
@@ -107,7 +107,7 @@ final class HostOwnership {
         }
     }
 
-    /** A later wildcard that allows the hosts within it takes nothing from them, so it needs no leave. */
+    /** A later wildcard that allows the hosts within it takes nothing from them, so it needs no permission. */
     private static boolean conflict(HostClaim wide, HostClaim narrow) {
         return !wide.host.equals("*") && !wide.allows(narrow) && !fallsThrough(narrow, wide);
     }

@@ -112,7 +112,7 @@ public final class Server implements AdminServer.Health {
 
     /** Takes the ports. The admin port answers from here on, and says that Wakeline is not ready. */
     Ports bind(PortBinder binder, StatusSource status) throws IOException {
-        InetSocketAddress traffic = binder.bind(listener::bind, options.listen(), "--listen");
+        InetSocketAddress traffic = binder.bind(address -> listener.bind(address, null), options.listen(), "--listen");
         Optional<InetSocketAddress> secure = Optional.empty();
         if (options.tls().isPresent()) {
             ServerOptions.Tls port = options.tls().get();

@@ -29,7 +29,7 @@ public final class ConnectionPools {
         return pools;
     }
 
-    private record PoolKey(TrackedInstance tracked, Protocol protocol) {}
+    private record PoolKey(TrackedInstance instance, Protocol protocol) {}
 
     private final class LoopPools implements UpstreamDialer {
         private final Connector connector;
@@ -40,18 +40,18 @@ public final class ConnectionPools {
         }
 
         @Override
-        public void dial(TrackedInstance tracked, Protocol protocol, UpstreamSide.Listener listener) {
-            PoolKey way = new PoolKey(tracked, protocol);
-            ConnectionPool pool = pools.get(way);
+        public void dial(TrackedInstance instance, Protocol protocol, UpstreamSide.Listener listener) {
+            PoolKey poolKey = new PoolKey(instance, protocol);
+            ConnectionPool pool = pools.get(poolKey);
             if (pool == null) {
                 if (pools.isEmpty()) {
                     sweepLater();
                 }
                 pool = protocol == Protocol.H2C
-                        ? new Http2Pool(connector, tracked)
+                        ? new Http2Pool(connector, instance)
                         : new Http1Pool(
-                                connector, tracked, limiters.computeIfAbsent(tracked, key -> new KeepAliveLimiter()));
-                pools.put(way, pool);
+                                connector, instance, limiters.computeIfAbsent(instance, key -> new KeepAliveLimiter()));
+                pools.put(poolKey, pool);
             }
             pool.dial(listener);
         }

@@ -5,6 +5,7 @@ import io.netty.util.concurrent.Future;
 import io.wakeline.exchange.ConnectionReuse;
 import io.wakeline.exchange.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
+import io.wakeline.hold.TrackedInstance.UnexpectedData;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class Http1Pool implements ConnectionPool {
     private static final long CLOSE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     final Connector connector;
-    final TrackedInstance tracked;
+    final TrackedInstance instance;
     private final ConnectThrottle throttle;
     final KeepAliveLimiter limiter;
     private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
@@ -25,11 +26,11 @@ final class Http1Pool implements ConnectionPool {
     private int connections;
     private int sweeps;
 
-    Http1Pool(Connector connector, TrackedInstance tracked, KeepAliveLimiter limiter) {
-        this.tracked = tracked;
-        this.pins = new PinnedIdleTimeout(tracked);
+    Http1Pool(Connector connector, TrackedInstance instance, KeepAliveLimiter limiter) {
+        this.instance = instance;
+        this.pins = new PinnedIdleTimeout(instance);
         this.connector = connector;
-        this.throttle = new ConnectThrottle(connector, tracked.address(), this::connected);
+        this.throttle = new ConnectThrottle(connector, instance.address(), this::connected);
         this.limiter = limiter;
         limiter.add(this);
     }
@@ -37,9 +38,7 @@ final class Http1Pool implements ConnectionPool {
     /** What a request asks for, unless the instance has shown that its connections cannot be shared. */
     ConnectionReuse reuseFor(UpstreamSide.Listener listener) {
         ConnectionReuse asked = listener.reuse();
-        return asked.shared() && tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE
-                ? ConnectionReuse.NONE
-                : asked;
+        return asked.shared() && instance.unexpectedData() != UnexpectedData.NONE ? ConnectionReuse.NONE : asked;
     }
 
     @Override
@@ -98,8 +97,8 @@ final class Http1Pool implements ConnectionPool {
     }
 
     /**
-     * Its request has taken another connection meanwhile. Closed at once, it would leave a busy pool one short for ever.
-     * Kept for long, it would hold up an app that serves one connection at a time.
+     * Its request has taken another connection meanwhile. Closed at once, it would leave a busy pool one short for
+     * ever. Kept for long, it would hold up an app that serves one connection at a time.
      */
     private void keepSpare(Http1UpstreamConnection spare) {
         spare.idleSince = sweeps;
@@ -113,7 +112,7 @@ final class Http1Pool implements ConnectionPool {
     }
 
     void release(Http1UpstreamConnection upstream) {
-        if (tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE || limiter.claimClose()) {
+        if (instance.unexpectedData() != UnexpectedData.NONE || limiter.claimClose()) {
             upstream.close();
             return;
         }
@@ -136,7 +135,7 @@ final class Http1Pool implements ConnectionPool {
         pins.remove(upstream);
     }
 
-    /** Closes an idle connection if the crowd still wants one closed. Any thread may call. */
+    /** Closes an idle connection if the limiter still wants one closed. Any thread may call. */
     void closeIdleIfAsked() {
         connector.loop.execute(() -> {
             if (!idle.isEmpty() && limiter.claimClose()) {
@@ -161,7 +160,7 @@ final class Http1Pool implements ConnectionPool {
             idle.removeLast().close();
         }
         pins.sweep();
-        // A pinned connection gives way too, but not to every answer that is a little slow.
+        // A pinned connection is closed for a blocked one too, but not whenever a response is a little slow.
         blockedSweeps = limiter.wantsClose() ? blockedSweeps + 1 : 0;
         if (blockedSweeps >= IDLE_SWEEPS && pins.size() > 0 && limiter.claimClose()) {
             pins.closeOldest();

@@ -22,7 +22,7 @@ import io.wakeline.exchange.PinnedConnection;
 import io.wakeline.exchange.UpstreamSide;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
-import io.wakeline.hold.TrackedInstance;
+import io.wakeline.hold.TrackedInstance.UnexpectedData;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBuffers;
@@ -70,7 +70,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     /** A failed write takes the socket's error, after which a reset reads like an orderly end. */
     private boolean writeFailed;
 
-    /** The pool's sweep in which this connection was last given back. */
+    /** The pool's sweep in which this connection last became idle. */
     int idleSince;
 
     /** When that was, if the instance has yet to show that it keeps connections. */
@@ -278,14 +278,14 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
 
     private boolean cameBeforeRequest() {
         long batch = pool.connector.batches.current();
-        // One that is lent while it is being read is read again at once, and may then have its true answer.
+        // One that is assigned while it is being read is read again at once, and may then have its true answer.
         return batch != EventBatchCounter.NONE && batch == assignedInBatch && batch != readInBatch;
     }
 
-    /** Whether the first bytes were there before the request, or the instance has been found out since that left. */
+    /** Whether the first bytes came before the request, or the instance has since sent a response unasked. */
     private boolean mayBeForAnotherClient() {
-        return (cameBeforeRequest() && UnexpectedBytesCheck.check(pool.tracked, reader))
-                || pool.tracked.unexpectedData() == TrackedInstance.UnexpectedData.RESPONSE;
+        return (cameBeforeRequest() && UnexpectedBytesCheck.check(pool.instance, reader))
+                || pool.instance.unexpectedData() == UnexpectedData.RESPONSE;
     }
 
     private void invalid(HttpObject failed) {
@@ -296,7 +296,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             return;
         }
         if (reused) {
-            UnexpectedBytesCheck.mark(pool.tracked, TrackedInstance.UnexpectedData.BYTES);
+            UnexpectedBytesCheck.mark(pool.instance, UnexpectedData.BYTES);
         }
         fail("the answer does not begin with a valid HTTP/1 status line");
     }
@@ -304,7 +304,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     /** On a connection that ends anyway they can reach nobody. */
     private void checkForUnexpectedBytes() {
         if (reader.unread() > 0 && responseEnded && keepAlive) {
-            UnexpectedBytesCheck.check(pool.tracked, reader);
+            UnexpectedBytesCheck.check(pool.instance, reader);
         }
     }
 

@@ -16,13 +16,13 @@ final class Http2Pool implements ConnectionPool {
     private final Set<Http2UpstreamConnection> exclusive = new HashSet<>();
     final PinnedIdleTimeout pins;
 
-    /** What the instance last allowed, as the guess for a connection that it has not greeted yet. */
+    /** What the instance last allowed, as the guess for a connection whose SETTINGS have not come yet. */
     private int streamLimit = 100;
 
-    Http2Pool(Connector connector, TrackedInstance tracked) {
+    Http2Pool(Connector connector, TrackedInstance instance) {
         this.connector = connector;
-        this.address = tracked.address();
-        this.pins = new PinnedIdleTimeout(tracked);
+        this.address = instance.address();
+        this.pins = new PinnedIdleTimeout(instance);
     }
 
     @Override

@@ -1,8 +1,6 @@
 package io.wakeline.upstream;
 
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.http2.Http2ConnectionDecoder;
-import io.netty.handler.codec.http2.Http2ConnectionEncoder;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Settings;
@@ -42,24 +40,15 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     private @Nullable String protocolError;
     private int idleSweeps;
 
-    private Http2UpstreamConnection(
-            Http2ConnectionDecoder decoder,
-            Http2ConnectionEncoder encoder,
-            Http2Settings settings,
-            Http2Pool pool,
-            WriteBufferBudget writeBudget,
-            boolean shared) {
-        super(decoder, encoder, settings, writeBudget);
+    private Http2UpstreamConnection(Builder<?> parts, Http2Pool pool, WriteBufferBudget writeBudget, boolean shared) {
+        super(parts, writeBudget);
         this.pool = pool;
         this.shared = shared;
     }
 
     static Http2UpstreamConnection of(Http2Pool pool, WriteBufferBudget writeBudget, boolean shared) {
-        return build(
-                false,
-                new Http2Settings().pushEnabled(false).initialWindowSize(FIRST_WINDOW),
-                (decoder, encoder, settings) ->
-                        new Http2UpstreamConnection(decoder, encoder, settings, pool, writeBudget, shared));
+        Http2Settings settings = new Http2Settings().pushEnabled(false).initialWindowSize(FIRST_WINDOW);
+        return build(false, settings, parts -> new Http2UpstreamConnection(parts, pool, writeBudget, shared));
     }
 
     void connect(Connector connector, InetSocketAddress address) {
@@ -96,8 +85,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
             return;
         }
         try {
-            Http2Stream stream = openStream();
-            listener.connected(new Http2UpstreamStream(this, stream, listener));
+            listener.connected(new Http2UpstreamStream(this, openStream(), listener));
         } catch (Http2Exception e) {
             context().channel().close();
             listener.notConnected(false);
@@ -176,7 +164,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
         return waiting.isEmpty() && connection().numActiveStreams() == 0 && !pool.pins.contains(this);
     }
 
-    /** How the instance broke the protocol, if it did, which a second try would not mend. */
+    /** How the instance broke the protocol, if it did, which a retry would not fix. */
     @Nullable
     String protocolError() {
         return protocolError;

@@ -227,7 +227,7 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
         Http2Error error = Http2Error.valueOf(code);
         fault = "the app reset the stream with " + (error == null ? "code " + code : error.name());
         refused = code == Http2Error.REFUSED_STREAM.code();
-        answered |= !refused; // A reset is the app's word on this request, and not a connection that went stale.
+        answered |= !refused; // A reset is the app's response to this request, and not a connection that went stale.
     }
 
     @Override

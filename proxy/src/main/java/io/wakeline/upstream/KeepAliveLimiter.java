@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>An app with one thread, or a fixed number, serves a connection until it closes. So while a new connection has no
  * answer, and as many others are open as the app has ever been seen to serve side by side, one of those is closed as
- * soon as it is idle. An app that is merely slow loses a few pooled connections until it has shown its width.
+ * soon as it is idle. An app that is merely slow loses a few pooled connections until it has shown its concurrency.
  *
  * <p>Thread-safe. Warm requests only read the flags.
  */
@@ -86,7 +86,7 @@ final class KeepAliveLimiter {
     private synchronized void check(EventLoop loop, long waited) {
         checking = unanswered > 0;
         if (!progress && waited == SLOWEST_CHECK_MILLIS) {
-            maxServed = served; // A close by the app that we saw late can make it look wider than it is.
+            maxServed = served; // A close by the app that we saw late can have made this too high.
         }
         closeWanted.set(checking && served > 0 && served >= maxServed);
         if (closeWanted.get()) {

@@ -10,15 +10,15 @@ final class PinnedIdleTimeout {
     /** A minute. Losing one costs its client a new handshake. */
     private static final int IDLE_SWEEPS = 120;
 
-    private final TrackedInstance tracked;
+    private final TrackedInstance instance;
 
     /** Oldest first, with the sweep in which each became idle. */
     private final Map<PinnedConnection, Integer> idle = new LinkedHashMap<>();
 
     private int sweeps;
 
-    PinnedIdleTimeout(TrackedInstance tracked) {
-        this.tracked = tracked;
+    PinnedIdleTimeout(TrackedInstance instance) {
+        this.instance = instance;
     }
 
     void add(PinnedConnection connection) {
@@ -55,7 +55,7 @@ final class PinnedIdleTimeout {
     void sweep() {
         sweeps++;
         while (!idle.isEmpty()
-                && (!tracked.inRotation() || sweeps - idle.values().iterator().next() >= IDLE_SWEEPS)) {
+                && (!instance.inRotation() || sweeps - idle.values().iterator().next() >= IDLE_SWEEPS)) {
             closeOldest();
         }
     }

@@ -1,12 +1,13 @@
 package io.wakeline.upstream;
 
 import io.wakeline.hold.TrackedInstance;
+import io.wakeline.hold.TrackedInstance.UnexpectedData;
 import io.wakeline.net.http1.Http1Reader;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Judges what an instance sends when no answer is due. The bytes are never logged, since they may be a client's. */
+/** Checks what an instance sends when no response is due. The bytes may be a client's, so are never logged. */
 final class UnexpectedBytesCheck {
     /** Enough to tell a status line. */
     private static final int SAMPLE_BYTES = 32;
@@ -19,15 +20,11 @@ final class UnexpectedBytesCheck {
     private UnexpectedBytesCheck() {}
 
     /** Empty lines are harmless, since the parser skips them before an answer. Returns whether the bytes count. */
-    static boolean check(TrackedInstance tracked, Http1Reader reader) {
+    static boolean check(TrackedInstance instance, Http1Reader reader) {
         String start = reader.peek(SAMPLE_BYTES).trim();
         boolean unexpected = !start.isEmpty() && !IDLE_TIMEOUT.matcher(start).lookingAt();
         if (unexpected) {
-            mark(
-                    tracked,
-                    start.startsWith("HTTP/")
-                            ? TrackedInstance.UnexpectedData.RESPONSE
-                            : TrackedInstance.UnexpectedData.BYTES);
+            mark(instance, start.startsWith("HTTP/") ? UnexpectedData.RESPONSE : UnexpectedData.BYTES);
         }
         return unexpected;
     }
@@ -36,9 +33,9 @@ final class UnexpectedBytesCheck {
         return IDLE_TIMEOUT.matcher(reader.peek(SAMPLE_BYTES).trim()).lookingAt();
     }
 
-    static void mark(TrackedInstance tracked, TrackedInstance.UnexpectedData kind) {
-        if (tracked.recordUnexpected(kind)) {
-            LOG.warn("{}: {}", tracked.revision(), tracked.unexpectedDataProblem());
+    static void mark(TrackedInstance instance, UnexpectedData kind) {
+        if (instance.recordUnexpected(kind)) {
+            LOG.warn("{}: {}", instance.revision(), instance.unexpectedDataProblem());
         }
     }
 }

@@ -90,7 +90,7 @@ final class Client implements AutoCloseable {
         return unchecked(() -> in.available() > 0);
     }
 
-    /** Leaves with a reset, as a killed client does, where {@link #close} says goodbye. */
+    /** Leaves with a reset, as a killed client does, where {@link #close} sends a FIN. */
     void reset() {
         unchecked(() -> {
             socket.setSoLinger(true, 0);

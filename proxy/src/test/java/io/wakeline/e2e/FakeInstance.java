@@ -20,8 +20,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 
 /**
- * An app's instance, played by the test on a loopback port. The app starts asleep, and wakes through a real readiness
- * probe, which is answered here. Every other request waits in {@link #next}.
+ * A test's stand-in for an app's instance, on a loopback port. The app starts asleep, and wakes through a real
+ * readiness probe, which is answered here. Every other request waits in {@link #next}.
  */
 final class FakeInstance implements AutoCloseable {
     private final ServerSocket server = new ServerSocket(0, 4096, InetAddress.getLoopbackAddress());
@@ -137,8 +137,8 @@ final class FakeInstance implements AutoCloseable {
         if (protocol == Protocol.H2C) {
             Http2RawConnection.accept(socket, settings, stream -> dispatch(stream, stream.isProbe()));
         } else {
-            Http1RawExchange talk = new Http1RawExchange(socket, "");
-            dispatch(talk, talk.isProbe());
+            Http1RawExchange exchange = new Http1RawExchange(socket, "");
+            dispatch(exchange, exchange.isProbe());
         }
     }
 

@@ -29,7 +29,7 @@ class FewFilesIT {
 
     private static App other;
 
-    private final List<Client> crowd = new ArrayList<>();
+    private final List<Client> clients = new ArrayList<>();
 
     @BeforeAll
     static void addTheOtherApp() throws IOException {
@@ -38,7 +38,7 @@ class FewFilesIT {
 
     @AfterEach
     void leave() {
-        crowd.forEach(Client::close);
+        clients.forEach(Client::close);
     }
 
     @ParameterizedTest
@@ -49,7 +49,7 @@ class FewFilesIT {
         Client running = other.send("GET /x", "X-Script: pass work");
         other.awaitCounts(0, 1);
         for (int i = 0; i < 3 * FILES; i++) {
-            crowd.add(WAKELINE.running().connect().send(sent));
+            clients.add(WAKELINE.running().connect().send(sent));
         }
 
         for (int i = 0; i < 20; i++) {
@@ -60,42 +60,43 @@ class FewFilesIT {
         assertThat(running.finish().statusAndOutcome()).isEqualTo("200");
     }
 
-    /** At the gate {@code start} its requests are held, and at {@code work} they hang at the instance. */
+    /** At the barrier {@code start} its requests are held, and at {@code work} they hang at the instance. */
     @ParameterizedTest
     @ValueSource(strings = {"start", "work"})
     @ResourceLock("sockets")
-    void oneAppsRequestsLeaveAnotherItsShare(String gate) throws Exception {
-        App greedy = WAKELINE.app("stuck-at-" + gate);
-        if (gate.equals("work")) {
+    void oneAppsRequestsLeaveAnotherItsShare(String barrier) throws Exception {
+        App greedy = WAKELINE.app("stuck-at-" + barrier);
+        if (barrier.equals("work")) {
             greedy.awake();
         }
-        greedy.script().block(gate);
+        greedy.script().block(barrier);
 
         // One at a time, and the refused go away: this is about requests, and not about idle connections.
         int refused = 0;
         while (refused < 20) {
             Client client = greedy.send("GET /x", "X-Script: pass work");
-            await().pollInterval(Duration.ofMillis(1)).until(() -> client.hasAnswer() || taken(greedy) > crowd.size());
+            await().pollInterval(Duration.ofMillis(1))
+                    .until(() -> client.hasAnswer() || taken(greedy) > clients.size());
             if (client.hasAnswer()) {
                 Message refusal = client.finish();
                 assertThat(refusal.statusAndOutcome()).isEqualTo("503 queue-full");
                 assertThat(refusal.body()).contains("share of connections");
                 refused++;
             } else {
-                crowd.add(client);
+                clients.add(client);
             }
         }
 
-        assertThat(crowd).hasSizeBetween(FILES / 8, FILES);
+        assertThat(clients).hasSizeBetween(FILES / 8, FILES);
         other.script().block("work");
         List<Client> together = other.sendMany(3, "GET /x", "X-Script: pass work");
         other.awaitCounts(0, 3);
         other.script().unblock("work");
-        greedy.script().unblock(gate);
+        greedy.script().unblock(barrier);
         assertThat(together)
                 .allSatisfy(
                         client -> assertThat(client.finish().statusAndOutcome()).isEqualTo("200"));
-        assertThat(crowd)
+        assertThat(clients)
                 .allSatisfy(
                         client -> assertThat(client.finish().statusAndOutcome()).isEqualTo("200"));
     }

@@ -67,7 +67,8 @@ class FloodsIT {
     @Test
     void aClientThatGoesOnSendingAndNeverReadsIsCut() throws Exception {
         App other = WAKELINE.app("beside-frames").awake();
-        String wideOpen = Http2RawConnection.greeting(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 30));
+        String wideOpen =
+                Http2RawConnection.settingsFrame(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 30));
         Http2RawConnection client = Http2RawConnection.open(WAKELINE.running().port(), Http2Frame.PREFACE + wideOpen);
         connections.add(client);
         client.stream(other.host()).sendHeadOnly("GET " + GibibyteBody.PATH);
@@ -102,7 +103,7 @@ class FloodsIT {
         List<Http2RawConnection> clients = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             clients.add(Http2RawConnection.open(
-                    WAKELINE.running().port(), Http2Frame.PREFACE + Http2RawConnection.greeting(Map.of())));
+                    WAKELINE.running().port(), Http2Frame.PREFACE + Http2RawConnection.settingsFrame(Map.of())));
         }
         connections.addAll(clients);
         return clients;

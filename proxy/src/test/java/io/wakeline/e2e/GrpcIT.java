@@ -111,7 +111,7 @@ class GrpcIT {
     void anAppThatBreaksOffIsUnavailableAndASilentOneExceedsTheDeadline() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "faulty", Protocol.H2C, "hold-timeout: 1m")) {
             var unanswered = call(stub(instance.host()));
-            instance.nextStream().peer().kill();
+            instance.nextStream().connection().kill();
             assertRefused(unanswered, Status.Code.UNAVAILABLE, "upstream-failed");
 
             instance.app().set("timeout: 1s");
@@ -126,7 +126,7 @@ class GrpcIT {
             var call = call(stub(instance.host()));
             Http2RawConnection app = instance.nextStream()
                     .begin("200", "content-type: application/grpc")
-                    .peer();
+                    .connection();
             app.ping();
             app.kill();
             assertRefused(call, Status.Code.UNAVAILABLE, "upstream-failed");

@@ -81,7 +81,7 @@ class HeldCallsIT {
         instance.app().awaitCounts(CALLS, 0);
 
         serveAll(instance, body);
-        assertThat(calls).extracting(Http2Stream::verdict).containsOnly("200");
+        assertThat(calls).extracting(Http2Stream::expected).containsOnly("200");
     }
 
     @Test

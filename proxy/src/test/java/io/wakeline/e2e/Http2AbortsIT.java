@@ -46,15 +46,15 @@ class Http2AbortsIT {
                 Http2RawConnection killed = Http2RawConnection.connect(port)) {
             instance.ready(stage != Stage.HELD);
             instance.responsive(stage != Stage.CONNECTING);
-            List<Http2RawConnection> peers = List.of(cancelling, closing, killed);
+            List<Http2RawConnection> connections = List.of(cancelling, closing, killed);
             List<Http2Stream> clients = IntStream.range(0, STREAMS)
-                    .mapToObj(i -> peers.get(i % 3).stream(instance.host())
+                    .mapToObj(i -> connections.get(i % 3).stream(instance.host())
                             .begin("POST /a")
                             .send("x".repeat(10_000)))
                     .toList();
             List<Http2Stream> atApp = bringTo(stage, clients, instance);
 
-            clients.stream().filter(client -> client.peer() == cancelling).forEach(Http2Stream::close);
+            clients.stream().filter(client -> client.connection() == cancelling).forEach(Http2Stream::close);
             closing.close();
             killed.kill();
 

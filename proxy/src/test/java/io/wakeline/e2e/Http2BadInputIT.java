@@ -32,7 +32,7 @@ class Http2BadInputIT {
     @Test
     void aMalformedHeadNeverReachesTheApp() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "heads", Protocol.HTTP1);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             String host = instance.host();
             List<List<String>> heads = new ArrayList<>();
             for (String field : List.of(
@@ -65,20 +65,20 @@ class Http2BadInputIT {
             heads.add(fields("user@" + host, "GET /a"));
 
             for (List<String> head : heads) {
-                assertThat(peer.stream(host).headers(true, head).verdict())
+                assertThat(connection.stream(host).headers(true, head).expected())
                         .as("%s", head)
                         .isIn("400 bad-request", "PROTOCOL_ERROR");
             }
 
             assertThat(instance.app().status().getString("state")).isEqualTo("asleep");
-            assertServed(instance, peer.stream(host).sendHeadOnly("GET /good"));
+            assertServed(instance, connection.stream(host).sendHeadOnly("GET /good"));
         }
     }
 
     @Test
     void aMalformedBodyNeverLooksCompleteToTheApp() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "bodies", Protocol.HTTP1);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             Map<Consumer<Http2Stream>, String> endings = Map.of(
                     Http2Stream::end,
                     "content-length: 5",
@@ -91,23 +91,23 @@ class Http2BadInputIT {
                     stream -> stream.end(":path: /b"),
                     "x: chunked");
             for (var ending : endings.entrySet()) {
-                Http2Stream client = peer.stream(instance.host())
+                Http2Stream client = connection.stream(instance.host())
                         .begin("POST /a", ending.getValue())
                         .send("abc");
                 RawExchange app = instance.next();
                 app.head();
                 ending.getKey().accept(client);
-                assertThat(client.verdict()).isEqualTo("PROTOCOL_ERROR");
+                assertThat(client.expected()).isEqualTo("PROTOCOL_ERROR");
                 assertThatThrownBy(app::rest).isInstanceOf(UncheckedIOException.class);
             }
-            assertServed(instance, peer.stream(instance.host()).sendHeadOnly("GET /good"));
+            assertServed(instance, connection.stream(instance.host()).sendHeadOnly("GET /good"));
         }
     }
 
     @Test
     void aMalformedAnswerGives502OrACut() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "answers", Protocol.H2C);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             List<Consumer<Http2Stream>> answers = List.of(
                     app -> app.sendHeadOnly("200", "x: a\r\ny: b"),
                     app -> app.sendHeadOnly("200", "x\r\ny: b"),
@@ -121,23 +121,23 @@ class Http2BadInputIT {
                     app -> app.begin("101"),
                     app -> app.headers(true, List.of("x: no status")),
                     app -> app.send("no head"),
-                    app -> app.peer()
+                    app -> app.connection()
                             .write(Http2Frame.of(Http2FrameTypes.DATA, 0, 0, "no stream")
                                     .wire()));
             for (Consumer<Http2Stream> answer : answers) {
-                Http2Stream client = peer.stream(instance.host()).sendHeadOnly("GET /a");
+                Http2Stream client = connection.stream(instance.host()).sendHeadOnly("GET /a");
                 answer.accept(instance.nextStream());
-                assertThat(client.verdict())
+                assertThat(client.expected())
                         .as("answer %d", answers.indexOf(answer))
                         .isEqualTo("502 upstream-failed");
             }
             for (String body : List.of("abc", "abcdefg")) {
-                Http2Stream client = peer.stream(instance.host()).sendHeadOnly("GET /a");
+                Http2Stream client = connection.stream(instance.host()).sendHeadOnly("GET /a");
                 instance.nextStream()
                         .begin("200", "content-length: 5")
                         .send(body)
                         .end();
-                assertThat(client.verdict()).isEqualTo("INTERNAL_ERROR");
+                assertThat(client.expected()).isEqualTo("INTERNAL_ERROR");
             }
         }
     }
@@ -145,38 +145,42 @@ class Http2BadInputIT {
     @Test
     void headsPassUpToTheLimitsAndAreRefusedBeyond() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "limits", Protocol.H2C);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             String host = instance.host();
-            assertThat(peer.stream(host)
+            assertThat(connection.stream(host)
                             .sendHeadOnly("GET /" + "a".repeat(17_000))
-                            .verdict())
+                            .expected())
                     .isEqualTo("414 bad-request");
-            assertThat(peer.stream(host).sendHeadOnly("GET /a", numbered(201)).verdict())
+            assertThat(connection.stream(host)
+                            .sendHeadOnly("GET /a", numbered(201))
+                            .expected())
                     .isEqualTo("431 bad-request");
             for (int size : List.of(66_000, 95_000)) {
-                assertThat(peer.stream(host)
+                assertThat(connection.stream(host)
                                 .sendHeadOnly("GET /a", "x: " + "a".repeat(size))
-                                .verdict())
+                                .expected())
                         .isEqualTo("431 bad-request");
             }
 
-            assertServed(instance, peer.stream(host).sendHeadOnly("GET /good", numbered(200)));
+            assertServed(instance, connection.stream(host).sendHeadOnly("GET /good", numbered(200)));
             assertServed(
                     instance,
-                    peer.stream(host).sendHeadOnly("GET /good" + "a".repeat(16_000), "x: " + "a".repeat(65_000)));
+                    connection.stream(host).sendHeadOnly("GET /good" + "a".repeat(16_000), "x: " + "a".repeat(65_000)));
         }
     }
 
     @Test
     void anIngressMayOpenAThousandStreamsAndCancelThemAgainAndAgain() throws Exception {
         try (FakeInstance instance = new FakeInstance(wakeline, "ingress", Protocol.H2C);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             instance.ready(false);
             for (int round = 0; round < 3; round++) {
                 List<Http2Stream> streams = IntStream.range(0, 1000)
-                        .mapToObj(i -> peer.stream(instance.host()).sendHeadOnly("GET /a"))
+                        .mapToObj(i -> connection.stream(instance.host()).sendHeadOnly("GET /a"))
                         .toList();
-                assertThat(peer.stream(instance.host()).sendHeadOnly("GET /a").verdict())
+                assertThat(connection.stream(instance.host())
+                                .sendHeadOnly("GET /a")
+                                .expected())
                         .isEqualTo("REFUSED_STREAM");
                 instance.app().awaitCounts(1000, 0);
                 streams.forEach(Http2Stream::close);
@@ -184,9 +188,9 @@ class Http2BadInputIT {
             instance.app().awaitOutcomes("client-left", 3000);
 
             instance.ready(true);
-            assertServed(instance, peer.stream(instance.host()).sendHeadOnly("GET /good"));
-            assertThat(peer.settings()).containsEntry(Http2CodecUtil.SETTINGS_MAX_CONCURRENT_STREAMS, 1000);
-            assertThat(peer.goAways()).isEmpty();
+            assertServed(instance, connection.stream(instance.host()).sendHeadOnly("GET /good"));
+            assertThat(connection.settings()).containsEntry(Http2CodecUtil.SETTINGS_MAX_CONCURRENT_STREAMS, 1000);
+            assertThat(connection.goAways()).isEmpty();
         }
     }
 
@@ -221,7 +225,7 @@ class Http2BadInputIT {
 
     private static void assertServed(FakeInstance instance, Http2Stream client) throws InterruptedException {
         assertThat(instance.serve().firstLine()).startsWith("GET /good");
-        assertThat(client.verdict()).isEqualTo("200");
+        assertThat(client.expected()).isEqualTo("200");
     }
 
     private static String[] numbered(int count) {

@@ -22,27 +22,27 @@ class Http2DrainIT {
                 FakeInstance asleep = new FakeInstance(wakeline, "asleep", Protocol.H2C);
                 Http2RawConnection idle =
                         Http2RawConnection.connect(wakeline.running().port());
-                Http2RawConnection peer =
+                Http2RawConnection connection =
                         Http2RawConnection.connect(wakeline.running().port())) {
             asleep.ready(false);
-            Http2Stream running = peer.stream(instance.host()).sendHeadOnly("GET /a");
+            Http2Stream running = connection.stream(instance.host()).sendHeadOnly("GET /a");
             Http2Stream app = instance.nextStream().begin("200").send("before");
-            Http2Stream held = peer.stream(asleep.host()).sendHeadOnly("GET /a");
+            Http2Stream held = connection.stream(asleep.host()).sendHeadOnly("GET /a");
             asleep.app().awaitCounts(1, 0);
 
             wakeline.running().process().destroy();
-            await().until(() -> peer.goAways().size() == 2 && idle.ended());
+            await().until(() -> connection.goAways().size() == 2 && idle.ended());
 
-            peer.stream(instance.host()).sendHeadOnly("GET /too-late");
-            peer.ping();
+            connection.stream(instance.host()).sendHeadOnly("GET /too-late");
+            connection.ping();
             asleep.ready(true);
             asleep.serve();
             app.send(" and after").end();
-            assertThat(held.verdict()).isEqualTo("200");
+            assertThat(held.expected()).isEqualTo("200");
             running.head();
             assertThat(running.rest().body()).isEqualTo("before and after");
             assertThat(wakeline.running().awaitExit()).isZero();
-            assertThat(peer.goAways()).containsOnly(0);
+            assertThat(connection.goAways()).containsOnly(0);
             assertThat(idle.goAways()).containsOnly(0);
             assertThat(instance.arrived()).isEmpty();
             assertThat(wakeline.running().log()).doesNotContain("ignoring");

@@ -38,9 +38,9 @@ class Http2PairingsIT {
     void everyKindOfMessagePasses(Protocol in, Protocol out) throws Exception {
         String name = (in + "-to-" + out).toLowerCase(Locale.ROOT);
         try (FakeInstance instance = new FakeInstance(wakeline, name, out);
-                Http2RawConnection peer =
+                Http2RawConnection connection =
                         Http2RawConnection.connect(wakeline.running().port())) {
-            Pairing pairing = new Pairing(in, out, peer, instance);
+            Pairing pairing = new Pairing(in, out, connection, instance);
             pairing.bodiesAndTrailers();
             pairing.largeBodiesOfKnownLength();
             pairing.authorityAndTarget();
@@ -51,7 +51,7 @@ class Http2PairingsIT {
             pairing.aCutResponse();
             pairing.aCutRequest();
             instance.app().awaitCounts(0, 0);
-            assertThat(peer.goAways()).isEmpty();
+            assertThat(connection.goAways()).isEmpty();
         }
     }
 
@@ -78,7 +78,7 @@ class Http2PairingsIT {
         }
     }
 
-    private record Pairing(Protocol in, Protocol out, Http2RawConnection peer, FakeInstance instance) {
+    private record Pairing(Protocol in, Protocol out, Http2RawConnection connection, FakeInstance instance) {
         void bodiesAndTrailers() throws Exception {
             try (RawExchange client = client()) {
                 client.begin("POST /a", "te: trailers", "x-twice: 1", "x-twice: 2", "x-empty: ")
@@ -231,7 +231,7 @@ class Http2PairingsIT {
 
         private RawExchange client(String authority) throws IOException {
             return in == Protocol.H2C
-                    ? peer.stream(authority)
+                    ? connection.stream(authority)
                     : new Http1RawExchange(
                             new Socket(
                                     InetAddress.getLoopbackAddress(),

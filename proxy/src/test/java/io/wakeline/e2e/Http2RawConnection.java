@@ -61,15 +61,15 @@ public final class Http2RawConnection implements AutoCloseable {
     private int nextStream = 1;
     private volatile boolean ended;
 
-    private Http2RawConnection(Socket socket, String greeting, Consumer<Http2Stream> arrivals) throws IOException {
+    private Http2RawConnection(Socket socket, String settingsFrame, Consumer<Http2Stream> arrivals) throws IOException {
         this.socket = socket;
         this.arrivals = arrivals;
         socket.setTcpNoDelay(true);
-        write(greeting);
+        write(settingsFrame);
     }
 
     public static Http2RawConnection connect(int port) throws IOException {
-        return open(port, Http2Frame.PREFACE + greeting(Map.of())).reading();
+        return open(port, Http2Frame.PREFACE + settingsFrame(Map.of())).reading();
     }
 
     /** A client that has sent only these bytes, and neither reads nor acknowledges until {@link #reading}. */
@@ -77,7 +77,7 @@ public final class Http2RawConnection implements AutoCloseable {
         return new Http2RawConnection(new Socket(InetAddress.getLoopbackAddress(), port), bytes, pushed -> {});
     }
 
-    static String greeting(Map<Character, Integer> settings) {
+    static String settingsFrame(Map<Character, Integer> settings) {
         return Http2Frame.settings(settings).wire()
                 + Http2Frame.numbers(WINDOW_UPDATE, 0, 1 << 30).wire();
     }
@@ -88,7 +88,7 @@ public final class Http2RawConnection implements AutoCloseable {
                 .equals(Http2Frame.PREFACE)) {
             throw new ProtocolException("No preface");
         }
-        return new Http2RawConnection(socket, greeting(settings), arrivals).reading();
+        return new Http2RawConnection(socket, settingsFrame(settings), arrivals).reading();
     }
 
     /** A stream that has sent nothing yet. Streams must begin in the order in which they were made. */
@@ -135,8 +135,8 @@ public final class Http2RawConnection implements AutoCloseable {
     }
 
     /** Takes up to {@code wanted} bytes of the stream's window, and gives up with 0 if it stays shut that long. */
-    synchronized int take(int stream, int wanted, Duration patience) throws InterruptedException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    synchronized int take(int stream, int wanted, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (window(stream) <= 0 && !ended && deadline - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }

@@ -79,15 +79,15 @@ class Http2SplitsIT {
                 .toList();
         String request = "POST /" + ++tries;
         String host = name(out) + ".test";
-        try (Http2RawConnection peer = Http2RawConnection.open(wakeline.port(), "")) {
-            Http2Stream client = peer.stream(host);
+        try (Http2RawConnection connection = Http2RawConnection.open(wakeline.port(), "")) {
+            Http2Stream client = connection.stream(host);
             String bytes = Http2Frame.PREFACE
-                    + Http2RawConnection.greeting(Map.of())
+                    + Http2RawConnection.settingsFrame(Map.of())
                     + message(client.id(), Http2Stream.fields(host, request), data);
             boolean whole = leaver != Leaver.CLIENT_WHILE_SENDING;
-            dribble(peer, bytes, splits, whole ? 100 : percentSent);
+            dribble(connection, bytes, splits, whole ? 100 : percentSent);
             if (whole) {
-                peer.reading();
+                connection.reading();
                 RawExchange app = awaitRequest(INSTANCES.get(out), request);
                 assertWhole(app, data);
                 if (leaver == Leaver.CLIENT_WHILE_RECEIVING) {
@@ -95,7 +95,7 @@ class Http2SplitsIT {
                     client.head();
                 } else if (leaver == Leaver.APP) {
                     respond(app, data, splits, percentSent);
-                    assertThat(client.verdict()).isIn("502 upstream-failed", "INTERNAL_ERROR");
+                    assertThat(client.expected()).isIn("502 upstream-failed", "INTERNAL_ERROR");
                 } else {
                     respond(app, data, splits, 100);
                     assertThat(client.head().statusAndOutcome()).isEqualTo("200");
@@ -124,9 +124,9 @@ class Http2SplitsIT {
     private static void respond(RawExchange app, List<String> data, List<Integer> splits, int percent)
             throws IOException {
         if (app instanceof Http2Stream stream) {
-            dribble(stream.peer(), message(stream.id(), List.of(":status: 200"), data), splits, percent);
+            dribble(stream.connection(), message(stream.id(), List.of(":status: 200"), data), splits, percent);
             if (percent < 100) {
-                stream.peer().close();
+                stream.connection().close();
             }
             return;
         }
@@ -156,12 +156,12 @@ class Http2SplitsIT {
     }
 
     /** Pieces are tiny near both ends, where the heads are, and a hundred times larger in between. */
-    private static void dribble(Http2RawConnection peer, String bytes, List<Integer> splits, int percent) {
+    private static void dribble(Http2RawConnection connection, String bytes, List<Integer> splits, int percent) {
         int end = bytes.length() * percent / 100;
         for (int at = 0, piece = 0; at < end; piece++) {
             int size = splits.get(piece % splits.size());
             int to = at < 200 || at >= end - 50 ? Math.min(at + size, end) : Math.min(at + 100 * size, end - 50);
-            peer.write(bytes.substring(at, to));
+            connection.write(bytes.substring(at, to));
             at = to;
         }
     }

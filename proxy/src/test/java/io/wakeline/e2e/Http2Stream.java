@@ -14,19 +14,22 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link RawExchange} over one stream of an {@link Http2RawConnection}. Reading one that was reset throws, naming the error. */
+/**
+ * A {@link RawExchange} over one stream of an {@link Http2RawConnection}. Reading one that was reset throws, naming the
+ * error.
+ */
 public final class Http2Stream implements RawExchange {
     /** A header block, some data, or with a {@code fault} the stream's untimely end. */
     private record Piece(List<String> fields, String data, boolean last, String fault) {}
 
-    private final Http2RawConnection peer;
+    private final Http2RawConnection connection;
     private final int id;
     private final String authority;
     private final BlockingQueue<Piece> pieces = new LinkedBlockingQueue<>();
     private boolean complete;
 
-    Http2Stream(Http2RawConnection peer, int id, String authority) {
-        this.peer = peer;
+    Http2Stream(Http2RawConnection connection, int id, String authority) {
+        this.connection = connection;
         this.id = id;
         this.authority = authority;
     }
@@ -40,8 +43,8 @@ public final class Http2Stream implements RawExchange {
         return Stream.concat(pseudo, Stream.of(fields)).toList();
     }
 
-    public Http2RawConnection peer() {
-        return peer;
+    public Http2RawConnection connection() {
+        return connection;
     }
 
     int id() {
@@ -59,7 +62,7 @@ public final class Http2Stream implements RawExchange {
     }
 
     Http2Stream headers(boolean end, List<String> fields) {
-        peer.write(Http2Frame.headers(id, end, fields).stream()
+        connection.write(Http2Frame.headers(id, end, fields).stream()
                 .map(Http2Frame::wire)
                 .collect(Collectors.joining()));
         return this;
@@ -74,15 +77,15 @@ public final class Http2Stream implements RawExchange {
     }
 
     /** Sends until the window stays shut for that long, and returns how much went. */
-    int offer(String data, Duration patience) {
+    int offer(String data, Duration timeout) {
         int sent = 0;
         try {
             while (sent < data.length()) {
-                int size = peer.take(id, Math.min(data.length() - sent, Http2Frame.LONGEST), patience);
+                int size = connection.take(id, Math.min(data.length() - sent, Http2Frame.LONGEST), timeout);
                 if (size == 0) {
                     break;
                 }
-                peer.write(Http2Frame.of(Http2FrameTypes.DATA, 0, id, data.substring(sent, sent + size))
+                connection.write(Http2Frame.of(Http2FrameTypes.DATA, 0, id, data.substring(sent, sent + size))
                         .wire());
                 sent += size;
             }
@@ -97,7 +100,7 @@ public final class Http2Stream implements RawExchange {
         if (trailers.length > 0) {
             return headers(true, List.of(trailers));
         }
-        peer.write(Http2Frame.of(Http2FrameTypes.DATA, Http2Frame.END_STREAM, id, "")
+        connection.write(Http2Frame.of(Http2FrameTypes.DATA, Http2Frame.END_STREAM, id, "")
                 .wire());
         return this;
     }
@@ -133,7 +136,7 @@ public final class Http2Stream implements RawExchange {
     }
 
     /** The whole response's {@link Message#statusAndOutcome}, or the error that took its place. */
-    public String verdict() {
+    public String expected() {
         try {
             Message head = head();
             rest();
@@ -150,7 +153,7 @@ public final class Http2Stream implements RawExchange {
     }
 
     void reset(Http2Error error) {
-        peer.writeIfOpen(Http2Frame.numbers(Http2FrameTypes.RST_STREAM, id, (int) error.code()));
+        connection.writeIfOpen(Http2Frame.numbers(Http2FrameTypes.RST_STREAM, id, (int) error.code()));
     }
 
     @Override
@@ -177,7 +180,7 @@ public final class Http2Stream implements RawExchange {
         }
         complete = piece.last();
         if (!piece.data().isEmpty() && !complete) {
-            peer.writeIfOpen(Http2Frame.numbers(
+            connection.writeIfOpen(Http2Frame.numbers(
                     Http2FrameTypes.WINDOW_UPDATE, id, piece.data().length()));
         }
         return piece;

@@ -16,9 +16,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * An app that gives its process id as its version, with the journal and gates of a {@link ScriptedApp}. A POST passes
- * the gate that its path names. After {@code GET /leave} it stops listening and ends each connection with its next
- * answer, as a server does that is shutting down, but never exits.
+ * An app that gives its process id as its version, with the journal and barriers of a {@link ScriptedApp}. A POST
+ * passes the barrier that its path names. After {@code GET /leave} it stops listening and ends each connection with its
+ * next answer, as a server does that is shutting down, but never exits.
  */
 final class LeavingApp {
     private final Path folder;
@@ -73,12 +73,12 @@ final class LeavingApp {
         }
     }
 
-    /** Notes as "began" only a request that finds its gate shut. */
-    private void work(Path gate) throws IOException, InterruptedException {
+    /** Notes as "began" only a request that finds its barrier closed. */
+    private void work(Path barrier) throws IOException, InterruptedException {
         Thread.sleep(30);
-        if (Files.exists(gate)) {
+        if (Files.exists(barrier)) {
             note("began");
-            while (Files.exists(gate)) {
+            while (Files.exists(barrier)) {
                 Thread.sleep(20);
             }
         }

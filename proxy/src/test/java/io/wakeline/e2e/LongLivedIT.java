@@ -82,13 +82,13 @@ class LongLivedIT {
             assertThat(upgraded.next(Waits.LIMIT)).isEqualTo("broken");
             for (Client client : List.of(running, held)) {
                 // Stopping kills the app, and that may be seen in the last moment.
-                String verdict;
+                String expected;
                 try {
-                    verdict = client.finish().statusAndOutcome();
+                    expected = client.finish().statusAndOutcome();
                 } catch (UncheckedIOException cut) {
-                    verdict = "cut";
+                    expected = "cut";
                 }
-                assertThat(verdict).matches("cut|50[23] .*");
+                assertThat(expected).matches("cut|50[23] .*");
             }
             await().until(() -> script().alive().isEmpty());
         }

@@ -20,13 +20,13 @@ import java.util.concurrent.atomic.AtomicInteger;
  * request's {@code X-Script} field, which are separated by commas:
  *
  * <ul>
- *   <li>{@code pass GATE} waits while the test keeps that gate shut
+ *   <li>{@code pass BARRIER} waits while the test keeps that barrier closed
  *   <li>{@code pause MILLISECONDS}
  *   <li>{@code chunk} starts a chunked response if there is none yet, and sends a line
  *   <li>{@code crash} ends the process
  * </ul>
  *
- * It echoes WebSocket messages, and has the {@link GibibyteBody} paths. It passes the gate {@code start} before it listens and {@code accept} before each connection. A gate is a file in
+ * It echoes WebSocket messages, and has the {@link GibibyteBody} paths. It passes the barrier {@code start} before it listens and {@code accept} before each connection. A barrier is a file in
  * its folder, where it also keeps a journal of what it saw. Readiness probes, which ask for {@code /}, are left out.
  */
 final class ScriptedApp {

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The test's side of a {@link ScriptedApp}: its command, its gates and its journal. */
+/** The test's side of a {@link ScriptedApp}: its command, its barriers and its journal. */
 record ScriptedAppControl(Path folder) {
     List<String> command(String version) {
         return Jvm.command(

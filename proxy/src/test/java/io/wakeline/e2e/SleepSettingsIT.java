@@ -103,7 +103,7 @@ class SleepSettingsIT {
     }
 
     @Test
-    void aNavigationKeepsItsPlaceInTheLineOfABusyApp() throws Exception {
+    void aNavigationKeepsItsPlaceInTheQueueOfABusyApp() throws Exception {
         App app = wakeline.app("busy", "waiting-page: 0s", "max-concurrency: 1").awake();
         app.script().block("work");
         Client first = app.send("GET /slow", "X-Script: pass work");

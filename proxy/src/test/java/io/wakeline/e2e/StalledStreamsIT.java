@@ -56,16 +56,16 @@ class StalledStreamsIT {
     @Test
     void aThousandStalledUploadsOnOneConnectionAreSlowedAndNoneIsRefused() throws Exception {
         try (FakeInstance instance = new FakeInstance(WAKELINE, "narrow", Protocol.H2C);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1000);
             // More than the narrow window, and too little to have been given back yet.
             Http2Stream early =
-                    peer.stream(instance.host()).begin("POST /early").send("x".repeat(20_000));
+                    connection.stream(instance.host()).begin("POST /early").send("x".repeat(20_000));
             Http2Stream earlyAtApp = instance.nextStream();
             earlyAtApp.head();
             List<Http2Stream> uploads = new ArrayList<>();
             for (int i = 1; i < STREAMS; i++) {
-                uploads.add(peer.stream(instance.host()).begin("POST /big"));
+                uploads.add(connection.stream(instance.host()).begin("POST /big"));
                 instance.next();
             }
 
@@ -76,8 +76,8 @@ class StalledStreamsIT {
             assertThat(earlyAtApp.rest().body().length()).isEqualTo(20_000 + FRAME.length());
             early.close();
             uploads.forEach(Http2Stream::close);
-            peer.stream(instance.host()).begin("POST /alone");
-            Waits.await().until(() -> peer.settings().get(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE) == 65_535);
+            connection.stream(instance.host()).begin("POST /alone");
+            Waits.await().until(() -> connection.settings().get(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE) == 65_535);
         }
     }
 
@@ -111,8 +111,8 @@ class StalledStreamsIT {
             assertThat(paused.rest().body().length()).isEqualTo(sent);
             assertServed(WAKELINE, instance);
         } finally {
-            for (Http2RawConnection peer : greedy) {
-                peer.close();
+            for (Http2RawConnection connection : greedy) {
+                connection.close();
             }
         }
     }
@@ -121,11 +121,11 @@ class StalledStreamsIT {
     @Test
     void manyUnansweredUploadsAllArrive() throws Exception {
         try (FakeInstance instance = new FakeInstance(WAKELINE, "replay", Protocol.H2C);
-                Http2RawConnection peer = connect()) {
+                Http2RawConnection connection = connect()) {
             String body = FRAME.repeat(10);
             instance.announce(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 1 << 20);
             for (int i = 0; i < 600; i++) {
-                peer.stream(instance.host()).begin("POST /big").send(body).end();
+                connection.stream(instance.host()).begin("POST /big").send(body).end();
                 RawExchange atApp = instance.next();
                 atApp.head();
                 assertThat(atApp.rest().body().length()).isEqualTo(body.length());
@@ -142,12 +142,12 @@ class StalledStreamsIT {
             assertServed(WAKELINE, instance);
             Http2Stream last = null;
             for (int i = 0; i < 1300; i++) {
-                Http2RawConnection peer = i % 2 == 0 ? first : second;
-                last = peer.stream(instance.host()).sendHeadOnly("GET /a", "x-large: " + "v".repeat(60 * 1024));
-                peer.ping();
+                Http2RawConnection connection = i % 2 == 0 ? first : second;
+                last = connection.stream(instance.host()).sendHeadOnly("GET /a", "x-large: " + "v".repeat(60 * 1024));
+                connection.ping();
             }
 
-            assertThat(last.verdict()).isEqualTo("503 queue-full");
+            assertThat(last.expected()).isEqualTo("503 queue-full");
             for (int i = instance.app().status().getInteger("inFlight"); i > 0; i--) {
                 instance.next();
             }
@@ -158,17 +158,17 @@ class StalledStreamsIT {
     /** Offers each stream 256 KiB, a frame at a time, as far as its window takes them. */
     private static void push(List<? extends RawExchange> streams) throws InterruptedException {
         for (int round = 0; round < FRAMES; round++) {
-            Set<Http2RawConnection> peers = new HashSet<>();
+            Set<Http2RawConnection> connections = new HashSet<>();
             for (RawExchange exchange : streams) {
                 if (exchange instanceof Http2Stream stream) {
                     stream.offer(FRAME, Duration.ZERO);
-                    peers.add(stream.peer());
+                    connections.add(stream.connection());
                 } else {
                     exchange.send(FRAME);
                 }
             }
-            for (Http2RawConnection peer : peers) {
-                peer.ping();
+            for (Http2RawConnection connection : connections) {
+                connection.ping();
             }
         }
     }
@@ -190,8 +190,8 @@ class StalledStreamsIT {
     }
 
     private static Http2RawConnection withShutWindows() throws IOException {
-        String greeting = Http2RawConnection.greeting(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 0));
-        return Http2RawConnection.open(WITH_LARGER_HEAP.running().port(), Http2Frame.PREFACE + greeting)
+        String settingsFrame = Http2RawConnection.settingsFrame(Map.of(Http2CodecUtil.SETTINGS_INITIAL_WINDOW_SIZE, 0));
+        return Http2RawConnection.open(WITH_LARGER_HEAP.running().port(), Http2Frame.PREFACE + settingsFrame)
                 .reading();
     }
 }

@@ -46,11 +46,11 @@ class TimeoutsIT {
         app.awaitOutcomes("stream-cut", 1);
     }
 
-    private static void assertOnlyTheBriefTimesOut(App brief, App patient, String verdict) {
+    private static void assertOnlyTheBriefTimesOut(App brief, App patient, String expected) {
         long sent = System.nanoTime();
         try (Client first = patient.send("GET /slow", "X-Script: pause 600000")) {
             assertThat(brief.get("/slow", "X-Script: pause 600000").statusAndOutcome())
-                    .isEqualTo(verdict);
+                    .isEqualTo(expected);
 
             assertThat(since(sent)).isGreaterThanOrEqualTo(ofSeconds(1));
             brief.awaitCounts(0, 0);

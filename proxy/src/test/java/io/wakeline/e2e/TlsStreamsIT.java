@@ -60,12 +60,12 @@ class TlsStreamsIT {
     }
 
     @BeforeEach
-    void playApp() throws IOException {
+    void startApp() throws IOException {
         server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         threads.submit(() -> {
             while (true) {
                 Socket socket = server.accept();
-                threads.submit(() -> greet(socket));
+                threads.submit(() -> serveConnection(socket));
             }
         });
         app = wakeline.shared().awakeAppOn(server.getLocalPort(), "played" + apps.incrementAndGet());
@@ -100,7 +100,7 @@ class TlsStreamsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
-    void aClientThatSaysGoodbyeAndLeavesFreesItsPlace(String version) throws Exception {
+    void aClientThatSendsCloseNotifyAndLeavesFreesItsPlace(String version) throws Exception {
         request(version, "GET /x HTTP/1.1", "");
         client.socket().shutdownOutput();
         client.close();
@@ -183,7 +183,7 @@ class TlsStreamsIT {
     }
 
     /** Answers a readiness probe, and hands any other request to the test. */
-    private boolean greet(Socket socket) throws IOException {
+    private boolean serveConnection(Socket socket) throws IOException {
         socket.setSoTimeout((int) Waits.LIMIT.toMillis());
         if (!Message.readHead(socket.getInputStream()).firstLine().startsWith("GET / ")) {
             return arrivals.add(socket);

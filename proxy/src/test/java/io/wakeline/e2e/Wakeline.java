@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The real jar, serving. Closing it fails the test if it leaked a buffer, or logged a stack trace or JVM warning. */
 final class Wakeline implements AutoCloseable {
-    private static final Pattern TROUBLE = Pattern.compile("(?m)LEAK:|^\\s+at \\S+\\(|^WARNING: |VM warning");
+    private static final Pattern WARNINGS = Pattern.compile("(?m)LEAK:|^\\s+at \\S+\\(|^WARNING: |VM warning");
 
     private final Invocation invocation;
     private final Process process;
@@ -143,7 +143,7 @@ final class Wakeline implements AutoCloseable {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }
-        assertThat(log()).doesNotContainPattern(TROUBLE);
+        assertThat(log()).doesNotContainPattern(WARNINGS);
     }
 
     /** Netty reports a lost buffer only once it has been collected and another is allocated. */

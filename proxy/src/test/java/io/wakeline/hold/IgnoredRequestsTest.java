@@ -15,58 +15,58 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class IgnoredRequestsTest {
-    private final QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
+    private final QueueFixture fixture = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
 
     @Test
     void withNoInstanceOneIsAnsweredAndLeavesNoTrace() {
-        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
-        gates.remove("ignored", 0);
+        assertThat(fixture.enqueue("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
+        fixture.remove("ignored", 0);
 
-        assertThat(gates.events).isEmpty();
-        assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
+        assertThat(fixture.events).isEmpty();
+        assertThat(fixture.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
     }
 
     @Test
     void oneKeepsItsInstanceOnlyUntilItsResponseHasBegun() {
-        gates.ready("one");
+        fixture.ready("one");
 
-        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
-        assertThat(gates.queue.counts(1))
+        assertThat(fixture.enqueue("ignored", 0)).isEqualTo(AdmissionResult.GRANTED);
+        assertThat(fixture.queue.counts(1))
                 .isEqualTo(
                         new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, Map.of("one", 1), Optional.empty()));
-        gates.queue.excludeFromDrain(gates.entries.get("ignored"), 1);
+        fixture.queue.excludeFromDrain(fixture.entries.get("ignored"), 1);
 
-        assertThat(gates.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
-        assertThat(gates.enqueue("real", 1)).as("it still has the only slot").isEqualTo(AdmissionResult.HELD);
-        gates.remove("ignored", 2);
-        assertThat(gates.queue.counts(3_000_000).busy()).isEqualTo(Map.of("one", 1));
+        assertThat(fixture.queue.counts(1)).isEqualTo(RevisionCounts.NONE);
+        assertThat(fixture.enqueue("real", 1)).as("it still has the only slot").isEqualTo(AdmissionResult.HELD);
+        fixture.remove("ignored", 2);
+        assertThat(fixture.queue.counts(3_000_000).busy()).isEqualTo(Map.of("one", 1));
     }
 
     @Test
     void oneThatWaitsForASlotIsTurnedAwayWhenTheLastInstanceGoes() {
-        gates.ready("one");
-        gates.enqueue("real", 0);
+        fixture.ready("one");
+        fixture.enqueue("real", 0);
 
-        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.HELD);
-        assertThat(gates.queue.counts(1).held()).isZero();
-        gates.ready();
+        assertThat(fixture.enqueue("ignored", 0)).isEqualTo(AdmissionResult.HELD);
+        assertThat(fixture.queue.counts(1).held()).isZero();
+        fixture.ready();
 
-        assertThat(gates.events).containsExactly("ignored IGNORED");
+        assertThat(fixture.events).containsExactly("ignored IGNORED");
     }
 
     @Test
     void anAppThatIsBeingPutToSleepIsNotDown() {
-        gates.queue.update(gates.workload(1, Optional.empty(), "one"), Set.of("one"), 0);
+        fixture.queue.update(fixture.workload(1, Optional.empty(), "one"), Set.of("one"), 0);
 
-        assertThat(gates.enqueue("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
-        assertThat(gates.queue.isDown()).isFalse();
+        assertThat(fixture.enqueue("ignored", 0)).isEqualTo(AdmissionResult.IGNORED);
+        assertThat(fixture.queue.isDown()).isFalse();
     }
 
     @Test
     void oneThatCannotFinishWakingIs() {
-        gates.queue.update(gates.workload(1, Optional.of("it keeps crashing")), Set.of(), 0);
+        fixture.queue.update(fixture.workload(1, Optional.of("it keeps crashing")), Set.of(), 0);
 
-        assertThat(gates.queue.isDown()).isTrue();
+        assertThat(fixture.queue.isDown()).isTrue();
     }
 
     @ParameterizedTest

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/** A gate with no sockets around it, and a record of all that it said. */
+/** A revision's queue with no sockets around it, and a record of its callbacks. */
 final class QueueFixture implements QueueListener {
     final List<String> events = new ArrayList<>();
     final Map<String, QueueEntry> entries = new HashMap<>();

@@ -25,90 +25,90 @@ class RevisionQueueTest {
 
     @Test
     void theFirstHeldRequestAsksForTheWakeAndAllAreServedInOrder() {
-        QueueFixture gates = new QueueFixture(ONE_AT_A_TIME);
-        Stream.of("a", "b", "c").forEach(request -> gates.enqueue(request, 0));
+        QueueFixture fixture = new QueueFixture(ONE_AT_A_TIME);
+        Stream.of("a", "b", "c").forEach(request -> fixture.enqueue(request, 0));
 
-        gates.ready("one");
-        gates.remove("a", 1);
-        assertThat(gates.enqueue("late", 1)).isEqualTo(AdmissionResult.HELD);
-        gates.remove("b", 2);
-        gates.remove("c", 3);
+        fixture.ready("one");
+        fixture.remove("a", 1);
+        assertThat(fixture.enqueue("late", 1)).isEqualTo(AdmissionResult.HELD);
+        fixture.remove("b", 2);
+        fixture.remove("c", 3);
 
-        assertThat(gates.events).containsExactly("starved", "a one", "b one", "c one", "late one");
+        assertThat(fixture.events).containsExactly("starved", "a one", "b one", "c one", "late one");
     }
 
     @Test
     void clientLeavingFreesItsPlace() {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_HELD, 1));
-        gates.enqueue("gone", 0);
-        assertThat(gates.enqueue("refused", 0)).isEqualTo(AdmissionResult.QUEUE_FULL);
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_HELD, 1));
+        fixture.enqueue("gone", 0);
+        assertThat(fixture.enqueue("refused", 0)).isEqualTo(AdmissionResult.QUEUE_FULL);
 
-        gates.remove("gone", 1);
-        gates.enqueue("next", 1);
-        gates.ready("one");
+        fixture.remove("gone", 1);
+        fixture.enqueue("next", 1);
+        fixture.ready("one");
 
-        assertThat(gates.events).containsExactly("starved", "starved", "next one");
+        assertThat(fixture.events).containsExactly("starved", "starved", "next one");
     }
 
     @Test
     void aRequestGoesToTheLessBusyInstance() {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
-        gates.ready("one");
-        Stream.of("a", "b").forEach(request -> gates.enqueue(request, 0));
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS);
+        fixture.ready("one");
+        Stream.of("a", "b").forEach(request -> fixture.enqueue(request, 0));
 
-        gates.ready("one", "two");
-        Stream.of("c", "d").forEach(request -> gates.enqueue(request, 0));
+        fixture.ready("one", "two");
+        Stream.of("c", "d").forEach(request -> fixture.enqueue(request, 0));
 
-        assertThat(gates.queue.counts(0).busy()).isEqualTo(Map.of("one", 2, "two", 2));
+        assertThat(fixture.queue.counts(0).busy()).isEqualTo(Map.of("one", 2, "two", 2));
     }
 
     @Test
-    void aNewInstanceTakesABacklogAtADoublingPaceUntilItIsGone() {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.TARGET, Optional.of(10.0)));
-        IntStream.range(0, 35).forEach(i -> gates.enqueue("r" + i, 0));
+    void aNewInstanceSlowStartsUntilTheBacklogIsGone() {
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS.with(Keys.TARGET, Optional.of(10.0)));
+        IntStream.range(0, 35).forEach(i -> fixture.enqueue("r" + i, 0));
         List<Integer> inFlight = new ArrayList<>();
 
-        gates.ready("one");
+        fixture.ready("one");
         for (int second = 0; second < 2; second++) {
-            inFlight.add(gates.queue.counts(0).inFlight());
-            gates.queue.raiseSlowStartLimit(gates.slowStarted.get(second), 0);
+            inFlight.add(fixture.queue.counts(0).inFlight());
+            fixture.queue.raiseSlowStartLimit(fixture.slowStarted.get(second), 0);
         }
-        IntStream.range(0, 100).forEach(i -> gates.enqueue("later" + i, 0));
+        IntStream.range(0, 100).forEach(i -> fixture.enqueue("later" + i, 0));
 
         assertThat(inFlight).containsExactly(10, 20);
-        assertThat(gates.queue.counts(0).inFlight()).isEqualTo(135);
+        assertThat(fixture.queue.counts(0).inFlight()).isEqualTo(135);
     }
 
     @Test
-    void aRefusedRequestReturnsToTheHeadOfTheLine() {
-        QueueFixture gates = new QueueFixture(ONE_AT_A_TIME);
-        gates.ready("one");
-        gates.enqueue("first", 0);
-        gates.enqueue("second", 0);
+    void aRefusedRequestReturnsToTheHeadOfTheQueue() {
+        QueueFixture fixture = new QueueFixture(ONE_AT_A_TIME);
+        fixture.ready("one");
+        fixture.enqueue("first", 0);
+        fixture.enqueue("second", 0);
 
-        gates.queue.requeue(gates.entries.get("first"), true, 0);
-        gates.ready("one", "two");
+        fixture.queue.requeue(fixture.entries.get("first"), true, 0);
+        fixture.ready("one", "two");
 
-        assertThat(gates.events).containsExactly("one unreachable", "starved", "first two");
+        assertThat(fixture.events).containsExactly("one unreachable", "starved", "first two");
     }
 
     @Test
     void requestsThatComeByOutdatedRoutesAreSentOnAndTheOthersKeepTheirPlaces() {
-        QueueFixture gates = new QueueFixture(ONE_AT_A_TIME);
-        gates.ready("one");
-        gates.enqueue("running", 0);
-        gates.enqueue("waiting", 0);
-        gates.queue.rerouteHeld(1, 0);
-        assertThat(gates.enqueue("late", 0)).isEqualTo(AdmissionResult.REMOVED);
-        gates.routeVersion = 1;
-        gates.enqueue("preview", 0);
-        gates.enqueue("next", 0);
+        QueueFixture fixture = new QueueFixture(ONE_AT_A_TIME);
+        fixture.ready("one");
+        fixture.enqueue("running", 0);
+        fixture.enqueue("waiting", 0);
+        fixture.queue.rerouteHeld(1, 0);
+        assertThat(fixture.enqueue("late", 0)).isEqualTo(AdmissionResult.REMOVED);
+        fixture.routeVersion = 1;
+        fixture.enqueue("preview", 0);
+        fixture.enqueue("next", 0);
 
-        gates.queue.requeue(gates.entries.get("running"), true, 0);
-        gates.ready("one", "two");
-        gates.queue.requeue(gates.entries.get("preview"), false, 0);
+        fixture.queue.requeue(fixture.entries.get("running"), true, 0);
+        fixture.ready("one", "two");
+        fixture.queue.requeue(fixture.entries.get("preview"), false, 0);
 
-        assertThat(gates.events)
+        assertThat(fixture.events)
                 .containsExactly(
                         "waiting REMOVED",
                         "one unreachable",
@@ -120,16 +120,16 @@ class RevisionQueueTest {
 
     @Test
     void aDrainedInstanceTakesNothingNewAndSaysWhenItIsIdle() {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
-        gates.ready("one");
-        gates.enqueue("running", 0);
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS);
+        fixture.ready("one");
+        fixture.enqueue("running", 0);
 
-        gates.queue.update(gates.queue.workload(), Set.of("one"), 0);
-        assertThat(gates.enqueue("racing", 0)).isEqualTo(AdmissionResult.HELD);
-        gates.remove("running", 1);
-        gates.queue.update(gates.queue.workload(), Set.of(), 0);
+        fixture.queue.update(fixture.queue.workload(), Set.of("one"), 0);
+        assertThat(fixture.enqueue("racing", 0)).isEqualTo(AdmissionResult.HELD);
+        fixture.remove("running", 1);
+        fixture.queue.update(fixture.queue.workload(), Set.of(), 0);
 
-        assertThat(gates.events).containsExactly("starved", "drained", "racing one");
+        assertThat(fixture.events).containsExactly("starved", "drained", "racing one");
     }
 
     @Test
@@ -145,76 +145,76 @@ class RevisionQueueTest {
 
     @Test
     void aBodyIsChargedAsItGrowsAndUntilItsRequestLeaves() {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS, new SharedBudget(4000));
-        gates.enqueue("first", 0);
-        assertThat(gates.queue.chargeBody(gates.entries.get("first"), 9000))
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS, new SharedBudget(4000));
+        fixture.enqueue("first", 0);
+        assertThat(fixture.queue.chargeBody(fixture.entries.get("first"), 9000))
                 .as("the request that wakes the revision")
                 .isTrue();
-        gates.queue.chargeBody(gates.entries.get("first"), 3000);
-        gates.enqueue("second", 0);
-        assertThat(gates.queue.chargeBody(gates.entries.get("second"), 800)).isTrue();
-        assertThat(gates.queue.chargeBody(gates.entries.get("second"), 801)).isFalse();
+        fixture.queue.chargeBody(fixture.entries.get("first"), 3000);
+        fixture.enqueue("second", 0);
+        assertThat(fixture.queue.chargeBody(fixture.entries.get("second"), 800)).isTrue();
+        assertThat(fixture.queue.chargeBody(fixture.entries.get("second"), 801)).isFalse();
 
-        gates.remove("first", 0);
-        gates.remove("second", 0);
-        assertThat(held(gates)).isEqualTo(40);
+        fixture.remove("first", 0);
+        fixture.remove("second", 0);
+        assertThat(held(fixture)).isEqualTo(40);
     }
 
     @Test
     void whenMoreAreHeldThanThereAreSocketsTheRestFollowInOrder() {
-        QueueFixture gates =
+        QueueFixture fixture =
                 new QueueFixture(Settings.DEFAULTS, new RequestBudgets(new SharedBudget(1 << 20), new SharedBudget(4)));
-        gates.spareSockets = true;
+        fixture.spareSockets = true;
         for (String request : new String[] {"a", "b", "c", "d"}) {
-            assertThat(gates.enqueue(request, 0)).isEqualTo(AdmissionResult.HELD);
+            assertThat(fixture.enqueue(request, 0)).isEqualTo(AdmissionResult.HELD);
         }
 
-        gates.ready("one");
-        assertThat(gates.events).containsExactly("starved", "a one", "b one");
-        gates.remove("b", 1);
-        assertThat(gates.events).containsExactly("starved", "a one", "b one", "c one");
+        fixture.ready("one");
+        assertThat(fixture.events).containsExactly("starved", "a one", "b one");
+        fixture.remove("b", 1);
+        assertThat(fixture.events).containsExactly("starved", "a one", "b one", "c one");
     }
 
     @ParameterizedTest
     @NullSource
     @ValueSource(ints = 100)
-    void aLineThatWaitsForSocketsMovesOnceAnotherRevisionFreesSome(Integer cap) {
+    void aQueueThatWaitsForSocketsMovesOnceAnotherRevisionFreesSome(Integer cap) {
         RequestBudgets budgets = new RequestBudgets(new SharedBudget(1 << 20), new SharedBudget(8));
         QueueFixture other = new QueueFixture(Settings.DEFAULTS, budgets);
-        QueueFixture gates =
+        QueueFixture fixture =
                 new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.ofNullable(cap)), budgets);
-        gates.spareSockets = true;
+        fixture.spareSockets = true;
         other.ready("one");
         List.of("x", "y", "z").forEach(request -> other.enqueue(request, 0));
-        List.of("endless", "a").forEach(request -> gates.enqueue(request, 0));
+        List.of("endless", "a").forEach(request -> fixture.enqueue(request, 0));
 
-        gates.ready("one");
-        gates.enqueue("b", 1);
-        assertThat(gates.events).containsExactly("starved", "endless one");
-        assertThat(gates.retriesAsked).isOne();
-        gates.queue.retryDispatch(2);
-        assertThat(gates.retriesAsked).isEqualTo(2);
+        fixture.ready("one");
+        fixture.enqueue("b", 1);
+        assertThat(fixture.events).containsExactly("starved", "endless one");
+        assertThat(fixture.retriesAsked).isOne();
+        fixture.queue.retryDispatch(2);
+        assertThat(fixture.retriesAsked).isEqualTo(2);
 
         List.of("x", "y", "z").forEach(request -> other.remove(request, 3));
-        gates.queue.retryDispatch(4);
-        assertThat(gates.events).containsExactly("starved", "endless one", "a one", "b one");
-        assertThat(gates.retriesAsked).isEqualTo(2);
+        fixture.queue.retryDispatch(4);
+        assertThat(fixture.events).containsExactly("starved", "endless one", "a one", "b one");
+        assertThat(fixture.retriesAsked).isEqualTo(2);
     }
 
-    private static long held(QueueFixture gates) {
+    private static long held(QueueFixture fixture) {
         return IntStream.range(0, 100)
-                .filter(i -> gates.enqueue("r" + i, 0) == AdmissionResult.HELD)
+                .filter(i -> fixture.enqueue("r" + i, 0) == AdmissionResult.HELD)
                 .count();
     }
 
     @ParameterizedTest
     @CsvSource({"true, FAILING", "false, HELD"})
     void anObstacleEndsTheWaitOnlyWithFailFast(boolean failFast, AdmissionResult expected) {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS.with(Keys.FAIL_FAST, failFast));
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS.with(Keys.FAIL_FAST, failFast));
 
-        gates.queue.update(gates.workload(1, Optional.of("crashed")), Set.of(), 0);
+        fixture.queue.update(fixture.workload(1, Optional.of("crashed")), Set.of(), 0);
 
-        assertThat(gates.enqueue("a", 0)).isEqualTo(expected);
+        assertThat(fixture.enqueue("a", 0)).isEqualTo(expected);
     }
 
     /** Milliseconds: + arrives, - ends, R reads the average concurrency and the arrivals since the last reading. */
@@ -225,8 +225,8 @@ class RevisionQueueTest {
         "+0 R1000 -1500 R2000, 1.0/1 0.5/0",
     })
     void totalsGiveTheAverageConcurrency(String events, String expected) {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
-        gates.ready("one");
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS);
+        fixture.ready("one");
         Deque<String> open = new ArrayDeque<>();
         List<String> readings = new ArrayList<>();
         RevisionCounts last = RevisionCounts.NONE;
@@ -234,11 +234,11 @@ class RevisionQueueTest {
             long millis = Long.parseLong(event.substring(1));
             if (event.startsWith("+")) {
                 open.add(event);
-                gates.enqueue(event, millis);
+                fixture.enqueue(event, millis);
             } else if (event.startsWith("-")) {
-                gates.remove(open.remove(), millis);
+                fixture.remove(open.remove(), millis);
             } else {
-                RevisionCounts now = gates.queue.counts(millis * 1_000_000);
+                RevisionCounts now = fixture.queue.counts(millis * 1_000_000);
                 readings.add(
                         (now.inFlightNanos() - last.inFlightNanos()) / 1e9 + "/" + (now.arrivals() - last.arrivals()));
                 last = now;
@@ -250,15 +250,15 @@ class RevisionQueueTest {
 
     @Test
     void fiftyShortRequestsBetweenTwoCollectionsAreAllCounted() {
-        QueueFixture gates = new QueueFixture(Settings.DEFAULTS);
-        gates.ready("one");
+        QueueFixture fixture = new QueueFixture(Settings.DEFAULTS);
+        fixture.ready("one");
 
         for (int i = 0; i < 50; i++) {
-            gates.enqueue("short", 10L * i);
-            gates.remove("short", 10L * i + 1);
+            fixture.enqueue("short", 10L * i);
+            fixture.remove("short", 10L * i + 1);
         }
 
-        RevisionCounts counts = gates.queue.counts(1_000_000_000);
+        RevisionCounts counts = fixture.queue.counts(1_000_000_000);
         assertThat(List.of(counts.arrivals(), counts.completions(), counts.inFlightNanos()))
                 .containsExactly(50L, 50L, 50_000_000L);
     }

@@ -146,7 +146,7 @@ class BadInputTest {
     @MethodSource("badChunks")
     void aMalformedChunkEndsTheRequestShortAndNothingAfterItPasses(String chunk) throws Exception {
         RawConnection client = fixture.connect().send(POST + CHUNKED + "\r\n" + RawConnection.chunk("good"));
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         Message head = app.head();
 
         client.send(chunk + "0\r\n\r\n" + INNER);
@@ -159,7 +159,7 @@ class BadInputTest {
     @Test
     void aBadRequestInAPipelineIsRefusedInItsTurn() throws Exception {
         RawConnection client = fixture.connect().send(RawConnection.requestHead("GET /good") + "?\r\n\r\n" + INNER);
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
 
         assertThat(client.expect(RawConnection.OK).message().statusAndOutcome()).isEqualTo("400 bad-request");
         client.expectEnd();
@@ -169,7 +169,7 @@ class BadInputTest {
     void trailersCannotBringFramingOfTheirOwn() throws Exception {
         fixture.connect().send(POST + CHUNKED + "\r\n0\r\nContent-Length: 5\r\n" + CHUNKED + "X: y\r\n\r\n");
 
-        fixture.pod.acceptRequest().expect("0\r\nX: y\r\n\r\n");
+        fixture.instance.acceptRequest().expect("0\r\nX: y\r\n\r\n");
     }
 
     static Stream<String> badAnswers() {
@@ -193,17 +193,17 @@ class BadInputTest {
     @MethodSource("badAnswers")
     void aMalformedAnswerGives502AndIsNotRetried(String answer) throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().send(answer);
+        fixture.instance.acceptRequest().send(answer);
 
         assertThat(client.head().statusAndOutcome()).as("%.80s", answer).isEqualTo("502 upstream-failed");
-        fixture.pod.expectNoConnection();
+        fixture.instance.expectNoConnection();
     }
 
     /** RFC 9112, 5.1. */
     @Test
     void aBlankBeforeAColonIsRemovedFromAnAnswer() throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().send(STATUS + "Content-Length \t: 2\r\n\r\nok");
+        fixture.instance.acceptRequest().send(STATUS + "Content-Length \t: 2\r\n\r\nok");
 
         client.expect(RawConnection.OK);
     }
@@ -211,11 +211,11 @@ class BadInputTest {
     @Test
     void halfAHeadGives502AndTheClientsConnectionGoesOn() throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().send(STATUS + "Content-Le").close();
+        fixture.instance.acceptRequest().send(STATUS + "Content-Le").close();
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
 
         client.request("GET /next");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         client.expect(RawConnection.OK);
     }
 
@@ -223,7 +223,7 @@ class BadInputTest {
     @MethodSource("badChunks")
     void aMalformedChunkFromTheAppCutsTheResponse(String chunk) throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().send(STATUS + CHUNKED + "\r\n");
+        RawConnection app = fixture.instance.acceptRequest().send(STATUS + CHUNKED + "\r\n");
         Message head = client.head();
 
         app.send(chunk + "0\r\n\r\n");

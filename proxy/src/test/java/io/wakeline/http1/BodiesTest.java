@@ -32,7 +32,7 @@ class BodiesTest {
     void aResponseWithNoBodyEndsAtItsHead(String method, String status, String field, String length) throws Exception {
         RawConnection client = fixture.awake().request(method + " /");
         RawConnection app =
-                fixture.pod.acceptRequest().respond("103 Early Hints").respond(status, field);
+                fixture.instance.acceptRequest().respond("103 Early Hints").respond(status, field);
 
         assertThat(client.head().status()).isEqualTo(103);
         assertThat(client.head().header("Content-Length")).isEqualTo(length);
@@ -44,14 +44,14 @@ class BodiesTest {
     @Test
     void aBodyThatAnAppWronglyAddsIsNotTheNextAnswer() throws Exception {
         RawConnection client = fixture.awake().request("HEAD /");
-        fixture.pod
+        fixture.instance
                 .acceptRequest()
                 .send("HTTP/1.1 200 OK\r\n\r\nHTTP/1.1 500 Stray\r\n\r\n")
                 .expectEnd();
         client.head();
 
         client.request("GET /next");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         client.expect(RawConnection.OK);
     }
 
@@ -68,7 +68,7 @@ class BodiesTest {
         RawConnection client = fixture.request("POST /", CHUNKED, "Trailer: X-Sum")
                 .send("2;name=\"a b\"\r\nup\r\n0\r\nX-Sum: 1\r\n\r\n");
         fixture.awaitCounts(1, 0);
-        RawConnection app = fixture.awake().pod.accept();
+        RawConnection app = fixture.awake().instance.accept();
 
         assertThat(app.head().header("Trailer")).isEqualTo("X-Sum");
         app.expect(chunk("up") + "0\r\nX-Sum: 1\r\n\r\n");
@@ -80,7 +80,8 @@ class BodiesTest {
     @Test
     void anEventStreamsHeadAndEachEventArriveBeforeTheNextIsSent() throws Exception {
         RawConnection client = fixture.awake().request("GET /events");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Type: text/event-stream", CHUNKED);
+        RawConnection app =
+                fixture.instance.acceptRequest().respond("200 OK", "Content-Type: text/event-stream", CHUNKED);
 
         assertThat(client.head().header("Content-Type")).isEqualTo("text/event-stream");
         for (int i = 0; i < 5; i++) {
@@ -96,7 +97,7 @@ class BodiesTest {
     @Test
     void bothBodiesCanFlowAtOnce() throws Exception {
         RawConnection client = fixture.awake().request("POST /", CHUNKED);
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", CHUNKED);
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", CHUNKED);
         client.head();
 
         for (String piece : List.of(chunk("one"), chunk("two"), "0\r\n\r\n")) {
@@ -110,11 +111,14 @@ class BodiesTest {
     @Test
     void aResponseThatEndsWithItsConnectionIsChunkedForTheClient() throws Exception {
         RawConnection client = fixture.awake().request("GET /");
-        fixture.pod.acceptRequest().send("HTTP/1.0 200 OK\r\n\r\nall of it").close();
+        fixture.instance
+                .acceptRequest()
+                .send("HTTP/1.0 200 OK\r\n\r\nall of it")
+                .close();
 
         client.expect("HTTP/1.1 200 OK\r\n" + CHUNKED + "\r\n\r\n" + chunk("all of it") + "0\r\n\r\n");
         client.request("GET /next");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         client.expect(RawConnection.OK);
     }
 
@@ -122,7 +126,7 @@ class BodiesTest {
     void anAppThatDoesNotReadSlowsTheUpload() throws Exception {
         RawConnection client = fixture.awake().request("POST /", "Content-Length: 5000000000");
 
-        new BulkSender(client, BulkSender.BLOCK).stallsUntilReadBy(fixture.pod.acceptRequest());
+        new BulkSender(client, BulkSender.BLOCK).stallsUntilReadBy(fixture.instance.acceptRequest());
     }
 
     @Test
@@ -130,13 +134,13 @@ class BodiesTest {
         BulkSender sender = new BulkSender(fixture.request("POST /", "Content-Length: 5000000000"), BulkSender.BLOCK);
         sender.awaitStall();
 
-        sender.stallsUntilReadBy(fixture.awake().pod.acceptRequest());
+        sender.stallsUntilReadBy(fixture.awake().instance.acceptRequest());
     }
 
     @Test
     void aClientThatDoesNotReadSlowsTheDownload() throws Exception {
         RawConnection client = fixture.awake().request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
         client.head();
 
         new BulkSender(app, BulkSender.BLOCK).stallsUntilReadBy(client);
@@ -153,7 +157,7 @@ class BodiesTest {
     void aResponseThatIsCutNeverLooksComplete(String version, String framing, boolean reset) throws Exception {
         RawConnection client = fixture.awake().connect().send("GET / " + version + "\r\nHost: a\r\n\r\n");
         RawConnection app =
-                fixture.pod.acceptRequest().respond("200 OK", framing).send(chunk("half"));
+                fixture.instance.acceptRequest().respond("200 OK", framing).send(chunk("half"));
         Message head = client.head();
 
         if (reset) {
@@ -163,14 +167,14 @@ class BodiesTest {
         }
         client.expectCut(head);
         assertThat(fixture.outcome()).isEqualTo("200 stream-cut");
-        fixture.pod.expectNoConnection();
+        fixture.instance.expectNoConnection();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"Content-Length: 100", CHUNKED})
     void anUploadThatIsCutNeverLooksComplete(String framing) throws Exception {
         RawConnection client = fixture.awake().request("POST /", framing).send(chunk("half"));
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         Message head = app.head();
 
         client.halfClose();

@@ -28,7 +28,7 @@ class ConnectionAuthTest {
     /** Returns the app's end of the connection that has given the challenge. */
     private RawConnection challenged(RawConnection client, String... more) throws IOException {
         client.request("GET /", with(FIRST_LEG, more));
-        RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", CHALLENGE);
+        RawConnection app = fixture.instance.acceptRequest().respond("401 Unauthorized", CHALLENGE);
         assertThat(client.message().status()).isEqualTo(401);
         return app;
     }
@@ -47,7 +47,7 @@ class ConnectionAuthTest {
 
     private void servedOnANewConnection(RawConnection client, String... fields) throws IOException {
         client.request("GET /other", fields);
-        fixture.pod.acceptRequest().respond("200 OK", "Connection: close", "Content-Length: 0");
+        fixture.instance.acceptRequest().respond("200 OK", "Connection: close", "Content-Length: 0");
         assertThat(client.message().statusAndOutcome()).isEqualTo("200");
     }
 
@@ -65,7 +65,7 @@ class ConnectionAuthTest {
             })
     void aSignedInConnectionServesOnlyItsClientAndClosesWithIt(String credentials) throws Exception {
         RawConnection client = fixture.request("GET /", credentials);
-        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        RawConnection app = fixture.instance.acceptRequest().send(RawConnection.OK);
         client.expect(RawConnection.OK);
 
         servedOnANewConnection(fixture.connect());
@@ -79,7 +79,7 @@ class ConnectionAuthTest {
     void credentialsCannotHideBehindOthers() throws Exception {
         fixture.request("GET /", "Authorization: Basic abc", "Authorization: NTLM abc");
 
-        assertThat(fixture.pod.accept().serve().header("Authorization")).isEqualTo("Basic abc");
+        assertThat(fixture.instance.accept().serve().header("Authorization")).isEqualTo("Basic abc");
     }
 
     @ParameterizedTest
@@ -99,7 +99,7 @@ class ConnectionAuthTest {
         RawConnection client = fixture.connect();
         RawConnection app = challenged(client);
         RawInstance other = fixture.newInstance();
-        fixture.ready(fixture.pod, other);
+        fixture.ready(fixture.instance, other);
 
         for (int i = 0; i < 3; i++) {
             servedOn(app, client, LAST_LEG);
@@ -128,7 +128,7 @@ class ConnectionAuthTest {
         RawConnection client = fixture.connect();
         RawConnection app = signedIn(client);
         fixture.request("GET /anonymous");
-        fixture.pod.acceptRequest().send(RawConnection.OK).expectEnd();
+        fixture.instance.acceptRequest().send(RawConnection.OK).expectEnd();
 
         servedOn(app, client);
     }
@@ -136,7 +136,7 @@ class ConnectionAuthTest {
     @Test
     @Tag("slow")
     void anIdleSignInGivesWayAtAnAppThatServesOneConnectionAtATime() throws Exception {
-        fixture.pod.serveWith(1);
+        fixture.instance.serveWith(1);
         fixture.request("GET /", LAST_LEG).expect(RawConnection.OK);
 
         fixture.request("GET /").expect(RawConnection.OK);
@@ -149,7 +149,7 @@ class ConnectionAuthTest {
         client.request("GET /", LAST_LEG);
         app.head();
         app.close();
-        RawConnection again = fixture.pod.acceptRequest().send(RawConnection.OK);
+        RawConnection again = fixture.instance.acceptRequest().send(RawConnection.OK);
         assertThat(client.message().statusAndOutcome()).isEqualTo("200");
 
         servedOnANewConnection(fixture.connect());
@@ -160,7 +160,7 @@ class ConnectionAuthTest {
     void aChallengeThatComesDuringAnUploadKeepsBothConnections() throws Exception {
         String body = "x".repeat(100_000);
         RawConnection client = fixture.request("POST /", FIRST_LEG, "Content-Length: " + body.length());
-        RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", CHALLENGE);
+        RawConnection app = fixture.instance.acceptRequest().respond("401 Unauthorized", CHALLENGE);
         assertThat(client.message().header("Connection")).isNull();
         RawConnection.inBackground(() -> client.send(body).request("GET /own", LAST_LEG));
 
@@ -183,7 +183,7 @@ class ConnectionAuthTest {
     void behindAProxyARefusalThatIsNoChallengeEndsTheConnection() throws Exception {
         fixture.request("GET /", LAST_LEG, "Via: 1.1 front");
 
-        fixture.pod
+        fixture.instance
                 .acceptRequest()
                 .respond("401 Unauthorized", "WWW-Authenticate: Negotiate, NTLM", "Content-Length: 0")
                 .expectEnd();
@@ -193,30 +193,30 @@ class ConnectionAuthTest {
     void anHttp2ClientCompletesTheHandshakeAndItsOtherStreamsInheritNothing() throws Exception {
         try (Http2RawConnection client = Http2RawConnection.connect(fixture.port())) {
             Http2Stream first = client.stream("app.test").sendHeadOnly("GET /", FIRST_LEG);
-            RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", CHALLENGE);
-            assertThat(first.verdict()).isEqualTo("401");
+            RawConnection app = fixture.instance.acceptRequest().respond("401 Unauthorized", CHALLENGE);
+            assertThat(first.expected()).isEqualTo("401");
             Http2Stream anonymous = client.stream("app.test").sendHeadOnly("GET /");
-            fixture.pod.accept().serve();
-            assertThat(anonymous.verdict()).isEqualTo("200");
+            fixture.instance.accept().serve();
+            assertThat(anonymous.expected()).isEqualTo("200");
 
             Http2Stream last = client.stream("app.test").sendHeadOnly("GET /", LAST_LEG);
             assertThat(app.serve().header("Authorization")).isEqualTo("NTLM last");
-            assertThat(last.verdict()).isEqualTo("200");
+            assertThat(last.expected()).isEqualTo("200");
             app.expectEnd();
         }
     }
 
     @Test
     void anH2cAppsSignedInConnectionCarriesNoOtherClient() throws Exception {
-        H2cInstance pod = new H2cInstance(fixture.set("protocol=h2c").pod, Map.of());
+        H2cInstance instance = new H2cInstance(fixture.set("protocol=h2c").instance, Map.of());
         RawConnection client = fixture.request("GET /", FIRST_LEG);
-        Http2Stream first = pod.acceptConnection().next().sendHeadOnly("401", CHALLENGE);
+        Http2Stream first = instance.acceptConnection().next().sendHeadOnly("401", CHALLENGE);
         Message challenge = client.message();
         assertThat(challenge.status()).isEqualTo(401);
 
         fixture.request("GET /anonymous");
-        assertThat(pod.acceptConnection().next().head().firstLine()).startsWith("GET /anonymous");
+        assertThat(instance.acceptConnection().next().head().firstLine()).startsWith("GET /anonymous");
         client.request("GET /", LAST_LEG);
-        assertThat(pod.next().peer()).isSameAs(first.peer());
+        assertThat(instance.next().connection()).isSameAs(first.connection());
     }
 }

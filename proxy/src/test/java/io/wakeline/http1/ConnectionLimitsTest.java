@@ -53,7 +53,7 @@ class ConnectionLimitsTest {
     }
 
     @Test
-    void aNewcomerIsRefusedWhileEveryConnectionIsInUseAndServedOnceOneIsNot() throws Exception {
+    void aNewClientIsRefusedWhileEveryConnectionIsInUseAndServedOnceOneIsNot() throws Exception {
         try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 2, new SocketBudget(16, 0))) {
             List<RawConnection> held = hold(fixture, 14);
 
@@ -63,7 +63,7 @@ class ConnectionLimitsTest {
                 assertThat(refusal.body()).contains("as many connections");
             }
 
-            fixture.pod.serveWith(14);
+            fixture.instance.serveWith(14);
             fixture.awake();
             for (RawConnection client : held) {
                 assertThat(client.message().statusAndOutcome()).isEqualTo("200");
@@ -76,7 +76,7 @@ class ConnectionLimitsTest {
         }
     }
 
-    /** Connections go to the loops in turn, so the newcomer's own loop has only busy ones. */
+    /** Connections go to the loops in turn, so the new client's own loop has only busy ones. */
     @Test
     void anIdleConnectionOfAnotherLoopGivesWay() throws Exception {
         try (ProxyFixture fixture = new ProxyFixture(LOOPBACK, 4, new SocketBudget(16, 0))) {

@@ -28,7 +28,7 @@ class ConnectionsTest {
     @Test
     void anHttp10ClientGetsNoChunksAndNeedsNoHost() throws Exception {
         RawConnection client = fixture.awake().connect().send("GET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n");
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
 
         assertThat(app.head().header("Host")).isEqualTo("127.0.0.1:" + fixture.port());
         app.respond("200 OK", "Transfer-Encoding: chunked")
@@ -38,7 +38,7 @@ class ConnectionsTest {
 
     @Test
     void anHttp10ConnectionIsKeptOnlyIfTheClientAsks() throws Exception {
-        fixture.awake().pod.serveWith(1);
+        fixture.awake().instance.serveWith(1);
         RawConnection client = fixture.connect().send("GET / HTTP/1.0\r\nConnection: Keep-Alive\r\n\r\n");
 
         assertThat(client.message().header("Connection")).isEqualTo("keep-alive");
@@ -47,7 +47,7 @@ class ConnectionsTest {
 
     @Test
     void nothingAfterARequestToCloseIsForwarded() throws Exception {
-        List<Message> seen = fixture.awake().pod.serveWith(1);
+        List<Message> seen = fixture.awake().instance.serveWith(1);
         RawConnection client = fixture.connect()
                 .send(RawConnection.requestHead("GET /", "Connection: x, Close")
                         + RawConnection.requestHead("GET /no"));
@@ -61,10 +61,10 @@ class ConnectionsTest {
     @ValueSource(strings = {"HTTP/1.1 200 OK\r\nConnection: close", "HTTP/1.0 200 OK"})
     void anAppsLastResponseOnAConnectionDoesNotEndTheClients(String start) throws Exception {
         RawConnection client = fixture.awake().request("GET /");
-        fixture.pod.acceptRequest().send(start + "\r\nContent-Length: 2\r\n\r\nok");
+        fixture.instance.acceptRequest().send(start + "\r\nContent-Length: 2\r\n\r\nok");
 
         client.expect(RawConnection.OK).request("POST /next");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         client.expect(RawConnection.OK);
     }
 
@@ -78,7 +78,7 @@ class ConnectionsTest {
         client.halfClose();
         fixture.awaitCounts(1, 0);
 
-        RawConnection app = fixture.awake().pod.accept();
+        RawConnection app = fixture.awake().instance.accept();
         for (int i = 0; i < 200; i++) {
             assertThat(app.message().firstLine()).isEqualTo("POST /" + i + " HTTP/1.1");
             app.respond("200 OK", "X-Number: " + i, "Content-Length: 0");
@@ -109,7 +109,7 @@ class ConnectionsTest {
                 fixture.request("POST /", "Content-Length: 4").send("body").halfClose();
         client.expect("HTTP");
 
-        assertThat(fixture.awake().pod.accept().serve().body()).isEqualTo("body");
+        assertThat(fixture.awake().instance.accept().serve().body()).isEqualTo("body");
         assertThat(client.rest()).startsWith("/1.1 200 OK\r\n").endsWith("\r\n\r\nok");
         assertThat(fixture.outcome()).isEqualTo("200 served");
     }
@@ -117,7 +117,7 @@ class ConnectionsTest {
     @Test
     void aClientThatHasClosedItsSideGetsAStreamWithLongPauses() throws Exception {
         RawConnection client = fixture.awake().request("GET /").halfClose();
-        RawConnection app = fixture.pod.acceptRequest();
+        RawConnection app = fixture.instance.acceptRequest();
         client.expect("H");
         app.respond("200 OK", "Content-Length: 4");
         client.expect("TTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n").expectSilence(1200);
@@ -129,7 +129,7 @@ class ConnectionsTest {
     @Test
     void aClientThatHasClosedItsSideGetsAllOfADownloadThatItReadsSlowly() throws Exception {
         RawConnection client = fixture.awake().request("GET /").halfClose().expect("H");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
         client.head();
 
         new BulkSender(app, BulkSender.BLOCK).stallsUntilReadBy(client);
@@ -138,7 +138,7 @@ class ConnectionsTest {
     @Test
     void aClientThatLeavesBeforeTheAnswerEndsItsRequestAtTheApp() throws Exception {
         RawConnection client = fixture.awake().request("GET /");
-        RawConnection app = fixture.pod.acceptRequest();
+        RawConnection app = fixture.instance.acceptRequest();
 
         client.close();
         app.expectEnd();
@@ -148,7 +148,7 @@ class ConnectionsTest {
     @Test
     void clientsShareAPooledConnectionUntilItHasBeenIdle() throws Exception {
         RawConnection first = fixture.awake().request("GET /first");
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         app.serve();
         first.expect(RawConnection.OK);
 
@@ -159,21 +159,21 @@ class ConnectionsTest {
 
     @Test
     void whatABurstLeftInThePoolGivesWayToNewClients() throws Exception {
-        try (ProxyFixture tight =
+        try (ProxyFixture limited =
                 new ProxyFixture(InetAddress.getLoopbackAddress(), 1, new SocketBudget(64, 0)).awake()) {
             Map<RawConnection, RawConnection> burst = new HashMap<>();
             for (int i = 0; i < 24; i++) {
-                burst.put(tight.request("GET /", "Connection: close"), tight.pod.acceptRequest());
+                burst.put(limited.request("GET /", "Connection: close"), limited.instance.acceptRequest());
             }
             for (Map.Entry<RawConnection, RawConnection> call : burst.entrySet()) {
                 call.getValue().send(RawConnection.OK);
                 assertThat(call.getKey().rest()).endsWith("ok");
             }
 
-            tight.ready();
+            limited.ready();
             for (int held = 1; held <= 48; held++) {
-                tight.request("GET /");
-                tight.awaitCounts(held, 0);
+                limited.request("GET /");
+                limited.awaitCounts(held, 0);
             }
         }
     }
@@ -183,7 +183,7 @@ class ConnectionsTest {
     @ValueSource(ints = {1, 2})
     void anAppWithFewThreadsServesEveryClientWhileOthersKeepItBusy(int threads) throws Exception {
         try (ProxyFixture wide = new ProxyFixture(InetAddress.getLoopbackAddress(), 4).awake()) {
-            wide.pod.serveWith(threads);
+            wide.instance.serveWith(threads);
             CountDownLatch unserved = new CountDownLatch(6);
             List<Future<Boolean>> clients = new ArrayList<>();
             for (int i = 0; i < 6; i++) {
@@ -210,7 +210,7 @@ class ConnectionsTest {
     @Test
     void aDrainClosesIdleConnectionsAndLetsTheOthersFinish() throws Exception {
         RawConnection idle = fixture.awake().request("GET /");
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         app.serve();
         idle.expect(RawConnection.OK);
         RawConnection streaming = fixture.request("GET /");
@@ -219,12 +219,12 @@ class ConnectionsTest {
         streaming.head();
         RawConnection slow = fixture.connect().send("GET / HTTP/1.1\r\n");
         RawConnection waiting = fixture.request("GET /");
-        RawConnection second = fixture.pod.acceptRequest();
+        RawConnection second = fixture.instance.acceptRequest();
 
         fixture.listener.drain();
         idle.expectEnd();
         slow.send("Host: a\r\n\r\n");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         second.send(RawConnection.OK);
         app.send("ok");
 

@@ -46,7 +46,7 @@ class DeadlinesTest {
     @ValueSource(strings = {"timeout=30s", "max-duration=30s"})
     void aRequestThatTheAppDoesNotAnswerWaitsForItsLimit(String setting) throws Exception {
         client = fixture.set(setting).awake().request("GET /");
-        fixture.pod.acceptRequest();
+        fixture.instance.acceptRequest();
 
         assertAnsweredAfter(ofSeconds(30), "504 timeout");
     }
@@ -57,7 +57,7 @@ class DeadlinesTest {
         fixture.set(settings.split(" "));
         hold();
         clock.advance(ofSeconds(20));
-        fixture.awake().pod.acceptRequest();
+        fixture.awake().instance.acceptRequest();
 
         assertAnsweredAfter(ofSeconds(secondsLeft), "504 timeout");
     }
@@ -68,7 +68,7 @@ class DeadlinesTest {
         hold();
         clock.advance(ofMinutes(4));
 
-        fixture.awake().pod.accept().serve();
+        fixture.awake().instance.accept().serve();
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("200");
     }
@@ -76,14 +76,14 @@ class DeadlinesTest {
     @Test
     void eachRequestOfAConnectionHasTheWholeTimeout() throws Exception {
         client = fixture.set("timeout=30s").awake().request("GET /first");
-        app = fixture.pod.acceptRequest();
+        app = fixture.instance.acceptRequest();
         clock.advance(ofSeconds(29));
         app.respond("200 OK", "Content-Length: 0", "Connection: close");
         client.message();
         assertThat(fixture.outcome()).isEqualTo("200 served");
 
         client.request("GET /second");
-        fixture.pod.acceptRequest();
+        fixture.instance.acceptRequest();
 
         assertAnsweredAfter(ofSeconds(30), "504 timeout");
     }
@@ -125,7 +125,7 @@ class DeadlinesTest {
     @Test
     void aTunnelOutlivesTimeoutAndIsCutOnceBothSidesAreSilentForIdleTimeout() throws Exception {
         client = fixture.set("timeout=1s", "idle-timeout=10m").awake().request("GET /", UPGRADE);
-        app = fixture.pod.acceptRequest().respond("101 Switching Protocols", UPGRADE);
+        app = fixture.instance.acceptRequest().respond("101 Switching Protocols", UPGRADE);
         client.head();
 
         clock.advance(ofMinutes(9));
@@ -163,7 +163,7 @@ class DeadlinesTest {
 
     private Message beginResponse() throws IOException {
         client = fixture.awake().request("GET /");
-        app = fixture.pod.acceptRequest().respond("200 OK", "Transfer-Encoding: chunked");
+        app = fixture.instance.acceptRequest().respond("200 OK", "Transfer-Encoding: chunked");
         return client.head();
     }
 
@@ -175,9 +175,9 @@ class DeadlinesTest {
         }
     }
 
-    private void assertAnsweredAfter(Duration span, String verdict) throws Exception {
-        assertEndsAfter(span, verdict);
-        assertThat(client.message().statusAndOutcome()).isEqualTo(verdict);
+    private void assertAnsweredAfter(Duration span, String expected) throws Exception {
+        assertEndsAfter(span, expected);
+        assertThat(client.message().statusAndOutcome()).isEqualTo(expected);
     }
 
     private void assertEndsAfter(Duration span, String outcome) throws InterruptedException {

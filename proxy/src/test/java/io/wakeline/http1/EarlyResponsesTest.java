@@ -23,7 +23,7 @@ class EarlyResponsesTest {
         RawConnection client = fixture.request("PUT /", EXPECT, "Content-Length: 4");
         fixture.awaitCounts(1, 0);
         client.expectSilence(RawConnection.QUIET_MILLIS);
-        RawConnection app = fixture.awake().pod.accept();
+        RawConnection app = fixture.awake().instance.accept();
 
         assertThat(app.head().fields()).contains(EXPECT);
         app.send(CONTINUE);
@@ -35,7 +35,7 @@ class EarlyResponsesTest {
     @Test
     void anAppThatNeverSaysContinueStillGetsTheBodyAndALateOneIsNotRepeated() throws Exception {
         RawConnection client = fixture.awake().request("PUT /", EXPECT, "Content-Length: 4");
-        RawConnection app = fixture.pod.acceptRequest();
+        RawConnection app = fixture.instance.acceptRequest();
 
         client.expect(CONTINUE).send("body");
         app.expect("body").send(CONTINUE + RawConnection.OK);
@@ -45,7 +45,7 @@ class EarlyResponsesTest {
     @Test
     void aRefusedExpectationEndsTheConnectionBecauseTheBodyMayNeverCome() throws Exception {
         RawConnection client = fixture.awake().request("PUT /", EXPECT, "Content-Length: 4");
-        RawConnection app = fixture.pod.acceptRequest().respond("401 Unauthorized", "Content-Length: 0");
+        RawConnection app = fixture.instance.acceptRequest().respond("401 Unauthorized", "Content-Length: 0");
 
         assertThat(client.message().header("Connection")).isEqualTo("close");
         client.expectEnd();
@@ -56,7 +56,7 @@ class EarlyResponsesTest {
     @Test
     void otherInterimResponsesPassAtOnceAndInOrder() throws Exception {
         RawConnection client = fixture.awake().request("GET /");
-        RawConnection app = fixture.pod.acceptRequest();
+        RawConnection app = fixture.instance.acceptRequest();
 
         for (String interim :
                 List.of("102 Processing", "103 Early Hints\r\nLink: </a.css>", "103 Early Hints", "199 New")) {
@@ -70,7 +70,7 @@ class EarlyResponsesTest {
     @Test
     void anHttp10ClientHearsNoInterimResponse() throws Exception {
         RawConnection client = fixture.awake().connect().send("GET / HTTP/1.0\r\n\r\n");
-        fixture.pod.acceptRequest().send(CONTINUE + RawConnection.OK);
+        fixture.instance.acceptRequest().send(CONTINUE + RawConnection.OK);
 
         assertThat(client.rest()).isEqualTo(RawConnection.OK);
     }
@@ -85,7 +85,7 @@ class EarlyResponsesTest {
             return client.message();
         });
 
-        fixture.pod
+        fixture.instance
                 .acceptRequest()
                 .respond("413 Too Large", "Content-Length: 2")
                 .send("no")
@@ -99,7 +99,7 @@ class EarlyResponsesTest {
     void aClientThatStopsItsUploadAtARefusalAndClosesItsSideGetsAllOfTheRefusal() throws Exception {
         RawConnection client =
                 fixture.awake().request("POST /", "Content-Length: 1000000").send("some");
-        RawConnection app = fixture.pod.acceptRequest().respond("413 Too Large", "Content-Length: 3");
+        RawConnection app = fixture.instance.acceptRequest().respond("413 Too Large", "Content-Length: 3");
         Message head = client.head();
 
         client.halfClose().expectSilence(RawConnection.QUIET_MILLIS);
@@ -112,21 +112,21 @@ class EarlyResponsesTest {
     void theRestOfASmallRefusedBodyIsSkippedAndNeverTakenForARequest() throws Exception {
         String body = RawConnection.requestHead("GET /inner");
         RawConnection client = fixture.awake().request("POST /", "Content-Length: " + body.length());
-        fixture.pod
+        fixture.instance
                 .acceptRequest()
                 .respond("403 Forbidden", "Content-Length: 0")
                 .expectEnd();
         assertThat(client.message().status()).isEqualTo(403);
 
         client.send(body).request("GET /next");
-        assertThat(fixture.pod.accept().serve().firstLine()).isEqualTo("GET /next HTTP/1.1");
+        assertThat(fixture.instance.accept().serve().firstLine()).isEqualTo("GET /next HTTP/1.1");
     }
 
     @Test
     void anAppThatAcceptsEarlyStillGetsTheWholeBody() throws Exception {
         RawConnection client =
                 fixture.awake().request("POST /", "Content-Length: 8").send("some");
-        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        RawConnection app = fixture.instance.acceptRequest().send(RawConnection.OK);
         client.expect(RawConnection.OK);
         fixture.awaitCounts(0, 1);
 
@@ -138,7 +138,7 @@ class EarlyResponsesTest {
     void aClientThatGivesUpAfterAnEarlyAcceptanceEndsTheRequest() throws Exception {
         RawConnection client =
                 fixture.awake().request("POST /", "Content-Length: 8").send("some");
-        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        RawConnection app = fixture.instance.acceptRequest().send(RawConnection.OK);
 
         client.expect(RawConnection.OK).halfClose().expectEnd();
         assertThat(app.rest()).isEqualTo("some");

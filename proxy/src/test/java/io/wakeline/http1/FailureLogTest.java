@@ -31,12 +31,12 @@ class FailureLogTest {
     private final LogLines log = new LogLines();
 
     FailureLogTest() {
-        fixture.replace(revision, fixture.pod);
+        fixture.replace(revision, fixture.instance);
     }
 
     private void fail(String answer) throws IOException {
         RawConnection client = fixture.request("POST /path?token=hidden");
-        fixture.pod.acceptRequest().send(answer).close();
+        fixture.instance.acceptRequest().send(answer).close();
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
     }
 
@@ -60,7 +60,8 @@ class FailureLogTest {
         assertThat(log.with(revision))
                 .singleElement()
                 .asString()
-                .contains("502", "POST app.test/path", fixture.pod.address().toString(), cause)
+                .contains(
+                        "502", "POST app.test/path", fixture.instance.address().toString(), cause)
                 .doesNotContain("hidden")
                 .hasSizeLessThan(500);
     }
@@ -68,7 +69,7 @@ class FailureLogTest {
     @Test
     void soDoesACutAnswer() throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 9");
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", "Content-Length: 9");
         Message head = client.head();
         app.reset();
 
@@ -79,7 +80,7 @@ class FailureLogTest {
     @Test
     void soDoesAnH2cAppsReset() throws Exception {
         RawConnection client = fixture.set("protocol=h2c").request("GET /");
-        new H2cInstance(fixture.pod, Map.of()).acceptConnection().next().close();
+        new H2cInstance(fixture.instance, Map.of()).acceptConnection().next().close();
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
         assertThat(log.with(revision)).singleElement().asString().contains("CANCEL");
@@ -88,7 +89,7 @@ class FailureLogTest {
     @Test
     void soDoesAnAppThatIsNotH2cAfterAll() throws Exception {
         RawConnection client = fixture.set("protocol=h2c").request("GET /");
-        fixture.pod.accept().respond("400 Bad Request");
+        fixture.instance.accept().respond("400 Bad Request");
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
         assertThat(log.with(revision)).singleElement().asString().contains("HTTP/2");

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The rig trusts no peer. */
+/** The fixture trusts no peer. */
 @ExtendWith(LeakCheck.class)
 class ForwardingHeadersTest {
     @AutoClose
@@ -31,7 +31,7 @@ class ForwardingHeadersTest {
                 .toArray(String[]::new);
         fixture.request("GET /", fields);
 
-        assertThat(fixture.pod.accept().serve().fields())
+        assertThat(fixture.instance.accept().serve().fields())
                 .filteredOn(field -> field.endsWith("claimed"))
                 .containsExactly("X-Real-Id: claimed", "X-Forwarder: claimed");
     }
@@ -41,6 +41,6 @@ class ForwardingHeadersTest {
         fixture.request("POST /", "Transfer-Encoding: chunked")
                 .send("0\r\nX-Real-IP: 127.0.0.8\r\nX-Forwarded-For: 127.0.0.8\r\nX-Sum: 1\r\n\r\n");
 
-        fixture.pod.acceptRequest().expect("0\r\nX-Sum: 1\r\n\r\n");
+        fixture.instance.acceptRequest().expect("0\r\nX-Sum: 1\r\n\r\n");
     }
 }

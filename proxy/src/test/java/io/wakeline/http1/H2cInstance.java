@@ -14,16 +14,16 @@ import java.util.concurrent.TimeUnit;
 /** Speaks HTTP/2 on a {@link RawInstance}'s port. */
 final class H2cInstance {
     private final BlockingQueue<Http2Stream> streams = new LinkedBlockingQueue<>();
-    private final RawInstance pod;
+    private final RawInstance instance;
     private final Map<Character, Integer> settings;
 
-    H2cInstance(RawInstance pod, Map<Character, Integer> settings) {
-        this.pod = pod;
+    H2cInstance(RawInstance instance, Map<Character, Integer> settings) {
+        this.instance = instance;
         this.settings = settings;
     }
 
     H2cInstance acceptConnection() throws IOException {
-        Http2RawConnection.accept(pod.acceptAny().untimedSocket(), settings, streams::add);
+        Http2RawConnection.accept(instance.acceptAny().untimedSocket(), settings, streams::add);
         return this;
     }
 

@@ -27,7 +27,7 @@ class H2cWebSocketTest {
     @Test
     void anAppThatAllowsItGetsAnExtendedConnect() throws Exception {
         RawConnection client = fixture.set("protocol=h2c").request("GET /chat", OFFER);
-        Http2Stream app = new H2cInstance(fixture.pod, ENABLE_CONNECT_PROTOCOL)
+        Http2Stream app = new H2cInstance(fixture.instance, ENABLE_CONNECT_PROTOCOL)
                 .acceptConnection()
                 .next();
 
@@ -54,19 +54,19 @@ class H2cWebSocketTest {
     @Test
     void itsRefusalIsRelayedAndTheClientsConnectionGoesOn() throws Exception {
         RawConnection client = fixture.set("protocol=h2c").request("GET /chat", OFFER);
-        H2cInstance pod = new H2cInstance(fixture.pod, ENABLE_CONNECT_PROTOCOL).acceptConnection();
-        pod.next().begin("403").send("no").end();
+        H2cInstance instance = new H2cInstance(fixture.instance, ENABLE_CONNECT_PROTOCOL).acceptConnection();
+        instance.next().begin("403").send("no").end();
         assertThat(client.message()).extracting(Message::status, Message::body).containsExactly(403, "no");
 
         client.request("GET /next");
-        assertThat(pod.next().head().firstLine()).startsWith("GET /next");
+        assertThat(instance.next().head().firstLine()).startsWith("GET /next");
     }
 
     @Test
     void anyOtherAppGetsTheUpgradeInHttp1() throws Exception {
         RawConnection client = fixture.set("protocol=h2c").request("GET /chat", OFFER);
-        new H2cInstance(fixture.pod, Map.of()).acceptConnection();
-        RawConnection app = fixture.pod.accept();
+        new H2cInstance(fixture.instance, Map.of()).acceptConnection();
+        RawConnection app = fixture.instance.accept();
 
         assertThat(app.head().fields()).contains(OFFER);
         app.respond("101 Switching Protocols", "Upgrade: websocket", "Connection: Upgrade");
@@ -80,7 +80,7 @@ class H2cWebSocketTest {
     void anOfferOfSomethingElseIsDropped() throws Exception {
         fixture.set("protocol=h2c").request("GET /", "Connection: Upgrade", "Upgrade: TLS/1.2");
 
-        assertThat(new H2cInstance(fixture.pod, Map.of())
+        assertThat(new H2cInstance(fixture.instance, Map.of())
                         .acceptConnection()
                         .next()
                         .head()

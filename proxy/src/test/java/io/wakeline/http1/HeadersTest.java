@@ -28,7 +28,7 @@ class HeadersTest {
             "x-a: 1", "Cookie: a=1", "X-A: 2", "Cookie: b=2", "X-Empty: ", "X-Name: \u00c3\u00a9\u0085\u00ff\tz"
         };
         RawConnection client = fixture.request("pUrGe /caf\u00c3\u00a0?q=%zz|{}", fields);
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
 
         app.expect("pUrGe /caf\u00c3\u00a0?q=%zz|{} HTTP/1.1\r\nHost: app.test\r\n" + String.join("\r\n", fields)
                 + "\r\nX-Forwarded-For: 127.0.0.1\r\nX-Forwarded-Proto: http\r\nX-Forwarded-Host: app.test\r\n\r\n");
@@ -42,7 +42,7 @@ class HeadersTest {
     @ValueSource(strings = {"HTTP/1.1 200", "HTTP/1.1 200 "})
     void aStatusNeedsNoReason(String line) throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().send(line + "\r\nContent-Length: 0\r\n\r\n");
+        fixture.instance.acceptRequest().send(line + "\r\nContent-Length: 0\r\n\r\n");
 
         client.expect("HTTP/1.1 200 \r\n");
     }
@@ -62,7 +62,7 @@ class HeadersTest {
             "Content-Length: 0"
         };
         RawConnection client = fixture.request("GET /", fields);
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
 
         assertThat(app.head().fields())
                 .filteredOn(field -> !field.startsWith("X-Forwarded-"))
@@ -80,7 +80,7 @@ class HeadersTest {
                         "Content-Length: " + inner.length())
                 .send(inner);
 
-        Message seen = fixture.pod.accept().serve();
+        Message seen = fixture.instance.accept().serve();
         assertThat(seen.body()).isEqualTo(inner);
         assertThat(seen.fields()).contains("Host: app.test", "X-Forwarded-For: 127.0.0.1");
     }
@@ -89,14 +89,14 @@ class HeadersTest {
     void theOfferOfTrailersReachesTheApp() throws Exception {
         fixture.request("GET /", "TE: gzip, trailers", "Connection: TE");
 
-        assertThat(fixture.pod.accept().serve().header("TE")).isEqualTo("trailers");
+        assertThat(fixture.instance.accept().serve().header("TE")).isEqualTo("trailers");
     }
 
     @Test
     void aFoldedFieldArrivesOnOneLine() throws Exception {
         fixture.request("GET /", "X-Long: a", " Content-Length: 5");
 
-        Message seen = fixture.pod.accept().serve();
+        Message seen = fixture.instance.accept().serve();
         assertThat(seen.header("X-Long")).isEqualTo("a Content-Length: 5");
         assertThat(seen.header("Content-Length")).isNull();
     }
@@ -114,7 +114,7 @@ class HeadersTest {
     void everyFormOfTargetArrivesAsAnOriginServerExpectsIt(String sent, String seen, String host) throws Exception {
         fixture.request(sent);
 
-        Message request = fixture.pod.accept().serve();
+        Message request = fixture.instance.accept().serve();
         assertThat(request.firstLine()).isEqualTo(seen + " HTTP/1.1");
         assertThat(request.header("Host")).isEqualTo(host);
     }
@@ -134,7 +134,8 @@ class HeadersTest {
         try (ProxyFixture six = new ProxyFixture(loopback, 1).awake()) {
             RawConnection client = six.connect().send("GET / HTTP/1.0\r\n\r\n");
 
-            assertThat(six.pod.accept().serve().fields()).contains("Host: [::1]:" + six.port(), "X-Forwarded-For: ::1");
+            assertThat(six.instance.accept().serve().fields())
+                    .contains("Host: [::1]:" + six.port(), "X-Forwarded-For: ::1");
             assertThat(client.message().body()).isEqualTo("ok");
         }
     }
@@ -145,7 +146,7 @@ class HeadersTest {
         List<String> fields = new ArrayList<>(List.of("Content-Length: 0", "X-Large: " + "v".repeat(62 * 1024)));
         fields.addAll(Collections.nCopies(197, "a: b"));
         RawConnection client = fixture.request("GET " + target, fields.toArray(String[]::new));
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
 
         Message seen = app.head();
         assertThat(seen.firstLine()).isEqualTo("GET " + target + " HTTP/1.1");

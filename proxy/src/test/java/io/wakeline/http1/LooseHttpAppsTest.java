@@ -49,7 +49,7 @@ class LooseHttpAppsTest {
     @MethodSource("looseAnswers")
     void aLooseAnswerReachesTheClientInStrictForm(String sent, String seen) throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().send(sent);
+        fixture.instance.acceptRequest().send(sent);
 
         client.expect(seen);
     }
@@ -65,10 +65,10 @@ class LooseHttpAppsTest {
     @MethodSource("doubtfulFraming")
     void anAnswerWithDoubtfulFramingPassesAndEndsItsConnection(String sent, String seen) throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().send(sent);
+        fixture.instance.acceptRequest().send(sent);
         client.expect(seen).request("GET /next");
 
-        assertThat(fixture.pod.accept().serve().firstLine()).startsWith("GET /next");
+        assertThat(fixture.instance.accept().serve().firstLine()).startsWith("GET /next");
     }
 
     @Test
@@ -76,11 +76,11 @@ class LooseHttpAppsTest {
         RawConnection client = fixture.connect()
                 .send(RawConnection.requestHead("GET /") + RawConnection.requestHead("POST /next", "Content-Length: 1")
                         + "x");
-        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        RawConnection app = fixture.instance.acceptRequest().send(RawConnection.OK);
         client.expect(RawConnection.OK);
         app.close();
 
-        assertThat(fixture.pod.accept().serve().body()).isEqualTo("x");
+        assertThat(fixture.instance.accept().serve().body()).isEqualTo("x");
         client.expect(RawConnection.OK);
     }
 
@@ -89,7 +89,7 @@ class LooseHttpAppsTest {
         try (Http2RawConnection client = Http2RawConnection.connect(fixture.port())) {
             client.stream("app.test").sendHeadOnly("POST /", "user-agent: test", "x-api-key: aB");
 
-            assertThat(fixture.pod.accept().serve().fields())
+            assertThat(fixture.instance.accept().serve().fields())
                     .startsWith("Host: app.test", "User-Agent: test", "X-Api-Key: aB")
                     .containsOnlyOnce("Host: app.test", "Content-Length: 0");
         }
@@ -101,11 +101,11 @@ class LooseHttpAppsTest {
             Http2Stream post = client.stream("app.test").begin("POST /").send("one ");
             client.ping();
             post.send("two").end();
-            RawConnection app = fixture.pod.accept();
+            RawConnection app = fixture.instance.accept();
             Message seen = app.serve();
             assertThat(seen.fields()).contains("Content-Length: 7").doesNotContain("Transfer-Encoding: chunked");
             assertThat(seen.body()).isEqualTo("one two");
-            assertThat(post.verdict()).isEqualTo("200");
+            assertThat(post.expected()).isEqualTo("200");
 
             client.stream("app.test").begin("GET /").end();
             assertThat(app.serve().fields()).noneMatch(field -> field.matches("(Content|Transfer)-.*"));
@@ -119,7 +119,7 @@ class LooseHttpAppsTest {
             client.ping();
             clock.advance(Duration.ofMillis(100));
 
-            fixture.pod.acceptRequest().expect(RawConnection.chunk("one"));
+            fixture.instance.acceptRequest().expect(RawConnection.chunk("one"));
         }
     }
 }

@@ -77,7 +77,7 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
 
     final Interceptor interceptor;
     final TrafficListener listener;
-    final RawInstance pod;
+    final RawInstance instance;
 
     /** With one loop, so that a test knows which pool its next request meets. */
     ProxyFixture() {
@@ -130,8 +130,8 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
                 loop -> new LoopContext(
                         timing.apply(loop), clock, this::routes, pools.dialerFor(loop), recorder, List.of()));
         try {
-            pod = newInstance();
-            address = listener.bind(new InetSocketAddress(host, 0));
+            instance = newInstance();
+            address = listener.bind(new InetSocketAddress(host, 0), null);
             set();
         } catch (IOException | ConfigException e) {
             throw new IllegalStateException(e);
@@ -152,27 +152,27 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
     }
 
     ProxyFixture awake() {
-        return ready(pod);
+        return ready(instance);
     }
 
-    ProxyFixture ready(RawInstance... pods) {
-        instances = Stream.of(pods)
+    ProxyFixture ready(RawInstance... serving) {
+        instances = Stream.of(serving)
                 .map(each -> new Instance(each.address().toString(), each.address(), Instance.Phase.READY))
                 .toList();
         return publish();
     }
 
-    /** The instance on {@link #pod} is there, and not ready. */
+    /** The instance on {@link #instance} is there, and not ready. */
     ProxyFixture unready() {
-        instances = List.of(new Instance(pod.address().toString(), pod.address(), Instance.Phase.STARTING));
+        instances = List.of(new Instance(instance.address().toString(), instance.address(), Instance.Phase.STARTING));
         return publish();
     }
 
     /** Deletes the revision, and leaves another of the app in its place. */
-    void replace(String name, RawInstance... pods) {
+    void replace(String name, RawInstance... serving) {
         RevisionId old = revision;
         revision = RevisionId.of("test", "app", name);
-        ready(pods);
+        ready(serving);
         remove(old);
     }
 
@@ -260,7 +260,7 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
                 .sum();
     }
 
-    /** Makes memory tight, and returns what ends that. */
+    /** Causes memory pressure, and returns what ends that. */
     Runnable causeMemoryPressure() {
         var loop = transport.loops().get(0);
         MemoryPressure pressure = loop.submit(() -> new MemoryPressure(transport.writeBudget(loop)))

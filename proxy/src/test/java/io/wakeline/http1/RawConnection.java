@@ -141,7 +141,7 @@ final class RawConnection implements AutoCloseable {
         return this;
     }
 
-    /** Leaves as a killed process does, where {@link #close} says goodbye. */
+    /** Leaves as a killed process does, where {@link #close} sends a FIN. */
     void reset() throws IOException {
         socket.setSoLinger(true, 0);
         close();

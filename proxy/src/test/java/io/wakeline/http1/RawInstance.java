@@ -45,29 +45,29 @@ final class RawInstance implements AutoCloseable {
     /** The next connection that carries a request. Probes, and openings that the proxy gave up, carry none. */
     RawConnection accept() throws IOException {
         while (true) {
-            RawConnection peer = acceptAny();
-            if (peer.awaitByte()) {
-                return peer;
+            RawConnection end = acceptAny();
+            if (end.awaitByte()) {
+                return end;
             }
-            peer.close();
+            end.close();
         }
     }
 
     RawConnection acceptAny() throws IOException {
-        RawConnection peer = new RawConnection(server.accept());
-        accepted.add(peer);
-        return peer;
+        RawConnection end = new RawConnection(server.accept());
+        accepted.add(end);
+        return end;
     }
 
     /** Accepts a connection, and reads the head of its first request. */
     RawConnection acceptRequest() throws IOException {
-        RawConnection peer = accept();
-        Message head = peer.head();
+        RawConnection end = accept();
+        Message head = end.head();
         // Another program's probe can find a port that was just reused. Answering it would look like a hang.
         assertThat(head.header("X-Forwarded-For"))
                 .as("%s came through the proxy", head)
                 .isNotNull();
-        return peer;
+        return end;
     }
 
     /** Asserts that no connection waits. One that was opened before the client's answer would be queued by now. */
@@ -112,8 +112,8 @@ final class RawInstance implements AutoCloseable {
     @Override
     public void close() throws IOException {
         server.close();
-        for (RawConnection peer : accepted) {
-            peer.close();
+        for (RawConnection end : accepted) {
+            end.close();
         }
     }
 }

@@ -53,7 +53,7 @@ class ReadFairnessTest {
             goOn.run();
 
             assertThat(refusalsBeforeTheOther()).isLessThan(BURST / 4);
-            assertThat(streams).extracting(Http2Stream::verdict).containsOnly("404 no-route");
+            assertThat(streams).extracting(Http2Stream::expected).containsOnly("404 no-route");
         }
     }
 
@@ -64,7 +64,7 @@ class ReadFairnessTest {
         try (Http2RawConnection client =
                 Http2RawConnection.connect(fixture.awake().port())) {
             Http2Stream upload = client.stream("app.test").begin("POST /", "content-length: " + BURST);
-            app = fixture.pod.acceptRequest().respond("202 Accepted", "Content-Length: 0");
+            app = fixture.instance.acceptRequest().respond("202 Accepted", "Content-Length: 0");
             assertThat(upload.head().status()).isEqualTo(202);
             client.ping();
 

@@ -25,7 +25,7 @@ class ReadinessCheckTest {
         assertThat(client.request("HEAD /.wakeline/ready").head().status()).isEqualTo(200);
         assertThat(client.request(CHECK + "?from=balancer").message().body()).isEqualTo("ready\n");
         try (Http2RawConnection http2 = Http2RawConnection.connect(fixture.port())) {
-            assertThat(http2.stream("10.0.0.1").sendHeadOnly(CHECK).verdict()).isEqualTo("200");
+            assertThat(http2.stream("10.0.0.1").sendHeadOnly(CHECK).expected()).isEqualTo("200");
         }
         fixture.expectNoFurtherOutcome();
         fixture.awaitCounts(0, 0);
@@ -49,6 +49,6 @@ class ReadinessCheckTest {
     void anyOtherRequestIsTheApps(String request) throws Exception {
         fixture.awake().request(request);
 
-        assertThat(fixture.pod.accept().serve().firstLine()).startsWith(request);
+        assertThat(fixture.instance.accept().serve().firstLine()).startsWith(request);
     }
 }

@@ -24,7 +24,7 @@ class RetriesTest {
     /** Sends the request on a pooled connection, which the app closes as it arrives. */
     private RawConnection meetingAClose(String request) throws IOException {
         RawConnection client = fixture.request("GET /warm");
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         app.serve();
         client.expect(RawConnection.OK).send(request);
         app.message();
@@ -37,7 +37,7 @@ class RetriesTest {
     void anIdempotentRequestWithNoBodyIsSentAgainUnchanged(String method) throws Exception {
         RawConnection client = meetingAClose(RawConnection.requestHead(method + " /again"));
 
-        Message again = fixture.pod.accept().serve();
+        Message again = fixture.instance.accept().serve();
         assertThat(again.firstLine()).isEqualTo(method + " /again HTTP/1.1");
         assertThat(again.header("X-Forwarded-For")).isEqualTo("127.0.0.1");
         assertThat(client.head().statusAndOutcome()).isEqualTo("200");
@@ -48,10 +48,10 @@ class RetriesTest {
     @Test
     void itIsSentAgainOnlyOnce() throws Exception {
         RawConnection client = meetingAClose(RawConnection.requestHead("GET /"));
-        fixture.pod.acceptRequest().reset();
+        fixture.instance.acceptRequest().reset();
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
-        fixture.pod.expectNoConnection();
+        fixture.instance.expectNoConnection();
     }
 
     @ParameterizedTest
@@ -61,45 +61,48 @@ class RetriesTest {
                 RawConnection.requestHead(method + " /", "Content-Length: " + length) + "x".repeat(length));
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
-        fixture.pod.expectNoConnection();
+        fixture.instance.expectNoConnection();
     }
 
     @Test
     void anAppsOwn503IsNeverRetried() throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().respond("503 Busy", "Content-Length: 0").close();
+        fixture.instance
+                .acceptRequest()
+                .respond("503 Busy", "Content-Length: 0")
+                .close();
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("503");
-        fixture.pod.expectNoConnection();
+        fixture.instance.expectNoConnection();
     }
 
     @Test
     void aRequestIsNotRepeatedAfterAnInterimResponse() throws Exception {
         RawConnection client = fixture.request("GET /");
-        fixture.pod.acceptRequest().respond("103 Early Hints").close();
+        fixture.instance.acceptRequest().respond("103 Early Hints").close();
 
         assertThat(client.head().status()).isEqualTo(103);
         assertThat(client.message().statusAndOutcome()).isEqualTo("502 upstream-failed");
-        fixture.pod.expectNoConnection();
+        fixture.instance.expectNoConnection();
     }
 
     @Test
     void aPooledConnectionOnWhichTheAppSpeaksUnaskedIsNotUsedAgain() throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         app.serve();
         client.expect(RawConnection.OK);
         app.respond("408 Request Timeout").expectEnd();
 
         client.request("POST /");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         client.expect(RawConnection.OK);
     }
 
     @Test
     void requestsThatAreRefusedAConnectionKeepTheirOrderAndTheirBodies() throws Exception {
         fixture.set("max-concurrency=1").ready();
-        fixture.pod.refuse();
+        fixture.instance.refuse();
         List<RawConnection> clients = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
             clients.add(fixture.request("POST /", "Content-Length: 1").send(String.valueOf(i)));
@@ -109,8 +112,8 @@ class RetriesTest {
         clients.get(0).expectSilence(RawConnection.QUIET_MILLIS);
         fixture.awaitCounts(5, 0);
 
-        fixture.pod.listenAgain();
-        List<Message> seen = fixture.pod.serveWith(2);
+        fixture.instance.listenAgain();
+        List<Message> seen = fixture.instance.serveWith(2);
         for (RawConnection client : clients) {
             assertThat(client.message().statusAndOutcome()).isEqualTo("200");
         }
@@ -121,8 +124,8 @@ class RetriesTest {
     void anInstanceThatRefusesLeavesTheRotationUntilAProbePasses() throws Exception {
         RawInstance other = fixture.newInstance();
         List<Message> atOther = other.serveWith(2);
-        fixture.pod.refuse();
-        RawConnection client = fixture.ready(fixture.pod, other).connect();
+        fixture.instance.refuse();
+        RawConnection client = fixture.ready(fixture.instance, other).connect();
 
         int heldBack = 0;
         for (int i = 0; i < 20; i++) {
@@ -136,9 +139,9 @@ class RetriesTest {
                 .isEqualTo(1);
         assertThat(atOther).hasSize(20);
 
-        fixture.pod.listenAgain();
-        fixture.pod.acceptAny().expectEnd();
-        List<Message> atFirst = fixture.pod.serveWith(2);
+        fixture.instance.listenAgain();
+        fixture.instance.acceptAny().expectEnd();
+        List<Message> atFirst = fixture.instance.serveWith(2);
         Waits.await().pollInterval(Duration.ofMillis(2)).until(() -> {
             client.request("POST /").expect(RawConnection.OK);
             return !atFirst.isEmpty();
@@ -147,7 +150,7 @@ class RetriesTest {
 
     @Test
     void aRequestThatNoInstanceAcceptsTimesOutAsHeld() throws Exception {
-        fixture.set("timeout=200ms").pod.refuse();
+        fixture.set("timeout=200ms").instance.refuse();
 
         assertThat(fixture.request("POST /").message().statusAndOutcome()).isEqualTo("504 hold-timeout");
     }

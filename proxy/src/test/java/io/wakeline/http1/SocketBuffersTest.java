@@ -30,7 +30,7 @@ class SocketBuffersTest {
 
         assertThat(fixture.outcome()).isEqualTo("200 stream-cut");
         RawConnection other = fixture.request("GET /");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         other.expect(RawConnection.OK);
     }
 
@@ -38,7 +38,7 @@ class SocketBuffersTest {
     void aStalledUploadIsRefusedPastItToo() throws Exception {
         for (int i = 0; i < 3; i++) {
             RawConnection client = fixture.request("POST /", ENDLESS);
-            fixture.pod.acceptRequest();
+            fixture.instance.acceptRequest();
             new BulkSender(client, BulkSender.BLOCK);
         }
 
@@ -58,7 +58,7 @@ class SocketBuffersTest {
 
     private RawConnection stallDownload() throws Exception {
         RawConnection client = fixture.request("GET /large");
-        new BulkSender(fixture.pod.acceptRequest().respond("200 OK", ENDLESS), BulkSender.BLOCK).awaitStall();
+        new BulkSender(fixture.instance.acceptRequest().respond("200 OK", ENDLESS), BulkSender.BLOCK).awaitStall();
         return client;
     }
 }

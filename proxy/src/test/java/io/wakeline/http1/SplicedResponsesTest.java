@@ -44,9 +44,9 @@ class SplicedResponsesTest {
     }
 
     @Test
-    void aClientThatKeepsUpGetsItAllByTheShortCutAndBothConnectionsGoOn() throws Exception {
+    void aClientThatKeepsUpGetsItAllSplicedAndBothConnectionsGoOn() throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.accept();
+        RawConnection app = fixture.instance.accept();
         for (int i = 0; i < 2; i++) {
             app.head();
             app.respond("200 OK", STATED);
@@ -69,7 +69,7 @@ class SplicedResponsesTest {
         for (int i = 0; i < 4; i++) {
             int first = i * pieces;
             clients.add(fixture.request("GET /" + i));
-            RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: " + pieces * PIECE);
+            RawConnection app = fixture.instance.acceptRequest().respond("200 OK", "Content-Length: " + pieces * PIECE);
             clients.get(i).head();
             apps.add(RawConnection.inBackground(() -> {
                 for (int piece = 0; piece < pieces; piece++) {
@@ -93,9 +93,9 @@ class SplicedResponsesTest {
     }
 
     @Test
-    void nothingIsSplicedWhileSlowReadersHaveMadeMemoryTight() throws Exception {
+    void nothingIsSplicedUnderMemoryPressure() throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED);
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", STATED);
         client.head();
         Runnable relief = fixture.causeMemoryPressure();
         pass(app, client, LENGTH / 2);
@@ -109,7 +109,7 @@ class SplicedResponsesTest {
     @Test
     void aTunnelOutlastsALengthThatItsSwitchStated() throws Exception {
         RawConnection client = fixture.request("GET /", "Upgrade: custom/1", "Connection: Upgrade");
-        RawConnection app = fixture.pod
+        RawConnection app = fixture.instance
                 .acceptRequest()
                 .respond("101 Switching Protocols", "Upgrade: custom/1", "Connection: Upgrade", STATED);
         client.head();
@@ -121,13 +121,13 @@ class SplicedResponsesTest {
     @Test
     void whatAnAppSendsPastTheStatedLengthNeverReachesTheClient() throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED);
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", STATED);
         client.head();
         pass(app, client, LENGTH - 3);
 
         app.send("endHTTP/1.1 500 Stray\r\n\r\n");
         client.expect("end").request("GET /next");
-        fixture.pod.accept().serve();
+        fixture.instance.accept().serve();
         client.expect(RawConnection.OK);
     }
 
@@ -135,7 +135,7 @@ class SplicedResponsesTest {
     @CsvSource({"HEAD, 200 OK", "GET, 304 Not Modified"})
     void aLengthWithNoBodyBehindItIsNotWaitedFor(String method, String status) throws Exception {
         RawConnection client = fixture.request(method + " /");
-        RawConnection app = fixture.pod.acceptRequest().respond(status, STATED);
+        RawConnection app = fixture.instance.acceptRequest().respond(status, STATED);
         client.head();
 
         client.request("GET /next");
@@ -148,7 +148,7 @@ class SplicedResponsesTest {
     @ValueSource(booleans = {true, false})
     void anAppThatBreaksOffCutsTheAnswer(boolean reset) throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED);
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", STATED);
         Message head = client.head();
         pass(app, client, LENGTH / 2);
 
@@ -164,7 +164,7 @@ class SplicedResponsesTest {
     @Test
     void anAppThatClosesRightAfterItsAnswerLosesNoneOfIt() throws Exception {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().respond("200 OK", STATED, "Connection: close");
+        RawConnection app = fixture.instance.acceptRequest().respond("200 OK", STATED, "Connection: close");
         RawConnection.inBackground(() -> app.send(noise(1, LENGTH)).halfClose());
 
         client.head();
@@ -176,7 +176,7 @@ class SplicedResponsesTest {
     void aClientThatLeavesAtFullSpeedLeavesNothingForTheNext() throws Exception {
         for (int i = 0; i < 20; i++) {
             RawConnection client = fixture.request("GET /");
-            RawConnection app = fixture.pod.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
+            RawConnection app = fixture.instance.acceptRequest().respond("200 OK", "Content-Length: 5000000000");
             String block = noise(i, LENGTH);
             client.head();
             RawConnection.inBackground(
@@ -192,7 +192,7 @@ class SplicedResponsesTest {
         FakeClock clock = new FakeClock();
         try (ProxyFixture timed = new ProxyFixture(clock)) {
             RawConnection client = timed.set("idle-timeout=50ms").awake().request("GET /");
-            RawConnection app = timed.pod.acceptRequest().respond("200 OK", STATED);
+            RawConnection app = timed.instance.acceptRequest().respond("200 OK", STATED);
             Message head = client.head();
             for (int i = 0; i < 4; i++) {
                 clock.advance(Duration.ofMillis(40));

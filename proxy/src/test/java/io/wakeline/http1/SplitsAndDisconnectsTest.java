@@ -115,7 +115,7 @@ class SplitsAndDisconnectsTest {
         if (asleep) {
             fixture.awaitCounts(1, 0);
         }
-        RawConnection app = fixture.awake().pod.accept();
+        RawConnection app = fixture.awake().instance.accept();
 
         for (Body body : bodies) {
             body.assertArrivedAs(app.message());
@@ -140,7 +140,7 @@ class SplitsAndDisconnectsTest {
         boolean headSent = sent >= request.indexOf("\r\n\r\n") + 4;
         RawConnection client = trickle(
                 (asleep ? fixture : fixture.awake()).connect(), request.substring(0, Math.min(sent, 1000)), splits);
-        RawConnection app = headSent && !asleep ? fixture.pod.accept() : null;
+        RawConnection app = headSent && !asleep ? fixture.instance.accept() : null;
         Message head = app == null ? null : app.head();
         Future<?> reading = RawConnection.inBackground(() -> {
             if (app != null) {
@@ -164,7 +164,7 @@ class SplitsAndDisconnectsTest {
             @ForAll("bodies") Body body, @ForAll boolean reset, @ForAll long splits) throws Exception {
         String response = body.asResponse();
         RawConnection client = fixture.awake().request("POST /");
-        RawConnection app = fixture.pod.acceptRequest();
+        RawConnection app = fixture.instance.acceptRequest();
         Future<RawConnection> answering = RawConnection.inBackground(() ->
                 leave(trickle(app, response.substring(0, place(response, new Random(splits))), splits), reset));
 
@@ -190,7 +190,7 @@ class SplitsAndDisconnectsTest {
         RawConnection client = tunnel
                 ? fixture.awake().request("GET /", "Upgrade: x", "Connection: Upgrade")
                 : fixture.awake().request("POST /", length);
-        RawConnection app = fixture.pod
+        RawConnection app = fixture.instance
                 .acceptRequest()
                 .respond(tunnel ? "101 Switching" : "200 OK", tunnel ? "Upgrade: x" : length);
         client.head();
@@ -235,12 +235,12 @@ class SplitsAndDisconnectsTest {
         return from;
     }
 
-    private static RawConnection leave(RawConnection peer, boolean reset) throws IOException {
+    private static RawConnection leave(RawConnection connection, boolean reset) throws IOException {
         if (reset) {
-            peer.reset();
+            connection.reset();
         } else {
-            peer.close();
+            connection.close();
         }
-        return peer;
+        return connection;
     }
 }

@@ -16,7 +16,7 @@ class StaleRoutesTest {
 
     @Test
     void aNewRequestGoesToTheRevisionThatRemains() throws Exception {
-        fixture.afterLookup(() -> fixture.replace("second", fixture.pod));
+        fixture.afterLookup(() -> fixture.replace("second", fixture.instance));
 
         expectServed(fixture.request("POST /", "Content-Length: 0"));
     }
@@ -26,7 +26,7 @@ class StaleRoutesTest {
         RawConnection client = fixture.request("POST /", "Content-Length: 0");
         fixture.awaitCounts(1, 0);
         fixture.letLoopsRun();
-        fixture.afterLookup(() -> fixture.replace("third", fixture.pod));
+        fixture.afterLookup(() -> fixture.replace("third", fixture.instance));
 
         fixture.replace("second");
 
@@ -70,7 +70,7 @@ class StaleRoutesTest {
         RawConnection client = fixture.set("headers=" + match).request("GET /", field, other);
         fixture.awaitCounts(1, 0);
 
-        fixture.replace("second", fixture.pod);
+        fixture.replace("second", fixture.instance);
 
         expectServed(client);
     }
@@ -131,7 +131,7 @@ class StaleRoutesTest {
     }
 
     private void expectServed(RawConnection client) throws Exception {
-        assertThat(fixture.pod.accept().serve().header("X-Forwarded-For")).isEqualTo("127.0.0.1");
+        assertThat(fixture.instance.accept().serve().header("X-Forwarded-For")).isEqualTo("127.0.0.1");
         assertThat(client.message().statusAndOutcome()).isEqualTo("200");
         assertThat(fixture.outcome()).isEqualTo("200 served");
         fixture.expectNoFurtherOutcome();

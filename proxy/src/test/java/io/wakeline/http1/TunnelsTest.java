@@ -26,7 +26,7 @@ class TunnelsTest {
 
     private void open() throws IOException {
         client = fixture.awake().request("GET /", UPGRADE);
-        app = fixture.pod.acceptRequest().send(SWITCHED);
+        app = fixture.instance.acceptRequest().send(SWITCHED);
         client.expect(SWITCHED);
     }
 
@@ -38,7 +38,7 @@ class TunnelsTest {
                                 "GET /", "Connection: keep-alive, upgrade", "Upgrade: custom/1", "Upgrade: b")
                         + early);
         fixture.awaitCounts(1, 0);
-        app = fixture.awake().pod.accept();
+        app = fixture.awake().instance.accept();
 
         assertThat(app.head().fields()).contains("Upgrade: custom/1, b", "Connection: Upgrade");
         app.expectSilence(RawConnection.QUIET_MILLIS);
@@ -53,13 +53,13 @@ class TunnelsTest {
         FakeClock clock = new FakeClock();
         try (ProxyFixture timed = new ProxyFixture(clock).awake()) {
             RawConnection silent = timed.request("GET /", UPGRADE);
-            timed.pod.acceptRequest().send(SWITCHED);
+            timed.instance.acceptRequest().send(SWITCHED);
             silent.expect(SWITCHED);
             RawConnection events = timed.request("GET /events");
-            RawConnection eventsAtApp = timed.pod.acceptRequest().respond("200 OK", "Content-Length: 2");
+            RawConnection eventsAtApp = timed.instance.acceptRequest().respond("200 OK", "Content-Length: 2");
             events.head();
             RawConnection late = timed.request("GET /", UPGRADE);
-            RawConnection lateAtApp = timed.pod.acceptRequest();
+            RawConnection lateAtApp = timed.instance.acceptRequest();
             clock.advance(Duration.ofSeconds(10));
 
             timed.listener.cutSilentTunnels(Duration.ofSeconds(3));
@@ -87,7 +87,7 @@ class TunnelsTest {
     void aRequestWithABodyCanSwitchHoweverMuchOfItHasArrived(int arrived) throws Exception {
         client = fixture.awake().request("POST /", "Content-Length: 4", UPGRADE[0], UPGRADE[1]);
         client.send("body".substring(0, arrived));
-        app = fixture.pod.accept();
+        app = fixture.instance.accept();
 
         assertThat(app.head().fields()).contains(UPGRADE);
         app.expect("body".substring(0, arrived)).send(SWITCHED);
@@ -124,7 +124,7 @@ class TunnelsTest {
     @Test
     void aCloseThatComesBeforeTheSwitchFollowsTheEarlyBytes() throws Exception {
         client = fixture.request("GET /", UPGRADE).send("all").halfClose().expect("H");
-        app = fixture.awake().pod.acceptRequest().send(SWITCHED);
+        app = fixture.awake().instance.acceptRequest().send(SWITCHED);
 
         assertThat(app.rest()).isEqualTo("all");
         app.send("answer").close();
@@ -164,7 +164,9 @@ class TunnelsTest {
         client = fixture.awake()
                 .connect()
                 .send(RawConnection.requestHead("GET /", UPGRADE) + RawConnection.requestHead("GET /next"));
-        app = fixture.pod.acceptRequest().respond(status, "Content-Length: " + BulkSender.BLOCK.length(), "X-Why: no");
+        app = fixture.instance
+                .acceptRequest()
+                .respond(status, "Content-Length: " + BulkSender.BLOCK.length(), "X-Why: no");
         app.send(BulkSender.BLOCK);
 
         Message refusal = client.message();
@@ -178,7 +180,7 @@ class TunnelsTest {
     @Test
     void anAppCanDemandAnUpgrade() throws Exception {
         client = fixture.awake().request("GET /");
-        fixture.pod.acceptRequest().respond("426 Upgrade Required", UPGRADE[0], UPGRADE[1], "Content-Length: 0");
+        fixture.instance.acceptRequest().respond("426 Upgrade Required", UPGRADE[0], UPGRADE[1], "Content-Length: 0");
 
         assertThat(client.message().fields()).contains(UPGRADE);
     }
@@ -193,7 +195,7 @@ class TunnelsTest {
             })
     void anOfferThatIsNotPassedOnCannotBeTakenUp(String offer) throws Exception {
         client = fixture.awake().connect().send("GET / " + offer + "\r\nHost: a\r\n\r\n");
-        app = fixture.pod.accept();
+        app = fixture.instance.accept();
 
         assertThat(app.head().header("Upgrade")).isNull();
         app.send(SWITCHED);

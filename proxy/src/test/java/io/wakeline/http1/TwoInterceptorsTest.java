@@ -60,12 +60,12 @@ class TwoInterceptorsTest {
     void twoLongCallsThroughOneRunAtOnceOnTwoInstancesAndAThirdThroughTheOtherWaits(boolean throughLender)
             throws Exception {
         RawInstance second = lender.newInstance();
-        join(true, lender.pod, second);
+        join(true, lender.instance, second);
         ProxyFixture busy = throughLender ? lender : borrower;
         ProxyFixture other = throughLender ? borrower : lender;
 
         List<RawConnection> clients = List.of(busy.request("GET /long"), busy.request("GET /long"));
-        RawConnection atFirst = lender.pod.acceptRequest();
+        RawConnection atFirst = lender.instance.acceptRequest();
         RawConnection atSecond = second.acceptRequest();
         RawConnection third = other.request("GET /third");
         other.awaitCounts(1, 0);
@@ -83,20 +83,20 @@ class TwoInterceptorsTest {
 
     @Test
     void withALenderOfAnOlderReleaseTheCapIsAppliedAlone() throws Exception {
-        join(false, lender.pod);
+        join(false, lender.instance);
 
         RawConnection first = borrower.request("GET /first");
-        RawConnection app = lender.pod.acceptRequest();
+        RawConnection app = lender.instance.acceptRequest();
         RawConnection second = borrower.request("GET /second");
         borrower.awaitCounts(1, 1);
 
         app.respond("200 OK", "Content-Length: 0", "Connection: close");
-        assertThat(lender.pod.accept().serve().firstLine()).startsWith("GET /second");
+        assertThat(lender.instance.accept().serve().firstLine()).startsWith("GET /second");
         assertThat(first.message().statusAndOutcome()).isEqualTo("200");
         assertThat(second.message().statusAndOutcome()).isEqualTo("200");
     }
 
-    private void join(boolean lends, RawInstance... pods) throws Exception {
+    private void join(boolean lends, RawInstance... serving) throws Exception {
         PeerSecret secret =
                 new PeerSecret(Optional.of(Files.writeString(folder.resolve("secret"), "0123456789abcdef")));
         PeerServer server = new PeerServer(vertx, secret, "lender", lender.interceptor, CompletableFuture::new);
@@ -117,7 +117,7 @@ class TwoInterceptorsTest {
         lender.interceptor.shareCaps(
                 () -> List.of(new LenderCandidate("lender", "1", true, lender.interceptor), unfit));
         borrower.interceptor.shareCaps(() -> List.of(remote, unfit));
-        lender.set("max-concurrency=1").ready(pods);
-        borrower.set("max-concurrency=1").ready(pods);
+        lender.set("max-concurrency=1").ready(serving);
+        borrower.set("max-concurrency=1").ready(serving);
     }
 }

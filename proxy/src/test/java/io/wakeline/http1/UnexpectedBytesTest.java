@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** An answer reaches only the client that asked, even from an app that sends more than it announces. */
 @ExtendWith(LeakCheck.class)
 class UnexpectedBytesTest {
-    private static final String STRAY = "HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\nsecret";
+    private static final String UNEXPECTED = "HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\nsecret";
 
     @AutoClose
     private final ProxyFixture fixture = new ProxyFixture().awake();
@@ -27,7 +27,7 @@ class UnexpectedBytesTest {
 
     private RawConnection pooled() throws IOException {
         RawConnection client = fixture.request("GET /");
-        RawConnection app = fixture.pod.acceptRequest().send(RawConnection.OK);
+        RawConnection app = fixture.instance.acceptRequest().send(RawConnection.OK);
         client.expect(RawConnection.OK);
         return app;
     }
@@ -35,7 +35,7 @@ class UnexpectedBytesTest {
     private void expectAConnectionForEachRequest() throws IOException {
         for (int i = 0; i < 2; i++) {
             RawConnection client = fixture.request("GET /");
-            RawConnection app = fixture.pod.accept();
+            RawConnection app = fixture.instance.accept();
             assertThat(app.serve().header("Connection")).isEqualTo("close");
             client.expect(RawConnection.OK);
             app.expectEnd();
@@ -44,10 +44,10 @@ class UnexpectedBytesTest {
 
     @Test
     void aLateSecondAnswerEndsSharingAndIsReportedWhileItsInstanceLives() throws Exception {
-        pooled().send(STRAY).expectEnd();
+        pooled().send(UNEXPECTED).expectEnd();
 
         expectAConnectionForEachRequest();
-        assertThat(log.with(fixture.pod.address().toString()))
+        assertThat(log.with(fixture.instance.address().toString()))
                 .singleElement()
                 .asString()
                 .contains("reuse-connections")
@@ -59,7 +59,7 @@ class UnexpectedBytesTest {
 
     @Test
     void anInstanceIsNotForgivenForBeingUnreadyAWhile() throws Exception {
-        pooled().send(STRAY).expectEnd();
+        pooled().send(UNEXPECTED).expectEnd();
         fixture.unready().awake();
 
         expectAConnectionForEachRequest();
@@ -69,7 +69,7 @@ class UnexpectedBytesTest {
     @ValueSource(strings = {"GET /|" + RawConnection.OK + "more", "HEAD /|" + RawConnection.OK})
     void soDoBytesThatComeWithTheAnswer(String call) throws Exception {
         fixture.request(call.split("\\|", 2)[0]);
-        fixture.pod.acceptRequest().send(call.split("\\|", 2)[1]).expectEnd();
+        fixture.instance.acceptRequest().send(call.split("\\|", 2)[1]).expectEnd();
 
         expectAConnectionForEachRequest();
     }
@@ -91,15 +91,15 @@ class UnexpectedBytesTest {
         RawConnection used = pooled();
         RawConnection client = fixture.request("GET /mine");
         used.head();
-        pooled().send(STRAY).expectEnd();
+        pooled().send(UNEXPECTED).expectEnd();
 
-        used.send(STRAY);
-        assertThat(fixture.pod.accept().serve().firstLine()).startsWith("GET /mine");
+        used.send(UNEXPECTED);
+        assertThat(fixture.instance.accept().serve().firstLine()).startsWith("GET /mine");
         assertThat(client.message().body()).isEqualTo("ok");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {STRAY, "HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n"})
+    @ValueSource(strings = {UNEXPECTED, "HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n"})
     @EnabledOnOs(OS.LINUX)
     void oneThatABusyProxyHadNotYetReadIsNotTakenForTheNextAnswer(String unasked) throws Exception {
         RawConnection client = fixture.set("hosts=app.test").connect();
@@ -112,7 +112,7 @@ class UnexpectedBytesTest {
         app.send(unasked);
         goOn.run();
 
-        RawConnection.inBackground(() -> fixture.pod.accept().serve());
+        RawConnection.inBackground(() -> fixture.instance.accept().serve());
         assertThat(client.message().body()).isEqualTo("ok");
     }
 
@@ -137,14 +137,15 @@ class UnexpectedBytesTest {
 
     @Test
     void withReuseOffEachCallToAnH2cAppHasItsOwnConnection() throws Exception {
-        H2cInstance pod = new H2cInstance(fixture.set("protocol=h2c", "reuse-connections=false").pod, Map.of());
+        H2cInstance instance =
+                new H2cInstance(fixture.set("protocol=h2c", "reuse-connections=false").instance, Map.of());
         RawConnection client = fixture.request("GET /first");
-        Http2Stream first = pod.acceptConnection().next();
+        Http2Stream first = instance.acceptConnection().next();
         fixture.request("GET /second");
-        assertThat(pod.acceptConnection().next().peer()).isNotSameAs(first.peer());
+        assertThat(instance.acceptConnection().next().connection()).isNotSameAs(first.connection());
 
         first.sendHeadOnly("200", "content-length: 0");
         assertThat(client.message().statusAndOutcome()).isEqualTo("200");
-        Waits.await().until(first.peer()::ended);
+        Waits.await().until(first.connection()::ended);
     }
 }

@@ -37,7 +37,7 @@ class UptimeChecksTest {
 
     @Test
     void anAppThatIsSaidToBeReadyAndRefusesConnectionsIsDown() throws Exception {
-        fixture.awake().pod.refuse();
+        fixture.awake().instance.refuse();
 
         assertThat(check()).as("the check that finds out").isEqualTo("503 ignored");
         assertThat(check()).as("the next").isEqualTo("503 ignored");

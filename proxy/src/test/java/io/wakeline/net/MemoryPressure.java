@@ -3,7 +3,10 @@ package io.wakeline.net;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Books bytes for slow readers until memory is tight, without using any. Belongs to the loop of its {@link WriteBufferBudget}. */
+/**
+ * Books bytes for slow readers until memory is under pressure, without using any. Belongs to the loop of its {@link
+ * WriteBufferBudget}.
+ */
 public final class MemoryPressure {
     private static final int BYTES_EACH = 1 << 20;
 

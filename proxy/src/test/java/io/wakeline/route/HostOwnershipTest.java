@@ -17,7 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A claim is written {@code NAMESPACE HOST/PATH}, then {@code +NAMESPACE} to share, and {@code old} if it is unchecked. */
+/**
+ * A claim is written {@code NAMESPACE HOST/PATH}, then {@code +NAMESPACE} to share, and {@code old} if it is unchecked.
+ */
 class HostOwnershipTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

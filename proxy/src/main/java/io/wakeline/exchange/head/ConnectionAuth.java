@@ -10,7 +10,7 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises NTLM, Negotiate and Kerberos, which sign in a connection and not a request (RFC 4559, 6). */
+/** Recognises NTLM, Negotiate and Kerberos, which authenticate a connection and not a request (RFC 4559, 6). */
 public final class ConnectionAuth {
     private static final String[] SCHEMES = {"NTLM", "Negotiate", "Kerberos"};
 

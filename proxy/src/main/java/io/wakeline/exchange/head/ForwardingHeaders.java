@@ -52,7 +52,7 @@ public final class ForwardingHeaders {
         }
     }
 
-    /** CGI and its heirs read {@code X_Real_IP} as they do {@code X-Real-IP}, and some do so for any punctuation. */
+    /** CGI and its like read {@code X_Real_IP} as {@code X-Real-IP}, and some do so for any punctuation. */
     private static boolean startsWith(CharSequence name, String prefix) {
         for (int i = 0; i < prefix.length(); i++) {
             char wanted = prefix.charAt(i);

@@ -59,7 +59,7 @@ public final class OutboundHead {
         length = measured;
     }
 
-    /** Whether its credentials sign in the connection that carries them. */
+    /** Whether its credentials authenticate the connection that carries them. */
     public boolean authenticatesConnection() {
         return authenticatesConnection;
     }

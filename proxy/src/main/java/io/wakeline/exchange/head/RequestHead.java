@@ -71,7 +71,7 @@ public record RequestHead(
         return ignoredRequests != null && ignoredRequests.matches(target, userAgent());
     }
 
-    /** The memory that it takes while held, beside its body. Apart from the head, a connection costs 3 KiB and a stream half. */
+    /** Its memory while held, without its body: the head, and 3 KiB for a connection or half for a stream. */
     public int heldBytes(boolean ownsSocket) {
         return (ownsSocket ? 3072 : 1536) + headBytes;
     }

@@ -2,11 +2,12 @@ package io.wakeline.listen.client;
 
 import io.netty.handler.codec.http.HttpMethod;
 import io.wakeline.exchange.ClientSide;
-import io.wakeline.exchange.LocalReplyEncoder;
+import io.wakeline.exchange.LocalReply;
+import io.wakeline.exchange.Outcome;
 import io.wakeline.exchange.head.RequestHead;
 import java.util.function.BooleanSupplier;
 
-/** Answers a load balancer's health check on a traffic port. It never becomes an exchange, so no app hears of it. */
+/** Answers a load balancer's health check on a traffic port. It never becomes an exchange, so no app sees it. */
 public record HealthCheckResponder(BooleanSupplier ready) {
     private static final String PATH = "/.wakeline/ready";
 
@@ -18,8 +19,7 @@ public record HealthCheckResponder(BooleanSupplier ready) {
 
     public void respond(ClientSide client) {
         boolean isReady = ready.getAsBoolean();
-        new LocalReplyEncoder(isReady ? 200 : 503, "text/plain; charset=utf-8", isReady ? "ready\n" : "not ready\n")
-                .sendTo(client);
+        new LocalReply(Outcome.SERVED, isReady ? 200 : 503, isReady ? "ready\n" : "not ready\n").sendTo(client);
         client.ended();
     }
 }

@@ -24,7 +24,7 @@ final class Http1ClientRequest implements ClientSide {
     /** The most of an unwanted body that is read and dropped to keep the connection. */
     private static final long SKIP_BYTES = 64 * 1024;
 
-    /** Between bytes of the opening. The first are for a client nearby; the last, for one that gives up later. */
+    /** Between probes of a half-closed client: the first for one nearby, the last for one that gives up later. */
     private static final long[] PROBE_MILLIS = {1, 10, 50, 200, 1000, 4000, 15_000, 60_000};
 
     private static final long SILENCE_MILLIS = 1000;
@@ -96,8 +96,8 @@ final class Http1ClientRequest implements ClientSide {
     }
 
     /**
-     * The client has sent its FIN, and all before it is read. That looks the same whether it has left or only has no
-     * more to say, and only a write tells the two apart.
+     * The client has sent its FIN, and all before it is read. That looks the same whether it has left or has only
+     * stopped sending, and only a write tells the two apart.
      */
     void inputEnded() {
         if (exchange == null) {
@@ -125,7 +125,10 @@ final class Http1ClientRequest implements ClientSide {
         }
     }
 
-    /** In mid-response there is no spare byte. A client that only half-closes does so with its request, not now. */
+    /**
+     * In mid-response no byte can be sent as a probe. But a client that only half-closes does so right after its
+     * request, so one that does it now is cut once the response falls silent.
+     */
     private void watchSilence() {
         sentLately = false;
         loopContext.after(SILENCE_MILLIS, () -> {

@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's HTTP/1 connection: hands its requests to one {@link Http1ClientRequest} after another. Belongs to its event loop.
+ * A client's HTTP/1 connection: one {@link Http1ClientRequest} after another. Belongs to its event loop.
  *
  * <p>An exchange can end inside any call that is made to it, so {@link #pump} looks at the state afresh at each step,
  * and a call to it from within itself only lets the outer one go on.

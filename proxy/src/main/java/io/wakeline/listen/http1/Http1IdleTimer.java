@@ -1,15 +1,11 @@
 package io.wakeline.listen.http1;
 
 import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.listen.client.ClientConnection;
 import io.wakeline.time.Clock;
-import java.util.concurrent.TimeUnit;
 
-/** Times an HTTP/1 connection between its exchanges, on the alarm that they use too. Belongs to its event loop. */
+/** Times an HTTP/1 connection between its exchanges, on the timer that they use too. Belongs to its event loop. */
 final class Http1IdleTimer {
-    private static final long HEAD_NANOS = TimeUnit.SECONDS.toNanos(30);
-
-    /** Longer than a load balancer keeps an idle connection (Google's: 600 s), so that it is the one to close. */
-    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(620);
 
     private final DeadlineTimer timer;
     private final Clock clock;
@@ -23,11 +19,11 @@ final class Http1IdleTimer {
         this.expire = expire;
     }
 
-    /** Runs from the first call for a head, so that a client gains nothing by sending it in drops. */
+    /** Runs from the first call for a head, so that a client gains nothing by sending it slowly. */
     void forHead() {
         if (!timingHead) {
             timingHead = true;
-            begin(HEAD_NANOS);
+            begin(ClientConnection.HEAD_NANOS);
         }
     }
 
@@ -36,11 +32,11 @@ final class Http1IdleTimer {
     }
 
     void forUnwantedBody() {
-        begin(HEAD_NANOS);
+        begin(ClientConnection.HEAD_NANOS);
     }
 
     void forNextRequest() {
-        begin(IDLE_NANOS);
+        begin(ClientConnection.IDLE_NANOS);
     }
 
     boolean timingHead() {

@@ -29,7 +29,7 @@ final class Http1ResponseFramer {
         this.keepAlive = HttpUtil.isKeepAlive(request);
     }
 
-    /** Sends one more byte of the opening, if any is left. A client that has closed its socket resets on it. */
+    /** Sends one more byte of the prefix, if any is left. A client that has closed its socket then resets. */
     boolean sendPrefixByte() {
         if (begun || prefixSent == PREFIX.length()) {
             return false;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One stream of a client's HTTP/2 connection, as the client's end of its exchange. */
 final class Http2ClientStream extends Http2BodyStream implements ClientSide {
-    /** A larger head goes to its gate at once to be counted: a few bytes of HPACK can stand for 64 KiB of it. */
+    /** A larger head goes to its queue at once to be counted: a few bytes of HPACK can stand for 64 KiB of it. */
     private static final int DEFERRED_HEAD_BYTES = 8 * 1024;
 
     private final Http2Connection connection;

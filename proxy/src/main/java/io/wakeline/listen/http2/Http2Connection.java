@@ -4,8 +4,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.handler.codec.http2.Http2ConnectionDecoder;
-import io.netty.handler.codec.http2.Http2ConnectionEncoder;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
@@ -27,8 +25,6 @@ import java.util.concurrent.TimeUnit;
 /** A client's HTTP/2 connection. Each of its streams is an {@link Http2ClientStream}. Belongs to its event loop. */
 public final class Http2Connection extends Http2Session implements ClientConnection, Http2InputPacer.Decoder {
     private static final int MAX_STREAMS = 1000;
-    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(620);
-    private static final long FIRST_REQUEST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     /**
      * A client may give up 1,000 streams a second, and twice its stream limit at once. Past that it is read more slowly
@@ -55,14 +51,8 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     private boolean closing;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
-    private Http2Connection(
-            Http2ConnectionDecoder decoder,
-            Http2ConnectionEncoder encoder,
-            Http2Settings settings,
-            ListenerContext listener,
-            ClientOrigin origin,
-            DeadlineTimer timer) {
-        super(decoder, encoder, settings, listener.writeBudget());
+    private Http2Connection(Builder<?> parts, ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+        super(parts, listener.writeBudget());
         this.listener = listener;
         this.origin = origin;
         this.timer = timer;
@@ -70,15 +60,12 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         idleSince = now();
         throttledUntil = idleSince - RESET_BURST_NANOS;
         enforceStreamLimit(MAX_STREAMS);
-        timer.set(idleSince + FIRST_REQUEST_NANOS, expire);
+        timer.set(idleSince + HEAD_NANOS, expire);
     }
 
     public static Http2Connection of(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
-        return build(
-                true,
-                new Http2Settings().maxConcurrentStreams(MAX_STREAMS),
-                (decoder, encoder, settings) ->
-                        new Http2Connection(decoder, encoder, settings, listener, origin, timer));
+        Http2Settings settings = new Http2Settings().maxConcurrentStreams(MAX_STREAMS);
+        return build(true, settings, parts -> new Http2Connection(parts, listener, origin, timer));
     }
 
     @Override
@@ -91,7 +78,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     @Override
     public void channelRead(ChannelHandlerContext ignored, Object message) {
-        pacer.read((ByteBuf) message); // Flow control bounds what is sent, so its receive buffer needs no loan.
+        pacer.read((ByteBuf) message); // Flow control bounds what is sent, so its receive buffer needs no budget.
     }
 
     @Override

@@ -34,7 +34,7 @@ public final class BodySplicer {
     /** The reader that a body is taken from. */
     public interface Source {
         /**
-         * Takes the body of the head just given out away from the parser. Returns false, and does nothing, unless it
+         * Keeps the parser from reading the body of the head just given out. Returns false, and does nothing, unless it
          * has a stated length of at least {@code minBytes}.
          */
         boolean bypassParser(HttpMessage head, long minBytes);
@@ -66,7 +66,7 @@ public final class BodySplicer {
 
     BodySplicer() {}
 
-    /** Takes on the body that follows {@code head}, which the reader has just given out, if it is long enough. */
+    /** Splices the body that follows {@code head}, which the reader has just given out, if it is long enough. */
     public void offer(Channel from, Source reader, HttpMessage head, Sink sink) {
         if (from instanceof UnixChannel socket && reader.bypassParser(head, MIN_BYTES)) {
             bodies.put(socket.fd(), new Body(socket, reader, sink));

@@ -8,7 +8,7 @@ import io.netty.util.AsciiString;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
 
-/** Counts one message's fields as they are parsed, because Netty mends some ambiguous framing before we see it. */
+/** Counts one message's fields as they are parsed, because Netty repairs some ambiguous framing before we see it. */
 final class HeaderCounter {
     private int fields;
     private int lengths;

@@ -48,7 +48,9 @@ public final class Http1Decoder extends HttpObjectDecoder {
         this.requests = requests;
     }
 
-    public void step(ChannelHandlerContext context, ByteBuf in, List<Object> out) throws Exception {
+    /** {@code headOnly} says that a response answers a HEAD. */
+    public void step(ChannelHandlerContext context, ByteBuf in, List<Object> out, boolean headOnly) throws Exception {
+        this.headOnly = headOnly;
         decode(context, in, out);
     }
 
@@ -59,10 +61,6 @@ public final class Http1Decoder extends HttpObjectDecoder {
     /** How many fields of the current head, or of its trailers, have been parsed. */
     public int fields() {
         return counter.fields();
-    }
-
-    public void headOnly(boolean headOnly) {
-        this.headOnly = headOnly;
     }
 
     @Override

@@ -11,15 +11,12 @@ import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.wakeline.net.HeadLimits;
+import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Netty's HTTP/2 handler, with each step that depends on how it works inside. Belongs to its event loop. */
 public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
-    /** Makes the handler from Netty's parts. */
-    public interface Factory<W extends Http2CodecAdapter> {
-        W make(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings);
-    }
 
     /** HPACK counts 32 more bytes for each field, and the request line is among the fields. */
     private static final int HEADER_LIST_BYTES =
@@ -32,12 +29,12 @@ public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
         CODEC_LOG.setLevel(Level.WARNING);
     }
 
-    protected Http2CodecAdapter(
-            Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
-        super(decoder, encoder, settings);
+    protected Http2CodecAdapter(Builder<?> parts) {
+        super(parts.decoder, parts.encoder, parts.settings);
     }
 
-    protected static <W extends Http2CodecAdapter> W build(boolean server, Http2Settings settings, Factory<W> factory) {
+    protected static <W extends Http2CodecAdapter> W build(
+            boolean server, Http2Settings settings, Function<Builder<W>, W> factory) {
         return new Builder<>(factory).make(server, settings.maxHeaderListSize(HEADER_LIST_BYTES));
     }
 
@@ -87,18 +84,23 @@ public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
         flush(context); // Netty resets the stream next.
     }
 
-    private static final class Builder<W extends Http2CodecAdapter>
+    /** Makes Netty's decoder and encoder, and carries them to the handler's constructor. */
+    public static final class Builder<W extends Http2CodecAdapter>
             extends AbstractHttp2ConnectionHandlerBuilder<W, Builder<W>> {
-        private final Factory<W> factory;
+        private final Function<Builder<W>, W> factory;
+        private Http2ConnectionDecoder decoder;
+        private Http2ConnectionEncoder encoder;
+        private Http2Settings settings;
 
-        Builder(Factory<W> factory) {
+        @SuppressWarnings("NullAway.Init") // build sets them before the factory runs
+        private Builder(Function<Builder<W>, W> factory) {
             this.factory = factory;
         }
 
-        W make(boolean server, Http2Settings settings) {
+        private W make(boolean server, Http2Settings initial) {
             // Netty would close a connection after 200 resets in 30 s, which one busy ingress passes in good faith.
             return server(server)
-                    .initialSettings(settings)
+                    .initialSettings(initial)
                     .decoderEnforceMaxRstFramesPerWindow(0, 0)
                     .encoderEnforceMaxRstFramesPerWindow(0, 0)
                     .encoderIgnoreMaxHeaderListSize(true)
@@ -108,7 +110,10 @@ public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
 
         @Override
         protected W build(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
-            return factory.make(decoder, encoder, settings);
+            this.decoder = decoder;
+            this.encoder = encoder;
+            this.settings = settings;
+            return factory.apply(this);
         }
     }
 }

@@ -44,7 +44,6 @@ public final class Transport implements AutoCloseable {
     private final List<WriteBufferBudget> writeBudget;
     private final List<WriteBufferBudget> kernelBuffers;
     private final List<RecvByteBufAllocator> clientReads;
-    private final List<RecvByteBufAllocator> instanceReads;
 
     public Transport(int threads, SocketBudget sockets) {
         this(threads, sockets, SocketBuffers.limitOfThisProcess());
@@ -65,9 +64,6 @@ public final class Transport implements AutoCloseable {
         kernelBuffers = WriteBufferBudget.sharing(kernelBytes, loops);
         clientReads = writeBudget.stream()
                 .map(budget -> ReadSizer.allocator(ReadSizer.CLIENT_BYTES, budget, null))
-                .toList();
-        instanceReads = loops.stream()
-                .map(loop -> ReadSizer.allocator(ReadSizer.INSTANCE_BYTES, writeBudget(loop), splicer(loop)))
                 .toList();
     }
 
@@ -115,11 +111,12 @@ public final class Transport implements AutoCloseable {
 
     public Bootstrap client(EventLoop loop) {
         ChannelFactory<Channel> channels = epoll ? EpollSocketChannel::new : NioSocketChannel::new;
+        RecvByteBufAllocator reads = ReadSizer.allocator(ReadSizer.INSTANCE_BYTES, writeBudget(loop), splicer(loop));
         return new Bootstrap()
                 .group(loop)
                 .channelFactory(channels)
                 .option(epoll ? NOT_SENT_LOW_WATER : ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES)
-                .option(ChannelOption.RECVBUF_ALLOCATOR, instanceReads.get(loops.indexOf(loop)))
+                .option(ChannelOption.RECVBUF_ALLOCATOR, reads)
                 .disableResolver();
     }
 

@@ -48,7 +48,7 @@ public final class Http1Reader implements BodySplicer.Source {
     /** The most that the parser has taken at once of a chunked body, other than its data. */
     private int longestChunkLine;
 
-    /** What is still to come of a body that is counted off here, without the parser. */
+    /** What is still to come of a body that is counted here, without the parser. */
     private long remaining;
 
     private boolean inHead;
@@ -87,7 +87,7 @@ public final class Http1Reader implements BodySplicer.Source {
         HttpObject next = (HttpObject) decoded.set(taken++, LastHttpContent.EMPTY_LAST_CONTENT);
         inBody = !(next instanceof LastHttpContent);
         inHead = false;
-        // Only with no parser at hand is a plain head tried. After a chunked message, the next is seldom one.
+        // Only with no parser at hand is the fast parser tried. After a chunked message, the next is seldom one.
         if (!inBody && (sawLongLine || framing != BodyFraming.CHUNKED)) {
             sawLongLine = false;
             decoder = null;
@@ -119,9 +119,8 @@ public final class Http1Reader implements BodySplicer.Source {
             decoder = new Http1Decoder(requests);
             longestChunkLine = 0;
         }
-        decoder.headOnly(headOnly);
         try {
-            decoder.step(context, bytes, decoded);
+            decoder.step(context, bytes, decoded, headOnly);
         } catch (Exception e) {
             throw new DecoderException(e);
         }

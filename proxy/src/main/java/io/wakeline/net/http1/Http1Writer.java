@@ -134,7 +134,7 @@ public final class Http1Writer extends DirectWriter {
 
     /** The socket, if the next bytes of body would reach it unchanged and at once. Null otherwise. */
     public @Nullable Channel spliceTarget() {
-        // What the socket then refuses has to wait in memory, which plain reads spare when it is tight.
+        // What the socket then refuses has to wait in memory, so under memory pressure small plain reads are better.
         return !chunked && nextToSocket() && !account.underPressure() && allSent() ? context.channel() : null;
     }
 

@@ -20,8 +20,8 @@ final class FrameCounter {
     }
 
     /**
-     * Passes over the readable bytes until {@code maxFrames} more frames are complete, and returns how many bytes that is.
-     * One reset may follow them, so that a stream that is given up at once does not start in between.
+     * Passes over the readable bytes until {@code maxFrames} more frames are complete, and returns how many bytes that
+     * is. One reset may follow them, so that a stream that is given up at once does not start in between.
      */
     int advance(ByteBuf bytes, int maxFrames) {
         int first = frames;

@@ -47,7 +47,7 @@ public abstract class Http2BodyStream {
         this.account = session.writeBudget.account(this::overflow).ownedBy(client);
         this.session = session;
         this.stream = stream;
-        session.attach(stream, this);
+        stream.setProperty(session.key, this);
     }
 
     /** Any HEADERS but the one with which the peer opened the stream. */
@@ -149,10 +149,8 @@ public abstract class Http2BodyStream {
         } else {
             sentEnd = end;
             ChannelHandlerContext context = session.context();
-            track(
-                    session.encoder().writeData(context, id(), content.content(), 0, end, context.newPromise()),
-                    size,
-                    end);
+            ByteBuf bytes = content.content();
+            track(session.encoder().writeData(context, id(), bytes, 0, end, context.newPromise()), size, end);
         }
         if (trailers != null && !end) {
             writeHeaders(Http2HeaderConverter.toWire(trailers), true);
@@ -202,7 +200,7 @@ public abstract class Http2BodyStream {
     protected final void awaitReadComplete() {
         if (!awaitsReadComplete) {
             awaitsReadComplete = true;
-            session.awaitReadComplete(this);
+            session.awaitingReadComplete.add(this);
         }
     }
 

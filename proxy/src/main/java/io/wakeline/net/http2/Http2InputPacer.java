@@ -12,8 +12,8 @@ import java.util.ArrayDeque;
  * Hands what an HTTP/2 client sends to the decoder a turn at a time. A request can be 13 bytes, so one read may hold
  * thousands, and Netty would decode them all before any answer left. Belongs to the connection's event loop.
  *
- * <p>Input that waits for its turn counts as {@link WriteBufferBudget}. So do frames that are taken while the client is not
- * reading, because Netty may have queued an acknowledgement or a reset for each.
+ * <p>Input that waits for its turn is charged to the {@link WriteBufferBudget}. So do frames that are taken while the
+ * client is not reading, because Netty may have queued an acknowledgement or a reset for each.
  */
 public final class Http2InputPacer {
     /** The connection that is paced. */
@@ -21,7 +21,7 @@ public final class Http2InputPacer {
         /** Takes over the bytes. */
         void decodePaced(ByteBuf bytes);
 
-        /** A turn that no read began is over. */
+        /** A turn has ended that came from the queue, and so gets no read-complete event. */
         void turnEnded();
 
         /** {@link #full} has changed. */

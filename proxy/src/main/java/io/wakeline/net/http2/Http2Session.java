@@ -7,8 +7,6 @@ import io.netty.channel.socket.ChannelOutputShutdownEvent;
 import io.netty.handler.codec.http2.Http2CodecUtil;
 import io.netty.handler.codec.http2.Http2Connection;
 import io.netty.handler.codec.http2.Http2ConnectionAdapter;
-import io.netty.handler.codec.http2.Http2ConnectionDecoder;
-import io.netty.handler.codec.http2.Http2ConnectionEncoder;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2FrameAdapter;
 import io.netty.handler.codec.http2.Http2Headers;
@@ -33,21 +31,17 @@ public abstract class Http2Session extends Http2CodecAdapter {
     private static final int CONNECTION_WINDOW = 1 << 30;
 
     final WriteBufferBudget writeBudget;
-    private final Http2Connection.PropertyKey key;
-    private final List<Http2BodyStream> awaitingReadComplete = new ArrayList<>();
+    final Http2Connection.PropertyKey key;
+    final List<Http2BodyStream> awaitingReadComplete = new ArrayList<>();
     private final Runnable flushNow = this::flushNow;
     private @Nullable ChannelHandlerContext context;
     private boolean flushPending;
 
-    protected Http2Session(
-            Http2ConnectionDecoder decoder,
-            Http2ConnectionEncoder encoder,
-            Http2Settings settings,
-            WriteBufferBudget writeBudget) {
-        super(decoder, encoder, settings);
+    protected Http2Session(Builder<?> parts, WriteBufferBudget writeBudget) {
+        super(parts);
         this.writeBudget = writeBudget;
         key = connection().newKey();
-        decoder.frameListener(new Frames());
+        decoder().frameListener(new Frames());
         connection().addListener(new Http2ConnectionAdapter() {
             @Override
             public void onStreamClosed(Http2Stream stream) {
@@ -147,14 +141,6 @@ public abstract class Http2Session extends Http2CodecAdapter {
             flush(context());
             flushed();
         }
-    }
-
-    final void attach(Http2Stream stream, Http2BodyStream body) {
-        stream.setProperty(key, body);
-    }
-
-    final void awaitReadComplete(Http2BodyStream body) {
-        awaitingReadComplete.add(body);
     }
 
     private @Nullable Http2BodyStream body(int id) {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Whatever arrives, a reader that takes the short cut for plain heads must give what Netty's parser alone gives. */
+/** Whatever arrives, a reader that takes the fast parser for usual heads must give what Netty's parser alone gives. */
 class FastHeadParserTest {
     /** For a longer search, raise it with {@code -Dfuzz.rounds}. */
     private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 20_000);

@@ -42,12 +42,11 @@ public final class Transcript {
     public String byNetty(String input) throws Exception {
         StringBuilder text = new StringBuilder();
         Http1Decoder decoder = new Http1Decoder(kind == Kind.REQUESTS);
-        decoder.headOnly(kind == Kind.RESPONSES_TO_HEAD);
         var bytes = Unpooled.wrappedBuffer(input.getBytes(ISO_8859_1));
         for (int before = -1; bytes.isReadable() && bytes.readerIndex() != before; ) {
             before = bytes.readerIndex();
             List<Object> parsed = new ArrayList<>();
-            decoder.step(context, bytes, parsed);
+            decoder.step(context, bytes, parsed, kind == Kind.RESPONSES_TO_HEAD);
             for (Object next : parsed) {
                 if (!note((HttpObject) next, decoder.framing(), text)) {
                     return text.toString();
@@ -78,7 +77,7 @@ public final class Transcript {
         }
     }
 
-    /** Whether the first head takes the short cut. */
+    /** Whether the fast parser takes the first head. */
     public boolean plain(String input) {
         FastHeadParser head = new FastHeadParser(Unpooled.wrappedBuffer(input.getBytes(ISO_8859_1)));
         return (kind == Kind.REQUESTS ? head.request() : head.response(kind == Kind.RESPONSES_TO_HEAD)) != null;
