@@ -56,6 +56,7 @@ public final class LeaseLeadership implements Leadership {
     private long seenAt;
     private long lastContact;
     private OptionalLong asideUntil = OptionalLong.empty();
+    private OptionalLong announced = OptionalLong.empty();
     private boolean resigned;
 
     public LeaseLeadership(ClusterContext cluster) {
@@ -119,6 +120,7 @@ public final class LeaseLeadership implements Leadership {
                 .thenCompose(call -> call)
                 .thenCompose(over -> {
                     term = null;
+                    announced = OptionalLong.empty();
                     onChange.run();
                     return api.get(path);
                 })
@@ -142,7 +144,7 @@ public final class LeaseLeadership implements Leadership {
 
     private void step() {
         long began = clock.nanos();
-        OptionalLong before = epoch();
+
         inFlight = api.get(path)
                 .thenComposeAsync(reply -> acquireOrRenew(reply, began), scheduler)
                 .handleAsync(
@@ -150,16 +152,20 @@ public final class LeaseLeadership implements Leadership {
                             // First, so that nothing below can end the election by throwing.
                             scheduler.after(epoch().isPresent() && failure == null ? RENEW : POLL, this::step);
                             recordResult(failure);
-                            if (!epoch().equals(before)) {
-                                LOG.info(
-                                        epoch().isPresent()
-                                                ? "This interceptor now runs the scaler"
-                                                : "This interceptor no longer runs the scaler");
-                                onChange.run();
-                            }
+                            announce();
                             return true;
                         },
                         scheduler);
+    }
+
+    /** Compares with what was last announced, because a term can also run out between two steps. */
+    private void announce() {
+        OptionalLong now = epoch();
+        if (!now.equals(announced)) {
+            announced = now;
+            LOG.info("This interceptor {} runs the scaler", now.isPresent() ? "now" : "no longer");
+            onChange.run();
+        }
     }
 
     private void recordResult(@Nullable Throwable failure) {

@@ -29,29 +29,46 @@ import tools.jackson.core.type.TypeReference;
  * as {@code Kind/namespace/name}, and write them in YAML's flow style without the outer braces. Thread-safe.
  */
 public final class FakeApiServer {
-    private static final List<String> KINDS = List.of("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Pod", "Service",
-            "Event", "ConfigMap", "Lease", "EndpointSlice", "HorizontalPodAutoscaler");
+    private static final List<String> KINDS = List.of(
+            "Deployment",
+            "StatefulSet",
+            "DaemonSet",
+            "CronJob",
+            "Pod",
+            "Service",
+            "Event",
+            "ConfigMap",
+            "Lease",
+            "EndpointSlice",
+            "HorizontalPodAutoscaler");
     private static final Pattern PATH = Pattern.compile(
             "/(?:api/|apis/)(?<api>v1|[^/]+/v[^/]+)(?:/namespaces/(?<namespace>[^/]+))?/(?<plural>[a-z]+)(?:/(?<name>[^/]+))?(?<scale>/scale)?");
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
     private record Answer(int code, JsonObject body) {
         static Answer error(int code, String message) {
-            return new Answer(code, JsonObject.of("apiVersion", "v1", "kind", "Status", "code", code, "message", message));
+            return new Answer(
+                    code, JsonObject.of("apiVersion", "v1", "kind", "Status", "code", code, "message", message));
         }
     }
 
-    private record Change(long version, @Nullable JsonObject before, @Nullable JsonObject after) {}
+    private record Change(
+            long version,
+            @Nullable JsonObject before,
+            @Nullable JsonObject after) {}
 
     private record Watch(ServerWebSocket socket, String apiVersion, Predicate<JsonObject> selects) {
         void send(Change change) {
             boolean was = change.before() != null && selects.test(change.before());
             boolean is = change.after() != null && selects.test(change.after());
             if (was || is) {
-                JsonObject object = Objects.requireNonNull(is ? change.after() : change.before()).copy().put("apiVersion", apiVersion);
+                JsonObject object = Objects.requireNonNull(is ? change.after() : change.before())
+                        .copy()
+                        .put("apiVersion", apiVersion);
                 metadata(object).put("resourceVersion", Long.toString(change.version()));
                 String type = !is ? "DELETED" : was ? "MODIFIED" : "ADDED";
-                socket.writeTextMessage(JsonObject.of("type", type, "object", object).encode());
+                socket.writeTextMessage(
+                        JsonObject.of("type", type, "object", object).encode());
             }
         }
     }
@@ -139,7 +156,8 @@ public final class FakeApiServer {
             Predicate<JsonObject> selects = selector(prefix, request);
             request.toWebSocket().onSuccess(socket -> open(new Watch(socket, path.group("api"), selects), since));
         } else {
-            request.body().map(body -> answer(request, path, prefix, body.toString()))
+            request.body()
+                    .map(body -> answer(request, path, prefix, body.toString()))
                     .otherwise(failure -> Answer.error(500, failure.toString()))
                     .onSuccess(answer -> send(request, answer));
         }
@@ -180,10 +198,11 @@ public final class FakeApiServer {
         if (method.equals("GET") || method.equals("DELETE")) {
             return new Answer(200, old);
         }
-        Optional<JsonObject> next = method.equals("PUT") ? Optional.of(new JsonObject(body))
+        Optional<JsonObject> next = method.equals("PUT")
+                ? Optional.of(new JsonObject(body))
                 : request.getHeader("content-type").startsWith("application/json-patch")
-                ? JsonPatches.apply(old, new JsonArray(body))
-                : Optional.of(JsonPatches.merge(old, new JsonObject(body)));
+                        ? JsonPatches.apply(old, new JsonArray(body))
+                        : Optional.of(JsonPatches.merge(old, new JsonObject(body)));
         if (next.isEmpty()) {
             return Answer.error(422, "the server rejected our request due to an error in our request");
         }
@@ -196,7 +215,11 @@ public final class FakeApiServer {
 
     private static JsonObject scaleOf(JsonObject object) {
         int replicas = object.getJsonObject("spec").getInteger("replicas");
-        return JsonObject.of("metadata", metadata(object), "spec", replicas == 0 ? JsonObject.of() : JsonObject.of("replicas", replicas));
+        return JsonObject.of(
+                "metadata",
+                metadata(object),
+                "spec",
+                replicas == 0 ? JsonObject.of() : JsonObject.of("replicas", replicas));
     }
 
     /** A change takes the field from all its managers, and a zero leaves it with none. An apply joins them. */
@@ -205,7 +228,8 @@ public final class FakeApiServer {
         int replicas = scale.getJsonObject("spec").getInteger("replicas", 0);
         boolean changed = replicas != object.getJsonObject("spec").getInteger("replicas");
         boolean applied = request.getHeader("content-type").startsWith("application/apply-patch");
-        List<Object> managers = new ArrayList<>(metadata(object).getJsonArray("managedFields", JsonArray.of()).stream().toList());
+        List<Object> managers = new ArrayList<>(metadata(object).getJsonArray("managedFields", JsonArray.of()).stream()
+                .toList());
         if (changed) {
             managers.removeIf(one -> "scale".equals(((JsonObject) one).getString("subresource")));
             managers.forEach(one -> ((JsonObject) one).remove("fieldsV1"));
@@ -226,14 +250,20 @@ public final class FakeApiServer {
     private Answer list(Predicate<JsonObject> selects, HttpServerRequest request) {
         int limit = Integer.parseInt(request.getParam("limit", "1000000"));
         String after = request.getParam("continue", "");
-        List<JsonObject> rest = objects.values().stream().filter(selects).filter(object -> key(object).compareTo(after) > 0).toList();
+        List<JsonObject> rest = objects.values().stream()
+                .filter(selects)
+                .filter(object -> key(object).compareTo(after) > 0)
+                .toList();
         List<JsonObject> page = rest.stream().limit(limit).toList();
         JsonObject metadata = JsonObject.of("resourceVersion", Long.toString(version));
         if (rest.size() > limit) {
             metadata.put("continue", key(page.get(limit - 1)));
         }
         boolean onlyMetadata = String.valueOf(request.getHeader("accept")).contains("PartialObjectMetadataList");
-        return new Answer(200, JsonObject.of("metadata", metadata, "items", onlyMetadata && page.isEmpty() ? null : new JsonArray(page)));
+        return new Answer(
+                200,
+                JsonObject.of(
+                        "metadata", metadata, "items", onlyMetadata && page.isEmpty() ? null : new JsonArray(page)));
     }
 
     /** Knows only {@code =} and {@code !=}. */
@@ -241,24 +271,38 @@ public final class FakeApiServer {
         String labels = request.getParam("labelSelector", "");
         String fields = request.getParam("fieldSelector", "");
         return object -> key(object).startsWith(prefix)
-                && matches(labels, name -> metadata(object).getJsonObject("labels", JsonObject.of()).getValue(name))
-                && matches(fields, name -> JsonPointer.from("/" + name.replace('.', '/')).queryJson(object));
+                && matches(
+                        labels,
+                        name -> metadata(object)
+                                .getJsonObject("labels", JsonObject.of())
+                                .getValue(name))
+                && matches(
+                        fields,
+                        name -> JsonPointer.from("/" + name.replace('.', '/')).queryJson(object));
     }
 
     private static boolean matches(String selector, Function<String, @Nullable Object> valueOf) {
-        return selector.isEmpty() || Stream.of(selector.split(",", -1)).allMatch(term -> {
-            String[] sides = term.split("!?=", 2);
-            return sides[1].equals(valueOf.apply(sides[0])) != term.contains("!=");
-        });
+        return selector.isEmpty()
+                || Stream.of(selector.split(",", -1)).allMatch(term -> {
+                    String[] sides = term.split("!?=", 2);
+                    return sides[1].equals(valueOf.apply(sides[0])) != term.contains("!=");
+                });
     }
 
     private JsonObject store(String key, JsonObject given) {
         String[] parts = key.split("/", 3);
         JsonObject old = objects.get(key);
-        JsonObject kept = old != null ? metadata(old) : JsonObject.of("uid", "uid-" + version, "creationTimestamp", Instant.ofEpochSecond(version).toString());
+        JsonObject kept = old != null
+                ? metadata(old)
+                : JsonObject.of(
+                        "uid",
+                        "uid-" + version,
+                        "creationTimestamp",
+                        Instant.ofEpochSecond(version).toString());
         JsonObject own = JsonObject.of("namespace", parts[1], "name", parts[2]);
         Stream.of("uid", "creationTimestamp", "resourceVersion").forEach(name -> own.put(name, kept.getString(name)));
-        JsonObject object = new JsonObject(JsonPatches.merge(given, JsonObject.of("kind", parts[0], "metadata", own)).encode());
+        JsonObject object = new JsonObject(JsonPatches.merge(given, JsonObject.of("kind", parts[0], "metadata", own))
+                .encode());
         if (!object.equals(old)) {
             metadata(object).put("resourceVersion", Long.toString(++version));
             objects.put(key, object);
@@ -277,6 +321,7 @@ public final class FakeApiServer {
     }
 
     private static String key(JsonObject object) {
-        return object.getString("kind") + "/" + metadata(object).getString("namespace") + "/" + metadata(object).getString("name");
+        return object.getString("kind") + "/" + metadata(object).getString("namespace") + "/"
+                + metadata(object).getString("name");
     }
 }

@@ -1,5 +1,9 @@
 package io.wakeline.platform.kubernetes.api;
 
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -17,9 +21,6 @@ import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * A {@link FakeApiServer} on a loopback socket, a manual clock, and the installation {@code system/wakeline}. Register
@@ -31,7 +32,8 @@ public final class FakeCluster implements AfterEachCallback {
     public static final String OURS = "labels: {wakeline.io/installation: wakeline}";
 
     // All tests share these, because a new client spends about a second learning the model's classes.
-    public static final Vertx VERTX = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
+    public static final Vertx VERTX =
+            Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
     private static final AtomicReference<FakeApiServer> CURRENT = new AtomicReference<>(new FakeApiServer());
     private static final KubernetesClient CLIENT = listenAndConnect();
 
@@ -44,7 +46,11 @@ public final class FakeCluster implements AfterEachCallback {
     }
 
     private static KubernetesClient listenAndConnect() {
-        int port = VERTX.createHttpServer().requestHandler(request -> CURRENT.get().handle(request)).listen(0, "127.0.0.1").await().actualPort();
+        int port = VERTX.createHttpServer()
+                .requestHandler(request -> CURRENT.get().handle(request))
+                .listen(0, "127.0.0.1")
+                .await()
+                .actualPort();
         Config config = Config.empty();
         config.setMasterUrl("http://127.0.0.1:" + port + "/");
         return new ApiClient(VERTX, config).client();
@@ -53,7 +59,8 @@ public final class FakeCluster implements AfterEachCallback {
     /** As the interceptor of this name, which serves these namespaces, or all. */
     public ClusterContext connect(String pod, String... namespaces) {
         InstallationId installation = new InstallationId("system", "wakeline", pod);
-        ClusterContext context = ClusterContext.of(new SimulatedLink(CLIENT, time), installation, List.of(namespaces), time, time);
+        ClusterContext context =
+                ClusterContext.of(new SimulatedLink(CLIENT, time), installation, List.of(namespaces), time, time);
         contexts.add(context);
         return context;
     }
@@ -81,10 +88,16 @@ public final class FakeCluster implements AfterEachCallback {
 
     /** The same, and moves the clock a step before each look. */
     public void await(Duration step, BooleanSupplier condition) {
-        Awaitility.await().atMost(ofSeconds(30)).dontCatchUncaughtExceptions().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(ofMillis(1)).until(() -> {
-            pass(step);
-            return condition.getAsBoolean();
-        });
+        Awaitility.await()
+                .atMost(ofSeconds(30))
+                .dontCatchUncaughtExceptions()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(ofMillis(1))
+                .until(() -> {
+                    pass(step);
+                    return condition.getAsBoolean();
+                });
     }
 
     /** The result of a call, for which the clock moves on if it must. */
@@ -126,7 +139,8 @@ public final class FakeCluster implements AfterEachCallback {
 
     /** A Deployment as it is stored now. */
     public ScaleTarget target(String key) {
-        return ScaleTarget.of(CLIENT.getKubernetesSerialization().unmarshal(server.get(key).encode(), Deployment.class));
+        return ScaleTarget.of(
+                CLIENT.getKubernetesSerialization().unmarshal(server.get(key).encode(), Deployment.class));
     }
 
     public int replicas(String key) {
@@ -135,9 +149,14 @@ public final class FakeCluster implements AfterEachCallback {
 
     /** Each as {@code TYPE REASON NAME: MESSAGE}. */
     public List<String> events() {
-        return server.keys("Event/").stream().map(server::get)
-                .map(event -> "%s %s %s: %s".formatted(event.getString("type"), event.getString("reason"),
-                        event.getJsonObject("involvedObject").getString("name"), event.getString("message")))
+        return server.keys("Event/").stream()
+                .map(server::get)
+                .map(event -> "%s %s %s: %s"
+                        .formatted(
+                                event.getString("type"),
+                                event.getString("reason"),
+                                event.getJsonObject("involvedObject").getString("name"),
+                                event.getString("message")))
                 .toList();
     }
 

@@ -31,11 +31,14 @@ final class JsonPatches {
         for (int i = 0; i < operations.size(); i++) {
             JsonObject operation = operations.getJsonObject(i);
             String path = operation.getString("path");
-            Object parent = JsonPointer.from(path.substring(0, path.lastIndexOf('/'))).queryJson(result);
+            Object parent =
+                    JsonPointer.from(path.substring(0, path.lastIndexOf('/'))).queryJson(result);
             String last = path.substring(path.lastIndexOf('/') + 1);
             switch (operation.getString("op")) {
                 case "test" -> {
-                    if (!operation.getValue("value").equals(JsonPointer.from(path).queryJson(result))) {
+                    if (!operation
+                            .getValue("value")
+                            .equals(JsonPointer.from(path).queryJson(result))) {
                         return Optional.empty();
                     }
                 }

@@ -1,5 +1,10 @@
 package io.wakeline.platform.kubernetes.api;
 
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.wakeline.platform.kubernetes.api.SimulatedLink.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,10 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofMinutes;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The Lease lasts 10 s. Its holder renews it every 2 s, and the others read it twice a second. */
 class LeaseLeadershipTest {
@@ -136,7 +137,8 @@ class LeaseLeadershipTest {
         cluster.pass(ofSeconds(1));
 
         assertThat(a.leads()).isFalse();
-        assertThat(server.get(LEASE).getJsonObject("spec").containsKey("holderIdentity")).isFalse();
+        assertThat(server.get(LEASE).getJsonObject("spec").containsKey("holderIdentity"))
+                .isFalse();
     }
 
     @Test
@@ -253,7 +255,8 @@ class LeaseLeadershipTest {
 
     @Test
     void afterAnOutageItIsNotCertainUntilTheWatchesHaveListedAgain() {
-        ConfigMapStore store = new ConfigMapStore(a.context.api(), a.context.writes(), a.context.watches(), a.context.installation());
+        ConfigMapStore store =
+                new ConfigMapStore(a.context.api(), a.context.writes(), a.context.watches(), a.context.installation());
         cluster.startWatches(a.context);
         cluster.await(() -> server.openWatches() == 1);
         a.start();
@@ -326,7 +329,8 @@ class LeaseLeadershipTest {
         List<Long> epochs = new ArrayList<>(List.of(a.epoch()));
         for (int round = 0; round < 20; round++) {
             for (Candidate one : all) {
-                one.link.fail(random.nextBoolean() ? ".*" : "PUT", Fault.values()[random.nextInt(Fault.values().length)]);
+                one.link.fail(
+                        random.nextBoolean() ? ".*" : "PUT", Fault.values()[random.nextInt(Fault.values().length)]);
                 one.link.delay(ofMillis(random.nextInt(2000)), ofMillis(random.nextInt(2000)));
                 if (random.nextInt(3) == 0) {
                     one.link.heal();
@@ -334,7 +338,10 @@ class LeaseLeadershipTest {
             }
             for (int tick = random.nextInt(300); tick >= 0; tick--) {
                 cluster.pass(ofMillis(50));
-                List<Long> now = all.stream().filter(Candidate::leads).map(Candidate::epoch).toList();
+                List<Long> now = all.stream()
+                        .filter(Candidate::leads)
+                        .map(Candidate::epoch)
+                        .toList();
                 assertThat(now.size()).as("leaders").isLessThan(2);
                 epochs.addAll(now);
             }
@@ -347,6 +354,9 @@ class LeaseLeadershipTest {
             one.link.delay(Duration.ZERO, Duration.ZERO);
         }
         cluster.pass(ofSeconds(20));
-        assertThat(all).as("once the faults have stopped").filteredOn(one -> one.lease.certain()).hasSize(1);
+        assertThat(all)
+                .as("once the faults have stopped")
+                .filteredOn(one -> one.lease.certain())
+                .hasSize(1);
     }
 }

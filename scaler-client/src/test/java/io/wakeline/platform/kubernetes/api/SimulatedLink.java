@@ -1,5 +1,7 @@
 package io.wakeline.platform.kubernetes.api;
 
+import static java.time.Duration.ofSeconds;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.wakeline.time.ManualScheduler;
@@ -9,7 +11,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
-import static java.time.Duration.ofSeconds;
 
 /**
  * One interceptor's way to the API server. Each call really crosses the socket, but within one task of the manual

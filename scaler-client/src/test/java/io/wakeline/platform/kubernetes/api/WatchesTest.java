@@ -1,5 +1,9 @@
 package io.wakeline.platform.kubernetes.api;
 
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.util.List;
@@ -10,9 +14,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** {@link Watches} and its {@link SlimInformer}s, with ConfigMaps for objects. */
 class WatchesTest {
@@ -25,8 +26,13 @@ class WatchesTest {
     private final List<String> heard = new CopyOnWriteArrayList<>();
 
     private Consumer<ConfigMap> watch(String... namespaces) {
-        return watches.add(ConfigMap::new, List.of(namespaces), Map.of("watched", "yes"), (key, object) ->
-                heard.add(key + "=" + object.map(map -> Objects.requireNonNull(map.getData().get("value"))).orElse("gone")));
+        return watches.add(
+                ConfigMap::new,
+                List.of(namespaces),
+                Map.of("watched", "yes"),
+                (key, object) -> heard.add(key + "="
+                        + object.map(map -> Objects.requireNonNull(map.getData().get("value")))
+                                .orElse("gone")));
     }
 
     private void start() {
@@ -95,8 +101,14 @@ class WatchesTest {
     void aLateWatchEventDoesNotUndoANewerDirectRead() {
         Consumer<ConfigMap> offer = watch();
         start();
-        offer.accept(new ConfigMapBuilder().withNewMetadata().withNamespace("shop").withName("a").withResourceVersion("9999").endMetadata()
-                .addToData("value", "new").build());
+        offer.accept(new ConfigMapBuilder()
+                .withNewMetadata()
+                .withNamespace("shop")
+                .withName("a")
+                .withResourceVersion("9999")
+                .endMetadata()
+                .addToData("value", "new")
+                .build());
 
         put("shop/a", "old");
         put("shop/last", "1");
