@@ -83,7 +83,7 @@ public final class KubernetesPlatform implements Platform {
      *
      * @param holding whether this interceptor holds requests for a revision
      * @param routeProblems conflicts between routes and faults in needs, each naming an app
-     * @param serviceProblems trouble with EndpointSlices, each naming a Service
+     * @param serviceProblems what is wrong with EndpointSlices, each naming a Service
      * @param refusedHosts the hosts that the routes do not grant
      */
     public CompletionStage<Void> start(
@@ -171,20 +171,21 @@ public final class KubernetesPlatform implements Platform {
 
     private void reconcile(List<Problem> routeProblems, List<Problem> serviceProblems) {
         ProblemReport report = new ProblemReport(routeProblems, serviceProblems);
-        Set<Problem> found = report.problems;
+
         denied.prune(catalog.cache());
         for (WorkloadCatalog.Entry entry : catalog.entries()) {
-            ObjectRef ref = entry.target().ref();
+            ObjectRef ref = entry.ref();
             report.add(entry);
             claimStore.leftOut(entry).ifPresent(why -> report.add(entry.target(), why));
-            denied.of(ref).ifPresent(why -> found.add(new Problem(ref.toString(), why)));
+            denied.of(ref).ifPresent(why -> report.add(new Problem(ref.toString(), why)));
         }
         catalog.cache().labelledServices().forEach(report::add);
         unsupportedKinds.warnings().forEach(report::add);
-        lead(report.warnings);
+        lead(report.warnings());
         String stored = cluster.installation().namespace() + "/"
                 + cluster.installation().name() + "-";
-        claimStore.problems().forEach((document, message) -> found.add(new Problem(stored + document, message)));
+        claimStore.problems().forEach((document, message) -> report.add(new Problem(stored + document, message)));
+        Set<Problem> found = report.problems();
         Problem.added(problems, found).forEach(problem -> LOG.warn("{}", problem));
         problems = found.stream().sorted(Comparator.comparing(Problem::object)).toList();
     }
@@ -199,8 +200,8 @@ public final class KubernetesPlatform implements Platform {
         if (!led) {
             events.inherit(claimStore.told());
         }
-        events.standing(warnings);
+        events.emitLasting(warnings);
         claimStore.lead(events.emitted(), cluster.clock().nanos());
-        fieldsCleaner.cleanAll(catalog.entries());
+        fieldsCleaner.cleanAll(catalog.entries().stream().map(WorkloadCatalog.Entry::target));
     }
 }

@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /**
  * The objects whose last wake the API server refused, as an admission policy or a missing right does. Any interceptor
- * may be the one that tried, so each tells of its own. Belongs to the scheduler.
+ * may be the one that tried, so each reports its own. Belongs to the scheduler.
  */
 public final class DeniedWakes {
     private final EventWriter events;

@@ -21,7 +21,7 @@ final class EventRateLimiter {
         return true;
     }
 
-    /** Lets go of the keys that have their whole allowance again. */
+    /** Forgets the keys that have their whole allowance again. */
     void prune(long now) {
         paidUntil.values().removeIf(until -> until - now < 0);
     }

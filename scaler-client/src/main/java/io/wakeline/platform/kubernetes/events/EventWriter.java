@@ -3,7 +3,7 @@ package io.wakeline.platform.kubernetes.events;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
-import io.wakeline.platform.kubernetes.api.RateLimitedWriter;
+import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.problem.Problem;
@@ -41,14 +41,14 @@ public final class EventWriter {
     private static final int AT_ONCE = 20;
     private static final int AT_ONCE_FOR_A_NAMESPACE = 5;
 
-    /** Some problems are only found a while after a start. */
+    /** How long the last leader's digests are kept, since some problems are only found a while after a start. */
     private static final long INHERITED_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final ClusterContext cluster;
     private final EventRateLimiter rate = new EventRateLimiter();
 
-    /** The lasting warnings that have been taken up, each with its digest once its Event is known to be written. */
-    private final Map<ProblemEvent, Optional<String>> standing = new HashMap<>();
+    /** The lasting problems whose Event has been attempted, each with its digest once its Event is known to be written. */
+    private final Map<ProblemEvent, Optional<String>> lasting = new HashMap<>();
 
     private final Set<String> inherited = new HashSet<>();
     private long inheritedAt;
@@ -57,7 +57,7 @@ public final class EventWriter {
         this.cluster = cluster;
     }
 
-    /** Tells of something that has happened. */
+    /** Writes an Event for something that has happened, unless the object has had too many. */
     public void emit(ObjectRef about, String uid, boolean warning, String reason, String message) {
         if (rate.allows(uid + warning, cluster.clock().nanos())) {
             create(about, uid, suffix(UUID.randomUUID()), warning, reason, message);
@@ -67,41 +67,41 @@ public final class EventWriter {
     /** Takes over what the last leader had {@link #emitted}. */
     public void inherit(Set<String> digests) {
         inherited.addAll(digests);
-        standing.values().forEach(digest -> digest.ifPresent(inherited::remove));
+        lasting.values().forEach(digest -> digest.ifPresent(inherited::remove));
         inheritedAt = cluster.clock().nanos();
     }
 
     public ClaimShards.Told emitted() {
         Map<String, Set<String>> byNamespace = new HashMap<>();
-        standing.forEach((warning, digest) -> digest.ifPresent(one -> byNamespace
+        lasting.forEach((warning, digest) -> digest.ifPresent(one -> byNamespace
                 .computeIfAbsent(warning.about().namespace(), first -> new HashSet<>())
                 .add(one)));
         return new ClaimShards.Told(byNamespace, inherited);
     }
 
-    /** Tells once of each condition that lasts. */
-    public void standing(Set<ProblemEvent> warnings) {
+    /** Writes one Event for each of the problems that there are now, and no more while it lasts. */
+    public void emitLasting(Set<ProblemEvent> warnings) {
         long now = cluster.clock().nanos();
         rate.prune(now);
-        standing.keySet().retainAll(warnings);
+        lasting.keySet().retainAll(warnings);
         if (now - inheritedAt > INHERITED_NANOS) {
             inherited.clear();
         }
         int sent = 0;
         Map<String, Integer> sentTo = new HashMap<>();
         for (ProblemEvent warning : warnings) {
-            if (standing.containsKey(warning)) {
+            if (lasting.containsKey(warning)) {
                 continue;
             }
             String namespace = warning.about().namespace();
             if (!inherited.isEmpty() && inherited.remove(warning.digest())) {
-                standing.put(warning, Optional.of(warning.digest()));
+                lasting.put(warning, Optional.of(warning.digest()));
             } else if (sent < AT_ONCE
                     && sentTo.getOrDefault(namespace, 0) < AT_ONCE_FOR_A_NAMESPACE
                     && rate.allows(warning.uid() + true, now)) {
                 sent++;
                 sentTo.merge(namespace, 1, Integer::sum);
-                standing.put(warning, Optional.empty());
+                lasting.put(warning, Optional.empty());
                 emitOnce(warning, warning.digest());
             }
         }
@@ -110,23 +110,18 @@ public final class EventWriter {
     /** The Event is named after the warning and looked for first, in case it came and went, or was not yet stored. */
     private void emitOnce(ProblemEvent warning, String digest) {
         ObjectRef about = warning.about();
+        String message = warning.problem().message();
         cluster.api()
                 .get(path(about) + "/" + name(about, digest))
                 .thenCompose(reply -> reply.code() == 404
-                        ? create(
-                                about,
-                                warning.uid(),
-                                digest,
-                                true,
-                                warning.reason(),
-                                warning.problem().message())
+                        ? create(about, warning.uid(), digest, true, warning.reason(), message)
                         : CompletableFuture.completedFuture(reply))
                 .whenCompleteAsync(
                         (reply, failure) -> {
                             if (reply == null || reply.code() == 429 || reply.code() >= 500) {
-                                standing.remove(warning); // It is tried again, at the object's rate.
+                                lasting.remove(warning); // It is tried again, at the object's rate.
                             } else if (reply.ok()) {
-                                standing.replace(warning, Optional.of(digest));
+                                lasting.replace(warning, Optional.of(digest));
                             }
                         },
                         cluster.scheduler());
@@ -139,21 +134,13 @@ public final class EventWriter {
     private CompletionStage<ApiClient.Reply> create(
             ObjectRef about, String uid, String suffix, boolean warning, String reason, String message) {
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        JsonObject involved = JsonObject.of("apiVersion", about.kind().apiVersion(), "uid", uid)
+                .put("kind", about.kind().word())
+                .put("namespace", about.namespace())
+                .put("name", about.name());
         JsonObject event = new JsonObject()
                 .put("metadata", JsonObject.of("name", name(about, suffix)))
-                .put(
-                        "involvedObject",
-                        JsonObject.of(
-                                "apiVersion",
-                                about.kind().apiVersion(),
-                                "kind",
-                                about.kind().word(),
-                                "namespace",
-                                about.namespace(),
-                                "name",
-                                about.name(),
-                                "uid",
-                                uid))
+                .put("involvedObject", involved)
                 .put("type", warning ? "Warning" : "Normal")
                 .put("reason", reason)
                 .put("message", message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)))
@@ -161,17 +148,15 @@ public final class EventWriter {
                 .put("firstTimestamp", now)
                 .put("lastTimestamp", now)
                 .put("count", 1);
-        return cluster.writes()
-                .send(RateLimitedWriter.Lane.BACKGROUND, () -> cluster.api().create(path(about), event));
+        return cluster.writes().send(Lane.BACKGROUND, () -> cluster.api().create(path(about), event));
     }
 
     private static String path(ObjectRef about) {
-        return "/api/v1/namespaces/" + about.namespace() + "/events";
+        return ObjectRef.Kind.EVENT.path(about.namespace());
     }
 
     private static String name(ObjectRef about, String suffix) {
-        return about.name().substring(0, Math.min(about.name().length(), 200))
-                + "x.".substring(about.name().length() > 200 ? 0 : 1)
-                + suffix;
+        // The part before a dot may not end in a hyphen, as a name that is cut short could.
+        return (about.name().length() > 200 ? about.name().substring(0, 200) + "x" : about.name()) + "." + suffix;
     }
 }

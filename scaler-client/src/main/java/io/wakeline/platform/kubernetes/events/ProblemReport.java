@@ -9,6 +9,7 @@ import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.problem.Problem;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,13 +20,13 @@ import java.util.stream.Stream;
 
 /** What is wrong with users' objects at one moment, as status lists it and as Events tell it. */
 public final class ProblemReport {
-    /** A review is made twice a second, on the thread that renews the Lease. */
+    /** A report is made twice a second, on the thread that renews the Lease. */
     private static final int MOST_FOR_A_NAMESPACE = 2000;
 
     private static final int MOST_OF_ROUTES_AND_NEEDS = 20;
 
-    public final Set<Problem> problems = new LinkedHashSet<>();
-    public final Set<ProblemEvent> warnings = new LinkedHashSet<>();
+    private final Set<Problem> problems = new LinkedHashSet<>();
+    private final Set<ProblemEvent> warnings = new LinkedHashSet<>();
 
     private final Map<String, List<Problem>> byApp;
     private final Map<String, List<Problem>> byService;
@@ -36,6 +37,19 @@ public final class ProblemReport {
     public ProblemReport(List<Problem> routeProblems, List<Problem> serviceProblems) {
         byApp = routeProblems.stream().collect(Collectors.groupingBy(Problem::object));
         byService = serviceProblems.stream().collect(Collectors.groupingBy(Problem::object));
+    }
+
+    public Set<Problem> problems() {
+        return Collections.unmodifiableSet(problems);
+    }
+
+    public Set<ProblemEvent> warnings() {
+        return Collections.unmodifiableSet(warnings);
+    }
+
+    /** For status only: it gets no Event from this report. */
+    public void add(Problem problem) {
+        problems.add(problem);
     }
 
     public void add(ProblemEvent warning) {

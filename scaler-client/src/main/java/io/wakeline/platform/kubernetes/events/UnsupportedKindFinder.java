@@ -20,8 +20,7 @@ import java.util.stream.Stream;
 public final class UnsupportedKindFinder {
     private static final Duration PERIOD = Duration.ofSeconds(20);
     private static final Duration WHILE_ABSENT = Duration.ofMinutes(10);
-    private static final String QUERY =
-            "?limit=100&labelSelector=" + ApiClient.escape(WakelineLabels.ENABLED + "=true");
+    private static final String QUERY = ApiClient.labelled(WakelineLabels.SELECTOR) + "&limit=100";
 
     private final ClusterContext cluster;
     private final Map<String, List<ProblemEvent>> found = new HashMap<>();
@@ -54,19 +53,15 @@ public final class UnsupportedKindFinder {
     }
 
     private static List<ProblemEvent> warnings(ObjectRef.Kind kind, ApiClient.Reply reply) {
-        // A list of metadata with nothing in it has null for its items.
-        return Stream.ofNullable(reply.json().getJsonArray("items"))
-                .flatMap(items -> items.stream())
-                .map(item -> ((JsonObject) item).getJsonObject("metadata"))
-                .map(metadata -> warning(
-                        new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name")),
-                        metadata.getString("uid")))
+        return reply.items()
+                .map(item -> warning(kind, item.getJsonObject("metadata")))
                 .toList();
     }
 
-    private static ProblemEvent warning(ObjectRef ref, String uid) {
-        String message = "the " + ref.kind().word()
-                + " has Wakeline's label, and is left as it is: Wakeline serves only" + " Deployments and StatefulSets";
-        return new ProblemEvent(ref, uid, new Problem(ref.toString(), message));
+    private static ProblemEvent warning(ObjectRef.Kind kind, JsonObject metadata) {
+        ObjectRef ref = new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name"));
+        String message = "the " + kind.word()
+                + " has Wakeline's label, and is left as it is: Wakeline serves only Deployments and StatefulSets";
+        return new ProblemEvent(ref, metadata.getString("uid"), new Problem(ref.toString(), message));
     }
 }

@@ -5,18 +5,17 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
-import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.view.FieldManagers;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,12 +51,9 @@ public final class ManagedFieldsCleaner {
      * Cleans, in the background, each object that needs it; the leader calls this twice a second. After a denial
      * it leaves the object alone until someone else has taken the replicas over.
      */
-    public void cleanAll(Collection<WorkloadCatalog.Entry> entries) {
-        Set<ObjectRef> blocking = entries.stream()
-                .map(WorkloadCatalog.Entry::target)
-                .filter(ScaleTarget::blocksApply)
-                .map(ScaleTarget::ref)
-                .collect(Collectors.toSet());
+    public void cleanAll(Stream<ScaleTarget> targets) {
+        Set<ObjectRef> blocking =
+                targets.filter(ScaleTarget::blocksApply).map(ScaleTarget::ref).collect(Collectors.toSet());
         denied.retainAll(blocking);
         for (ObjectRef ref : blocking) {
             if (inFlight < AT_ONCE && !denied.contains(ref) && busy.add(ref)) {

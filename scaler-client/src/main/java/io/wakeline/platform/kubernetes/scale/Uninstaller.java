@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Hands the cluster back before an uninstall: stops the interceptors, wakes what they put to sleep, and tidies up. */
 public final class Uninstaller {
     private static final Logger LOG = LoggerFactory.getLogger(Uninstaller.class);
+    private static final Duration POLL = Duration.ofMillis(250);
 
     private final ClusterContext cluster;
     private final ApiClient api;
@@ -67,9 +67,8 @@ public final class Uninstaller {
             if (cluster.clock().nanos() - deadline > 0) {
                 throw new IOException("the scaler is still running after " + Durations.show(timeout));
             }
-            new CompletableFuture<Boolean>()
-                    .completeOnTimeout(true, 250, TimeUnit.MILLISECONDS)
-                    .join();
+            await(CompletableFuture.runAsync(
+                    () -> {}, task -> cluster.scheduler().after(POLL, task)));
         }
     }
 

@@ -87,6 +87,6 @@ class StartObstacleTrackerTest {
     private String told() {
         ProblemReport report = new ProblemReport(List.of(), List.of());
         leader.catalog.entries().forEach(report::add);
-        return report.problems.toString();
+        return report.problems().toString();
     }
 }

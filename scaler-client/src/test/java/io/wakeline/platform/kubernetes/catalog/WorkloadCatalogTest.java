@@ -112,8 +112,8 @@ class WorkloadCatalogTest {
         ProblemReport report = new ProblemReport(conflicts, List.of());
         leader.catalog.entries().forEach(report::add);
 
-        assertThat(report.warnings.size()).isEqualTo(2001);
-        assertThat(report.problems).singleElement().asString().contains("quiet/api");
+        assertThat(report.warnings().size()).isEqualTo(2001);
+        assertThat(report.problems()).singleElement().asString().contains("quiet/api");
     }
 
     @Test
