@@ -126,10 +126,6 @@ public final class FakeApiServer {
         return requests("^(?!GET)");
     }
 
-    public synchronized int openWatches() {
-        return watches.size();
-    }
-
     /** The watches that are open stay so, and hear nothing more. */
     public synchronized void stallWatches() {
         watches.clear();

@@ -69,7 +69,7 @@ public final class FakeCluster implements AfterEachCallback {
         return (SimulatedLink) context.api();
     }
 
-    /** Returns once all have listed, and what they found has been handed on. */
+    /** Returns once all have listed and are open, and what they found has been handed on. */
     public void startWatches(ClusterContext context) {
         CompletableFuture<Void> synced = context.watches().start().toCompletableFuture();
         await(context.watches()::synced);

@@ -258,7 +258,7 @@ class LeaseLeadershipTest {
         ConfigMapStore store =
                 new ConfigMapStore(a.context.api(), a.context.writes(), a.context.watches(), a.context.installation());
         cluster.startWatches(a.context);
-        cluster.await(() -> server.openWatches() == 1);
+
         a.start();
         a.link.fail(".*", Fault.RESET);
         server.stallWatches();

@@ -35,11 +35,6 @@ class WatchesTest {
                                 .orElse("gone")));
     }
 
-    private void start() {
-        cluster.startWatches(context);
-        cluster.await(() -> server.openWatches() > 0);
-    }
-
     private ConfigMap put(String key, String value) {
         server.apply("ConfigMap/" + key, "metadata: {labels: {watched: 'yes'}}, data: {value: '" + value + "'}");
         String path = "/api/v1/namespaces/" + key.replace("/", "/configmaps/");
@@ -52,7 +47,7 @@ class WatchesTest {
         put("elsewhere/a", "1");
         server.apply("ConfigMap/shop/unlabelled", "data: {value: '1'}");
         watch("shop");
-        start();
+        cluster.startWatches(context);
         assertThat(heard).containsExactly("shop/a=1");
 
         put("shop/b", "1");
@@ -68,7 +63,7 @@ class WatchesTest {
     void listingAgainPassesOnOnlyWhatWasMissed() {
         List.of("shop/same", "shop/changed", "shop/deleted").forEach(key -> put(key, "1"));
         watch();
-        start();
+        cluster.startWatches(context);
         heard.clear();
         server.stallWatches();
         put("shop/changed", "2");
@@ -83,7 +78,7 @@ class WatchesTest {
     @Test
     void aDirectReadCountsOnlyIfItIsNewerAndNeverRevivesTheDeleted() {
         Consumer<ConfigMap> offer = watch();
-        start();
+        cluster.startWatches(context);
         ConfigMap old = put("shop/a", "1");
         ConfigMap latest = put("shop/a", "2");
         cluster.await(() -> heard.size() == 2);
@@ -100,7 +95,7 @@ class WatchesTest {
     @Test
     void aLateWatchEventDoesNotUndoANewerDirectRead() {
         Consumer<ConfigMap> offer = watch();
-        start();
+        cluster.startWatches(context);
         offer.accept(new ConfigMapBuilder()
                 .withNewMetadata()
                 .withNamespace("shop")
@@ -120,7 +115,7 @@ class WatchesTest {
     @Test
     void aWatchThatStaysBehindADirectReadIsReplaced() {
         Consumer<ConfigMap> offer = watch();
-        start();
+        cluster.startWatches(context);
         server.stallWatches();
         put("shop/missed", "1");
         offer.accept(put("shop/read", "1"));
@@ -137,7 +132,7 @@ class WatchesTest {
     @Test
     void aWatchWithoutEventsOrBookmarksIsReplacedAfterThreeMinutes() {
         watch();
-        start();
+        cluster.startWatches(context);
         server.stallWatches();
         put("shop/missed", "1");
 
@@ -155,7 +150,7 @@ class WatchesTest {
         put("shop/good", "1");
         watch();
 
-        start();
+        cluster.startWatches(context);
 
         assertThat(heard).containsExactly("shop/good=1");
     }
@@ -184,7 +179,7 @@ class WatchesTest {
         server.refuse("/deleted/", 403, "forbidden");
         watch("shop", "deleted");
 
-        start();
+        cluster.startWatches(context);
 
         assertThat(heard).containsExactly("shop/a=1");
         assertThat(watches.errors()).singleElement().asString().contains("in deleted");

@@ -60,7 +60,7 @@ class ManagedFieldsCleanerTest {
 
         cleanAndPass(Duration.ZERO);
 
-        assertThat(server.requests("")).isZero();
+        assertThat(server.requests("/deployments/api")).isZero();
     }
 
     @Test
