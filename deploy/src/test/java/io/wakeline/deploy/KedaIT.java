@@ -52,8 +52,8 @@ class KedaIT {
             Cluster.await("the first state").until(() -> watch.heard().contains(false));
 
             CompletableFuture<Answer> held = Cluster.endpoint(leader, 8080).send("POST", api.host(), "/");
-            // The heartbeat comes every 30 s, so only the holder's knocks bring so many.
-            Cluster.await("knocks")
+            // The heartbeat comes every 30 s, so only the holder's wake notices bring so many.
+            Cluster.await("wake notices")
                     .atMost(Duration.ofSeconds(25))
                     .until(() -> watch.heard().stream().filter(active -> active).count() >= 3);
             assertThat(api.replicas()).isZero();

@@ -58,7 +58,7 @@ final class ActiveDrains {
             boolean passed = workload.version() > entry.getKey().version();
             boolean surplus = live > workload.replicas() && !workload.traits().rolling();
             // An earlier raise can still make instances, for the write to remove after a wake has followed it.
-            if (entry.getKey().whole() && (!passed || workload.replicas() == 0 || surplus)) {
+            if (entry.getKey().toZero() && (!passed || workload.replicas() == 0 || surplus)) {
                 workload.instances().forEach(instance -> progress.instances.add(instance.id()));
             }
             if (!passed || surplus) {

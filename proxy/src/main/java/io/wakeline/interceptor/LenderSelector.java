@@ -89,12 +89,12 @@ final class LenderSelector {
     }
 
     private static List<String> key(LenderCandidate one) {
-        return List.of(one.name(), one.life());
+        return List.of(one.name(), one.incarnation());
     }
 
     private static List<Seen> seen(List<LenderCandidate> all) {
         return all.stream()
-                .map(one -> new Seen(one.name(), one.life(), one.fit()))
+                .map(one -> new Seen(one.name(), one.incarnation(), one.eligible()))
                 .toList();
     }
 }

@@ -134,7 +134,7 @@ final class SlotLenderClient {
     }
 
     private long timeLeft() {
-        return Math.max(0, LendCall.PATIENCE.toNanos() - (clock.nanos() - calledAt));
+        return Math.max(0, LendCall.TIMEOUT.toNanos() - (clock.nanos() - calledAt));
     }
 
     private void end(@Nullable SlotLoan loan, boolean waiting) {

@@ -4,7 +4,7 @@ import io.wakeline.admin.StatusSource;
 import io.wakeline.interceptor.Interceptor;
 import io.wakeline.keda.ExternalScalerServer;
 import io.wakeline.listen.ServicePortListeners;
-import io.wakeline.peer.PeerResolver;
+import io.wakeline.peer.PeerClients;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
 import io.wakeline.platform.kubernetes.KubernetesPlatform;
@@ -43,7 +43,7 @@ public final class KubernetesServer {
     private final InterceptorPods interceptors;
     private final DocumentStore store;
     private final ServicePortRoutes portRoutes;
-    private final PeerResolver resolver;
+    private final PeerClients clients;
     private final PortBinder binder = new PortBinder(() -> false, () -> false);
     private volatile int peerPort;
 
@@ -57,26 +57,26 @@ public final class KubernetesServer {
         platform = new KubernetesPlatform(cluster, rules, leadership, store, prober);
         interceptors = new InterceptorPods(cluster);
         portRoutes = new ServicePortRoutes(cluster, platform.cache(), leadership, interceptors, store, prober);
-        resolver = new PeerResolver(LibraryDefaults.vertx(), secret, () -> interceptors.others(peerPort));
+        clients = new PeerClients(LibraryDefaults.vertx(), secret, () -> interceptors.others(peerPort));
     }
 
     public void run(InetSocketAddress peerListen, Optional<InetSocketAddress> kedaListen) throws IOException {
         CompletableFuture<String> signal =
                 SignalHandlers.first(() -> Runtime.getRuntime().halt(1));
-        Membership membership = new Membership(self(), leadership, self -> prepend(self, resolver.others()));
+        Membership membership = new Membership(self(), leadership, self -> prepend(self, clients.others()));
         Server server = new Server(platform, cluster.scheduler(), store, membership, options);
         ControlPlane control = server.control;
         Interceptor interceptor = control.interceptor;
         StatusSource status =
-                new StatusSource(control.scaler, leadership::holder, resolver::find, () -> problems(server));
+                new StatusSource(control.scaler, leadership::holder, clients::find, () -> problems(server));
         Server.Ports ports = server.bind(binder, status);
         PeerServer peers =
                 new PeerServer(LibraryDefaults.vertx(), secret, self(), interceptor, control.scaler::overview);
-        peers.serve(interceptor);
-        peers.tellLatest(control.scaler::latest);
-        peers.tellActivity(control.scaler::activity);
+        peers.serveLender(interceptor);
+        peers.serveLatest(control.scaler::latest);
+        peers.serveActivity(control.scaler::activity);
         peerPort = binder.bind(peers::bind, peerListen, "--peer-listen").getPort();
-        control.shareSlots(this::ownPodIsFit, self -> prepend(self, resolver.lenders()));
+        control.shareSlots(this::ownPodIsFit, self -> prepend(self, clients.lenders()));
         Optional<ExternalScalerServer> keda = kedaListen.isPresent()
                 ? Optional.of(serveKeda(kedaListen.get(), control, status, peers))
                 : Optional.empty();
@@ -129,13 +129,13 @@ public final class KubernetesServer {
                 LibraryDefaults.vertx(),
                 status::overview,
                 control.interceptor::holds,
-                id -> resolver.others()
-                        .forEach(peer -> resolver.find(peer.name()).ifPresent(client -> client.knock(id))),
+                id -> clients.others()
+                        .forEach(peer -> clients.find(peer.name()).ifPresent(client -> client.sendWakeNotice(id))),
                 cluster.clock());
-        peers.onKnock(service::heard);
+        peers.onWakeNotice(service::requestHeldElsewhere);
         platform.watch(service);
         LOG.info("KEDA's external scaler on {}", PortBinder.show(binder.bind(service::bind, address, "--keda-listen")));
-        control.onKedaWake(service::starved);
+        control.onKedaWake(service::requestHeld);
         return service;
     }
 

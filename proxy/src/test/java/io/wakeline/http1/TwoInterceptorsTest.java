@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.wakeline.e2e.Waits;
-import io.wakeline.peer.PeerResolver;
+import io.wakeline.peer.PeerClients;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
 import io.wakeline.scaler.collect.DiscoveredPeer;
@@ -101,11 +101,11 @@ class TwoInterceptorsTest {
                 new PeerSecret(Optional.of(Files.writeString(folder.resolve("secret"), "0123456789abcdef")));
         PeerServer server = new PeerServer(vertx, secret, "lender", lender.interceptor, CompletableFuture::new);
         if (lends) {
-            server.serve(lender.interceptor);
+            server.serveLender(lender.interceptor);
         }
         DiscoveredPeer seen = new DiscoveredPeer("lender", "1", server.bind(ANY_PORT), true, false);
         LenderCandidate remote =
-                new PeerResolver(vertx, secret, () -> List.of(seen)).lenders().get(0);
+                new PeerClients(vertx, secret, () -> List.of(seen)).lenders().get(0);
         // A JVM's first call loads so many classes that it could time out.
         Waits.await()
                 .until(() -> remote.lend()

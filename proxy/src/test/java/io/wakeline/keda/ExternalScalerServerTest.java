@@ -50,11 +50,11 @@ class ExternalScalerServerTest {
 
     private final AtomicLong clock = new AtomicLong();
     private final AtomicInteger asked = new AtomicInteger();
-    private final List<RevisionId> toldOthers = new CopyOnWriteArrayList<>();
+    private final List<RevisionId> notifiedOthers = new CopyOnWriteArrayList<>();
     private volatile CompletableFuture<Overview> overview = new CompletableFuture<>();
     private volatile boolean holding;
     private final ExternalScalerServer service =
-            new ExternalScalerServer(VERTX, this::ask, id -> holding, toldOthers::add, clock::get);
+            new ExternalScalerServer(VERTX, this::ask, id -> holding, notifiedOthers::add, clock::get);
     private final InetSocketAddress bound;
     private final Keda keda;
 
@@ -130,7 +130,7 @@ class ExternalScalerServerTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            # replicas | active | load | doubt | IsActive | GetMetrics
+            # replicas | active | load | missing | IsActive | GetMetrics
             0 | false | 0         | none | false       | ''
             3 | true  | 12.25     | none | true        | metricValue: 13 metricValueFloat: 12.25
             1 | true  | 3.0000001 | none | true        | metricValue: 3 metricValueFloat: 3.0
@@ -144,7 +144,7 @@ class ExternalScalerServerTest {
             1 | false | 0         | past | false       | ''
             """)
     void whatIsMissingMayRaiseAndNeverLowers(
-            int replicas, boolean active, double load, String doubt, String isActive, String figures) {
+            int replicas, boolean active, double load, String missing, String isActive, String figures) {
         deploy(SETTINGS, replicas, WorkloadTraits.Autoscaler.KEDA);
         Optional<String> why = Optional.of("the counts of b are missing");
         count(
@@ -153,7 +153,8 @@ class ExternalScalerServerTest {
                         active,
                         load,
                         new MissingData(
-                                why.filter(any -> doubt.equals("now")), why.filter(any -> !doubt.equals("none"))))));
+                                why.filter(any -> missing.equals("now")),
+                                why.filter(any -> !missing.equals("none"))))));
 
         assertThat(orCode(() -> String.valueOf(keda.isActive("api-v2")))).isEqualTo(isActive);
         assertThat(orCode(() -> keda.metrics("api-v2", METRIC))
@@ -183,20 +184,20 @@ class ExternalScalerServerTest {
         soon().until(() -> asked.get() == 1);
 
         holding = true;
-        service.starved(API);
+        service.requestHeld(API);
 
-        soon().until(() -> watch.heard().size() >= 2 && toldOthers.size() >= 2);
+        soon().until(() -> watch.heard().size() >= 2 && notifiedOthers.size() >= 2);
         assertThat(watch.heard()).containsOnly(true);
         assertThat(keda.isActive("api-v2")).isTrue();
     }
 
     @Test
-    void anothersKnockStandsForSleepAfterUnlessFullCountsOverruleIt() {
+    void anothersWakeNoticeCountsForSleepAfterUnlessFullCountsOverruleIt() {
         count(0, Optional.empty());
-        service.heard(API);
+        service.requestHeldElsewhere(API);
         settle();
         assertThat(keda.isActive("api-v2")).isTrue();
-        assertThat(toldOthers).isEmpty();
+        assertThat(notifiedOthers).isEmpty();
 
         pass(Duration.ofMinutes(4));
         assertThat(keda.isActive("api-v2")).isTrue();
@@ -291,7 +292,7 @@ class ExternalScalerServerTest {
         assertThatThrownBy(() -> keda.isActive("a".repeat(254))).hasMessageContainingAll("INVALID_ARGUMENT", "253");
         assertThatThrownBy(() -> keda.isActive("a".repeat(70_000))).hasMessageContaining("RESOURCE_EXHAUSTED");
         assertThat(keda.watch("").end().join().getCode()).isEqualTo(Status.Code.INVALID_ARGUMENT);
-        assertThatThrownBy(() -> Messages.target(Buffer.buffer(new byte[] {10, 99})))
+        assertThatThrownBy(() -> KedaMessages.target(Buffer.buffer(new byte[] {10, 99})))
                 .hasMessageContaining("not a protobuf message");
 
         deploy(SETTINGS, 0, WorkloadTraits.Autoscaler.WAKELINE);

@@ -150,7 +150,7 @@ final class FakePlatform implements Platform {
     }
 
     List<LenderCandidate> lenders(LenderCandidate self) {
-        LenderCandidate own = new LenderCandidate(self.name(), self.life(), self.fit(), slotRequest -> {
+        LenderCandidate own = new LenderCandidate(self.name(), self.incarnation(), self.eligible(), slotRequest -> {
             cluster.network.lendCalls++;
             return self.lend().lend(slotRequest);
         });

@@ -120,7 +120,7 @@ final class ScalerChecker {
 
     private void ordersDrain(FakeDeployment app, DrainOrder drain) {
         if (!drainOrdered(app).equals(Optional.of(drain))) {
-            time.note(node + " drains " + (drain.whole() ? "all" : new TreeSet<>(drain.instances())) + " of " + app
+            time.note(node + " drains " + (drain.toZero() ? "all" : new TreeSet<>(drain.instances())) + " of " + app
                     + " at v" + drain.version());
             cluster.onDrain.accept(node, app);
         }

@@ -31,11 +31,11 @@ import org.jspecify.annotations.Nullable;
  * The port that KEDA calls, on one interceptor.
  *
  * <p>Counts come from the scaler. A wake does not: KEDA's stream may end at any interceptor, so the one that holds a
- * request knocks at all of them, and goes on each second for as long as it holds one at zero replicas. That needs no
- * leader. All state belongs to one Vert.x context, and any thread may call.
+ * request sends all of them a wake notice, and repeats it each second for as long as it holds one at zero replicas. That
+ * needs no leader. All state belongs to one Vert.x context, and any thread may call.
  */
 public final class ExternalScalerServer implements Platform.Watcher {
-    private static final Duration KNOCK_AGAIN = Duration.ofSeconds(1);
+    private static final Duration REPEAT_NOTICE_AFTER = Duration.ofSeconds(1);
 
     private final Vertx vertx;
     private final Scheduler scheduler;
@@ -43,8 +43,8 @@ public final class ExternalScalerServer implements Platform.Watcher {
     private final IsActiveStreams streams;
     private final MetricSpecHandler specs;
     private final Predicate<RevisionId> holds;
-    private final Consumer<RevisionId> tellOthers;
-    private final Set<RevisionId> knocking = new HashSet<>();
+    private final Consumer<RevisionId> notifyOthers;
+    private final Set<RevisionId> notifying = new HashSet<>();
     private @Nullable HttpServer server;
     private @Nullable Future<Void> closed;
 
@@ -53,17 +53,17 @@ public final class ExternalScalerServer implements Platform.Watcher {
      *
      * @param overview the whole installation's, by a round that starts after the call; it always completes
      * @param holds whether requests wait here
-     * @param tellOthers has {@link #heard} called on every other interceptor, without waiting
+     * @param notifyOthers has {@link #requestHeldElsewhere} called on every other interceptor, without waiting
      */
     public ExternalScalerServer(
             Vertx vertx,
             Supplier<CompletionStage<Overview>> overview,
             Predicate<RevisionId> holds,
-            Consumer<RevisionId> tellOthers,
+            Consumer<RevisionId> notifyOthers,
             Clock clock) {
         this.vertx = vertx;
         this.holds = holds;
-        this.tellOthers = tellOthers;
+        this.notifyOthers = notifyOthers;
         scheduler = new ContextScheduler(vertx.getOrCreateContext());
         overviews = new OverviewCache(overview, clock, scheduler);
         streams = new IsActiveStreams(overviews, clock, scheduler);
@@ -87,9 +87,9 @@ public final class ExternalScalerServer implements Platform.Watcher {
     private Future<HttpServer> listen(InetSocketAddress address) {
         HttpServerOptions options = new HttpServerOptions().setTcpKeepAlive(true);
         // KEDA puts the streams of all its ScaledObjects on one connection. At the default of 100, polls would block.
-        options.getInitialSettings().setMaxConcurrentStreams(2L * IsActiveStreams.MOST);
+        options.getInitialSettings().setMaxConcurrentStreams(2L * IsActiveStreams.MAX_STREAMS);
         // And it cancels them all when it stops, which must not look like a flood.
-        options.setHttp2RstFloodMaxRstFramePerWindow(2 * IsActiveStreams.MOST);
+        options.setHttp2RstFloodMaxRstFramePerWindow(2 * IsActiveStreams.MAX_STREAMS);
         server = vertx.createHttpServer(options)
                 .requestHandler(new ExternalScalerService(overviews, streams, specs).serve(vertx))
                 .connectionHandler(connection -> connection.exceptionHandler(callersFault -> {}))
@@ -101,9 +101,9 @@ public final class ExternalScalerServer implements Platform.Watcher {
     public void changed(Workload workload) {
         scheduler.execute(() -> {
             overviews.changed(workload);
-            // Requests may be waiting from before KEDA became the owner.
+            // Requests may be waiting from before KEDA became the autoscaler.
             if (workload.replicas() == 0 && holds.test(workload.id())) {
-                starved(workload.id());
+                requestHeld(workload.id());
             }
         });
     }
@@ -114,17 +114,17 @@ public final class ExternalScalerServer implements Platform.Watcher {
     }
 
     /** A request waits here, and no instance is in rotation. */
-    public void starved(RevisionId id) {
+    public void requestHeld(RevisionId id) {
         scheduler.execute(() -> {
-            if (overviews.find(ScaledObjectTarget.of(id)).isPresent() && knocking.add(id)) {
-                knock(id);
+            if (overviews.find(ScaledObjectTarget.of(id)).isPresent() && notifying.add(id)) {
+                notifyWhileHeld(id);
             }
         });
     }
 
     /** A request waits at another interceptor. */
-    public void heard(RevisionId id) {
-        scheduler.execute(() -> note(id));
+    public void requestHeldElsewhere(RevisionId id) {
+        scheduler.execute(() -> recordNotice(id));
     }
 
     /** Sends KEDA to another interceptor. Calling it again changes nothing. */
@@ -149,23 +149,23 @@ public final class ExternalScalerServer implements Platform.Watcher {
         return scheduler.call(specs::waiting);
     }
 
-    private void knock(RevisionId id) {
-        scheduler.after(KNOCK_AGAIN, () -> {
+    private void notifyWhileHeld(RevisionId id) {
+        scheduler.after(REPEAT_NOTICE_AFTER, () -> {
             Optional<Workload> workload = overviews.find(ScaledObjectTarget.of(id));
             if (holds.test(id) && workload.filter(one -> one.replicas() == 0).isPresent()) {
-                knock(id);
+                notifyWhileHeld(id);
             } else {
-                knocking.remove(id);
+                notifying.remove(id);
             }
         });
-        note(id);
-        tellOthers.accept(id);
+        recordNotice(id);
+        notifyOthers.accept(id);
     }
 
-    private void note(RevisionId id) {
+    private void recordNotice(RevisionId id) {
         overviews.find(ScaledObjectTarget.of(id)).ifPresent(workload -> {
-            overviews.knock(ScaledObjectTarget.of(id));
-            streams.knock(workload);
+            overviews.wakeNoticed(ScaledObjectTarget.of(id));
+            streams.wakeNoticed(workload);
         });
     }
 

@@ -25,7 +25,7 @@ import java.util.function.Function;
 /** The four methods of {@code externalscaler.ExternalScaler}. Belongs to the scheduler. */
 final class ExternalScalerService {
     private static final ServiceName SERVICE = ServiceName.create("externalscaler", "ExternalScaler");
-    private static final int MOST_BYTES = 64 * 1024;
+    private static final int MAX_BYTES = 64 * 1024;
 
     private final OverviewCache overviews;
     private final IsActiveStreams streams;
@@ -39,7 +39,7 @@ final class ExternalScalerService {
 
     GrpcServer serve(Vertx vertx) {
         GrpcServerOptions options =
-                new GrpcServerOptions().setMaxMessageSize(MOST_BYTES).removeEnabledFormat(WireFormat.JSON);
+                new GrpcServerOptions().setMaxMessageSize(MAX_BYTES).removeEnabledFormat(WireFormat.JSON);
         EnumSet.complementOf(EnumSet.of(GrpcProtocol.HTTP_2)).forEach(options::removeEnabledProtocol);
         GrpcServer server = GrpcServer.server(vertx, options);
         add(server, "IsActive", MethodCardinality.UNARY, this::isActive);
@@ -49,49 +49,49 @@ final class ExternalScalerService {
                 server,
                 "StreamIsActive",
                 MethodCardinality.SERVER_STREAMING,
-                (message, response) -> streams.add(Messages.target(message), response));
+                (message, response) -> streams.add(KedaMessages.target(message), response));
         return server;
     }
 
     private void isActive(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
-        ScaledObjectTarget name = Messages.target(message);
-        overviews.require(name);
-        if (overviews.justKnocked(name)) {
-            response.end(Messages.active(true));
+        ScaledObjectTarget target = KedaMessages.target(message);
+        overviews.require(target);
+        if (overviews.justNoticed(target)) {
+            response.end(KedaMessages.active(true));
         } else {
             answer(
-                    name,
+                    target,
                     response,
-                    metrics -> Messages.active(metrics.active().orElseThrow(() -> unknown(name, metrics))));
+                    metrics -> KedaMessages.active(metrics.active().orElseThrow(() -> unknown(target, metrics))));
         }
     }
 
     private void getMetrics(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
-        Messages.MetricQuery query = Messages.metricQuery(message);
-        ScaledObjectTarget name = query.target();
-        String metric = MetricSpecHandler.name(overviews.require(name).settings());
+        KedaMessages.MetricQuery query = KedaMessages.metricQuery(message);
+        ScaledObjectTarget target = query.target();
+        String metric = MetricSpecHandler.metricName(overviews.require(target).settings());
         if (!metric.equals(query.metric())) {
             throw new CallRefusedException(
                     GrpcStatus.NOT_FOUND,
-                    "the metric of " + name + " is " + metric + ", not " + ErrorMessages.quote(query.metric()));
+                    "the metric of " + target + " is " + metric + ", not " + ErrorMessages.quote(query.metric()));
         }
         answer(
-                name,
+                target,
                 response,
-                metrics -> Messages.value(metric, metrics.load().orElseThrow(() -> unknown(name, metrics))));
+                metrics -> KedaMessages.value(metric, metrics.load().orElseThrow(() -> unknown(target, metrics))));
     }
 
-    private static CallRefusedException unknown(ScaledObjectTarget name, RevisionMetrics metrics) {
+    private static CallRefusedException unknown(ScaledObjectTarget target, RevisionMetrics metrics) {
         return new CallRefusedException(
-                GrpcStatus.UNAVAILABLE, "the load of " + name + " is unknown, because " + metrics.doubt());
+                GrpcStatus.UNAVAILABLE, "the load of " + target + " is unknown, because " + metrics.whyUnknown());
     }
 
     private void answer(
-            ScaledObjectTarget name,
+            ScaledObjectTarget target,
             GrpcServerResponse<Buffer, Buffer> response,
             Function<RevisionMetrics, Buffer> reply) {
         overviews.whenFresh(() ->
-                guarded(response, () -> response.end(reply.apply(overviews.read(overviews.require(name))))));
+                answerOrRefuse(response, () -> response.end(reply.apply(overviews.read(overviews.require(target))))));
     }
 
     private static void add(
@@ -111,7 +111,7 @@ final class ExternalScalerService {
         AtomicBoolean answered = new AtomicBoolean();
         Consumer<Runnable> once = answer -> {
             if (!answered.getAndSet(true)) {
-                guarded(request.response(), answer);
+                answerOrRefuse(request.response(), answer);
             }
         };
         request.exceptionHandler(callersFault -> {});
@@ -124,7 +124,7 @@ final class ExternalScalerService {
         request.endHandler(ended -> once.accept(() -> call.accept(Buffer.buffer(), request.response())));
     }
 
-    private static void guarded(GrpcServerResponse<Buffer, Buffer> response, Runnable answer) {
+    private static void answerOrRefuse(GrpcServerResponse<Buffer, Buffer> response, Runnable answer) {
         try {
             if (!response.isCancelled()) {
                 answer.run();

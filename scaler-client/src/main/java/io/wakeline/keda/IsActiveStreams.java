@@ -22,7 +22,7 @@ final class IsActiveStreams {
     private static final Duration HEARTBEAT = Duration.ofSeconds(30);
 
     /** Callers are not authenticated, and each stream takes memory that held requests may need. */
-    static final int MOST = 10_000;
+    static final int MAX_STREAMS = 10_000;
 
     private final OverviewCache overviews;
     private final Clock clock;
@@ -38,21 +38,21 @@ final class IsActiveStreams {
         this.scheduler = scheduler;
     }
 
-    void add(ScaledObjectTarget name, GrpcServerResponse<Buffer, Buffer> response) {
+    void add(ScaledObjectTarget target, GrpcServerResponse<Buffer, Buffer> response) {
         if (closed) {
             response.end();
             return;
         }
-        if (count >= MOST) {
+        if (count >= MAX_STREAMS) {
             throw new CallRefusedException(
-                    GrpcStatus.RESOURCE_EXHAUSTED, "this interceptor has " + MOST + " streams open already");
+                    GrpcStatus.RESOURCE_EXHAUSTED, "this interceptor has " + MAX_STREAMS + " streams open already");
         }
-        Stream stream = new Stream(name, response);
-        open.computeIfAbsent(name, absent -> new LinkedHashSet<>()).add(stream);
+        Stream stream = new Stream(target, response);
+        open.computeIfAbsent(target, absent -> new LinkedHashSet<>()).add(stream);
         count++;
         // A cancelled call and a closed connection both arrive here.
         response.exceptionHandler(gone -> scheduler.execute(() -> remove(stream)));
-        if (overviews.justKnocked(name)) {
+        if (overviews.justNoticed(target)) {
             stream.send(true);
         }
         overviews.whenFresh(stream::update);
@@ -67,9 +67,9 @@ final class IsActiveStreams {
     }
 
     /** At zero it repeats even a state that KEDA has heard, since KEDA has plainly not acted on it. */
-    void knock(Workload workload) {
+    void wakeNoticed(Workload workload) {
         for (Stream stream : open.getOrDefault(ScaledObjectTarget.of(workload.id()), Set.of())) {
-            if (workload.replicas() == 0 || !stream.told.orElse(false)) {
+            if (workload.replicas() == 0 || !stream.lastSent.orElse(false)) {
                 stream.send(true);
             }
         }
@@ -88,7 +88,7 @@ final class IsActiveStreams {
         ticking = count > 0;
         if (ticking) {
             overviews.whenFresh(() -> {
-                scheduler.after(OverviewCache.FRESH, this::tick);
+                scheduler.after(OverviewCache.MAX_AGE, this::tick);
                 all().forEach(Stream::update);
             });
         }
@@ -99,43 +99,44 @@ final class IsActiveStreams {
     }
 
     private void remove(Stream stream) {
-        stream.over = true;
-        Set<Stream> same = open.get(stream.name);
+        stream.ended = true;
+        Set<Stream> same = open.get(stream.target);
         if (same != null && same.remove(stream)) {
             count--;
             if (same.isEmpty()) {
-                open.remove(stream.name);
+                open.remove(stream.target);
             }
         }
     }
 
     private final class Stream {
-        private final ScaledObjectTarget name;
+        private final ScaledObjectTarget target;
         private final GrpcServerResponse<Buffer, Buffer> response;
-        private Optional<Boolean> told = Optional.empty();
-        private long toldAt;
-        private boolean over;
+        private Optional<Boolean> lastSent = Optional.empty();
+        private long sentAt;
+        private boolean ended;
 
-        Stream(ScaledObjectTarget name, GrpcServerResponse<Buffer, Buffer> response) {
-            this.name = name;
+        Stream(ScaledObjectTarget target, GrpcServerResponse<Buffer, Buffer> response) {
+            this.target = target;
             this.response = response;
         }
 
         void update() {
-            Optional<Boolean> active = overviews.find(name).map(overviews::read).flatMap(RevisionMetrics::active);
+            Optional<Boolean> active =
+                    overviews.find(target).map(overviews::read).flatMap(RevisionMetrics::active);
             if (active.isEmpty()) {
-                told = active;
-            } else if (!active.equals(told) || clock.nanos() - toldAt >= HEARTBEAT.toNanos()) {
+                lastSent = active;
+            } else if (!active.equals(lastSent) || clock.nanos() - sentAt >= HEARTBEAT.toNanos()) {
                 send(active.get());
             }
         }
 
         /** A caller that does not read gets no backlog, only the state as it is when it reads again. */
         void send(boolean active) {
-            if (!over && !response.isCancelled() && !response.writeQueueFull()) {
-                told = Optional.of(active);
-                toldAt = clock.nanos();
-                response.write(Messages.active(active));
+            if (!ended && !response.isCancelled() && !response.writeQueueFull()) {
+                lastSent = Optional.of(active);
+                sentAt = clock.nanos();
+                response.write(KedaMessages.active(active));
             }
         }
     }

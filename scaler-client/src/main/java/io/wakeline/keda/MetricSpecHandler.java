@@ -20,12 +20,12 @@ final class MetricSpecHandler {
      * KEDA may hear of a ScaledObject just before Wakeline hears of the Deployment that came with it. If no poll fails
      * in between, nothing makes it ask again. It is short, because one of KEDA's few workers waits too.
      */
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration MAX_WAIT = Duration.ofSeconds(2);
 
-    private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
     /** Callers are not authenticated. Any more get the defaults at once. */
-    private static final int MOST_WAITING = 1000;
+    private static final int MAX_WAITING = 1000;
 
     private final OverviewCache overviews;
     private final Clock clock;
@@ -40,14 +40,14 @@ final class MetricSpecHandler {
     }
 
     /** With the unit in the name, an HPA from before a change of {@code metric} gets an error and not a wrong size. */
-    static String name(Settings settings) {
+    static String metricName(Settings settings) {
         return "wakeline-" + Keys.METRIC.showIn(settings);
     }
 
     void answer(Buffer message, GrpcServerResponse<Buffer, Buffer> response) {
         try {
-            answer(Messages.target(message), clock.nanos(), response);
-        } catch (CallRefusedException toldByGetMetrics) {
+            answer(KedaMessages.target(message), clock.nanos(), response);
+        } catch (CallRefusedException reportedByGetMetrics) {
             response.end(spec(Settings.DEFAULTS));
         }
     }
@@ -61,23 +61,23 @@ final class MetricSpecHandler {
         closed = true;
     }
 
-    private void answer(ScaledObjectTarget name, long asked, GrpcServerResponse<Buffer, Buffer> response) {
+    private void answer(ScaledObjectTarget target, long asked, GrpcServerResponse<Buffer, Buffer> response) {
         if (response.isCancelled()) {
             return;
         }
-        Optional<Settings> settings = overviews.settings(name);
-        if (settings.isPresent() || closed || clock.nanos() - asked >= PATIENCE.toNanos() || waiting >= MOST_WAITING) {
+        Optional<Settings> settings = overviews.settings(target);
+        if (settings.isPresent() || closed || clock.nanos() - asked >= MAX_WAIT.toNanos() || waiting >= MAX_WAITING) {
             response.end(spec(settings.orElse(Settings.DEFAULTS)));
             return;
         }
         waiting++;
-        scheduler.after(LOOK_AGAIN, () -> {
+        scheduler.after(POLL_INTERVAL, () -> {
             waiting--;
-            answer(name, asked, response);
+            answer(target, asked, response);
         });
     }
 
     private static Buffer spec(Settings settings) {
-        return Messages.spec(name(settings), TargetLoad.of(settings));
+        return KedaMessages.spec(metricName(settings), TargetLoad.of(settings));
     }
 }

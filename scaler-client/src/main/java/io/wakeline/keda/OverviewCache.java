@@ -27,24 +27,24 @@ import org.jspecify.annotations.Nullable;
  * second, and with no calls none is fetched. Belongs to the scheduler.
  */
 final class OverviewCache {
-    static final Duration FRESH = Duration.ofSeconds(1);
+    static final Duration MAX_AGE = Duration.ofSeconds(1);
 
     private final Supplier<CompletionStage<Overview>> overview;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<ScaledObjectTarget, Workload> workloads = new HashMap<>();
-    private final Map<ScaledObjectTarget, Long> knocks = new HashMap<>();
+    private final Map<ScaledObjectTarget, Long> noticedAt = new HashMap<>();
     private final List<Runnable> waiting = new ArrayList<>();
     private Map<RevisionId, RevisionStatus> statuses = Map.of();
-    private long asked;
-    private long answered;
+    private long askedAt;
+    private long answeredAt;
 
     OverviewCache(Supplier<CompletionStage<Overview>> overview, Clock clock, Scheduler scheduler) {
         this.overview = overview;
         this.clock = clock;
         this.scheduler = scheduler;
-        asked = clock.nanos() - FRESH.toNanos();
-        answered = asked;
+        askedAt = clock.nanos() - MAX_AGE.toNanos();
+        answeredAt = askedAt;
     }
 
     void changed(Workload workload) {
@@ -52,67 +52,67 @@ final class OverviewCache {
     }
 
     void removed(RevisionId id) {
-        ScaledObjectTarget name = ScaledObjectTarget.of(id);
-        Workload known = workloads.get(name);
+        ScaledObjectTarget target = ScaledObjectTarget.of(id);
+        Workload known = workloads.get(target);
         // A Deployment that moves to another app is added under its new id first.
         if (known != null && known.id().equals(id)) {
-            workloads.remove(name);
-            knocks.remove(name);
+            workloads.remove(target);
+            noticedAt.remove(target);
         }
     }
 
     /** The revision's settings, whoever owns its replicas. */
-    Optional<Settings> settings(ScaledObjectTarget name) {
-        return Optional.ofNullable(workloads.get(name)).map(Workload::settings);
+    Optional<Settings> settings(ScaledObjectTarget target) {
+        return Optional.ofNullable(workloads.get(target)).map(Workload::settings);
     }
 
     /** The revision, if KEDA owns its replicas. */
-    Optional<Workload> find(ScaledObjectTarget name) {
-        return Optional.ofNullable(workloads.get(name))
+    Optional<Workload> find(ScaledObjectTarget target) {
+        return Optional.ofNullable(workloads.get(target))
                 .filter(one -> one.traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA);
     }
 
     /** The same, or a {@link CallRefusedException} that says what to change. */
-    Workload require(ScaledObjectTarget name) {
-        return find(name)
-                .orElseThrow(() -> workloads.containsKey(name)
+    Workload require(ScaledObjectTarget target) {
+        return find(target)
+                .orElseThrow(() -> workloads.containsKey(target)
                         ? new CallRefusedException(
                                 GrpcStatus.FAILED_PRECONDITION,
-                                "Wakeline scales " + name + " itself; annotate it with wakeline.io/scaler: keda")
+                                "Wakeline scales " + target + " itself; annotate it with wakeline.io/scaler: keda")
                         : new CallRefusedException(
                                 GrpcStatus.NOT_FOUND,
-                                "Wakeline serves no Deployment " + ErrorMessages.quote(name.revision())
-                                        + " in the namespace " + ErrorMessages.quote(name.namespace())));
+                                "Wakeline serves no Deployment " + ErrorMessages.quote(target.revision())
+                                        + " in the namespace " + ErrorMessages.quote(target.namespace())));
     }
 
     /** Notes that some interceptor holds a request. */
-    void knock(ScaledObjectTarget name) {
-        knocks.put(name, clock.nanos());
+    void wakeNoticed(ScaledObjectTarget target) {
+        noticedAt.put(target, clock.nanos());
     }
 
-    /** Whether a knock has just shown it to be active, so that an answer need not wait for a leader who may be frozen. */
-    boolean justKnocked(ScaledObjectTarget name) {
-        Long at = knocks.get(name);
-        return at != null && clock.nanos() - at < 2 * FRESH.toNanos();
+    /** Whether a wake notice has just shown it to be active, so that an answer need not wait for a leader who may be frozen. */
+    boolean justNoticed(ScaledObjectTarget target) {
+        Long at = noticedAt.get(target);
+        return at != null && clock.nanos() - at < 2 * MAX_AGE.toNanos();
     }
 
     /** By the last overview, so call it from {@link #whenFresh}. */
     RevisionMetrics read(Workload workload) {
-        ScaledObjectTarget name = ScaledObjectTarget.of(workload.id());
-        Long at = knocks.get(name);
+        ScaledObjectTarget target = ScaledObjectTarget.of(workload.id());
+        Long at = noticedAt.get(target);
         long sleepAfter = workload.settings().get(Keys.SLEEP_AFTER).time().toNanos();
-        RevisionMetrics.Knock knock = RevisionMetrics.Knock.NONE;
-        if (at != null && (at - asked >= 0 || justKnocked(name))) {
-            knock = RevisionMetrics.Knock.SINCE_THE_COUNTS;
+        RevisionMetrics.WakeNotice notice = RevisionMetrics.WakeNotice.NONE;
+        if (at != null && (at - askedAt >= 0 || justNoticed(target))) {
+            notice = RevisionMetrics.WakeNotice.SINCE_THE_COUNTS;
         } else if (at != null && clock.nanos() - at < sleepAfter) {
-            knock = RevisionMetrics.Knock.BEFORE_THE_COUNTS;
+            notice = RevisionMetrics.WakeNotice.BEFORE_THE_COUNTS;
         }
-        return RevisionMetrics.of(workload, Optional.ofNullable(statuses.get(workload.id())), knock);
+        return RevisionMetrics.of(workload, Optional.ofNullable(statuses.get(workload.id())), notice);
     }
 
     void whenFresh(Runnable task) {
         long now = clock.nanos();
-        if (now - answered < FRESH.toNanos()) {
+        if (now - answeredAt < MAX_AGE.toNanos()) {
             task.run();
             return;
         }
@@ -120,18 +120,18 @@ final class OverviewCache {
         if (waiting.size() == 1) {
             CompletableFuture.completedFuture(overview)
                     .thenCompose(Supplier::get)
-                    .whenComplete((answer, failure) -> scheduler.execute(() -> enter(answer, now)));
+                    .whenComplete((answer, failure) -> scheduler.execute(() -> store(answer, now)));
         }
     }
 
-    private void enter(@Nullable Overview answer, long began) {
+    private void store(@Nullable Overview answer, long began) {
         Map<RevisionId, RevisionStatus> next = new HashMap<>();
         if (answer != null) {
             answer.revisions().forEach(status -> next.put(status.id(), status));
         }
         statuses = next;
-        asked = began;
-        answered = clock.nanos();
+        askedAt = began;
+        answeredAt = clock.nanos();
         waiting.forEach(scheduler::execute);
         waiting.clear();
     }

@@ -13,40 +13,40 @@ import java.util.OptionalDouble;
  * What KEDA may be told of one revision. Unknown is not zero: what is missing here becomes an error, on which KEDA
  * leaves the replicas alone.
  *
- * @param doubt why something is missing
+ * @param whyUnknown why something is missing
  */
-record RevisionMetrics(Optional<Boolean> active, OptionalDouble load, String doubt) {
+record RevisionMetrics(Optional<Boolean> active, OptionalDouble load, String whyUnknown) {
     /** When an interceptor last said that it holds a request. */
-    enum Knock {
+    enum WakeNotice {
         /** Not within {@code sleep-after}. */
         NONE,
         BEFORE_THE_COUNTS,
         SINCE_THE_COUNTS
     }
 
-    static RevisionMetrics of(Workload workload, Optional<RevisionStatus> status, Knock knock) {
+    static RevisionMetrics of(Workload workload, Optional<RevisionStatus> status, WakeNotice notice) {
         Optional<KedaDemand> demand = status.flatMap(RevisionStatus::demand);
-        Optional<String> blind = demand.isPresent()
+        Optional<String> missingNow = demand.isPresent()
                 ? demand.get().missing().now()
                 : Optional.of("the scaler cannot be reached, or has not counted it yet");
         int requests = status.map(one -> one.held() + one.inFlight()).orElse(0);
-        // Full counts overrule an earlier knock: the revision may have failed since.
+        // Full counts overrule an earlier wake notice: the revision may have failed since.
         boolean active = demand.map(KedaDemand::active).orElse(requests > 0)
-                || knock == Knock.SINCE_THE_COUNTS
-                || (knock == Knock.BEFORE_THE_COUNTS && blind.isPresent());
+                || notice == WakeNotice.SINCE_THE_COUNTS
+                || (notice == WakeNotice.BEFORE_THE_COUNTS && missingNow.isPresent());
         boolean concurrency = workload.settings().get(Keys.METRIC) == ScalingMetric.CONCURRENCY;
         double load = demand.map(KedaDemand::load).orElse(0.0);
         double wanted = Math.ceil(load / TargetLoad.of(workload.settings()));
         int replicas = workload.replicas();
 
-        if (blind.isPresent()) {
+        if (missingNow.isPresent()) {
             // KEDA's poll asks for the load first and stops at an error, so a wake needs a figure too.
             boolean raises = active && (replicas == 0 || wanted > replicas);
-            double least = demand.isEmpty() && concurrency ? requests : load;
+            double lowerBound = demand.isEmpty() && concurrency ? requests : load;
             return new RevisionMetrics(
                     active ? Optional.of(true) : Optional.empty(),
-                    raises ? OptionalDouble.of(least) : OptionalDouble.empty(),
-                    blind.get());
+                    raises ? OptionalDouble.of(lowerBound) : OptionalDouble.empty(),
+                    missingNow.get());
         }
         // The HPA never goes below one, so there a load that is too low does no harm.
         Optional<String> gap =

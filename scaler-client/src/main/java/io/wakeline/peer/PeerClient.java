@@ -54,8 +54,8 @@ public final class PeerClient implements SyncCall, LendCall {
     private final InetSocketAddress address;
     private final CircuitBreaker breaker;
     private final AtomicBoolean refusing = new AtomicBoolean();
-    private final Set<RevisionId> knocks = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean knocking = new AtomicBoolean();
+    private final Set<RevisionId> pendingNotices = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean sendingNotices = new AtomicBoolean();
 
     PeerClient(HttpClient http, PeerSecret secret, String name, InetSocketAddress address) {
         this.http = http;
@@ -74,7 +74,7 @@ public final class PeerClient implements SyncCall, LendCall {
         return call(PeerProtocol.OVERVIEW, Map.of(), PeerJson::readOverview);
     }
 
-    /** By the last round. The release does not know the difference, and runs a new one. */
+    /** As of the last round. The first release ignores {@code recent}, and runs a new round. */
     public CompletionStage<Overview> recentOverview() {
         return call(PeerProtocol.OVERVIEW, Map.of("recent", true), PeerJson::readOverview);
     }
@@ -83,30 +83,30 @@ public final class PeerClient implements SyncCall, LendCall {
         return send(PeerProtocol.ACTIVITY, Map.of("app", app), Buffer::toJsonObject);
     }
 
-    /** Past the breaker, so that a release which does not know this call still has its counts collected. */
+    /** Bypasses the breaker, so that a release which does not know this call still has its counts collected. */
     @Override
     public CompletionStage<SlotLoan> lend(SlotRequest slotRequest) {
         return send(PeerProtocol.LEND, slotRequest, PeerJson::readLoan);
     }
 
     /**
-     * Says that requests wait here. Knocks that come during a call go together in the next, so that a thousand wakes
-     * do not crowd out the scaler's call. They pass the breaker by, and one that fails is left to the holder to repeat.
+     * Says that requests wait here. Notices that come during a call go together in the next, so that a thousand wakes
+     * do not crowd out the scaler's call. They bypass the breaker, and one that fails is left to the caller to repeat.
      */
-    public void knock(RevisionId id) {
-        knocks.add(id);
-        sendKnocks();
+    public void sendWakeNotice(RevisionId id) {
+        pendingNotices.add(id);
+        flushNotices();
     }
 
-    private void sendKnocks() {
-        if (!knocks.isEmpty() && knocking.compareAndSet(false, true)) {
-            List<RevisionId> batch = List.copyOf(knocks);
-            batch.forEach(knocks::remove);
+    private void flushNotices() {
+        if (!pendingNotices.isEmpty() && sendingNotices.compareAndSet(false, true)) {
+            List<RevisionId> batch = List.copyOf(pendingNotices);
+            batch.forEach(pendingNotices::remove);
             List<String> ids = batch.stream().map(PeerJson::writeId).toList();
             send(PeerProtocol.WAKE_NOTICE, Map.of("revisions", ids), answer -> answer)
                     .whenComplete((answer, failure) -> {
-                        knocking.set(false);
-                        sendKnocks();
+                        sendingNotices.set(false);
+                        flushNotices();
                     });
         }
     }

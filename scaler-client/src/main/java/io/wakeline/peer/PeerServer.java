@@ -35,9 +35,9 @@ public final class PeerServer {
     /** The bodies that are still arriving, oldest first, and their bytes in all. Belong to the server's event loop. */
     private final Map<HttpServerRequest, Buffer> arriving = new LinkedHashMap<>();
 
-    private long unchecked;
+    private long unverifiedBytes;
 
-    private volatile Consumer<RevisionId> knocked = id -> {};
+    private volatile Consumer<RevisionId> wakeNotices = id -> {};
     private volatile Supplier<Optional<Overview>> latest = Optional::empty;
 
     public PeerServer(
@@ -61,30 +61,32 @@ public final class PeerServer {
                     .thenApply(PeerJson::writeOverview);
         });
         calls.put(PeerProtocol.WAKE_NOTICE, body -> {
-            body.toJsonObject().getJsonArray("revisions").forEach(id -> knocked.accept(PeerJson.readId((String) id)));
+            body.toJsonObject()
+                    .getJsonArray("revisions")
+                    .forEach(id -> wakeNotices.accept(PeerJson.readId((String) id)));
             return CompletableFuture.completedFuture(Buffer.buffer("{}"));
         });
     }
 
     /** Passes on each revision for which another interceptor says that it holds a request. */
-    public void onKnock(Consumer<RevisionId> heard) {
-        knocked = heard;
+    public void onWakeNotice(Consumer<RevisionId> listener) {
+        wakeNotices = listener;
     }
 
     /** Gives the last round's overview to a caller that needs no new one. */
-    public void tellLatest(Supplier<Optional<Overview>> overview) {
+    public void serveLatest(Supplier<Optional<Overview>> overview) {
         latest = overview;
     }
 
     /** Answers for the activity of one app, or of all if that is empty. */
-    public void tellActivity(Function<String, CompletionStage<JsonObject>> activity) {
+    public void serveActivity(Function<String, CompletionStage<JsonObject>> activity) {
         calls.put(
                 PeerProtocol.ACTIVITY,
                 body -> activity.apply(body.toJsonObject().getString("app", "")).thenApply(JsonObject::toBuffer));
     }
 
     /** Answers borrowers too. */
-    public void serve(LendCall lender) {
+    public void serveLender(LendCall lender) {
         calls.put(
                 PeerProtocol.LEND,
                 body -> lender.lend(PeerJson.readSlotRequest(body)).thenApply(PeerJson::write));
@@ -116,10 +118,10 @@ public final class PeerServer {
         Buffer body = Buffer.buffer();
         arriving.put(request, body);
         request.handler(piece -> {
-            unchecked += piece.length();
+            unverifiedBytes += piece.length();
             body.appendBuffer(piece);
-            // A true call arrives in milliseconds, so the oldest goes: a stalled one cannot keep the others out.
-            while (unchecked > PeerProtocol.MAX_BYTES) {
+            // A genuine call arrives in milliseconds, so the oldest goes: a stalled one cannot keep the others out.
+            while (unverifiedBytes > PeerProtocol.MAX_BYTES) {
                 HttpServerRequest oldest = arriving.keySet().iterator().next();
                 release(oldest);
                 oldest.handler(null).connection().close();
@@ -134,7 +136,7 @@ public final class PeerServer {
 
     private boolean release(HttpServerRequest request) {
         Buffer body = arriving.remove(request);
-        unchecked -= body == null ? 0 : body.length();
+        unverifiedBytes -= body == null ? 0 : body.length();
         return body != null;
     }
 

@@ -1,4 +1,4 @@
-/** Calls between interceptors, on Vert.x. May use {@code file}, {@code scaler.status} and {@code slots}. */
+/** Calls between interceptors, on Vert.x and Jackson. May use {@code file}, {@code scaler.status} and {@code slots}. */
 @NullMarked
 package io.wakeline.peer;
 

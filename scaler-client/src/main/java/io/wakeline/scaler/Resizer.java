@@ -69,7 +69,7 @@ final class Resizer {
 
     /** Whether a sleep is under way. Raised again at once, its instances may look ready and still be about to go. */
     boolean sleeping() {
-        return (drain != null && drain.whole()) || sent.stream().anyMatch(DrainOrder::whole);
+        return (drain != null && drain.toZero()) || sent.stream().anyMatch(DrainOrder::toZero);
     }
 
     /** The size that it wrote last, and why. */
@@ -137,7 +137,7 @@ final class Resizer {
 
     private static boolean covers(DrainOrder drain, long version, RemovalPlan removal) {
         return drain.version() == version
-                && drain.whole() == (removal.size() == 0)
+                && drain.toZero() == (removal.size() == 0)
                 && drain.instances().equals(removal.drained());
     }
 

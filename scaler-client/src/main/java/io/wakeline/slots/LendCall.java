@@ -7,7 +7,7 @@ import java.util.concurrent.CompletionStage;
 @FunctionalInterface
 public interface LendCall {
     /** A lender that takes longer than this to answer is silent. */
-    Duration PATIENCE = Duration.ofMillis(500);
+    Duration TIMEOUT = Duration.ofMillis(500);
 
     /** Does not block. */
     CompletionStage<SlotLoan> lend(SlotRequest slotRequest);

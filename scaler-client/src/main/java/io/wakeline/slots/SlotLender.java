@@ -18,21 +18,21 @@ import java.util.stream.IntStream;
  * Lends slots to whoever asks. It does not check that it is the right lender: a borrower whose view of the
  * interceptors is behind must still be served.
  *
- * <p>All state belongs to the scheduler. A borrower is taken to use what it last stated plus what it was lent in reply,
+ * <p>All state belongs to the scheduler. A borrower is taken to use what it last reported plus what it was lent in reply,
  * which is never less than the truth while it takes slots from nobody else.
  */
 public final class SlotLender implements LendCall {
     /** Four heartbeats. */
     private static final long FORGET_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private record Account(SlotRequest slotRequest, SlotLoan loan, long heard) {}
+    private record BorrowerState(SlotRequest slotRequest, SlotLoan loan, long receivedAt) {}
 
     /** Another borrower's requests that have no slot yet. */
-    private record Queue(SlotDemand demand, int waiting, long waitedNanos) {}
+    private record Backlog(SlotDemand demand, int waiting, long waitedNanos) {}
 
     private final Clock clock;
     private final Scheduler scheduler;
-    private final Map<String, Account> accounts = new LinkedHashMap<>();
+    private final Map<String, BorrowerState> borrowers = new LinkedHashMap<>();
 
     public SlotLender(Clock clock, Scheduler scheduler) {
         this.clock = clock;
@@ -45,41 +45,41 @@ public final class SlotLender implements LendCall {
     }
 
     private SlotLoan answer(SlotRequest slotRequest, long now) {
-        accounts.values().removeIf(account -> now - account.heard() > FORGET_NANOS);
-        Account before = accounts.get(slotRequest.borrower());
+        borrowers.values().removeIf(borrower -> now - borrower.receivedAt() > FORGET_NANOS);
+        BorrowerState before = borrowers.get(slotRequest.borrower());
         if (before != null && before.slotRequest().serial() >= slotRequest.serial()) {
             return SlotLoan.NONE;
         }
-        accounts.remove(slotRequest.borrower());
+        borrowers.remove(slotRequest.borrower());
         Map<RevisionId, Map<String, Integer>> slots = new HashMap<>();
         slotRequest.demands().forEach((id, demand) -> {
-            Map<String, Integer> some = demand.waiting() == 0 ? Map.of() : allot(id, demand, now);
+            Map<String, Integer> some = demand.waiting() == 0 ? Map.of() : allocate(id, demand, now);
             if (!some.isEmpty()) {
                 slots.put(id, some);
             }
         });
         SlotLoan loan = new SlotLoan(slots);
-        accounts.put(slotRequest.borrower(), new Account(slotRequest, loan, now));
+        borrowers.put(slotRequest.borrower(), new BorrowerState(slotRequest, loan, now));
         return loan;
     }
 
-    private Map<String, Integer> allot(RevisionId id, SlotDemand demand, long now) {
+    private Map<String, Integer> allocate(RevisionId id, SlotDemand demand, long now) {
         Map<String, Long> load = new HashMap<>();
         add(demand.busy(), load);
-        List<Queue> older = new ArrayList<>();
-        for (Account other : accounts.values()) {
+        List<Backlog> older = new ArrayList<>();
+        for (BorrowerState other : borrowers.values()) {
             SlotDemand theirs = other.slotRequest().demands().get(id);
             if (theirs != null) {
                 add(theirs.busy(), load);
                 int lent = add(other.loan().of(id), load);
-                long silence = now - other.heard();
+                long silence = now - other.receivedAt();
                 // One that has stopped asking has given up on us, or is dead, and would not come for its slots.
-                if (silence <= PATIENCE.toNanos() && theirs.waitedNanos() + silence > demand.waitedNanos()) {
-                    older.add(new Queue(theirs, theirs.waiting() - lent, theirs.waitedNanos() + silence));
+                if (silence <= TIMEOUT.toNanos() && theirs.waitedNanos() + silence > demand.waitedNanos()) {
+                    older.add(new Backlog(theirs, theirs.waiting() - lent, theirs.waitedNanos() + silence));
                 }
             }
         }
-        older.sort(Comparator.comparingLong(Queue::waitedNanos).reversed());
+        older.sort(Comparator.comparingLong(Backlog::waitedNanos).reversed());
         older.forEach(queue -> take(queue.demand(), queue.waiting(), load));
         return take(demand, demand.waiting(), load);
     }

@@ -1,4 +1,4 @@
-/** The versioned documents that outlive a process. May use {@code platform}. */
+/** The versioned documents that outlive a process, whole or in shards, and their stores. May use {@code platform}. */
 @NullMarked
 package io.wakeline.state;
 

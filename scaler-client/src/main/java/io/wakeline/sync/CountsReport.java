@@ -7,7 +7,7 @@ import java.util.Set;
 /**
  * An interceptor's counts, taken after it carried out the orders that this answers.
  *
- * @param counts leaves out revisions that have never had a request, or none since the mark in the orders
+ * @param counts leaves out revisions that have never had a request, or none since the stamp in the orders
  * @param drains those in force there, from any epoch
  */
 public record CountsReport(
@@ -15,7 +15,7 @@ public record CountsReport(
         Stage stage,
         Map<RevisionId, RevisionCounts> counts,
         Map<RevisionId, Set<DrainOrder>> drains) {
-    /** How far the interceptor has come in stopping. */
+    /** How far the interceptor has come in stopping. The names are on the wire. */
     public enum Stage {
         SERVING,
         DRAINING,

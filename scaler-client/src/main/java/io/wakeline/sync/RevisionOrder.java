@@ -7,8 +7,9 @@ import java.util.Set;
 /**
  * What the scaler wants of every interceptor for one revision.
  *
- * @param drain to take on
- * @param kept drains whose write may have landed. An interceptor takes on any that it lacks, and keeps them until it has seen the result for itself
+ * @param drain a new one to start
+ * @param kept drains whose write may have landed. An interceptor starts any that it lacks, and keeps them until
+ *     it has seen the result for itself
  * @param refuseNanos how long from now to answer requests as failing; 0 for not at all
  */
 public record RevisionOrder(

@@ -49,7 +49,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** WireMock plays an interceptor, beside a sound one in this process. The stories run at once, told apart by epoch. */
+/** WireMock plays an interceptor, beside a healthy one in this process. The scenarios run at once, told apart by epoch. */
 @Tag("slow")
 class MisbehavingPeersTest {
     private enum Kind {
@@ -61,7 +61,7 @@ class MisbehavingPeersTest {
         LATE
     }
 
-    private record Story(String name, Kind kind, ResponseDefinitionBuilder answer) {}
+    private record Scenario(String name, Kind kind, ResponseDefinitionBuilder answer) {}
 
     private static final Vertx VERTX = Vertx.vertx();
     private static final AtomicLong EPOCHS = new AtomicLong();
@@ -79,7 +79,7 @@ class MisbehavingPeersTest {
                 .disableRequestJournal()
                 .extensions(new Signer()));
         mock.start();
-        mock.stubFor(post(PeerProtocol.SYNC).atPriority(9).willReturn(sound()));
+        mock.stubFor(post(PeerProtocol.SYNC).atPriority(9).willReturn(valid()));
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
                 .until(() -> client().sync(ScalerOrders.NONE)
@@ -99,33 +99,35 @@ class MisbehavingPeersTest {
     List<DynamicTest> aPeerIsSkippedDelaysNobodyAndRejoins() {
         String report = Samples.REPORT_TEXT;
         return Stream.of(
-                        new Story("refusing our secret", Kind.BROKEN, sound().withStatus(401)),
-                        new Story("answering 500", Kind.BROKEN, sound().withStatus(500)),
-                        new Story("resetting", Kind.BROKEN, aResponse().withFault(Fault.CONNECTION_RESET_BY_PEER)),
-                        new Story("closing", Kind.BROKEN, aResponse().withFault(Fault.EMPTY_RESPONSE)),
-                        new Story("speaking no HTTP", Kind.BROKEN, aResponse().withFault(Fault.RANDOM_DATA_THEN_CLOSE)),
-                        new Story("breaking off", Kind.BROKEN, aResponse().withFault(Fault.MALFORMED_RESPONSE_CHUNK)),
-                        new Story("garbled", Kind.BROKEN, signed(report.substring(0, 90))),
-                        new Story("leaving out a count", Kind.BROKEN, signed(report.replace("\"held\":3,", ""))),
-                        new Story("negative", Kind.BROKEN, signed(report.replace("\"held\":3", "\"held\":-3"))),
-                        new Story(
+                        new Scenario("refusing our secret", Kind.BROKEN, valid().withStatus(401)),
+                        new Scenario("answering 500", Kind.BROKEN, valid().withStatus(500)),
+                        new Scenario("resetting", Kind.BROKEN, aResponse().withFault(Fault.CONNECTION_RESET_BY_PEER)),
+                        new Scenario("closing", Kind.BROKEN, aResponse().withFault(Fault.EMPTY_RESPONSE)),
+                        new Scenario(
+                                "speaking no HTTP", Kind.BROKEN, aResponse().withFault(Fault.RANDOM_DATA_THEN_CLOSE)),
+                        new Scenario(
+                                "breaking off", Kind.BROKEN, aResponse().withFault(Fault.MALFORMED_RESPONSE_CHUNK)),
+                        new Scenario("garbled", Kind.BROKEN, signed(report.substring(0, 90))),
+                        new Scenario("leaving out a count", Kind.BROKEN, signed(report.replace("\"held\":3,", ""))),
+                        new Scenario("negative", Kind.BROKEN, signed(report.replace("\"held\":3", "\"held\":-3"))),
+                        new Scenario(
                                 "overflowing",
                                 Kind.BROKEN,
                                 signed(report.replace("\"held\":3", "\"held\":4294967296"))),
-                        new Story("unsigned", Kind.BROKEN, ok(report)),
-                        new Story(
+                        new Scenario("unsigned", Kind.BROKEN, ok(report)),
+                        new Scenario(
                                 "signed for another call",
                                 Kind.BROKEN,
                                 ok(report)
                                         .withHeader(
                                                 PeerProtocol.SIGNATURE,
                                                 secret.sign("earlier", report.getBytes(StandardCharsets.UTF_8)))),
-                        new Story("hanging", Kind.STUCK, sound().withFixedDelay(8000)),
-                        new Story("dribbling", Kind.STUCK, sound().withChunkedDribbleDelay(40, 8000)),
-                        new Story("slow", Kind.LATE, sound().withFixedDelay(700)))
-                .map(story -> {
-                    CompletableFuture<Void> told = CompletableFuture.runAsync(() -> tell(story), THREADS);
-                    return DynamicTest.dynamicTest(story.name(), told::join);
+                        new Scenario("hanging", Kind.STUCK, valid().withFixedDelay(8000)),
+                        new Scenario("dribbling", Kind.STUCK, valid().withChunkedDribbleDelay(40, 8000)),
+                        new Scenario("slow", Kind.LATE, valid().withFixedDelay(700)))
+                .map(scenario -> {
+                    CompletableFuture<Void> done = CompletableFuture.runAsync(() -> run(scenario), THREADS);
+                    return DynamicTest.dynamicTest(scenario.name(), done::join);
                 })
                 .toList();
     }
@@ -133,7 +135,7 @@ class MisbehavingPeersTest {
     /** By itself, because so many bytes would keep the others from their answers. */
     @Test
     void anOversizedAnswerIsSkippedToo() {
-        tell(new Story("oversized", Kind.BROKEN, signed(Samples.REPORT_TEXT + " ".repeat(PeerProtocol.MAX_BYTES))));
+        run(new Scenario("oversized", Kind.BROKEN, signed(Samples.REPORT_TEXT + " ".repeat(PeerProtocol.MAX_BYTES))));
     }
 
     @Test
@@ -141,7 +143,7 @@ class MisbehavingPeersTest {
         long epoch = EPOCHS.incrementAndGet();
         mock.stubFor(post(PeerProtocol.SYNC)
                 .withRequestBody(containing("\"epoch\":" + epoch + ","))
-                .willReturn(sound().withStatus(500)));
+                .willReturn(valid().withStatus(500)));
         PeerClient client = client();
         Supplier<CompletableFuture<String>> call =
                 () -> client.sync(new ScalerOrders(epoch, 1, Map.of(), Optional.empty()))
@@ -152,34 +154,34 @@ class MisbehavingPeersTest {
         assertThat(call.get().thenCompose(second -> call.get()).join()).contains("CallNotPermitted");
     }
 
-    private static void tell(Story story) {
+    private static void run(Scenario scenario) {
         ScalerOrders orders = new ScalerOrders(EPOCHS.incrementAndGet(), 1, Map.of(), Optional.empty());
         var fault = mock.stubFor(post(PeerProtocol.SYNC)
                 .withRequestBody(containing("\"epoch\":" + orders.epoch() + ","))
-                .willReturn(story.answer()));
+                .willReturn(scenario.answer()));
         Withheld peer = new Withheld(client());
         List<Peer> roster = List.of(
                 new Peer("faulty", peer, true, false),
                 new Peer("sound", any -> completedFuture(Samples.REPORT), true, false));
         try (Rounds rounds = new Rounds(() -> roster)) {
             CollectedCounts first =
-                    story.kind() == Kind.BROKEN ? rounds.collect(orders) : rounds.collectUntilTheDeadline(orders);
+                    scenario.kind() == Kind.BROKEN ? rounds.collect(orders) : rounds.collectUntilTheDeadline(orders);
             assertSkipped(first);
-            if (story.kind() != Kind.LATE) {
+            if (scenario.kind() != Kind.LATE) {
                 assertThat(first.of(Samples.API).held()).isEqualTo(3);
             }
 
             // No deadline passes and no result is let through, so a round that waited for this peer would never end.
             await().atMost(Duration.ofMinutes(1)).until(() -> {
-                CompletableFuture<Boolean> gate = peer.withhold();
+                CompletableFuture<Boolean> latch = peer.withhold();
                 assertSkipped(rounds.collect(orders));
-                if (story.kind() == Kind.LATE) {
+                if (scenario.kind() == Kind.LATE) {
                     rounds.passASecond();
                 }
-                gate.complete(true);
+                latch.complete(true);
                 return peer.results.size() >= 2;
             });
-            if (story.kind() != Kind.LATE) {
+            if (scenario.kind() != Kind.LATE) {
                 assertThat(peer.results).containsOnly(false);
             }
 
@@ -203,7 +205,7 @@ class MisbehavingPeersTest {
                         new InterceptorHealth("sound", InterceptorHealth.State.HEALTHY));
     }
 
-    private static ResponseDefinitionBuilder sound() {
+    private static ResponseDefinitionBuilder valid() {
         return signed(Samples.REPORT_TEXT);
     }
 
@@ -213,31 +215,31 @@ class MisbehavingPeersTest {
 
     private static PeerClient client() {
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), mock.port());
-        return new PeerResolver(VERTX, secret, () -> List.of(new DiscoveredPeer("faulty", "1", address, true, false)))
+        return new PeerClients(VERTX, secret, () -> List.of(new DiscoveredPeer("faulty", "1", address, true, false)))
                 .find("faulty")
                 .orElseThrow();
     }
 
-    /** Passes on a call's result only once the gate that was there at its start has opened. */
+    /** Passes on a call's result only once the latch that was there at its start has opened. */
     private static final class Withheld implements SyncCall {
         final List<Boolean> results = new CopyOnWriteArrayList<>();
         private final SyncCall client;
-        private volatile CompletableFuture<Boolean> gate = completedFuture(true);
+        private volatile CompletableFuture<Boolean> latch = completedFuture(true);
 
         Withheld(SyncCall client) {
             this.client = client;
         }
 
         CompletableFuture<Boolean> withhold() {
-            gate = new CompletableFuture<>();
-            return gate;
+            latch = new CompletableFuture<>();
+            return latch;
         }
 
         @Override
         public CompletionStage<CountsReport> sync(ScalerOrders orders) {
             CompletionStage<CountsReport> call = client.sync(orders);
             call.whenComplete((report, failure) -> results.add(failure == null));
-            return gate.thenCompose(open -> call);
+            return latch.thenCompose(open -> call);
         }
     }
 

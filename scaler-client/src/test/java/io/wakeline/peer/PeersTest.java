@@ -43,7 +43,7 @@ class PeersTest {
     @TempDir
     Path folder;
 
-    private final List<ScalerOrders> obeyed = new CopyOnWriteArrayList<>();
+    private final List<ScalerOrders> received = new CopyOnWriteArrayList<>();
     private PeerSecret theirs;
     private PeerSecret ours;
     private InetSocketAddress address;
@@ -70,7 +70,7 @@ class PeersTest {
 
         assertThat(sync(client)).isEqualTo(Samples.REPORT);
         assertThat(client.sync(ScalerOrders.NONE).toCompletableFuture().join()).isEqualTo(Samples.REPORT);
-        assertThat(obeyed).containsExactly(Samples.ORDERS, ScalerOrders.NONE);
+        assertThat(received).containsExactly(Samples.ORDERS, ScalerOrders.NONE);
         assertThat(client.overview().toCompletableFuture().join()).isEqualTo(Samples.OVERVIEW);
     }
 
@@ -80,25 +80,25 @@ class PeersTest {
         PeerServer server = new PeerServer(
                 VERTX, theirs, "b", orders -> null, () -> CompletableFuture.completedFuture(Samples.OVERVIEW));
         PeerClient client = client(ours, "b", server.bind(ANY_PORT));
-        server.tellLatest(() -> Optional.of(last));
+        server.serveLatest(() -> Optional.of(last));
 
         assertThat(client.recentOverview().toCompletableFuture().join()).isEqualTo(last);
         assertThat(client.overview().toCompletableFuture().join()).isEqualTo(Samples.OVERVIEW);
     }
 
     @Test
-    void theCollectorSumsWhatItHearsAndSendsEachItsMark() throws IOException {
+    void theCollectorSumsWhatItHearsAndSendsEachItsStamp() throws IOException {
         List<DiscoveredPeer> seen = List.of(
                 new DiscoveredPeer("b", "1", address, true, false),
                 new DiscoveredPeer("c", "1", serve("c", theirs, ANY_PORT), true, false));
-        try (Rounds rounds = new Rounds(new PeerResolver(VERTX, ours, () -> seen)::others)) {
+        try (Rounds rounds = new Rounds(new PeerClients(VERTX, ours, () -> seen)::others)) {
             CollectedCounts collected = rounds.collect(Samples.ORDERS);
             rounds.collect(Samples.ORDERS);
 
             assertThat(collected.silent()).isEmpty();
             assertThat(collected.of(Samples.API).held()).isEqualTo(6);
             assertThat(collected.of(Samples.API).busy()).isEqualTo(Map.of("api-x/0a1b", 4));
-            assertThat(obeyed.stream().map(orders -> orders.since().equals(Optional.of(Samples.REPORT.stamp()))))
+            assertThat(received.stream().map(orders -> orders.since().equals(Optional.of(Samples.REPORT.stamp()))))
                     .containsExactly(false, false, true, true);
         }
     }
@@ -114,7 +114,7 @@ class PeersTest {
                         client(ours, "the-pod-that-had-this-address"),
                         client(none, "b", withNone)))
                 .allSatisfy(client -> assertThatThrownBy(() -> sync(client)).hasMessageContaining("401"));
-        assertThat(obeyed).isEmpty();
+        assertThat(received).isEmpty();
     }
 
     @Test
@@ -159,7 +159,7 @@ class PeersTest {
             assertThat(new String(call.getInputStream().readNBytes(12), StandardCharsets.UTF_8))
                     .isEqualTo("HTTP/1.1 " + status);
         }
-        assertThat(obeyed).isEmpty();
+        assertThat(received).isEmpty();
     }
 
     @Test
@@ -178,7 +178,7 @@ class PeersTest {
     }
 
     @Test
-    void aStalledCallThatFillsTheLimitGivesWayToTrueOnes() throws IOException {
+    void aStalledCallThatFillsTheLimitGivesWayToGenuineOnes() throws IOException {
         PeerClient client = client(ours, "b");
         try (Socket stalled = begin(PeerProtocol.SYNC, "unchecked", PeerProtocol.MAX_BYTES + 1)) {
             stalled.getOutputStream().write(new byte[PeerProtocol.MAX_BYTES]);
@@ -197,16 +197,16 @@ class PeersTest {
     void aRestartedPodGetsAFreshBreakerAndOneThatIsGoneIsDropped() {
         AtomicReference<List<DiscoveredPeer>> seen =
                 new AtomicReference<>(List.of(new DiscoveredPeer("b", "1", address, true, false)));
-        PeerResolver resolver = new PeerResolver(VERTX, ours, seen::get);
-        PeerClient first = resolver.find("b").orElseThrow();
+        PeerClients clients = new PeerClients(VERTX, ours, seen::get);
+        PeerClient first = clients.find("b").orElseThrow();
 
         seen.set(List.of(new DiscoveredPeer("b", "1", address, false, true)));
-        assertThat(resolver.find("b")).containsSame(first);
-        assertThat(resolver.others()).singleElement().matches(peer -> peer.terminating() && !peer.ready());
+        assertThat(clients.find("b")).containsSame(first);
+        assertThat(clients.others()).singleElement().matches(peer -> peer.terminating() && !peer.ready());
         seen.set(List.of(new DiscoveredPeer("b", "2", address, true, false)));
-        assertThat(resolver.find("b").orElseThrow()).isNotSameAs(first);
+        assertThat(clients.find("b").orElseThrow()).isNotSameAs(first);
         seen.set(List.of());
-        assertThat(resolver.find("b")).isEmpty();
+        assertThat(clients.find("b")).isEmpty();
     }
 
     @Test
@@ -216,7 +216,7 @@ class PeersTest {
         InetSocketAddress closed = (InetSocketAddress) reserved.getLocalSocketAddress();
         List<DiscoveredPeer> seen = List.of(
                 new DiscoveredPeer("b", "1", address, true, false), new DiscoveredPeer("c", "1", closed, true, false));
-        try (Rounds rounds = new Rounds(new PeerResolver(VERTX, ours, () -> seen)::others)) {
+        try (Rounds rounds = new Rounds(new PeerClients(VERTX, ours, () -> seen)::others)) {
             try (reserved) {
                 for (int i = 0; i < 3; i++) {
                     CollectedCounts collected = rounds.collect(Samples.ORDERS);
@@ -237,7 +237,7 @@ class PeersTest {
                         secret,
                         name,
                         orders -> {
-                            obeyed.add(orders);
+                            received.add(orders);
                             return completedFuture(Samples.REPORT);
                         },
                         () -> completedFuture(Samples.OVERVIEW))
@@ -249,7 +249,7 @@ class PeersTest {
     }
 
     private static PeerClient client(PeerSecret secret, String name, InetSocketAddress at) {
-        return new PeerResolver(VERTX, secret, () -> List.of(new DiscoveredPeer(name, "1", at, true, false)))
+        return new PeerClients(VERTX, secret, () -> List.of(new DiscoveredPeer(name, "1", at, true, false)))
                 .find(name)
                 .orElseThrow();
     }

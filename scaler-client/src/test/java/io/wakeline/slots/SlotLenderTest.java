@@ -28,31 +28,31 @@ class SlotLenderTest {
     });
 
     @Test
-    void aLoanCountsUntilItsBorrowerStatesAgain() {
-        assertThat(state("a", 1, wants(3, 0, "x", "y"))).isEqualTo(Map.of("x", 2, "y", 1));
-        assertThat(state("b", 1, wants(3, 0, "x", "y"))).isEqualTo(Map.of("y", 1));
+    void aLoanCountsUntilItsBorrowerAsksAgain() {
+        assertThat(request("a", 1, wants(3, 0, "x", "y"))).isEqualTo(Map.of("x", 2, "y", 1));
+        assertThat(request("b", 1, wants(3, 0, "x", "y"))).isEqualTo(Map.of("y", 1));
 
-        state("a", 2, SlotDemand.using(2, Map.of("x", 1)));
+        request("a", 2, SlotDemand.using(2, Map.of("x", 1)));
 
-        assertThat(state("b", 2, wants(9, 0, "x", "y"))).isEqualTo(Map.of("x", 1, "y", 2));
+        assertThat(request("b", 2, wants(9, 0, "x", "y"))).isEqualTo(Map.of("x", 1, "y", 2));
     }
 
     @Test
-    void aStatementThatWasOvertakenChangesNothing() {
-        state("a", 2, SlotDemand.using(2, Map.of("x", 2)));
+    void aRequestThatWasOvertakenChangesNothing() {
+        request("a", 2, SlotDemand.using(2, Map.of("x", 2)));
 
-        assertThat(state("a", 1, wants(1, 0, "x"))).isEmpty();
-        assertThat(state("b", 1, wants(1, 0, "x"))).isEmpty();
+        assertThat(request("a", 1, wants(1, 0, "x"))).isEmpty();
+        assertThat(request("b", 1, wants(1, 0, "x"))).isEmpty();
     }
 
     @Test
     void roomIsLeftForOlderWaitersOnlyWhereTheyCanGoAndWhileTheyAsk() {
-        state("a", 1, SlotDemand.using(2, Map.of("x", 2)));
-        state("b", 1, wants(5, 1000, "x"));
+        request("a", 1, SlotDemand.using(2, Map.of("x", 2)));
+        request("b", 1, wants(5, 1000, "x"));
 
-        assertThat(state("a", 2, wants(9, 0, "x", "y"))).isEqualTo(Map.of("y", 2));
-        now += LendCall.PATIENCE.toNanos() + 1;
-        assertThat(state("a", 3, wants(9, 0, "x", "y"))).isEqualTo(Map.of("x", 2, "y", 2));
+        assertThat(request("a", 2, wants(9, 0, "x", "y"))).isEqualTo(Map.of("y", 2));
+        now += LendCall.TIMEOUT.toNanos() + 1;
+        assertThat(request("a", 3, wants(9, 0, "x", "y"))).isEqualTo(Map.of("x", 2, "y", 2));
     }
 
     /** Another release must come to the same lenders, so these may never change. */
@@ -77,7 +77,7 @@ class SlotLenderTest {
         return new SlotDemand(2, Map.of(), slots, waited, List.of(instances));
     }
 
-    private Map<String, Integer> state(String borrower, long serial, SlotDemand demand) {
+    private Map<String, Integer> request(String borrower, long serial, SlotDemand demand) {
         return lender.lend(new SlotRequest(borrower, serial, Map.of(APP, demand)))
                 .toCompletableFuture()
                 .join()

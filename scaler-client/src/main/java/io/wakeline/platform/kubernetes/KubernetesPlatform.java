@@ -176,7 +176,7 @@ public final class KubernetesPlatform implements Platform {
         for (WorkloadCatalog.Entry entry : catalog.entries()) {
             ObjectRef ref = entry.ref();
             report.add(entry);
-            claimStore.leftOut(entry).ifPresent(why -> report.add(entry.target(), why));
+            claimStore.overQuota(entry).ifPresent(why -> report.add(entry.target(), why));
             denied.of(ref).ifPresent(why -> report.add(new Problem(ref.toString(), why)));
         }
         catalog.cache().labelledServices().forEach(report::add);
@@ -198,7 +198,7 @@ public final class KubernetesPlatform implements Platform {
             return;
         }
         if (!led) {
-            events.inherit(claimStore.told());
+            events.inherit(claimStore.emitted());
         }
         events.emitLasting(warnings);
         claimStore.lead(events.emitted(), cluster.clock().nanos());

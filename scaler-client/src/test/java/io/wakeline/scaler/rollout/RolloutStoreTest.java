@@ -49,7 +49,7 @@ class RolloutStoreTest {
     }
 
     @Test
-    void aNamespaceThatOutgrowsItsShareStopsNoOthersRollout() {
+    void aNamespaceThatOutgrowsItsQuotaStopsNoOthersRollout() {
         AppId early = new AppId("greedy", "z-early");
         add(early, "v1");
         add(SHOP, "v1");

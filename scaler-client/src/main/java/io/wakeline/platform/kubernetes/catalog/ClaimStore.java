@@ -31,22 +31,22 @@ import org.jspecify.annotations.Nullable;
  * leader writes. A document that cannot be read is never overwritten. Belongs to the scheduler.
  */
 public final class ClaimStore {
-    /** Deals with an object that is recorded and no longer enrolled. */
-    public interface Departures {
+    /** Hands back an object that is recorded and no longer enrolled. */
+    public interface Releaser {
         /** Completes with whether it is done with, and may be forgotten. */
-        CompletionStage<Boolean> letGo(ObjectRef ref, ClaimRecords.First first);
+        CompletionStage<Boolean> release(ObjectRef ref, ClaimRecords.FirstSeen first);
     }
 
-    private static final int DEPARTURES_AT_ONCE = 20;
+    private static final int MAX_RELEASING = 20;
 
     private final Scheduler scheduler;
     private final WorkloadCatalog catalog;
     private final ClaimShards shards;
     private final DocumentStore store;
-    private final Departures departures;
+    private final Releaser releaser;
     private final OwnScaleDowns scaleDowns = new OwnScaleDowns();
-    private final Set<ObjectRef> settled = new HashSet<>();
-    private final Set<ObjectRef> asking = new HashSet<>();
+    private final Set<ObjectRef> released = new HashSet<>();
+    private final Set<ObjectRef> releasing = new HashSet<>();
 
     /** The namespaces that may not be stored as they should be. */
     private final Set<String> dirty = new HashSet<>();
@@ -55,12 +55,12 @@ public final class ClaimStore {
     private Set<NamespacedHost> refused = Set.of();
     private int writing;
 
-    public ClaimStore(Scheduler scheduler, WorkloadCatalog catalog, DocumentStore store, Departures departures) {
+    public ClaimStore(Scheduler scheduler, WorkloadCatalog catalog, DocumentStore store, Releaser releaser) {
         this.scheduler = scheduler;
         this.catalog = catalog;
         this.shards = catalog.claims();
         this.store = store;
-        this.departures = departures;
+        this.releaser = releaser;
         store.watch(name -> scheduler.execute(() -> read(name)));
     }
 
@@ -75,8 +75,8 @@ public final class ClaimStore {
         return problems;
     }
 
-    /** Why the object is not in the register, if it has no room there. */
-    public Optional<String> leftOut(WorkloadCatalog.Entry entry) {
+    /** Why the object is not recorded, if its namespace has no room left. */
+    public Optional<String> overQuota(WorkloadCatalog.Entry entry) {
         String namespace = entry.target().ref().namespace();
         return shards.hasUsedItsQuota(namespace) && !shards.of(namespace).covers(entry.target(), entry.enrolment())
                 ? Optional.of("the namespace has used its " + ShardedDocument.QUOTA
@@ -92,8 +92,8 @@ public final class ClaimStore {
         }
     }
 
-    public Set<String> told() {
-        return shards.told();
+    public Set<String> emitted() {
+        return shards.emitted();
     }
 
     public OwnScaleDowns scaleDowns() {
@@ -102,7 +102,7 @@ public final class ClaimStore {
 
     /**
      * A host that is refused gets no rank. With one, it would outrank what is granted while it waits, and take that
-     * traffic once its own rival had gone.
+     * traffic once the claim that blocks it had gone.
      */
     public void refused(Set<NamespacedHost> hosts) {
         if (!hosts.equals(refused)) {
@@ -111,7 +111,7 @@ public final class ClaimStore {
         }
     }
 
-    /** Another interceptor's turn. */
+    /** One pass, while another interceptor leads. */
     public void follow() {
         scaleDowns.leadershipLost();
         dirty.addAll(catalog.takeChanged());
@@ -120,20 +120,20 @@ public final class ClaimStore {
         writeFailures.clear();
     }
 
-    /** The leader's turn. */
-    public void lead(ClaimShards.Told told, long now) {
+    /** One pass as the leader. */
+    public void lead(ClaimShards.EmittedWarnings emitted, long now) {
         Map<ObjectRef, Boolean> parked = scaleDowns.byOthers(
                 catalog.entries().stream().map(WorkloadCatalog.Entry::target).toList(), now);
         dirty.addAll(catalog.takeChanged());
         if (writing > 0) {
             return;
         }
-        settled.removeIf(ref -> !shards.of(ref.namespace()).firsts().containsKey(ref)
+        released.removeIf(ref -> !shards.of(ref.namespace()).firstSeen().containsKey(ref)
                 || catalog.cache().target(ref).isPresent());
         Set<String> due = new HashSet<>();
         Set<String> awaiting = new HashSet<>();
         List<Enrolled> enrolled = new ArrayList<>();
-        // In any order, or departures that keep failing in one namespace would hold up those of the others.
+        // In any order, or releases that keep failing in one namespace would hold up those of the others.
         List<String> namespaces = new ArrayList<>(dirty);
         Collections.shuffle(namespaces);
         for (String namespace : namespaces) {
@@ -141,12 +141,12 @@ public final class ClaimStore {
             if (entries.isPresent() && shards.canWrite(namespace)) {
                 due.add(namespace);
                 entries.get().forEach(entry -> enrolled.add(enrolled(entry, parked)));
-                if (letGo(namespace)) {
+                if (release(namespace)) {
                     awaiting.add(namespace);
                 }
             }
         }
-        ClaimShards.Plan plan = shards.plan(due, new ClaimUpdater.Facts(enrolled, settled, refused), told);
+        ClaimShards.Plan plan = shards.plan(due, new ClaimUpdater.Facts(enrolled, released, refused), emitted);
         dirty.removeIf(one -> due.contains(one) && !plan.pending().contains(one) && !awaiting.contains(one));
         writeFailures.keySet().retainAll(plan.writes().keySet());
         plan.writes().forEach(this::write);
@@ -178,29 +178,28 @@ public final class ClaimStore {
     }
 
     /** Tells whether any of the namespace's objects have left and are still recorded. */
-    private boolean letGo(String namespace) {
-        List<Map.Entry<ObjectRef, ClaimRecords.First>> left = shards.of(namespace).firsts().entrySet().stream()
+    private boolean release(String namespace) {
+        List<Map.Entry<ObjectRef, ClaimRecords.FirstSeen>> left = shards.of(namespace).firstSeen().entrySet().stream()
                 .filter(first -> catalog.cache().target(first.getKey()).isEmpty())
                 .collect(Collectors.toCollection(ArrayList::new));
         // In any order, or the same few that keep failing would be tried each time.
         Collections.shuffle(left);
         left.stream()
-                .filter(first -> !settled.contains(first.getKey()) && !asking.contains(first.getKey()))
-                .limit(DEPARTURES_AT_ONCE - asking.size())
+                .filter(first -> !released.contains(first.getKey()) && !releasing.contains(first.getKey()))
+                .limit(MAX_RELEASING - releasing.size())
                 .toList()
-                .forEach(first -> letGo(first.getKey(), first.getValue()));
+                .forEach(first -> release(first.getKey(), first.getValue()));
         return !left.isEmpty();
     }
 
-    private void letGo(ObjectRef ref, ClaimRecords.First first) {
-        asking.add(ref);
-        departures
-                .letGo(ref, first)
+    private void release(ObjectRef ref, ClaimRecords.FirstSeen first) {
+        releasing.add(ref);
+        releaser.release(ref, first)
                 .whenCompleteAsync(
-                        (over, failure) -> {
-                            asking.remove(ref);
-                            if (Boolean.TRUE.equals(over)) {
-                                settled.add(ref);
+                        (done, failure) -> {
+                            releasing.remove(ref);
+                            if (Boolean.TRUE.equals(done)) {
+                                released.add(ref);
                             }
                         },
                         scheduler);

@@ -67,10 +67,10 @@ final class WorkloadBuilder {
         }
         List<PodView> live = pods.stream().filter(pod -> !pod.terminating()).toList();
         ClaimRecords records = claims.of(target.ref().namespace());
-        Optional<ClaimRecords.First> first = records.first(target);
+        Optional<ClaimRecords.FirstSeen> first = records.first(target);
         WorkloadTraits traits = new WorkloadTraits(
                 target.declared().template(),
-                first.map(ClaimRecords.First::size).orElse(target.replicas()),
+                first.map(ClaimRecords.FirstSeen::size).orElse(target.replicas()),
                 target.rolling()
                         || (target.ref().kind() == ObjectRef.Kind.DEPLOYMENT
                                 && live.stream()

@@ -21,17 +21,17 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * The content of one shard of the claim records.
  *
- * @param told digests of the lasting warnings that have had their Event, which the API server keeps only for an hour
+ * @param emitted digests of the lasting warnings that have had their Event, which the API server keeps only for an hour
  * @param checkedAbove hosts up to this rank were granted by a release that let namespaces' hosts overlap. That release
- *     leaves the field out when it writes, and then all of them were
+ *     leaves the field out when it writes, which means that it granted all of them
  */
-public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> told, long checkedAbove) {
+public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> emitted, long checkedAbove) {
     static final ClaimDocument EMPTY = new ClaimDocument(Map.of(), Set.of(), 0);
 
     /** No annotation within its limits makes a longer one. */
     private static final int MAX_KEY_LENGTH = AnnotationLimits.LONGEST_PATH + 1000;
 
-    /** Jackson refuses a name above 50,000 characters, and the release could store one. It is read, and dropped. */
+    /** Jackson refuses a name above 50,000 characters, and the first release could store one. It is read, and dropped. */
     private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNameLength(Integer.MAX_VALUE)
@@ -47,7 +47,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
     private static ClaimDocument fromJson(JsonObject json) {
         JsonObject claims = json.getJsonObject("claims");
         ClaimRecords all = new ClaimRecords(
-                firsts(json.getJsonObject("firstSeen")),
+                firstSeen(json.getJsonObject("firstSeen")),
                 claims.fieldNames().stream()
                         .filter(key -> key.length() <= MAX_KEY_LENGTH)
                         .collect(Collectors.toMap(key -> key, claims::getLong)));
@@ -59,23 +59,23 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
                 json.getLong("checkedAbove", all.highestRank()));
     }
 
-    private static Map<ObjectRef, ClaimRecords.First> firsts(JsonObject seen) {
-        Map<ObjectRef, ClaimRecords.First> firsts = new HashMap<>();
+    private static Map<ObjectRef, ClaimRecords.FirstSeen> firstSeen(JsonObject seen) {
+        Map<ObjectRef, ClaimRecords.FirstSeen> firstSeen = new HashMap<>();
         for (String key : seen.fieldNames()) {
             String[] parts = key.split("/", 2);
             JsonArray first = seen.getJsonArray(key);
             if (first.getInteger(1) < 0) {
                 throw new IllegalArgumentException("a size is negative");
             }
-            firsts.put(
+            firstSeen.put(
                     ObjectRef.of(ObjectRef.Kind.named(parts[0]).orElseThrow(), parts[1]),
-                    new ClaimRecords.First(
+                    new ClaimRecords.FirstSeen(
                             Objects.requireNonNull(first.getString(0)),
                             first.getInteger(1),
                             first.contains("keda"),
                             first.contains("parked")));
         }
-        return firsts;
+        return firstSeen;
     }
 
     /** Itself, once it is known to read back the same. */
@@ -90,19 +90,21 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
     private JsonObject toJson() {
         ClaimRecords all = ClaimRecords.of(namespaces.values());
         Map<String, Object> seen = new TreeMap<>();
-        all.firsts().forEach((ref, first) -> seen.put(key(ref), json(first)));
+        all.firstSeen().forEach((ref, first) -> seen.put(key(ref), json(first)));
         JsonObject json =
                 JsonObject.of("firstSeen", seen, "claims", new TreeMap<>(all.ranks()), "checkedAbove", checkedAbove);
-        return told.isEmpty() ? json : json.put("told", told.stream().sorted().toList());
+        return emitted.isEmpty()
+                ? json
+                : json.put("told", emitted.stream().sorted().toList());
     }
 
     private static String key(ObjectRef ref) {
         return ref.kind().word() + "/" + ref;
     }
 
-    private static JsonArray json(ClaimRecords.First first) {
+    private static JsonArray json(ClaimRecords.FirstSeen first) {
         JsonArray json = JsonArray.of(first.uid(), first.size());
-        if (first.kedas()) {
+        if (first.ownedByKeda()) {
             json.add("keda");
         }
         return first.parked() ? json.add("parked") : json;
@@ -110,7 +112,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
 
     /** What the entries add to the text. They are all ASCII. */
     static int bytes(ClaimRecords records) {
-        return records.firsts().entrySet().stream()
+        return records.firstSeen().entrySet().stream()
                         .mapToInt(first -> bytes(first.getKey(), first.getValue()))
                         .sum()
                 + records.ranks().entrySet().stream()
@@ -118,7 +120,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> to
                         .sum();
     }
 
-    static int bytes(ObjectRef ref, ClaimRecords.First first) {
+    static int bytes(ObjectRef ref, ClaimRecords.FirstSeen first) {
         return "\"\":,".length() + key(ref).length() + json(first).encode().length();
     }
 

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param ranks by {@code NAMESPACE HOST} and {@code NAMESPACE/APP HOST/PATH}
  */
-public record ClaimRecords(Map<ObjectRef, First> firsts, Map<String, Long> ranks) {
+public record ClaimRecords(Map<ObjectRef, FirstSeen> firstSeen, Map<String, Long> ranks) {
     public static final ClaimRecords EMPTY = new ClaimRecords(Map.of(), Map.of());
 
     /** Until a claim is recorded it ranks behind all that are, and by the age of its object. */
@@ -34,13 +34,13 @@ public record ClaimRecords(Map<ObjectRef, First> firsts, Map<String, Long> ranks
     /**
      * An object as it was first seen.
      *
-     * @param kedas whether KEDA owned its replicas when it was last seen
+     * @param ownedByKeda whether KEDA owned its replicas when it was last seen
      * @param parked whether it is at zero, and was found so or put there by someone else
      */
-    public record First(String uid, int size, boolean kedas, boolean parked) {}
+    public record FirstSeen(String uid, int size, boolean ownedByKeda, boolean parked) {}
 
-    public Optional<First> first(ScaleTarget target) {
-        return Optional.ofNullable(firsts.get(target.ref()))
+    public Optional<FirstSeen> first(ScaleTarget target) {
+        return Optional.ofNullable(firstSeen.get(target.ref()))
                 .filter(first -> first.uid().equals(target.uid()));
     }
 
@@ -84,7 +84,7 @@ public record ClaimRecords(Map<ObjectRef, First> firsts, Map<String, Long> ranks
     static ClaimRecords of(Collection<ClaimRecords> parts) {
         ClaimRecords all = new ClaimRecords(new HashMap<>(), new HashMap<>());
         for (ClaimRecords part : parts) {
-            all.firsts.putAll(part.firsts);
+            all.firstSeen.putAll(part.firstSeen);
             all.ranks.putAll(part.ranks);
         }
         return all;
@@ -92,7 +92,7 @@ public record ClaimRecords(Map<ObjectRef, First> firsts, Map<String, Long> ranks
 
     Map<String, ClaimRecords> byNamespace() {
         Map<String, ClaimRecords> parts = new HashMap<>();
-        firsts.forEach((ref, first) -> part(parts, ref.namespace()).firsts.put(ref, first));
+        firstSeen.forEach((ref, first) -> part(parts, ref.namespace()).firstSeen.put(ref, first));
         ranks.forEach((key, rank) -> part(parts, namespaceIn(key)).ranks.put(key, rank));
         return parts;
     }

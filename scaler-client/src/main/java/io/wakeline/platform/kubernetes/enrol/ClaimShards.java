@@ -28,7 +28,7 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
      *
      * @param inherited those of an earlier leader, whose namespaces are not known
      */
-    public record Told(Map<String, Set<String>> byNamespace, Set<String> inherited) {}
+    public record EmittedWarnings(Map<String, Set<String>> byNamespace, Set<String> inherited) {}
 
     /**
      * What to write.
@@ -96,7 +96,7 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
     protected ClaimDocument salvage(ClaimDocument content) {
         ClaimRecords ranks = new ClaimRecords(
                 Map.of(), ClaimRecords.of(content.namespaces().values()).ranks());
-        return new ClaimDocument(ranks.byNamespace(), content.told(), content.checkedAbove());
+        return new ClaimDocument(ranks.byNamespace(), content.emitted(), content.checkedAbove());
     }
 
     public ClaimRecords of(String namespace) {
@@ -113,9 +113,9 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
                 home(namespace).map(name -> shard(name).bytes().get(namespace)).orElse(0));
     }
 
-    public Set<String> told() {
+    public Set<String> emitted() {
         return shards().stream()
-                .flatMap(shard -> shard.content().told().stream())
+                .flatMap(shard -> shard.content().emitted().stream())
                 .collect(Collectors.toSet());
     }
 
@@ -125,25 +125,25 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
     }
 
     /** The writes that bring some namespaces up to date. */
-    public Plan plan(Set<String> namespaces, ClaimUpdater.Facts facts, Told told) {
+    public Plan plan(Set<String> namespaces, ClaimUpdater.Facts facts, EmittedWarnings emitted) {
         ClaimRecords before = ClaimRecords.of(namespaces.stream().map(this::of).toList());
         Map<String, ClaimRecords> wanted = ClaimUpdater.of(before, facts, Math.max(highestRank, checkedAbove))
                 .byNamespace();
         namespaces.forEach(namespace -> wanted.putIfAbsent(namespace, ClaimRecords.EMPTY));
         Map<String, List<Set<String>>> digests = new HashMap<>();
-        told.byNamespace().forEach((namespace, its) -> {
+        emitted.byNamespace().forEach((namespace, its) -> {
             String shard = home(namespace).orElse(name(1));
             digests.computeIfAbsent(shard, first -> new ArrayList<>()).add(its);
         });
         Map<String, ClaimDocument> writes = new TreeMap<>();
         plan(wanted).forEach((name, planned) -> {
             ClaimDocument stored = shard(name).content();
-            Set<String> warnings = fitting(
-                    stored, told.inherited(), digests.getOrDefault(name, List.of()), CAPACITY - planned.bytes());
+            Set<String> warnings = digestsThatFit(
+                    stored, emitted.inherited(), digests.getOrDefault(name, List.of()), CAPACITY - planned.bytes());
             boolean empty = planned.namespaces().isEmpty() && warnings.isEmpty();
             if (lost.contains(name)
                     || !planned.namespaces().equals(stored.namespaces())
-                    || !warnings.equals(stored.told())
+                    || !warnings.equals(stored.emitted())
                     || (outdated.contains(name) && !empty)) {
                 writes.put(name, new ClaimDocument(planned.namespaces(), warnings, checkedAbove).checked());
             }
@@ -153,13 +153,14 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
     }
 
     /** The namespaces with the fewest come first, so that one with many crowds out no other's. */
-    private static Set<String> fitting(
+    private static Set<String> digestsThatFit(
             ClaimDocument stored, Set<String> inherited, List<Set<String>> byNamespace, int room) {
         Stream<String> standing = byNamespace.stream()
                 .sorted(Comparator.comparingInt((Set<String> some) -> some.size())
                         .thenComparing(some -> Collections.min(some)))
                 .flatMap(some -> some.stream().sorted());
-        return Stream.concat(stored.told().stream().filter(inherited::contains).sorted(), standing)
+        return Stream.concat(
+                        stored.emitted().stream().filter(inherited::contains).sorted(), standing)
                 .limit(Math.max(0, room) / DIGEST_BYTES)
                 .collect(Collectors.toSet());
     }

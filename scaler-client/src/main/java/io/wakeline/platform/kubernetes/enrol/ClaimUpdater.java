@@ -16,7 +16,7 @@ import java.util.Set;
 
 /**
  * Brings a {@link ClaimRecords} up to date with what is enrolled. What is recorded and still in use always stays, and what
- * is new is added, oldest object first, while its namespace has room in its share.
+ * is new is added, oldest object first, while its namespace has room in its quota.
  */
 public final class ClaimUpdater {
     /**
@@ -29,10 +29,10 @@ public final class ClaimUpdater {
     /**
      * What there is in the namespaces at hand.
      *
-     * @param settled objects that have left, and have been dealt with
+     * @param released objects that are no longer enrolled, and have been handed back
      * @param refused hosts that are asked for and not granted
      */
-    public record Facts(List<Enrolled> enrolled, Set<ObjectRef> settled, Set<NamespacedHost> refused) {}
+    public record Facts(List<Enrolled> enrolled, Set<ObjectRef> released, Set<NamespacedHost> refused) {}
 
     private final ClaimRecords before;
     private final ClaimRecords after;
@@ -41,11 +41,11 @@ public final class ClaimUpdater {
 
     private ClaimUpdater(ClaimRecords before, long highestRank) {
         this.before = before;
-        this.after = new ClaimRecords(new HashMap<>(before.firsts()), new HashMap<>());
+        this.after = new ClaimRecords(new HashMap<>(before.firstSeen()), new HashMap<>());
         this.rank = highestRank;
     }
 
-    /** The register of the same namespaces, as it should be. {@code highestRank} is that of all namespaces. */
+    /** The records of the same namespaces, as it should be. {@code highestRank} is that of all namespaces. */
     static ClaimRecords of(ClaimRecords before, Facts facts, long highestRank) {
         List<Enrolled> enrolled = facts.enrolled();
         List<Enrolled> oldestFirst = enrolled.stream()
@@ -56,7 +56,7 @@ public final class ClaimUpdater {
                         .thenComparing(one -> one.target().ref().name()))
                 .toList();
         ClaimUpdater update = new ClaimUpdater(before, highestRank);
-        update.after.firsts().keySet().removeAll(facts.settled());
+        update.after.firstSeen().keySet().removeAll(facts.released());
         oldestFirst.forEach(update::keep);
         update.keepForTypos(enrolled);
         update.after.byNamespace().forEach((name, part) -> update.bytes.put(name, ClaimDocument.bytes(part)));
@@ -66,7 +66,7 @@ public final class ClaimUpdater {
     }
 
     private void keep(Enrolled one) {
-        after.firsts().computeIfPresent(one.target().ref(), (same, old) -> first(one));
+        after.firstSeen().computeIfPresent(one.target().ref(), (same, old) -> first(one));
         ClaimRecords.keys(one.target(), one.enrolment().revision()).forEach(this::keep);
     }
 
@@ -111,9 +111,9 @@ public final class ClaimUpdater {
 
     private void add(Enrolled one) {
         ObjectRef ref = one.target().ref();
-        ClaimRecords.First first = first(one);
-        if (!after.firsts().containsKey(ref) && takeRoom(ref, ClaimDocument.bytes(ref, first))) {
-            after.firsts().put(ref, first);
+        ClaimRecords.FirstSeen first = first(one);
+        if (!after.firstSeen().containsKey(ref) && takeRoom(ref, ClaimDocument.bytes(ref, first))) {
+            after.firstSeen().put(ref, first);
         }
         if (one.enrolment().served()) {
             ClaimRecords.keys(one.target(), one.enrolment().revision()).forEach(key -> {
@@ -132,15 +132,15 @@ public final class ClaimUpdater {
         return total <= ShardedDocument.QUOTA;
     }
 
-    private ClaimRecords.First first(Enrolled one) {
+    private ClaimRecords.FirstSeen first(Enrolled one) {
         ScaleTarget target = one.target();
-        Optional<ClaimRecords.First> known = before.first(target);
-        boolean kedas = one.enrolment().autoscaler() == WorkloadTraits.Autoscaler.KEDA;
-        // KEDA's zeroes are left out, since each would be a write.
+        Optional<ClaimRecords.FirstSeen> known = before.first(target);
+        boolean ownedByKeda = one.enrolment().autoscaler() == WorkloadTraits.Autoscaler.KEDA;
+        // When KEDA scales to zero it is not recorded, since each time would be a write.
         boolean parked = target.replicas() == 0
-                && !kedas
-                && one.parked().orElse(known.map(ClaimRecords.First::parked).orElse(true));
-        return new ClaimRecords.First(
-                target.uid(), known.map(ClaimRecords.First::size).orElse(target.replicas()), kedas, parked);
+                && !ownedByKeda
+                && one.parked().orElse(known.map(ClaimRecords.FirstSeen::parked).orElse(true));
+        return new ClaimRecords.FirstSeen(
+                target.uid(), known.map(ClaimRecords.FirstSeen::size).orElse(target.replicas()), ownedByKeda, parked);
     }
 }

@@ -71,12 +71,12 @@ public final class EventWriter {
         inheritedAt = cluster.clock().nanos();
     }
 
-    public ClaimShards.Told emitted() {
+    public ClaimShards.EmittedWarnings emitted() {
         Map<String, Set<String>> byNamespace = new HashMap<>();
         lasting.forEach((warning, digest) -> digest.ifPresent(one -> byNamespace
                 .computeIfAbsent(warning.about().namespace(), first -> new HashSet<>())
                 .add(one)));
-        return new ClaimShards.Told(byNamespace, inherited);
+        return new ClaimShards.EmittedWarnings(byNamespace, inherited);
     }
 
     /** Writes one Event for each of the problems that there are now, and no more while it lasts. */

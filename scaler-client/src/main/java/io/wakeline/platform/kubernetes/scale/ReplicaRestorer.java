@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wakes what Wakeline has put to sleep and no longer serves. */
-public final class ReplicaRestorer implements ClaimStore.Departures {
+public final class ReplicaRestorer implements ClaimStore.Releaser {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaRestorer.class);
 
     private final ClusterContext cluster;
@@ -27,7 +27,7 @@ public final class ReplicaRestorer implements ClaimStore.Departures {
     }
 
     @Override
-    public CompletionStage<Boolean> letGo(ObjectRef ref, ClaimRecords.First first) {
+    public CompletionStage<Boolean> release(ObjectRef ref, ClaimRecords.FirstSeen first) {
         if (!cluster.namespaces().isEmpty() && !cluster.namespaces().contains(ref.namespace())) {
             return CompletableFuture.completedFuture(true);
         }
@@ -49,18 +49,18 @@ public final class ReplicaRestorer implements ClaimStore.Departures {
     }
 
     /** Wakes an object to its first size, unless it is awake or someone else set it to zero. Tells whether it did. */
-    CompletionStage<Boolean> restore(ScaleTarget target, Optional<ClaimRecords.First> first) {
+    CompletionStage<Boolean> restore(ScaleTarget target, Optional<ClaimRecords.FirstSeen> first) {
         if (target.replicas() > 0
                 || target.writer().isPresent()
-                || first.filter(one -> one.kedas() || !one.uid().equals(target.uid()))
+                || first.filter(one -> one.ownedByKeda() || !one.uid().equals(target.uid()))
                         .isPresent()) {
             return CompletableFuture.completedFuture(false);
         }
-        if (first.filter(ClaimRecords.First::parked).isPresent()) {
+        if (first.filter(ClaimRecords.FirstSeen::parked).isPresent()) {
             LOG.info("{}: left at zero, where Wakeline did not put it", target.ref());
             return CompletableFuture.completedFuture(false);
         }
-        int size = Math.max(1, first.map(ClaimRecords.First::size).orElse(1));
+        int size = Math.max(1, first.map(ClaimRecords.FirstSeen::size).orElse(1));
         return scales.raiseFromZero(target.ref(), size)
                 .thenCompose(write -> new ManagedFieldsCleaner(cluster)
                         .clean(target.ref())

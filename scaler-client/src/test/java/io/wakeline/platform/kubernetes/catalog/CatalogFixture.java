@@ -41,7 +41,7 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
     final WorkloadCatalog catalog;
     final ClaimStore claimStore;
     final CompletionStage<Void> started;
-    ClaimShards.Told told = new ClaimShards.Told(Map.of(), Set.of());
+    ClaimShards.EmittedWarnings emitted = new ClaimShards.EmittedWarnings(Map.of(), Set.of());
 
     CatalogFixture(MemoryStore store, List<ScaleTarget> there) {
         this.store = store;
@@ -133,7 +133,7 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
     /** One of the leader's turns, which come twice a second. */
     CatalogFixture turn() {
         runTasks();
-        claimStore.lead(told, 0);
+        claimStore.lead(emitted, 0);
         runTasks();
         return this;
     }
@@ -161,7 +161,7 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
                 .findFirst()
                 .orElseThrow();
         return claimStore
-                .leftOut(entry)
+                .overQuota(entry)
                 .map(List::of)
                 .orElse(entry.enrolment().problems().stream()
                         .map(Problem::message)

@@ -24,7 +24,7 @@ class ClaimStoreTest {
     private final ScaleTarget shop = deployment("shop/api", 1, 3, Map.of("hosts", "shop.test"));
 
     @Test
-    void aRegisterThatTheReleaseWroteAndCannotReadIsHealed() {
+    void aDocumentThatTheReleaseWroteAndCannotReadIsHealed() {
         String path = "/" + "x".repeat(51_000);
         ScaleTarget bad = deployment("other/bad", 2, 1, Map.of("hosts", "bad.test", "paths", path));
         store.put("register", """
@@ -72,7 +72,7 @@ class ClaimStoreTest {
     }
 
     @Test
-    void aNamespaceThatFillsItsShareTakesNoOthersRoom() {
+    void aNamespaceThatFillsItsQuotaTakesNoOthersRoom() {
         List<ScaleTarget> greedy = large("greedy", 40);
         CatalogFixture leader = new CatalogFixture(store, greedy).settle();
 
@@ -143,7 +143,7 @@ class ClaimStoreTest {
     }
 
     @Test
-    void aZeroThatADamagedRegisterKnewOfIsTakenForOurs() {
+    void aZeroThatADamagedDocumentKnewOfIsTakenForOurs() {
         store.put("register", "{");
         CatalogFixture leader =
                 new CatalogFixture(store, List.of(deployment("shop/api", 1, 0, Map.of("hosts", "shop.test")))).settle();
@@ -215,12 +215,12 @@ class ClaimStoreTest {
         Set<String> flood = IntStream.range(0, 60_000)
                 .mapToObj(i -> Long.toHexString(Long.MIN_VALUE + i))
                 .collect(Collectors.toSet());
-        leader.told = new ClaimShards.Told(Map.of("noisy", flood, "shop", Set.of("ffff")), Set.of());
+        leader.emitted = new ClaimShards.EmittedWarnings(Map.of("noisy", flood, "shop", Set.of("ffff")), Set.of());
 
         leader.turn();
 
         assertThat(leader.claimStore.problems()).isEmpty();
-        assertThat(leader.claimStore.told().contains("ffff")).isTrue();
+        assertThat(leader.claimStore.emitted().contains("ffff")).isTrue();
     }
 
     @Test

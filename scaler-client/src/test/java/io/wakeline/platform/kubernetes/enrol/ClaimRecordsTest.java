@@ -36,7 +36,7 @@ class ClaimRecordsTest {
 
         ClaimRecords read = parse(text(record(parse(VERSION_1), handedOver)));
 
-        assertThat(read.first(api)).contains(new ClaimRecords.First("uid-1", 3, true, false));
+        assertThat(read.first(api)).contains(new ClaimRecords.FirstSeen("uid-1", 3, true, false));
         assertThat(text(record(read, api))).isEqualTo(WRITTEN);
     }
 
@@ -53,12 +53,12 @@ class ClaimRecordsTest {
     }
 
     @Test
-    void theWarningsThatWereToldAreKept() {
+    void theWarningsThatWereEmittedAreKept() {
         String text =
                 ClaimDocument.STORED.text(new ClaimDocument(parse(VERSION_1).byNamespace(), Set.of("b2", "a1"), 0));
 
         assertThat(text).endsWith(",\"told\":[\"a1\",\"b2\"]}");
-        assertThat(read(text).content().orElseThrow().told()).containsExactlyInAnyOrder("a1", "b2");
+        assertThat(read(text).content().orElseThrow().emitted()).containsExactlyInAnyOrder("a1", "b2");
     }
 
     @Test
@@ -67,7 +67,7 @@ class ClaimRecordsTest {
 
         ClaimRecords read = parse(VERSION_1);
 
-        assertThat(read.first(api)).contains(new ClaimRecords.First("uid-1", 3, false, false));
+        assertThat(read.first(api)).contains(new ClaimRecords.FirstSeen("uid-1", 3, false, false));
         assertThat(claim(read, api)).isEqualTo(new RouteClaim("a.test", "/v1", 1, 2, false));
         assertThat(parse(VERSION_1.replace("\"claims\"", "\"later\":[1],\"claims\"")))
                 .isEqualTo(read);
@@ -106,7 +106,7 @@ class ClaimRecordsTest {
                 .isEqualTo(ClaimRecords.EMPTY);
         assertThat(records.first(madeAgain)).isEmpty();
         assertThat(record(records, madeAgain).first(madeAgain))
-                .contains(new ClaimRecords.First("uid-2", 1, false, false));
+                .contains(new ClaimRecords.FirstSeen("uid-2", 1, false, false));
     }
 
     @ParameterizedTest
@@ -160,7 +160,7 @@ class ClaimRecordsTest {
     }
 
     @Test
-    void theBytesThatAreCountedAgainstAShareAreThoseOfTheText() {
+    void theBytesThatAreCountedAgainstAQuotaAreThoseOfTheText() {
         ClaimRecords records = record(
                 ClaimRecords.EMPTY,
                 target("shop/api", 1, 0, "hosts=a.test, b.test; paths=/\"quoted\", /\u00e9; headers=A"),

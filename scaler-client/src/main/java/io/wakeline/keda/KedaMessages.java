@@ -15,13 +15,13 @@ import io.wakeline.keda.proto.MetricValue;
 import io.wakeline.keda.proto.ScaledObjectRef;
 
 /** Checks KEDA's requests, and builds the responses. */
-final class Messages {
+final class KedaMessages {
     record MetricQuery(ScaledObjectTarget target, String metric) {}
 
     /** Of a Kubernetes name. It also bounds what an open stream keeps, and what an error repeats. */
     private static final int MAX_NAME_BYTES = 253;
 
-    private Messages() {}
+    private KedaMessages() {}
 
     static ScaledObjectTarget target(Buffer message) {
         return target(parse(ScaledObjectRef.parser(), message));

@@ -18,31 +18,31 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Gives each interceptor that the platform sees a client with a circuit breaker of its own. Thread-safe. */
-public final class PeerResolver {
-    private record Life(String name, String life, InetSocketAddress address) {}
+public final class PeerClients {
+    private record ClientKey(String name, String incarnation, InetSocketAddress address) {}
 
     private final HttpClient http;
     private final PeerSecret secret;
-    private final Supplier<List<DiscoveredPeer>> discovereds;
-    private final Map<Life, PeerClient> clients = new HashMap<>();
+    private final Supplier<List<DiscoveredPeer>> discovered;
+    private final Map<ClientKey, PeerClient> clients = new HashMap<>();
 
-    public PeerResolver(Vertx vertx, PeerSecret secret, Supplier<List<DiscoveredPeer>> discovereds) {
+    public PeerClients(Vertx vertx, PeerSecret secret, Supplier<List<DiscoveredPeer>> discovered) {
         this.http = vertx.createHttpClient(
                 new HttpClientOptions().setConnectTimeout(2000).setKeepAliveTimeout(30),
                 new PoolOptions().setHttp1MaxSize(16).setMaxWaitQueueSize(64));
         this.secret = secret;
-        this.discovereds = discovereds;
+        this.discovered = discovered;
     }
 
     /** Every interceptor but this one. */
     public synchronized List<Peer> others() {
-        Set<Life> present = new HashSet<>();
+        Set<ClientKey> present = new HashSet<>();
         List<Peer> peers = new ArrayList<>();
-        for (DiscoveredPeer seen : discovereds.get()) {
-            Life life = new Life(seen.name(), seen.incarnation(), seen.address());
-            present.add(life);
+        for (DiscoveredPeer seen : discovered.get()) {
+            ClientKey key = new ClientKey(seen.name(), seen.incarnation(), seen.address());
+            present.add(key);
             PeerClient client =
-                    clients.computeIfAbsent(life, key -> new PeerClient(http, secret, key.name(), key.address()));
+                    clients.computeIfAbsent(key, absent -> new PeerClient(http, secret, key.name(), key.address()));
             peers.add(new Peer(seen.name(), seen.incarnation(), client, seen.ready(), seen.terminating()));
         }
         clients.keySet().retainAll(present);
