@@ -108,12 +108,12 @@ final class App {
         submit();
         Cluster.await(name + " to be known")
                 .until(() -> wakeline.somePods().stream()
-                        .allMatch(pod -> hasGate(pod)
+                        .allMatch(pod -> hasQueue(pod)
                                 && revisionIn(Installation.status(pod)).isPresent()));
         return this;
     }
 
-    private boolean hasGate(Pod interceptor) {
+    private boolean hasQueue(Pod interceptor) {
         return Cluster.endpoint(interceptor, 9090)
                 .get("/metrics")
                 .body()

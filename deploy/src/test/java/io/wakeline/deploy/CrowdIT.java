@@ -93,7 +93,7 @@ class CrowdIT {
                 .until(() -> Stream.of(rival, typo, lost)
                         .allMatch(app ->
                                 app.events().stream().anyMatch(event -> event.matches("(Problem|RouteConflict): .*"))));
-        assertThat(service.awaitFilled(wakeline).firstAnswer(80).status()).isEqualTo(200);
+        assertThat(service.awaitEndpoints(wakeline).firstAnswer(80).status()).isEqualTo(200);
         List<Integer> ports = service.ports();
 
         Load byHost = Load.start(16, List.of(wakeline.service()), seven.host(), "/slow/1000");
@@ -116,7 +116,7 @@ class CrowdIT {
             AuditLog audit = wakeline.audit();
 
             wakeline.restart();
-            service.awaitFilled(wakeline);
+            service.awaitEndpoints(wakeline);
 
             assertThat(writesInAWhile()).allMatch(write -> write.resource().equals("leases"));
             assertThat(audit.writes())

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 
-/** A Service that Wakeline is asked to fill. */
+/** A Service that Wakeline is asked to write the EndpointSlices of. */
 record LabelledService(String namespace, String name) {
     static final String ONE_PORT = "{ports: [{port: 80, targetPort: http}]}";
 
@@ -47,7 +47,7 @@ record LabelledService(String namespace, String name) {
     }
 
     /** Waits until it leads to exactly the interceptors that are ready. */
-    LabelledService awaitFilled(Installation wakeline) {
+    LabelledService awaitEndpoints(Installation wakeline) {
         Cluster.await(name + "'s addresses")
                 .untilAsserted(() -> assertThat(slices().stream()
                                 .flatMap(slice ->

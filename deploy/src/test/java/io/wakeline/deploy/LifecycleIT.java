@@ -95,13 +95,13 @@ class LifecycleIT {
                 .create();
         LabelledService service = new LabelledService(docs.namespace(), "docs")
                 .apply("{ports: [{port: 80}]}")
-                .awaitFilled(bereft);
+                .awaitEndpoints(bereft);
         Cluster.kubectl("delete", "namespace", gone).orFail();
 
         try (Versions<EndpointSlice> slices = new Versions<>(EndpointSlice.class, docs.namespace());
                 Versions<Lease> leases = new Versions<>(Lease.class, bereft.home())) {
             bereft.restart();
-            service.awaitFilled(bereft);
+            service.awaitEndpoints(bereft);
 
             assertThat(slices.seen())
                     .as("the Service always has an address")

@@ -44,9 +44,9 @@ final class ReleasedState {
         job = wakeline.app("job").with("sleep-after", "auto");
         kept = new LabelledService(older.namespace(), older.name());
 
-        JsonObject habit = JsonObject.of(
+        JsonObject traffic = JsonObject.of(
                 "lastRequest", System.currentTimeMillis(), "start", 500, "gaps", Collections.nCopies(8, 1_800_000));
-        history = JsonObject.of("version", 1, "apps", JsonObject.of(job.namespace() + "/job", habit))
+        history = JsonObject.of("version", 1, "apps", JsonObject.of(job.namespace() + "/job", traffic))
                 .encodePrettily();
         Cluster.API
                 .resource(new ConfigMapBuilder()
@@ -94,9 +94,11 @@ final class ReleasedState {
     }
 
     private void storePorts() {
-        keptPorts = kept.apply(LabelledService.ONE_PORT).awaitFilled(wakeline).ports();
+        keptPorts =
+                kept.apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline).ports();
         LabelledService gone = new LabelledService(parked.namespace(), parked.name());
-        freedPorts = gone.apply(LabelledService.ONE_PORT).awaitFilled(wakeline).ports();
+        freedPorts =
+                gone.apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline).ports();
         gone.delete();
         Cluster.await("its slice to go").until(() -> gone.slices().isEmpty());
     }
@@ -120,9 +122,9 @@ final class ReleasedState {
                 .untilAsserted(
                         () -> assertThat(job.revision().getString("reason")).contains("called every 30 min"));
 
-        assertThat(kept.awaitFilled(wakeline).ports()).isEqualTo(keptPorts);
+        assertThat(kept.awaitEndpoints(wakeline).ports()).isEqualTo(keptPorts);
         LabelledService next = new LabelledService(job.namespace(), job.name());
-        assertThat(next.apply(LabelledService.ONE_PORT).awaitFilled(wakeline).ports())
+        assertThat(next.apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline).ports())
                 .isNotEmpty()
                 .doesNotContainAnyElementsOf(freedPorts);
 

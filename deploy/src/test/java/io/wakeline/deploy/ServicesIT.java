@@ -46,11 +46,11 @@ class ServicesIT {
         App first = withoutHosts(one, "api").create();
         App second = wakeline.app(other, "api").create();
 
-        assertThat(services.get(0).awaitFilled(wakeline).firstAnswer(80).field("namespace"))
+        assertThat(services.get(0).awaitEndpoints(wakeline).firstAnswer(80).field("namespace"))
                 .isEqualTo(one);
         assertThat(first.replicas()).isEqualTo(1);
         assertThat(second.replicas()).isZero();
-        assertThat(services.get(1).awaitFilled(wakeline).firstAnswer(80).field("namespace"))
+        assertThat(services.get(1).awaitEndpoints(wakeline).firstAnswer(80).field("namespace"))
                 .isEqualTo(other);
 
         Answer withAnothersHost = Cluster.service(one, "api", 80).get(second.host(), "/");
@@ -73,7 +73,8 @@ class ServicesIT {
                                 .build()))
                 .create();
 
-        assertThat(service.awaitFilled(wakeline).firstAnswer(80).field("port")).isEqualTo("8080");
+        assertThat(service.awaitEndpoints(wakeline).firstAnswer(80).field("port"))
+                .isEqualTo("8080");
         assertThat(service.firstAnswer(81).field("port")).isEqualTo("9001");
         List<Integer> before = service.ports();
 
@@ -98,7 +99,7 @@ class ServicesIT {
         assertThat(service.slices()).isEmpty();
 
         // Kubernetes stops updating the addresses that it wrote for the selector, and never deletes them.
-        service.apply(LabelledService.ONE_PORT).awaitFilled(wakeline);
+        service.apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline);
         String remedy = "kubectl delete endpoints/old endpointslice/";
         awaitProblem(service, remedy);
         Cluster.await("the remedy to work").untilAsserted(() -> {
@@ -122,7 +123,7 @@ class ServicesIT {
     void aDeletedServicesPortIsClosedAndNotGivenAgain() {
         wakeline.app("gone").create();
         LabelledService gone =
-                new LabelledService(one, "gone").apply(LabelledService.ONE_PORT).awaitFilled(wakeline);
+                new LabelledService(one, "gone").apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline);
         int port = gone.ports().get(0);
         Endpoint stale = Cluster.endpoint(wakeline.somePods().get(0), port);
         assertThat(stale.get("/").field("namespace")).isEqualTo(one);
@@ -130,8 +131,8 @@ class ServicesIT {
         gone.delete();
         Cluster.await("the slice to go").until(() -> gone.slices().isEmpty());
         LabelledService next = new LabelledService(other, "next").apply(LabelledService.ONE_PORT);
-        assertThat(next.awaitFilled(wakeline).ports()).hasSize(1).doesNotContain(port);
-        assertThat(gone.apply(LabelledService.ONE_PORT).awaitFilled(wakeline).ports())
+        assertThat(next.awaitEndpoints(wakeline).ports()).hasSize(1).doesNotContain(port);
+        assertThat(gone.apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline).ports())
                 .hasSize(1)
                 .doesNotContain(port);
 
@@ -150,7 +151,7 @@ class ServicesIT {
     void removingAServicesLabelRemovesItsSlice() {
         LabelledService service = new LabelledService(one, "orphan")
                 .apply(LabelledService.ONE_PORT)
-                .awaitFilled(wakeline);
+                .awaitEndpoints(wakeline);
         awaitProblem(service, "no labelled Deployment");
         assertThat(service.firstAnswer(80).outcome()).isEqualTo("no-route");
 
@@ -162,7 +163,7 @@ class ServicesIT {
     @Test
     void traefikWakesAppsThroughIngresses() throws IOException {
         App byHost = wakeline.app("blog").withProbe().create();
-        new LabelledService(other, "wiki").apply(LabelledService.ONE_PORT).awaitFilled(wakeline);
+        new LabelledService(other, "wiki").apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline);
         App byService = withoutHosts(other, "wiki").withProbe().create();
 
         try (Traefik traefik = new Traefik(wakeline.home(), other)) {

@@ -77,7 +77,7 @@ class TenantsIT {
     }
 
     @Test
-    void aNamespaceWithMoreThanOneConfigMapsWorthOfRoutesIsToldAndStillSleeps() {
+    void aNamespaceWithMoreThanOneConfigMapsWorthOfRoutesIsWarnedAndStillSleeps() {
         String greedy = wakeline.namespaces().get(2);
         String paths =
                 IntStream.range(0, 15).mapToObj(i -> "/" + i + "x".repeat(2000)).collect(Collectors.joining(","));
@@ -217,7 +217,7 @@ class TenantsIT {
         wakeline.app("sliced").create();
         LabelledService service = new LabelledService(wakeline.namespace(), "sliced")
                 .apply(LabelledService.ONE_PORT)
-                .awaitFilled(wakeline);
+                .awaitEndpoints(wakeline);
 
         ObjectReference target = service.slices().get(0).getEndpoints().get(0).getTargetRef();
 

@@ -34,7 +34,7 @@ class UpgradeIT {
         List.of(steady, capped, sleeper, late).forEach(App::create);
         LabelledService own = new LabelledService(steady.namespace(), steady.name());
         assertThat(own.apply(LabelledService.ONE_PORT)
-                        .awaitFilled(wakeline)
+                        .awaitEndpoints(wakeline)
                         .firstAnswer(80)
                         .status())
                 .isEqualTo(200);

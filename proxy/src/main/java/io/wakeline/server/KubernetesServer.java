@@ -52,7 +52,7 @@ public final class KubernetesServer {
         this.options = options;
         this.secret = secret;
         leadership = new LeaseLeadership(cluster);
-        store = new ConfigMapStore(cluster.api(), cluster.writes(), cluster.watches(), cluster.installation());
+        store = new ConfigMapStore(cluster);
         PodProber prober = new PodProber(LibraryDefaults.vertx());
         platform = new KubernetesPlatform(cluster, rules, leadership, store, prober);
         interceptors = new InterceptorPods(cluster);

@@ -60,7 +60,7 @@ public final class KubernetesPlatform implements Platform {
 
     public KubernetesPlatform(
             ClusterContext cluster,
-            OperatorSettings rules,
+            OperatorSettings operator,
             Leadership leadership,
             DocumentStore store,
             PodProber prober) {
@@ -69,7 +69,7 @@ public final class KubernetesPlatform implements Platform {
         this.scales = new ScaleWriter(cluster);
         PodReadiness readiness = new PodReadiness(prober, cluster.clock(), cluster.scheduler());
         this.catalog =
-                new WorkloadCatalog(cluster.clock(), cluster.scheduler(), rules, readiness, scales::hurryKubelet);
+                new WorkloadCatalog(cluster.clock(), cluster.scheduler(), operator, readiness, scales::hurryKubelet);
         this.events = new EventWriter(cluster);
         this.claimStore = new ClaimStore(cluster.scheduler(), catalog, store, new ReplicaRestorer(cluster, scales));
         this.fieldsCleaner = new ManagedFieldsCleaner(cluster);

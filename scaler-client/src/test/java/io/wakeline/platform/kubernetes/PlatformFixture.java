@@ -43,8 +43,7 @@ public final class PlatformFixture implements Leadership, Platform.Watcher {
     public PlatformFixture(FakeCluster cluster, String pod) {
         this.cluster = cluster;
         context = cluster.connect(pod);
-        DocumentStore store =
-                new ConfigMapStore(context.api(), context.writes(), context.watches(), context.installation());
+        DocumentStore store = new ConfigMapStore(context);
         platform = new KubernetesPlatform(
                 context, new OperatorSettings(Settings.DEFAULTS, AllowedHosts.ANY), this, store, PROBER);
         interceptors = new InterceptorPods(context);

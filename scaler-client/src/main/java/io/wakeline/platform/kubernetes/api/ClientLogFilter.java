@@ -5,7 +5,7 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps fabric8 and its HTTP client from repeating a lost connection, which Wakeline tells of once. Their stack traces
+ * Keeps fabric8 and its HTTP client from repeating a lost connection, which Wakeline logs once. Their stack traces
  * came to 3,000 lines in an outage of 17 s.
  */
 final class ClientLogFilter {
@@ -19,7 +19,7 @@ final class ClientLogFilter {
     private ClientLogFilter() {}
 
     static void install() {
-        LISTS.setFilter(event -> event.getThrown() == null); // Watches tells of each such trouble once.
+        LISTS.setFilter(event -> event.getThrown() == null); // Watches logs each such failure once.
         RECONNECTS.setFilter(event -> {
             Throwable failure = event.getThrown();
             if (failure == null) {
@@ -27,7 +27,7 @@ final class ClientLogFilter {
             }
             event.setThrown(null);
             event.setMessage("A watch has failed, and will be tried again: " + ApiClient.explain(failure));
-            return !RateLimitedWriter.neverSent(failure); // The Lease tells of a server that cannot be reached.
+            return !RateLimitedWriter.neverSent(failure); // The Lease loop logs a server that cannot be reached.
         });
         // A call on that connection fails with the same cause, and an idle one is no loss.
         CONNECTIONS.setFilter(event -> !String.valueOf(event.getMessage()).startsWith("Connection reset"));

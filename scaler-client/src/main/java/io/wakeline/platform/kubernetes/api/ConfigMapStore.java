@@ -3,6 +3,7 @@ package io.wakeline.platform.kubernetes.api;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.Platform;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.state.DocumentStore;
 import java.util.List;
 import java.util.Map;
@@ -24,26 +25,21 @@ public final class ConfigMapStore implements DocumentStore {
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final Consumer<ConfigMap> offer;
 
-    public ConfigMapStore(ApiClient api, RateLimitedWriter writes, Watches watches, InstallationId installation) {
-        this.api = api;
-        this.writes = writes;
-        this.installation = installation;
-        this.offer = watches.add(
-                ConfigMap::new,
-                List.of(installation.namespace()),
-                Map.of(InstallationId.INSTALLATION, installation.name()),
-                this::seen);
+    public ConfigMapStore(ClusterContext cluster) {
+        this.api = cluster.api();
+        this.writes = cluster.writes();
+        this.installation = cluster.installation();
+        this.offer = cluster.watches()
+                .add(ConfigMap::new, List.of(installation.namespace()), installation.labels(), this::seen);
     }
 
     private void seen(String key, Optional<ConfigMap> map) {
         String prefix = installation.namespace() + "/" + installation.name() + "-";
         if (key.startsWith(prefix)) {
             String name = key.substring(prefix.length());
-            documents.compute(
-                    name,
-                    (same, old) -> map.map(
-                                    one -> new Document(one.getData().getOrDefault(KEY, ""), SlimInformer.version(one)))
-                            .orElse(null));
+            Optional<Document> document =
+                    map.map(one -> new Document(one.getData().getOrDefault(KEY, ""), SlimInformer.version(one)));
+            documents.compute(name, (same, old) -> document.orElse(null));
             listeners.forEach(listener -> listener.accept(name));
         }
     }
@@ -60,13 +56,9 @@ public final class ConfigMapStore implements DocumentStore {
 
     @Override
     public CompletionStage<Platform.Write> write(String name, Optional<Document> replacing, String text) {
-        String all = "/api/v1/namespaces/" + installation.namespace() + "/configmaps";
+        String all = ObjectRef.Kind.CONFIG_MAP.path(installation.namespace());
         String one = all + "/" + installation.name() + "-" + name;
-        JsonObject metadata = JsonObject.of(
-                "name",
-                installation.name() + "-" + name,
-                "labels",
-                JsonObject.of(InstallationId.INSTALLATION, installation.name()));
+        JsonObject metadata = JsonObject.of("name", installation.name() + "-" + name, "labels", installation.labels());
         replacing.ifPresent(old -> metadata.put("resourceVersion", Long.toString(old.version())));
         JsonObject map = JsonObject.of("metadata", metadata, "data", JsonObject.of(KEY, text));
         return writes.send(

@@ -1,6 +1,7 @@
 package io.wakeline.platform.kubernetes.api;
 
 import io.wakeline.platform.kubernetes.view.ObjectRef;
+import java.util.Map;
 
 /**
  * Which installation this process belongs to.
@@ -12,7 +13,12 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 public record InstallationId(String namespace, String name, String self) {
     public static final String INSTALLATION = "wakeline.io/installation";
 
-    /** The query that lists its Pods, ConfigMaps or EndpointSlices. */
+    /** What its Pods, ConfigMaps and EndpointSlices carry. */
+    public Map<String, String> labels() {
+        return Map.of(INSTALLATION, name);
+    }
+
+    /** The query that lists those. */
     public String query() {
         return ApiClient.labelled(INSTALLATION + "=" + name);
     }

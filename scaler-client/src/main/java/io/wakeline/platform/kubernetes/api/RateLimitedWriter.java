@@ -62,15 +62,12 @@ public final class RateLimitedWriter {
 
     public RateLimitedWriter() {
         for (Lane lane : Lane.values()) {
-            limiters.put(
-                    lane,
-                    RateLimiter.of(
-                            lane.name(),
-                            RateLimiterConfig.custom()
-                                    .limitForPeriod(lane.rate / 2)
-                                    .limitRefreshPeriod(Duration.ofMillis(500))
-                                    .timeoutDuration(Duration.ofSeconds(lane == Lane.BACKGROUND ? 60 : 5))
-                                    .build()));
+            RateLimiterConfig config = RateLimiterConfig.custom()
+                    .limitForPeriod(lane.rate / 2)
+                    .limitRefreshPeriod(Duration.ofMillis(500))
+                    .timeoutDuration(Duration.ofSeconds(lane == Lane.BACKGROUND ? 60 : 5))
+                    .build();
+            limiters.put(lane, RateLimiter.of(lane.name(), config));
         }
     }
 

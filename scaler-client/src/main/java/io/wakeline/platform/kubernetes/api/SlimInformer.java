@@ -160,7 +160,7 @@ public final class SlimInformer<T extends HasMetadata> {
         return behind || now - lastProgress > SILENCE_NANOS;
     }
 
-    /** Takes an object that was read directly, if it is newer than what the watch has told. */
+    /** Takes an object that was read directly, if it is newer than what the watch has delivered. */
     public synchronized void offer(T object) {
         String key = key(object);
         if (version(object) > Math.max(versions.getOrDefault(key, -1L), tombstones.getOrDefault(key, -1L))) {

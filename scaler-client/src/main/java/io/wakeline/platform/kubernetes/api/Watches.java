@@ -1,10 +1,6 @@
 package io.wakeline.platform.kubernetes.api;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
-import io.fabric8.kubernetes.client.dsl.MixedOperation;
-import io.fabric8.kubernetes.client.dsl.Resource;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
@@ -51,12 +47,10 @@ public final class Watches implements AutoCloseable {
             Supplier<T> blank, List<String> namespaces, Map<String, String> labels, SlimInformer.Sink<T> sink) {
         @SuppressWarnings("unchecked") // Each model class is its own type argument.
         Class<T> type = (Class<T>) blank.get().getClass();
-        MixedOperation<T, KubernetesResourceList<T>, Resource<T>> kind =
-                api.client().resources(type);
+        var kind = api.client().resources(type);
         Map<String, SlimInformer<T>> byNamespace = new HashMap<>();
         for (String namespace : namespaces.isEmpty() ? List.of(EVERY_NAMESPACE) : namespaces) {
-            FilterWatchListDeletable<T, KubernetesResourceList<T>, Resource<T>> scope =
-                    namespace.isEmpty() ? kind.inAnyNamespace() : kind.inNamespace(namespace);
+            var scope = namespace.isEmpty() ? kind.inAnyNamespace() : kind.inNamespace(namespace);
             String what = type.getSimpleName() + "s" + (namespace.isEmpty() ? "" : " in " + namespace);
             SlimInformer<T> informer = new SlimInformer<>(what, scope.withLabels(labels), blank, sink, clock);
             byNamespace.put(namespace, informer);

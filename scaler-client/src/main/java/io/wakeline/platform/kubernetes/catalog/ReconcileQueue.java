@@ -4,7 +4,7 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The objects that must be looked at again, in one queue for each namespace. The namespaces take turns. */
+/** The objects that must be looked at again, in one queue for each namespace. The namespaces are served round robin. */
 final class ReconcileQueue {
     /** For each object, whether it must also be enrolled again. */
     private final Map<String, Map<ObjectRef, Boolean>> queues = new LinkedHashMap<>();

@@ -73,8 +73,8 @@ public final class StartObstacleTracker {
             return Optional.empty();
         }
         Duration grace = deadline.dividedBy(2).compareTo(GRACE_PERIOD) < 0 ? deadline.dividedBy(2) : GRACE_PERIOD;
-        boolean hopeless = all.stream().noneMatch(StartObstacle::temporary) || graceIsOver(target, grace);
-        Problem.Kind kind = hopeless ? Problem.Kind.CANNOT_START : Problem.Kind.START_DELAYED;
+        boolean fatal = all.stream().noneMatch(StartObstacle::temporary) || graceIsOver(target, grace);
+        Problem.Kind kind = fatal ? Problem.Kind.CANNOT_START : Problem.Kind.START_DELAYED;
         return Optional.of(new Problem(target.ref().toString(), all.get(0).why(), kind));
     }
 

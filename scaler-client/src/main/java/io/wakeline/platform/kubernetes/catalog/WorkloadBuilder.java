@@ -14,6 +14,7 @@ import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -48,11 +49,6 @@ final class WorkloadBuilder {
         this.subjects = subjects;
     }
 
-    /** Stops probing it. */
-    void forget(PodView pod) {
-        readiness.forget(pod.uid());
-    }
-
     /** {@code atStartup} is true for what was there when Wakeline started. */
     WorkloadCatalog.Entry of(
             ScaleTarget target, EnrolledWorkload enrolment, Collection<PodView> all, boolean atStartup) {
@@ -68,41 +64,27 @@ final class WorkloadBuilder {
         List<PodView> live = pods.stream().filter(pod -> !pod.terminating()).toList();
         ClaimRecords records = claims.of(target.ref().namespace());
         Optional<ClaimRecords.FirstSeen> first = records.first(target);
+        long templates = live.stream().map(PodView::template).distinct().count();
+        Optional<String> unrecorded =
+                first.isPresent() ? Optional.empty() : Optional.of("its first size is not in the stored state");
         WorkloadTraits traits = new WorkloadTraits(
                 target.declared().template(),
                 first.map(ClaimRecords.FirstSeen::size).orElse(target.replicas()),
-                target.rolling()
-                        || (target.ref().kind() == ObjectRef.Kind.DEPLOYMENT
-                                && live.stream()
-                                                .map(PodView::template)
-                                                .distinct()
-                                                .count()
-                                        > 1),
+                target.rolling() || (target.ref().kind() == ObjectRef.Kind.DEPLOYMENT && templates > 1),
                 enrolment.autoscaler(),
                 target.writer(),
-                enrolment
-                        .pinned()
-                        .or(() -> first.isPresent()
-                                ? Optional.empty()
-                                : Optional.of("its first size is not in the stored state")),
+                enrolment.pinned().or(() -> unrecorded),
                 records.claims(target, enrolment.revision(), claims.checkedAbove()),
                 new CreationStamp(target.uid(), target.created()),
                 Set.copyOf(quirks));
         List<Instance> instances =
                 pods.stream().map(pod -> instance(pod, enrolment, atStartup)).toList();
-        Optional<Problem> obstacle = obstacles.of(
-                target,
-                live,
-                instances.stream().anyMatch(Instance::ready),
-                enrolment.revision().settings().get(Keys.PROGRESS_DEADLINE));
+        boolean serving = instances.stream().anyMatch(Instance::ready);
+        Duration deadline = enrolment.revision().settings().get(Keys.PROGRESS_DEADLINE);
+        Optional<Problem> obstacle = obstacles.of(target, live, serving, deadline);
+        Optional<String> fatal = obstacle.filter(Problem::isError).map(Problem::message);
         Workload workload = new Workload(
-                enrolment.revision(),
-                target.replicas(),
-                target.version(),
-                instances,
-                obstacle.filter(Problem::isError).map(Problem::message),
-                false,
-                traits);
+                enrolment.revision(), target.replicas(), target.version(), instances, fatal, false, traits);
         return new WorkloadCatalog.Entry(target, enrolment, Optional.of(workload), obstacle);
     }
 

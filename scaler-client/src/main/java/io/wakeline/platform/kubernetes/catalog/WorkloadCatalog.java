@@ -34,7 +34,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns the cached objects into workloads, and tells the watchers of each that changes. Belongs to the scheduler. Nothing is
+ * Turns the cached objects into workloads, and tells the watchers of each change. Belongs to the scheduler. Nothing is
  * published before the first full list, since a Deployment whose pods are not known yet would look dead.
  *
  * <p>The Lease and every wake's probes share the scheduler, so each task does a few objects of one namespace and then
@@ -61,7 +61,8 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(WorkloadCatalog.class);
 
     private final Scheduler scheduler;
-    private final OperatorSettings rules;
+    private final OperatorSettings operator;
+    private final PodReadiness readiness;
     private final Consumer<ObjectRef> hurryKubelet;
     private final ObjectCache cache = new ObjectCache(this);
     private final ClaimShards claims = new ClaimShards();
@@ -85,14 +86,15 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     public WorkloadCatalog(
             Clock clock,
             Scheduler scheduler,
-            OperatorSettings rules,
+            OperatorSettings operator,
             PodReadiness readiness,
             Consumer<ObjectRef> hurryKubelet) {
         this.scheduler = scheduler;
-        this.rules = rules;
+        this.operator = operator;
+        this.readiness = readiness;
         this.hurryKubelet = hurryKubelet;
         this.obstacles = new StartObstacleTracker(clock, scheduler, target -> enqueue(target, false));
-        this.workloads = new WorkloadBuilder(claims, readiness, obstacles, pod -> new Subject(pod.ref(), pod.owner()));
+        this.workloads = new WorkloadBuilder(claims, readiness, obstacles, pod -> subject(pod.ref(), pod.owner()));
     }
 
     /** Completes, on the scheduler, once all that has been listed is published. */
@@ -198,7 +200,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     public void podChanged(PodView pod, boolean gone) {
         obstacles.podChanged(pod, gone);
         if (gone) {
-            workloads.forget(pod);
+            readiness.forget(pod.uid());
         }
         if (entries.containsKey(pod.owner())) {
             enqueue(pod.owner(), false);
@@ -242,7 +244,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         if (targets.isEmpty()) {
             return;
         }
-        NamespaceIndex after = new NamespaceIndex(rules.defaults(), targets, cache.servicesIn(namespace));
+        NamespaceIndex after = new NamespaceIndex(operator.defaults(), targets, cache.servicesIn(namespace));
         index.put(namespace, after);
         targets.stream()
                 .filter(target -> forService
@@ -266,7 +268,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
                 watchers.forEach(watcher -> watcher.changed(is.get()));
             }
         } else {
-            cache.podsOf(ref).forEach(workloads::forget);
+            cache.podsOf(ref).forEach(pod -> readiness.forget(pod.uid()));
             obstacles.forget(ref);
         }
         // A Deployment may just have taken over the id of a StatefulSet of its name.
@@ -281,44 +283,37 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         ObjectRef ref = target.ref();
         Optional<EnrolledWorkload> last =
                 before.filter(old -> old.target().uid().equals(target.uid())).map(Entry::enrolment);
-        EnrolledWorkload enrolment = last.isPresent() && !enrolAgain
-                ? last.get()
-                : EnrolledWorkload.of(
-                        target,
-                        last,
-                        new EnrolmentContext(
-                                rules.defaults(),
-                                rules.allowedHosts(),
-                                Objects.requireNonNull(index.get(ref.namespace())),
-                                cache.hpaOf(ref)));
+        EnrolledWorkload enrolment = last.isPresent() && !enrolAgain ? last.get() : enrol(target, last);
         return enrolment.served()
                 ? workloads.of(target, enrolment, cache.podsOf(ref), !started)
                 : new Entry(target, enrolment, Optional.empty(), Optional.empty());
     }
 
-    private final class Subject implements PodReadiness.Subject {
-        private final ObjectRef pod;
-        private final ObjectRef owner;
+    private EnrolledWorkload enrol(ScaleTarget target, Optional<EnrolledWorkload> last) {
+        NamespaceIndex others = Objects.requireNonNull(index.get(target.ref().namespace()));
+        var context =
+                new EnrolmentContext(operator.defaults(), operator.allowedHosts(), others, cache.hpaOf(target.ref()));
+        return EnrolledWorkload.of(target, last, context);
+    }
 
-        Subject(ObjectRef pod, ObjectRef owner) {
-            this.pod = pod;
-            this.owner = owner;
-        }
+    private PodReadiness.Subject subject(ObjectRef pod, ObjectRef owner) {
+        return new PodReadiness.Subject() {
 
-        @Override
-        public boolean requestsWait() {
-            Entry entry = entries.get(owner);
-            return entry != null && holding(entry.id());
-        }
+            @Override
+            public boolean requestsWait() {
+                Entry entry = entries.get(owner);
+                return entry != null && holding(entry.id());
+            }
 
-        @Override
-        public void changed() {
-            enqueue(owner, false);
-        }
+            @Override
+            public void changed() {
+                enqueue(owner, false);
+            }
 
-        @Override
-        public void hurryKubelet() {
-            hurryKubelet.accept(pod);
-        }
+            @Override
+            public void hurryKubelet() {
+                hurryKubelet.accept(pod);
+            }
+        };
     }
 }

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  * @param inferred whether only the pod template says so, and a pod of another template may therefore say otherwise
  */
 public record MainPort(String id, boolean inferred) {
-    /** For an app that gets no requests and declares no plain port. */
+    /** For an app that gets no requests and declares no default port. */
     static final MainPort NONE = new MainPort("", true);
 
     /** Its number in a pod that declares these. */
@@ -47,7 +47,7 @@ public record MainPort(String id, boolean inferred) {
         return chosen;
     }
 
-    /** An entry with no target that meets the plain port would meet an older pod's too, whatever its number. */
+    /** A Service port with no target follows each pod's default port, if it matches the template's. */
     private static MainPort targetOf(ServiceView.Port entry, List<PortView> ports, Optional<String> defaultPort) {
         OptionalInt number = PortView.resolve(entry.target(), ports);
         boolean isDefault = defaultPort

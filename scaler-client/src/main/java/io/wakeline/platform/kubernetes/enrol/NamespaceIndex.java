@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /**
  * The labelled objects and the Services of one namespace, indexed in linear time so that enrolling one object does not
- * read all the others. It goes by what is written and parses nothing, so a bad edit lets go of nothing. Immutable.
+ * read all the others. It reads annotations as plain text, so a value that does not parse still counts. Immutable.
  */
 public final class NamespaceIndex {
     /** For one namespace, and as many needs. Each is work whenever any namespace's routes change. */
@@ -58,7 +58,7 @@ public final class NamespaceIndex {
     private final Set<ObjectRef> surplus = new HashSet<>();
     private final Map<String, List<ServiceView>> managedServices = new HashMap<>();
 
-    /** Each ordinary Service, under the first label of its selector. */
+    /** Each unlabelled Service, under the first label of its selector. */
     private final Map<Map.Entry<String, String>, List<ServiceView>> selecting = new HashMap<>();
 
     public NamespaceIndex(Settings defaults, Collection<ScaleTarget> targets, Collection<ServiceView> services) {
@@ -150,7 +150,7 @@ public final class NamespaceIndex {
                 : 1 + text.chars().filter(c -> c == ',').count();
     }
 
-    /** An object whose bearing is the same after a change to the others need not be enrolled again. */
+    /** An object whose relations are the same after a change to the others need not be enrolled again. */
     public Relations relationsOf(ScaleTarget target) {
         return new Relations(
                 hasHosts(appOf(target)),
@@ -172,12 +172,12 @@ public final class NamespaceIndex {
         return needed.contains(app);
     }
 
-    /** The labelled ones that Wakeline fills. */
+    /** The labelled ones whose EndpointSlices Wakeline writes. */
     List<ServiceView> managedServicesOf(String app) {
         return managedServices.getOrDefault(app, List.of());
     }
 
-    /** The ordinary ones. */
+    /** The unlabelled ones. */
     Stream<ServiceView> servicesSelecting(Map<String, String> podLabels) {
         return podLabels.entrySet().stream()
                 .flatMap(label -> selecting.getOrDefault(label, List.of()).stream())

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
- * Tells the zeroes that this leader wrote from those that someone else did, such as {@code kubectl scale}. The cluster
+ * Tells this leader's own scale-downs to zero from others', such as {@code kubectl scale}. The cluster
  * cannot: a zero that comes through {@code /scale} leaves no field manager behind.
  */
 public final class OwnScaleDowns {
@@ -23,7 +23,7 @@ public final class OwnScaleDowns {
     /** The version on which each of our writes was conditional. */
     private final Map<ObjectRef, Long> ours = new HashMap<>();
 
-    /** The versions at our first look, on which the last leader's write may still land. */
+    /** The versions when our term began, on which the last leader's write may still land. */
     private final Map<ObjectRef, Long> inherited = new HashMap<>();
 
     private final Set<ObjectRef> seenAwake = new HashSet<>();
@@ -40,7 +40,7 @@ public final class OwnScaleDowns {
         leadingSince = OptionalLong.empty();
     }
 
-    /** For each object at zero whose way there was seen, whether someone else put it there. */
+    /** For each object that was seen going to zero, whether someone else put it there. */
     public Map<ObjectRef, Boolean> byOthers(Collection<ScaleTarget> all, long now) {
         if (leadingSince.isEmpty()) {
             leadingSince = OptionalLong.of(now);

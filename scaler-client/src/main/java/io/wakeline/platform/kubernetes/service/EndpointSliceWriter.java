@@ -74,7 +74,7 @@ final class EndpointSliceWriter {
 
     List<Problem> problems() {
         return Stream.concat(
-                        errors.entrySet().stream().map(trouble -> new Problem(trouble.getKey(), trouble.getValue())),
+                        errors.entrySet().stream().map(error -> new Problem(error.getKey(), error.getValue())),
                         refused.stream())
                 .toList();
     }

@@ -46,11 +46,7 @@ public final class InterceptorPods {
         this.cluster = cluster;
         InstallationId installation = cluster.installation();
         Consumer<Pod> offer = cluster.watches()
-                .add(
-                        Pod::new,
-                        List.of(installation.namespace()),
-                        Map.of(InstallationId.INSTALLATION, installation.name()),
-                        this::changed);
+                .add(Pod::new, List.of(installation.namespace()), installation.labels(), this::changed);
         // Behind a stalled watch, a new interceptor's requests would be missing from the counts with nobody knowing.
         String own = ObjectRef.Kind.POD.path(installation.namespace()) + installation.query();
         ApiClient api = cluster.api();

@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.wakeline.app.ServicePortRoute;
 import io.wakeline.platform.Leadership;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
-import io.wakeline.platform.kubernetes.api.InstallationId;
 import io.wakeline.platform.kubernetes.catalog.ObjectCache;
 import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
@@ -52,8 +51,7 @@ public final class ServicePortRoutes {
         this.cluster = cluster;
         this.cache = cache;
         this.leadership = leadership;
-        Map<String, String> ours =
-                Map.of(InstallationId.INSTALLATION, cluster.installation().name());
+        Map<String, String> ours = cluster.installation().labels();
         Consumer<EndpointSlice> offer =
                 cluster.watches().add(EndpointSlice::new, cluster.namespaces(), ours, this::changed);
         this.foreignSlices = new ForeignSliceDetector(cluster);

@@ -67,31 +67,17 @@ public record ProbeView(
             List<Map.Entry<String, String>> headers = http.getHttpHeaders().stream()
                     .map(header -> Map.entry(header.getName(), Objects.toString(header.getValue(), "")))
                     .toList();
-            check = new ProbeView(
-                    "HTTPS".equals(http.getScheme()) ? Kind.HTTPS : Kind.HTTP,
-                    number(http.getPort(), container),
-                    path.startsWith("/") ? path : "/" + path,
-                    headers,
-                    timeout,
-                    0);
+            Kind kind = "HTTPS".equals(http.getScheme()) ? Kind.HTTPS : Kind.HTTP;
+            String target = path.startsWith("/") ? path : "/" + path;
+            check = new ProbeView(kind, number(http.getPort(), container), target, headers, timeout, 0);
         } else if (probe.getTcpSocket() != null && isBlank(probe.getTcpSocket().getHost())) {
             // An open port says little, so a delay in front of it is part of the app's rule for readiness.
             int delay = Objects.requireNonNullElse(probe.getInitialDelaySeconds(), 0);
-            check = new ProbeView(
-                    Kind.TCP,
-                    number(probe.getTcpSocket().getPort(), container),
-                    "",
-                    List.of(),
-                    timeout,
-                    delay == 0 ? 0 : started + delay);
+            int port = number(probe.getTcpSocket().getPort(), container);
+            check = new ProbeView(Kind.TCP, port, "", List.of(), timeout, delay == 0 ? 0 : started + delay);
         } else if (probe.getGrpc() != null) {
-            check = new ProbeView(
-                    Kind.GRPC,
-                    probe.getGrpc().getPort(),
-                    Objects.toString(probe.getGrpc().getService(), ""),
-                    List.of(),
-                    timeout,
-                    0);
+            String service = Objects.toString(probe.getGrpc().getService(), "");
+            check = new ProbeView(Kind.GRPC, probe.getGrpc().getPort(), service, List.of(), timeout, 0);
         }
         // Several passes in a row mean several periods of health, which quick probes would not show.
         return check.port == 0 || Objects.requireNonNullElse(probe.getSuccessThreshold(), 1) > 1 ? KUBELET : check;

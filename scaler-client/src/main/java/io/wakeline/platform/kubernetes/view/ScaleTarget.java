@@ -69,40 +69,44 @@ public record ScaleTarget(
         ObjectMeta metadata = deployment.getMetadata();
         DeploymentSpec spec = deployment.getSpec();
         DeploymentStatus status = Objects.requireNonNullElseGet(deployment.getStatus(), DeploymentStatus::new);
-
-        return new ScaleTarget(
-                ObjectRef.of(ObjectRef.Kind.DEPLOYMENT, metadata),
-                Objects.toString(metadata.getUid(), ""),
-                version(metadata),
-                created(metadata),
-                Objects.requireNonNullElse(spec.getReplicas(), 1),
-                FieldManagers.writer(metadata),
-                !FieldManagers.blockingApply(metadata).isEmpty(),
-                Objects.requireNonNullElse(status.getReplicas(), 0)
-                        > Objects.requireNonNullElse(status.getUpdatedReplicas(), 0),
-                status.getConditions().stream()
-                        .filter(condition ->
-                                "ReplicaFailure".equals(condition.getType()) && "True".equals(condition.getStatus()))
-                        .map(condition -> Objects.toString(condition.getMessage(), "its pods cannot be created"))
-                        .findFirst(),
-                declared(metadata, spec.getTemplate(), spec.getSelector(), spec.getProgressDeadlineSeconds()));
+        boolean rolling = Objects.requireNonNullElse(status.getReplicas(), 0)
+                > Objects.requireNonNullElse(status.getUpdatedReplicas(), 0);
+        Optional<String> failure = status.getConditions().stream()
+                .filter(one -> "ReplicaFailure".equals(one.getType()) && "True".equals(one.getStatus()))
+                .map(one -> Objects.toString(one.getMessage(), "its pods cannot be created"))
+                .findFirst();
+        Declared declared =
+                declared(metadata, spec.getTemplate(), spec.getSelector(), spec.getProgressDeadlineSeconds());
+        return create(ObjectRef.Kind.DEPLOYMENT, metadata, spec.getReplicas(), rolling, failure, declared);
     }
 
     public static ScaleTarget of(StatefulSet set) {
         ObjectMeta metadata = set.getMetadata();
         StatefulSetSpec spec = set.getSpec();
-        StatefulSetStatus status = Objects.requireNonNullElseGet(set.getStatus(), StatefulSetStatus::new);
+        boolean rolling = rolling(spec, Objects.requireNonNullElseGet(set.getStatus(), StatefulSetStatus::new));
+        Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), null);
+        return create(ObjectRef.Kind.STATEFUL_SET, metadata, spec.getReplicas(), rolling, Optional.empty(), declared);
+    }
+
+    private static ScaleTarget create(
+            ObjectRef.Kind kind,
+            ObjectMeta metadata,
+            @Nullable Integer replicas,
+            boolean rolling,
+            Optional<String> failure,
+            Declared declared) {
+        String created = metadata.getCreationTimestamp();
         return new ScaleTarget(
-                ObjectRef.of(ObjectRef.Kind.STATEFUL_SET, metadata),
+                ObjectRef.of(kind, metadata),
                 Objects.toString(metadata.getUid(), ""),
-                version(metadata),
-                created(metadata),
-                Objects.requireNonNullElse(spec.getReplicas(), 1),
+                Long.parseLong(Objects.toString(metadata.getResourceVersion(), "0")),
+                created == null ? 0 : Instant.parse(created).getEpochSecond(),
+                Objects.requireNonNullElse(replicas, 1),
                 FieldManagers.writer(metadata),
                 !FieldManagers.blockingApply(metadata).isEmpty(),
-                rolling(spec, status),
-                Optional.empty(),
-                declared(metadata, spec.getTemplate(), spec.getSelector(), null));
+                rolling,
+                failure,
+                declared);
     }
 
     /** With OnDelete, and below a partition, old pods stay for good, and nothing is under way. */
@@ -129,16 +133,6 @@ public record ScaleTarget(
     /** Of either kind. */
     public static ScaleTarget of(HasMetadata object) {
         return object instanceof StatefulSet set ? of(set) : of((Deployment) object);
-    }
-
-    private static long version(ObjectMeta metadata) {
-        return Long.parseLong(Objects.toString(metadata.getResourceVersion(), "0"));
-    }
-
-    private static long created(ObjectMeta metadata) {
-        return metadata.getCreationTimestamp() == null
-                ? 0
-                : Instant.parse(metadata.getCreationTimestamp()).getEpochSecond();
     }
 
     private static Declared declared(

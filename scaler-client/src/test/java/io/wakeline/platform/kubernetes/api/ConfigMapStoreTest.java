@@ -18,11 +18,7 @@ class ConfigMapStoreTest {
 
     private final FakeApiServer server = cluster.server;
     private final ClusterContext context = cluster.connect("a");
-    private final ConfigMapStore store = storeOf(context);
-
-    private static ConfigMapStore storeOf(ClusterContext context) {
-        return new ConfigMapStore(context.api(), context.writes(), context.watches(), context.installation());
-    }
+    private final ConfigMapStore store = new ConfigMapStore(context);
 
     private Write write(ConfigMapStore to, String text) {
         return cluster.join(to.write("notes", to.read("notes"), text));
@@ -39,7 +35,7 @@ class ConfigMapStoreTest {
 
     @Test
     void aWriteOverWhatWasNotSeenConflictsAndBringsTheLatest() {
-        ConfigMapStore other = storeOf(cluster.connect("b"));
+        ConfigMapStore other = new ConfigMapStore(cluster.connect("b"));
         write(other, "theirs");
         assertThat(write(store, "created")).isEqualTo(Write.CONFLICT);
         write(other, "theirs again");
@@ -58,7 +54,7 @@ class ConfigMapStoreTest {
         cluster.startWatches(context);
 
         server.apply("ConfigMap/system/unrelated", "metadata: {" + FakeCluster.OURS + "}");
-        write(storeOf(cluster.connect("b")), "theirs");
+        write(new ConfigMapStore(cluster.connect("b")), "theirs");
         server.delete(NOTES);
 
         cluster.await(() -> heard.contains("notes=gone"));

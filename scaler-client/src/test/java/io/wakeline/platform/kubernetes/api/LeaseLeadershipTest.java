@@ -255,8 +255,7 @@ class LeaseLeadershipTest {
 
     @Test
     void afterAnOutageItIsNotCertainUntilTheWatchesHaveListedAgain() {
-        ConfigMapStore store =
-                new ConfigMapStore(a.context.api(), a.context.writes(), a.context.watches(), a.context.installation());
+        ConfigMapStore store = new ConfigMapStore(a.context);
         cluster.startWatches(a.context);
 
         a.start();

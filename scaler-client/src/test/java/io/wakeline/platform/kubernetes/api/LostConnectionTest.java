@@ -37,7 +37,7 @@ import org.junit.jupiter.api.Test;
 
 /** The API server's connection breaks at each point of a call. The caller hears of it, and the libraries add no error. */
 class LostConnectionTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final String HALF_AN_ANSWER = "HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n{";
 
     private final List<String> errors = new CopyOnWriteArrayList<>();
@@ -64,7 +64,7 @@ class LostConnectionTest {
     void start() throws IOException {
         Logger.getLogger("").addHandler(log);
         server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-        server.setSoTimeout((int) PATIENCE.toMillis());
+        server.setSoTimeout((int) TIMEOUT.toMillis());
         connect("http");
     }
 
@@ -208,7 +208,7 @@ class LostConnectionTest {
     /** And not the timeout that would follow if the break went unnoticed. */
     private static void expectBroken(CompletionStage<ApiClient.Reply> call) {
         assertThat(call)
-                .failsWithin(PATIENCE)
+                .failsWithin(TIMEOUT)
                 .withThrowableThat()
                 .havingRootCause()
                 .isInstanceOfAny(IOException.class, HttpClosedException.class);
@@ -238,7 +238,7 @@ class LostConnectionTest {
     }
 
     private static String readHead(Socket connection) throws IOException {
-        connection.setSoTimeout((int) PATIENCE.toMillis());
+        connection.setSoTimeout((int) TIMEOUT.toMillis());
         StringBuilder head = new StringBuilder();
         while (head.indexOf("\r\n\r\n") < 0) {
             int next = connection.getInputStream().read();

@@ -50,7 +50,8 @@ class ArbitraryAnnotationsTest {
             shared.runTask();
             assertThat(shared.workload(victim)).isEqualTo(alone.workload(victim));
 
-            assertThat(shared.turn().workload(victim)).isEqualTo(alone.turn().workload(victim));
+            assertThat(shared.reconcile().workload(victim))
+                    .isEqualTo(alone.reconcile().workload(victim));
             assertThat(shared.workload(victim).traits().pinned()).isEmpty();
             assertThat(shared.claimStore.problems()).isEmpty();
             assertThat(shared.problems(other)).hasSizeLessThanOrEqualTo(20).allMatch(text -> text.length() < 1200);

@@ -30,7 +30,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** The catalog and the registrar of a leading interceptor. The test's thread is their scheduler, and their watch. */
+/** The catalog and the claim store of a leading interceptor. The test's thread is their scheduler, and their watch. */
 class CatalogFixture implements Scheduler, Platform.Watcher {
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Queue<Map.Entry<Long, Runnable>> timers = new PriorityQueue<>(Map.Entry.comparingByKey());
@@ -130,22 +130,22 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
         runTasks();
     }
 
-    /** One of the leader's turns, which come twice a second. */
-    CatalogFixture turn() {
+    /** What the leader does twice a second. */
+    CatalogFixture reconcile() {
         runTasks();
         claimStore.lead(emitted, 0);
         runTasks();
         return this;
     }
 
-    /** Takes turns until two in a row write nothing. */
+    /** Reconciles until two passes in a row write nothing. */
     CatalogFixture settle() {
-        for (int quiet = 0, turns = 0; quiet < 2; turns++) {
-            if (turns > 100) {
+        for (int quiet = 0, passes = 0; quiet < 2; passes++) {
+            if (passes > 100) {
                 throw new AssertionError("it keeps writing: " + store.written);
             }
             int before = store.written.size();
-            turn();
+            reconcile();
             quiet = store.written.size() == before ? quiet + 1 : 0;
         }
         return this;

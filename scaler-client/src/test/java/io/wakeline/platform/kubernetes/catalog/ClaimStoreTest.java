@@ -217,7 +217,7 @@ class ClaimStoreTest {
                 .collect(Collectors.toSet());
         leader.emitted = new ClaimShards.EmittedWarnings(Map.of("noisy", flood, "shop", Set.of("ffff")), Set.of());
 
-        leader.turn();
+        leader.reconcile();
 
         assertThat(leader.claimStore.problems()).isEmpty();
         assertThat(leader.claimStore.emitted().contains("ffff")).isTrue();

@@ -35,7 +35,7 @@ class StartObstacleTrackerTest {
         if (seconds > 0) {
             leader.pass(Duration.ofSeconds(seconds - 1));
             assertThat(leader.workload(api).obstacle()).isEmpty();
-            assertThat(told()).as("in status meanwhile").contains("cannot start yet", reason);
+            assertThat(reported()).as("in status meanwhile").contains("cannot start yet", reason);
         }
         leader.pass(Duration.ofSeconds(1));
 
@@ -84,7 +84,7 @@ class StartObstacleTrackerTest {
         leader.catalog.cache().putPod(pod.ref().toString(), Optional.of(pod));
     }
 
-    private String told() {
+    private String reported() {
         ProblemReport report = new ProblemReport(List.of(), List.of());
         leader.catalog.entries().forEach(report::add);
         return report.problems().toString();

@@ -63,7 +63,7 @@ class WorkloadCatalogTest {
     }
 
     @Test
-    void aServiceAndAnAutoscalerBearOnAnObjectThatHasNotChanged() {
+    void aServiceAndAnAutoscalerAffectAnObjectThatHasNotChanged() {
         ScaleTarget api = deployment("shop/api", 1, 1, Map.of());
         leader.apply(api).runTasks();
 
@@ -99,7 +99,7 @@ class WorkloadCatalogTest {
     }
 
     @Test
-    void aReviewTellsOnlySoMuchOfOneNamespace() {
+    void aReportHoldsOnlySoManyProblemsOfOneNamespace() {
         List<Problem> conflicts = IntStream.range(0, 500)
                 .mapToObj(i -> new Problem("shop/shop", "conflict " + i, Problem.Kind.ROUTE_CONFLICT))
                 .toList();

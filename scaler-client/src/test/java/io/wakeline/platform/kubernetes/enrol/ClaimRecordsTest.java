@@ -185,7 +185,11 @@ class ClaimRecordsTest {
         return EnrolledWorkload.of(
                 target,
                 Optional.empty(),
-                new EnrolmentContext(Settings.DEFAULTS, AllowedHosts.ANY, List.of(), Optional.empty()));
+                new EnrolmentContext(
+                        Settings.DEFAULTS,
+                        AllowedHosts.ANY,
+                        new NamespaceIndex(Settings.DEFAULTS, List.of(), List.of()),
+                        Optional.empty()));
     }
 
     private static ClaimRecords record(ClaimRecords records, ScaleTarget... targets) {

@@ -254,7 +254,11 @@ class EnrolledWorkloadTest {
         EnrolledWorkload enrolment = EnrolledWorkload.of(
                 target("hosts=a.shop.test", ONE_PORT),
                 Optional.empty(),
-                new EnrolmentContext(Settings.DEFAULTS, OWN, services, Optional.of("cpu")));
+                new EnrolmentContext(
+                        Settings.DEFAULTS,
+                        OWN,
+                        new NamespaceIndex(Settings.DEFAULTS, List.of(), services),
+                        Optional.of("cpu")));
 
         assertThat(enrolment.served()).isTrue();
         assertThat(enrolment.autoscaler()).isEqualTo(WorkloadTraits.Autoscaler.HPA);
@@ -335,7 +339,7 @@ class EnrolledWorkloadTest {
                 new EnrolmentContext(
                         Settings.DEFAULTS.with(Keys.SCALER, ScaledBy.KEDA).with(Keys.MIN_SCALE, 1),
                         OWN,
-                        List.of(),
+                        new NamespaceIndex(Settings.DEFAULTS, List.of(), List.of()),
                         Optional.of("keda-hpa-api")));
         assertThat(working.autoscaler()).isEqualTo(WorkloadTraits.Autoscaler.KEDA);
         assertThat(working.problems()).isEmpty();
@@ -351,7 +355,11 @@ class EnrolledWorkloadTest {
     }
 
     private static EnrolmentContext around(ServiceView... services) {
-        return new EnrolmentContext(Settings.DEFAULTS, OWN, List.of(services), Optional.empty());
+        return new EnrolmentContext(
+                Settings.DEFAULTS,
+                OWN,
+                new NamespaceIndex(Settings.DEFAULTS, List.of(), List.of(services)),
+                Optional.empty());
     }
 
     private static List<String> messages(List<Problem> problems) {

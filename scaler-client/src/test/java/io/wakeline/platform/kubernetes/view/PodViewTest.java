@@ -80,7 +80,7 @@ class PodViewTest {
             RUNNING                | RUNNING              | False | KUBELET 0
             RUNNING, ready: true   | RUNNING, ready: true | True  | KUBELET 0
             """)
-    void everyContainerAndGateHasItsSay(String app, String sidecar, String gate, String checks) {
+    void everyContainerAndReadinessGateCounts(String app, String sidecar, String gate, String checks) {
         PodView pod = pod("""
                 readinessGates: [{conditionType: balancer}],
                   containers: [{name: app, startupProbe: {tcpSocket: {port: 1}}, readinessProbe: {tcpSocket: {port: 2}}}],
