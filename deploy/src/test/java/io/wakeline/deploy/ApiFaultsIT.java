@@ -25,7 +25,7 @@ class ApiFaultsIT {
 
     @RegisterExtension
     @Order(1)
-    static final Relay relay = new Relay(wakeline);
+    static final ApiFaultProxy apiProxy = new ApiFaultProxy(wakeline);
 
     /** Each has a namespace, and so watches, of its own. */
     enum WatchFault {
@@ -39,7 +39,7 @@ class ApiFaultsIT {
     void aSingleRequestIsServedAlthoughScaleCallsFailForFiveSeconds(String how) {
         App app = wakeline.app("fails-" + how).create();
         List<Instant> attempts = new CopyOnWriteArrayList<>();
-        relay.onScale(app, (request, body, forward) -> {
+        apiProxy.onScale(app, (request, body, forward) -> {
             attempts.add(Instant.now());
             if (Instant.now().isAfter(attempts.get(0).plusSeconds(5))) {
                 forward.send();
@@ -50,7 +50,7 @@ class ApiFaultsIT {
             }
         });
 
-        Answer answer = wakeline.traffic().send("POST", app.host(), "/").join();
+        TimedResponse answer = wakeline.traffic().send("POST", app.host(), "/").join();
 
         assertThat(answer.status()).isEqualTo(200);
         assertThat(answer.portOpened()).isAfter(attempts.get(0).plusSeconds(5));
@@ -64,8 +64,8 @@ class ApiFaultsIT {
                 .with("activation-scale", "5")
                 .with("max-scale", "5")
                 .create();
-        List<Relay.Forward> wakes = new CopyOnWriteArrayList<>();
-        relay.onScale(app, (request, body, forward) -> {
+        List<ApiFaultProxy.Forward> wakes = new CopyOnWriteArrayList<>();
+        apiProxy.onScale(app, (request, body, forward) -> {
             if (body.startsWith("[")) {
                 wakes.add(forward);
             } else {
@@ -92,17 +92,17 @@ class ApiFaultsIT {
                 .withProbe()
                 .listeningAfter(Duration.ofSeconds(2))
                 .create();
-        List<Relay.Watch> watches =
-                Cluster.await("two watches").until(() -> relay.watches(namespace), open -> open.size() == 2);
-        watches.forEach(Relay.Watch::stall);
+        List<ApiFaultProxy.Watch> watches =
+                Cluster.await("two watches").until(() -> apiProxy.watches(namespace), open -> open.size() == 2);
+        watches.forEach(ApiFaultProxy.Watch::stall);
 
-        CompletableFuture<Answer> held = wakeline.traffic().send("POST", app.host(), "/");
+        CompletableFuture<TimedResponse> held = wakeline.traffic().send("POST", app.host(), "/");
         Cluster.await("a pod").until(() -> !app.pods().isEmpty());
         watches.forEach(
                 switch (fault) {
-                    case CLOSED -> Relay.Watch::close;
-                    case EXPIRED -> Relay.Watch::expire;
-                    case STALLED -> Relay.Watch::stall;
+                    case CLOSED -> ApiFaultProxy.Watch::close;
+                    case EXPIRED -> ApiFaultProxy.Watch::expire;
+                    case STALLED -> ApiFaultProxy.Watch::stall;
                 });
 
         assertThat(held.join().status()).isEqualTo(200);
@@ -111,7 +111,7 @@ class ApiFaultsIT {
         assertThat(held.join().answered()).isBefore(held.join().portOpened().plusSeconds(20));
         Cluster.await("new watches")
                 .untilAsserted(
-                        () -> assertThat(relay.watches(namespace)).hasSize(2).doesNotContainAnyElementsOf(watches));
+                        () -> assertThat(apiProxy.watches(namespace)).hasSize(2).doesNotContainAnyElementsOf(watches));
         wakeline.app(namespace, "afterwards").create();
         assertThat(wakeline.problems()).noneMatch(problem -> problem.contains(namespace));
     }

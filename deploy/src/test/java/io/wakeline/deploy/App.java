@@ -202,12 +202,12 @@ final class App {
     }
 
     /** A request through Wakeline. */
-    Answer get(String path) {
+    TimedResponse get(String path) {
         return wakeline.traffic().get(host(), path);
     }
 
     /** Load through all the interceptors. */
-    Load load(int clients, String path) {
-        return Load.start(clients, wakeline.interceptors(), host(), path);
+    LoadGenerator load(int clients, String path) {
+        return LoadGenerator.start(clients, wakeline.interceptors(), host(), path);
     }
 }

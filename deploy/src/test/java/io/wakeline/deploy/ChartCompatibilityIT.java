@@ -84,9 +84,9 @@ class ChartCompatibilityIT {
     static void prepare(@TempDir Path folder) {
         reusing = folder.resolve("chart");
         Command.run("cp", "-R", CHART.toString(), reusing.toString()).orFail();
-        Command.run("cp", Released.chart().resolve("values.yaml").toString(), reusing.toString())
+        Command.run("cp", ReleasedBuild.chart().resolve("values.yaml").toString(), reusing.toString())
                 .orFail();
-        releasedBase = render(Released.chart(), SWITCHES);
+        releasedBase = render(ReleasedBuild.chart(), SWITCHES);
     }
 
     static Stream<String> changes() {
@@ -103,11 +103,11 @@ class ChartCompatibilityIT {
 
     @Test
     void soHaveTheSwitches() {
-        assertSameEffect(render(Released.chart(), List.of()), SWITCHES);
+        assertSameEffect(render(ReleasedBuild.chart(), List.of()), SWITCHES);
     }
 
     private static void assertSameEffect(Set<String> before, List<String> values) {
-        Set<String> released = render(Released.chart(), values);
+        Set<String> released = render(ReleasedBuild.chart(), values);
         Set<String> added = new TreeSet<>(released);
         added.removeAll(before);
         Set<String> removed = names(before);
@@ -131,14 +131,15 @@ class ChartCompatibilityIT {
 
     @Test
     void theDefaultsStay() throws IOException {
-        assertThat(defaults(Released.chart()))
+        assertThat(defaults(ReleasedBuild.chart()))
                 .contains(".replicaCount = 2", ".allowedHosts = []", ".defaults = {}")
                 .isSubsetOf(defaults(CHART));
     }
 
     @Test
     void everyReleasedValueIsTried() throws IOException {
-        JsonObject schema = new JsonObject(Files.readString(Released.chart().resolve("values.schema.json")));
+        JsonObject schema =
+                new JsonObject(Files.readString(ReleasedBuild.chart().resolve("values.schema.json")));
 
         assertThat(Stream.concat(changes(), FROM_A_PARENT.stream()).map(change -> "." + change.split("=", 2)[0]))
                 .hasSameElementsAs(paths("", schema).toList());

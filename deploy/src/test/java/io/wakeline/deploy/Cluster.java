@@ -64,20 +64,20 @@ final class Cluster {
                         && condition.getStatus().equals("True"));
     }
 
-    static Endpoint endpoint(Pod pod, int port) {
+    static HttpEndpoint endpoint(Pod pod, int port) {
         if (ROUTED) {
-            return Endpoint.of(pod.getStatus().getPodIP(), port);
+            return HttpEndpoint.of(pod.getStatus().getPodIP(), port);
         }
         LocalPortForward forward = FORWARDS.computeIfAbsent(
                 pod.getMetadata().getUid() + ":" + port,
                 key -> API.pods().resource(pod).portForward(port, InetAddress.getLoopbackAddress(), 0));
-        return Endpoint.of(forward.getLocalAddress().getHostAddress(), forward.getLocalPort());
+        return HttpEndpoint.of(forward.getLocalAddress().getHostAddress(), forward.getLocalPort());
     }
 
     /** A Service's own address, through kube-proxy. It skips the test on a cluster that is not {@link #ROUTED}. */
-    static Endpoint service(String namespace, String name, int port) {
+    static HttpEndpoint service(String namespace, String name, int port) {
         Assumptions.assumeTrue(ROUTED, "needs a route to Service addresses");
-        return Endpoint.of(
+        return HttpEndpoint.of(
                 API.services()
                         .inNamespace(namespace)
                         .withName(name)

@@ -96,8 +96,9 @@ class CrowdIT {
         assertThat(service.awaitEndpoints(wakeline).firstAnswer(80).status()).isEqualTo(200);
         List<Integer> ports = service.ports();
 
-        Load byHost = Load.start(16, List.of(wakeline.service()), seven.host(), "/slow/1000");
-        Load byService = Load.start(6, List.of(Cluster.service(wakeline.namespace(), "two", 80)), "two", "/slow/500");
+        LoadGenerator byHost = LoadGenerator.start(16, List.of(wakeline.service()), seven.host(), "/slow/1000");
+        LoadGenerator byService =
+                LoadGenerator.start(6, List.of(Cluster.service(wakeline.namespace(), "two", 80)), "two", "/slow/500");
         try (byHost;
                 byService) {
             Cluster.await("every pod to answer")

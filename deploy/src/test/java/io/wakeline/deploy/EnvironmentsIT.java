@@ -40,7 +40,7 @@ class EnvironmentsIT {
                         .create();
             }
         }
-        Endpoint traffic = wakeline.traffic();
+        HttpEndpoint traffic = wakeline.traffic();
         Cluster.await("every app")
                 .until(() -> wakeline.status().getJsonArray("revisions").size()
                         == 3 * wakeline.namespaces().size());

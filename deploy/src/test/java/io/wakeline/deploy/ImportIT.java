@@ -82,7 +82,7 @@ class ImportIT {
                                         ((JsonObject) one).getString("state").equals("asleep"))
                                 .count()
                         == 3);
-        List<CompletableFuture<Answer>> answers = apps.stream()
+        List<CompletableFuture<TimedResponse>> answers = apps.stream()
                 .map(app -> wakeline.traffic().send("POST", app.host(), "/"))
                 .toList();
         assertThat(answers)

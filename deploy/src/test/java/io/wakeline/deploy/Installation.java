@@ -51,7 +51,7 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
 
     /** Installs the released chart and image. */
     Installation released() {
-        return from(Released.chart().toString(), Released.image());
+        return from(ReleasedBuild.chart().toString(), ReleasedBuild.image());
     }
 
     private void current() {
@@ -251,7 +251,7 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
     }
 
     /** The traffic port of each of {@link #pods}. */
-    List<Endpoint> interceptors() {
+    List<HttpEndpoint> interceptors() {
         return somePods().stream().map(pod -> Cluster.endpoint(pod, 8080)).toList();
     }
 
@@ -261,13 +261,13 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
     }
 
     /** The traffic port of the first interceptor. */
-    Endpoint traffic() {
+    HttpEndpoint traffic() {
         return interceptors().get(0);
     }
 
     /** The chart's Service, once kube-proxy leads it to an interceptor. */
-    Endpoint service() {
-        Endpoint service = Cluster.service(home, NAME, 80);
+    HttpEndpoint service() {
+        HttpEndpoint service = Cluster.service(home, NAME, 80);
         Cluster.await("the Service")
                 .ignoreException(CompletionException.class)
                 .until(() -> service.get("/").status() > 0);

@@ -38,7 +38,7 @@ class InterceptorsIT {
         Pod leader = wakeline.leader();
         Pod victim = fault.endsWith("leader") ? leader : without(leader).get(0);
         List<Pod> others = without(victim);
-        List<Endpoint> healthy =
+        List<HttpEndpoint> healthy =
                 others.stream().map(pod -> Cluster.endpoint(pod, 8080)).toList();
         App busy = wakeline.app("busy-" + fault)
                 .with("target", "4")
@@ -51,14 +51,14 @@ class InterceptorsIT {
                 .create();
         Cluster.endpoint(victim, 8080).send("POST", quiet.host(), "/slow/100000");
         Cluster.await("the long request").until(() -> quiet.revision().getInteger("inFlight") == 1);
-        Load steady = Load.start(2, healthy, busy.host(), "/slow/200");
+        LoadGenerator steady = LoadGenerator.start(2, healthy, busy.host(), "/slow/200");
         try (steady) {
             Cluster.await("steady load").until(() -> steady.served() > 10);
             assertThat(busy.replicas()).isEqualTo(1);
 
             try (AutoCloseable mend = strike(fault, victim, others)) {
                 long struck = System.nanoTime();
-                Load surge = Load.start(18, healthy, busy.host(), "/slow/200");
+                LoadGenerator surge = LoadGenerator.start(18, healthy, busy.host(), "/slow/200");
                 try (surge) {
                     busy.awaitReplicas(2);
                     System.out.printf(
@@ -87,9 +87,9 @@ class InterceptorsIT {
 
     private static AutoCloseable strike(String fault, Pod victim, List<Pod> others) {
         if (fault.startsWith("cut")) {
-            return Node.cut(victim, others);
+            return NodeFaults.cut(victim, others);
         }
-        Node.signal(fault.startsWith("kill") ? "KILL" : "STOP", victim);
+        NodeFaults.signal(fault.startsWith("kill") ? "KILL" : "STOP", victim);
         return () -> {};
     }
 
@@ -117,12 +117,12 @@ class InterceptorsIT {
                 .with("sleep-after", "1s")
                 .with("window", "1s")
                 .create();
-        Load load = Load.start(6, List.of(wakeline.service()), busy.host(), "/slow/50");
+        LoadGenerator load = LoadGenerator.start(6, List.of(wakeline.service()), busy.host(), "/slow/50");
         try (load) {
-            CompletableFuture<Answer> running = wakeline.traffic().send("POST", quiet.host(), "/slow/25000");
+            CompletableFuture<TimedResponse> running = wakeline.traffic().send("POST", quiet.host(), "/slow/25000");
             Cluster.await("the long request").until(() -> quiet.revision().getInteger("inFlight") == 1);
             String pod = quiet.pods().get(0).getMetadata().getName();
-            List<CompletableFuture<Answer>> held = wakeline.interceptors().stream()
+            List<CompletableFuture<TimedResponse>> held = wakeline.interceptors().stream()
                     .map(one -> one.send("POST", late.host(), "/"))
                     .toList();
             AuditLog audit = wakeline.audit();
@@ -143,10 +143,10 @@ class InterceptorsIT {
     @Test
     void aHundredColdRequestsMakeAHandfulOfWritesAndNoneLowers() {
         App app = wakeline.app("cold").withProbe().create();
-        List<Endpoint> all = wakeline.interceptors();
+        List<HttpEndpoint> all = wakeline.interceptors();
         AuditLog audit = wakeline.audit();
 
-        List<CompletableFuture<Answer>> answers = IntStream.range(0, 100)
+        List<CompletableFuture<TimedResponse>> answers = IntStream.range(0, 100)
                 .mapToObj(i -> all.get(i % 3).send("POST", app.host(), "/"))
                 .toList();
 
@@ -173,14 +173,14 @@ class InterceptorsIT {
                         .with("window", "1s")
                         .create())
                 .toList();
-        List<Endpoint> all = wakeline.interceptors();
+        List<HttpEndpoint> all = wakeline.interceptors();
         Set<String> pods = ConcurrentHashMap.newKeySet();
         Random random = new Random(1);
         List<CompletableFuture<List<Integer>>> runs = new ArrayList<>();
         for (App app : apps) {
             CompletableFuture<List<Integer>> run = CompletableFuture.completedFuture(new ArrayList<>());
             for (int i = 0; i < 20; i++) {
-                Endpoint through = all.get(random.nextInt(3));
+                HttpEndpoint through = all.get(random.nextInt(3));
                 Executor pause = CompletableFuture.delayedExecutor(
                         i == 10 ? 5000 : 950 + random.nextInt(600), TimeUnit.MILLISECONDS);
                 run = run.thenComposeAsync(
@@ -210,13 +210,14 @@ class InterceptorsIT {
                 .withProbe()
                 .create();
         Cluster.await("two instances").until(() -> app.revision().getInteger("ready") == 2);
-        List<Endpoint> all = wakeline.interceptors();
+        List<HttpEndpoint> all = wakeline.interceptors();
 
-        List<CompletableFuture<Answer>> two = Stream.generate(() -> all.get(0).send("POST", app.host(), "/slow/6000"))
+        List<CompletableFuture<TimedResponse>> two = Stream.generate(
+                        () -> all.get(0).send("POST", app.host(), "/slow/6000"))
                 .limit(2)
                 .toList();
         Cluster.await("both to run").until(() -> app.revision().getInteger("inFlight") == 2);
-        CompletableFuture<Answer> third = all.get(1).send("POST", app.host(), "/");
+        CompletableFuture<TimedResponse> third = all.get(1).send("POST", app.host(), "/");
 
         assertThat(two.stream().map(answer -> answer.join().field("pod"))).doesNotHaveDuplicates();
         assertThat(third.join().answered()).isAfter(two.get(0).join().sent().plusSeconds(6));

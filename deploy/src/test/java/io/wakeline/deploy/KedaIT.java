@@ -46,18 +46,19 @@ class KedaIT {
                         !pod.getMetadata().getName().equals(leader.getMetadata().getName()))
                 .findFirst()
                 .orElseThrow();
-        try (Keda atLeader = keda(Cluster.endpoint(leader, 9092));
-                Keda atFollower = keda(Cluster.endpoint(follower, 9092))) {
-            Keda.Watch watch = atFollower.watch("api");
+        try (FakeKeda atLeader = keda(Cluster.endpoint(leader, 9092));
+                FakeKeda atFollower = keda(Cluster.endpoint(follower, 9092))) {
+            FakeKeda.Watch watch = atFollower.watch("api");
             Cluster.await("the first state").until(() -> watch.heard().contains(false));
 
-            CompletableFuture<Answer> held = Cluster.endpoint(leader, 8080).send("POST", api.host(), "/");
+            CompletableFuture<TimedResponse> held =
+                    Cluster.endpoint(leader, 8080).send("POST", api.host(), "/");
             // The heartbeat comes every 30 s, so only the holder's wake notices bring so many.
             Cluster.await("wake notices")
                     .atMost(Duration.ofSeconds(25))
                     .until(() -> watch.heard().stream().filter(active -> active).count() >= 3);
             assertThat(api.replicas()).isZero();
-            for (Keda keda : List.of(atLeader, atFollower)) {
+            for (FakeKeda keda : List.of(atLeader, atFollower)) {
                 Cluster.await("the held request as load")
                         .ignoreException(StatusRuntimeException.class)
                         .untilAsserted(() -> assertThat(keda.metrics("api", "wakeline-concurrency"))
@@ -76,7 +77,7 @@ class KedaIT {
             scale(0);
 
             if (Cluster.ROUTED) {
-                try (Keda byService = keda(Cluster.service(wakeline.home(), "wakeline-keda", 9092))) {
+                try (FakeKeda byService = keda(Cluster.service(wakeline.home(), "wakeline-keda", 9092))) {
                     assertThat(byService.call("GetMetricSpec", byService.ref("api")))
                             .contains("targetSize: 4 ");
                 }
@@ -89,9 +90,9 @@ class KedaIT {
                 .noneMatch(write -> write.name().equals("api"));
     }
 
-    private static Keda keda(Endpoint endpoint) {
+    private static FakeKeda keda(HttpEndpoint endpoint) {
         URI root = endpoint.root();
-        return new Keda(root.getHost(), root.getPort(), wakeline.namespace());
+        return new FakeKeda(root.getHost(), root.getPort(), wakeline.namespace());
     }
 
     private static void scale(int replicas) {

@@ -61,8 +61,8 @@ record LabelledService(String namespace, String name) {
     }
 
     /** The first answer on one of its ports, once kube-proxy leads that anywhere. The Host is its short name. */
-    Answer firstAnswer(int port) {
-        Endpoint endpoint = Cluster.service(namespace, name, port);
+    TimedResponse firstAnswer(int port) {
+        HttpEndpoint endpoint = Cluster.service(namespace, name, port);
         return Cluster.await(name + " to accept")
                 .ignoreException(CompletionException.class)
                 .until(() -> endpoint.get(name, "/"), answer -> true);

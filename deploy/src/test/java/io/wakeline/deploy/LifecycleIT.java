@@ -98,8 +98,9 @@ class LifecycleIT {
                 .awaitEndpoints(bereft);
         Cluster.kubectl("delete", "namespace", gone).orFail();
 
-        try (Versions<EndpointSlice> slices = new Versions<>(EndpointSlice.class, docs.namespace());
-                Versions<Lease> leases = new Versions<>(Lease.class, bereft.home())) {
+        try (ObjectVersionRecorder<EndpointSlice> slices =
+                        new ObjectVersionRecorder<>(EndpointSlice.class, docs.namespace());
+                ObjectVersionRecorder<Lease> leases = new ObjectVersionRecorder<>(Lease.class, bereft.home())) {
             bereft.restart();
             service.awaitEndpoints(bereft);
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * The API server is gone for longer than the Lease lasts. With -Dcluster.exclusive=true, which says that nobody else uses
- * the local cluster, it is really killed. Otherwise a relay in front of it stops listening.
+ * the local cluster, it is really killed. Otherwise a proxy in front of it stops listening.
  */
 @Tag("alone")
 class OutageIT {
@@ -24,7 +24,7 @@ class OutageIT {
     @Order(2)
     static final Installation wakeline = new Installation();
 
-    private static final Relay RELAY = new Relay(wakeline);
+    private static final ApiFaultProxy RELAY = new ApiFaultProxy(wakeline);
 
     @RegisterExtension
     @Order(1)
@@ -48,13 +48,13 @@ class OutageIT {
                 .create();
         App asleep = wakeline.app("asleep").create();
         List<Pod> interceptors = wakeline.pods();
-        Endpoint traffic = wakeline.traffic();
+        HttpEndpoint traffic = wakeline.traffic();
 
-        Load load = busy.load(8, "/slow/300");
+        LoadGenerator load = busy.load(8, "/slow/300");
         try (load) {
             Cluster.await("three pods to answer").until(() -> load.pods().size() == 3);
             AuditLog audit = wakeline.audit();
-            CompletableFuture<Answer> held;
+            CompletableFuture<TimedResponse> held;
 
             switchApiServer("stop", RELAY::cut);
             try {

@@ -28,7 +28,7 @@ class PodFaultsIT {
 
     /** The request is refused long before its timeout, and the owner, not the client, is told why. */
     private static void failsFast(App app, String cause) {
-        Answer answer = app.get("/");
+        TimedResponse answer = app.get("/");
         assertThat(answer.status()).isEqualTo(503);
         assertThat(answer.outcome()).isEqualTo("revision-failing");
         assertThat(answer.body()).doesNotContainPattern(cause);
@@ -54,10 +54,10 @@ class PodFaultsIT {
                     .withTimeoutSeconds(30)
                     .build()));
         }
-        CompletableFuture<Answer> post =
+        CompletableFuture<TimedResponse> post =
                 wakeline.traffic().send("POST", app.create().host(), "/");
 
-        Answer answer = post.join();
+        TimedResponse answer = post.join();
         assertThat(answer.status()).isEqualTo(200);
         assertThat(answer.field("bytes")).isEqualTo("5");
         assertThat(app.get("/").field("count")).isEqualTo("2");
@@ -124,7 +124,7 @@ class PodFaultsIT {
                                 .withNewConfigMapRef("late", false)
                                 .build()))
                 .create();
-        CompletableFuture<Answer> held = wakeline.traffic().send("GET", app.host(), "/");
+        CompletableFuture<TimedResponse> held = wakeline.traffic().send("GET", app.host(), "/");
         // Not the Event, which waits for a leader.
         Cluster.await("the cause in status")
                 .until(() -> held.isDone()

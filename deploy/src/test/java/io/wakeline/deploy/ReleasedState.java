@@ -105,7 +105,7 @@ final class ReleasedState {
 
     /** Each interceptor reads the state for itself, whichever build has written it last. */
     void assertAllRouteByIt() {
-        for (Endpoint interceptor : wakeline.interceptors()) {
+        for (HttpEndpoint interceptor : wakeline.interceptors()) {
             assertThat(interceptor.get(CONTESTED, "/").field("namespace")).isEqualTo(younger.namespace());
             assertThat(interceptor.get("shop.test", "/").field("pod")).startsWith(good.name());
         }

@@ -73,7 +73,7 @@ class ReplicasIT {
                 .create();
         assertThat(app.get("/").field("port")).isEqualTo("8080");
 
-        Load load = app.load(4, "/slow/200");
+        LoadGenerator load = app.load(4, "/slow/200");
         try (load) {
             Cluster.await("both old pods to answer").until(() -> load.pods().size() == 2);
             Set<String> old = load.pods();
@@ -107,8 +107,8 @@ class ReplicasIT {
                  "metadata": {"annotations": {"wakeline.io/hosts": "edited.test"}}}
                 """);
 
-        for (Endpoint interceptor : wakeline.interceptors()) {
-            Answer answer = Cluster.await("the edit")
+        for (HttpEndpoint interceptor : wakeline.interceptors()) {
+            TimedResponse answer = Cluster.await("the edit")
                     .until(() -> interceptor.get("edited.test", "/"), one -> one.status() != 404);
             assertThat(answer.field("pod")).isEqualTo(old);
         }
@@ -155,7 +155,7 @@ class ReplicasIT {
                         assertThat(app.events()).anyMatch(event -> event.contains("HorizontalPodAutoscaler auto")));
         AuditLog audit = wakeline.audit();
 
-        Load load = app.load(2, "/slow/200");
+        LoadGenerator load = app.load(2, "/slow/200");
         try (load) {
             Cluster.await("the HPA's second pod to answer")
                     .until(() -> load.pods().size() == 2);

@@ -27,7 +27,7 @@ class RolloutsIT {
     @Test
     void aBrokenRolloutAndAGoodOneFailNoRequestAndLeaveOneRevisionWithPods() {
         App first = revision("shop", "v1").with("min-scale", "1").create();
-        Load load = Load.start(4, wakeline.interceptors(), "shop.test", "/slow/100");
+        LoadGenerator load = LoadGenerator.start(4, wakeline.interceptors(), "shop.test", "/slow/100");
         try (load) {
             Cluster.await("load").until(() -> load.served() > 10);
 
@@ -85,11 +85,11 @@ class RolloutsIT {
                 .with("preview-hosts", "v2.api.test")
                 .edit(deployment -> deployment.getMetadata().getAnnotations().remove("wakeline.io/hosts"))
                 .create();
-        List<Endpoint> all = wakeline.interceptors();
+        List<HttpEndpoint> all = wakeline.interceptors();
 
         int second = 0;
         for (int batch = 0; batch < 250; batch++) {
-            List<CompletableFuture<Answer>> answers = IntStream.range(0, 20)
+            List<CompletableFuture<TimedResponse>> answers = IntStream.range(0, 20)
                     .mapToObj(i -> all.get(i % all.size()).send("POST", "api.test", "/"))
                     .toList();
             second += (int) answers.stream()
@@ -103,7 +103,7 @@ class RolloutsIT {
         canary.annotate("timeout", "2s");
         Cluster.await("the canary's timeout")
                 .until(() -> all.get(0).get("v2.api.test", "/slow/3000").status() == 504);
-        CompletableFuture<Answer> patient = all.get(0).send("POST", "v1.api.test", "/slow/3000");
+        CompletableFuture<TimedResponse> patient = all.get(0).send("POST", "v1.api.test", "/slow/3000");
         assertThat(all.get(0).get("v2.api.test", "/slow/3000").outcome()).isEqualTo("timeout");
         assertThat(patient.join().status()).isEqualTo(200);
     }
@@ -119,7 +119,7 @@ class RolloutsIT {
         second.awaitReplicas(1);
 
         List<Pod> killed = wakeline.pods();
-        killed.forEach(pod -> Node.signal("KILL", pod));
+        killed.forEach(pod -> NodeFaults.signal("KILL", pod));
         Cluster.await("the restart")
                 .until(() -> wakeline.pods().stream()
                                 .filter(pod -> pod.getStatus()
@@ -130,7 +130,7 @@ class RolloutsIT {
                                 .count()
                         == killed.size());
 
-        Load load = Load.start(2, wakeline.interceptors(), "docs.test", "/");
+        LoadGenerator load = LoadGenerator.start(2, wakeline.interceptors(), "docs.test", "/");
         try (load) {
             Cluster.await("the old pods to go").until(() -> first.pods().isEmpty());
         }

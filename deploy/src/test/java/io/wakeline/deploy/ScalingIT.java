@@ -23,12 +23,12 @@ class ScalingIT {
                 .with("sleep-after", "2s")
                 .create();
 
-        Load trickle = shop.load(1, "/slow/200");
+        LoadGenerator trickle = shop.load(1, "/slow/200");
         try (trickle) {
             Cluster.await("a first answer").until(() -> trickle.served() > 0);
             assertThat(shop.replicas()).isEqualTo(1);
 
-            Load rush = shop.load(12, "/slow/200");
+            LoadGenerator rush = shop.load(12, "/slow/200");
             try (rush) {
                 Cluster.await("three pods to answer").until(() -> rush.pods().size() >= 3);
                 assertThat(shop.replicas()).isEqualTo(3);
@@ -53,13 +53,13 @@ class ScalingIT {
         String pod = api.get("/slow/1500").field("pod");
 
         api.annotate("timeout", "500ms");
-        Answer cut =
+        TimedResponse cut =
                 Cluster.await("the short timeout").until(() -> api.get("/slow/1500"), answer -> answer.status() != 200);
         assertThat(cut.status()).isEqualTo(504);
         assertThat(cut.outcome()).isEqualTo("timeout");
 
         api.annotate("timeout", "30s");
-        Answer served =
+        TimedResponse served =
                 Cluster.await("the long timeout").until(() -> api.get("/slow/1500"), answer -> answer.status() == 200);
         assertThat(served.field("pod")).isEqualTo(pod);
     }
@@ -69,7 +69,7 @@ class ScalingIT {
         App docs = wakeline.app("docs").listeningAfter(Duration.ofSeconds(1)).create();
         AuditLog audit = wakeline.audit();
 
-        Answer answer = wakeline.service().get(docs.host(), "/");
+        TimedResponse answer = wakeline.service().get(docs.host(), "/");
 
         assertThat(answer.field("host")).isEqualTo(docs.host());
         assertThat(answer.field("port")).isEqualTo("8080");

@@ -53,7 +53,7 @@ class ServicesIT {
         assertThat(services.get(1).awaitEndpoints(wakeline).firstAnswer(80).field("namespace"))
                 .isEqualTo(other);
 
-        Answer withAnothersHost = Cluster.service(one, "api", 80).get(second.host(), "/");
+        TimedResponse withAnothersHost = Cluster.service(one, "api", 80).get(second.host(), "/");
         assertThat(withAnothersHost.field("namespace")).isEqualTo(one);
         assertThat(withAnothersHost.field("host")).isEqualTo(second.host());
         assertThat(wakeline.traffic().get("api", "/").outcome()).isEqualTo("no-route");
@@ -125,7 +125,7 @@ class ServicesIT {
         LabelledService gone =
                 new LabelledService(one, "gone").apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline);
         int port = gone.ports().get(0);
-        Endpoint stale = Cluster.endpoint(wakeline.somePods().get(0), port);
+        HttpEndpoint stale = Cluster.endpoint(wakeline.somePods().get(0), port);
         assertThat(stale.get("/").field("namespace")).isEqualTo(one);
 
         gone.delete();
@@ -172,7 +172,7 @@ class ServicesIT {
 
             Map.of(byHost.host(), byHost, "wiki.example.test", byService).forEach((host, app) -> {
                 assertThat(app.replicas()).isZero();
-                Answer answer = traefik.firstRouted(host);
+                TimedResponse answer = traefik.firstRouted(host);
                 assertThat(answer.status()).isEqualTo(200);
                 assertThat(answer.field("pod")).startsWith(app.name() + "-");
                 assertThat(answer.field("host")).isEqualTo(host);

@@ -150,7 +150,7 @@ class TenantsIT {
                 metadata: {name: %1$s}
                 spec: {policyName: %1$s, validationActions: [Deny]}
                 """.formatted(policy, other));
-        CompletableFuture<Answer> held;
+        CompletableFuture<TimedResponse> held;
         try {
             Cluster.await("the policy to take effect")
                     .until(() -> Cluster.kubectl(

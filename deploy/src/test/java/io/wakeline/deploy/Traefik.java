@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Assumptions;
 /** Traefik as the ingress controller of some namespaces, run beside the tests with their kubeconfig. */
 final class Traefik implements AutoCloseable {
     private final Process process;
-    private final Endpoint endpoint;
+    private final HttpEndpoint endpoint;
 
     Traefik(String... namespaces) throws IOException {
         Assumptions.assumeTrue(Cluster.ROUTED, "needs a route to pods");
@@ -19,7 +19,7 @@ final class Traefik implements AutoCloseable {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        endpoint = Endpoint.of("127.0.0.1", port);
+        endpoint = HttpEndpoint.of("127.0.0.1", port);
         Path log = Files.createDirectories(Path.of("target", "cluster-logs")).resolve("traefik.log");
         process = new ProcessBuilder(
                         "traefik",
@@ -49,7 +49,7 @@ final class Traefik implements AutoCloseable {
     }
 
     /** The answer to the first POST that Traefik has a route for. */
-    Answer firstRouted(String host) {
+    TimedResponse firstRouted(String host) {
         return Cluster.await("Traefik to route " + host)
                 .ignoreException(CompletionException.class)
                 .until(

@@ -65,8 +65,9 @@ class UpgradeIT {
 
     /** Through the chart's Service and a labelled one. */
     private void underLoad(Runnable step) {
-        List<Endpoint> services = List.of(wakeline.service(), Cluster.service(steady.namespace(), steady.name(), 80));
-        Load load = Load.start(4, services, steady.host(), "/slow/50");
+        List<HttpEndpoint> services =
+                List.of(wakeline.service(), Cluster.service(steady.namespace(), steady.name(), 80));
+        LoadGenerator load = LoadGenerator.start(4, services, steady.host(), "/slow/50");
         try (load) {
             Cluster.await("the load").until(() -> load.served() > 0);
             step.run();
@@ -79,9 +80,9 @@ class UpgradeIT {
     /** The new pod alone is left to lead. One request is held and one is running in the pods that stop. */
     private void replaceTheReleasedPods() {
         List<Pod> stopping = pods(true);
-        CompletableFuture<Answer> running = post(stopping.get(0), sleeper, "/slow/15000");
+        CompletableFuture<TimedResponse> running = post(stopping.get(0), sleeper, "/slow/15000");
         awaitCount(sleeper, "inFlight");
-        CompletableFuture<Answer> held = post(stopping.get(1), late, "/");
+        CompletableFuture<TimedResponse> held = post(stopping.get(1), late, "/");
         awaitCount(late, "held");
 
         stopping.forEach(pod -> Cluster.API.resource(pod).delete());
@@ -111,10 +112,10 @@ class UpgradeIT {
     }
 
     private boolean takeTurns(Pod one, Pod other) {
-        CompletableFuture<Answer> first = post(one, capped, "/slow/2000");
-        CompletableFuture<Answer> second = post(other, capped, "/slow/2000");
-        List<Answer> both = List.of(first.join(), second.join());
-        assertThat(both).extracting(Answer::status).containsOnly(200);
+        CompletableFuture<TimedResponse> first = post(one, capped, "/slow/2000");
+        CompletableFuture<TimedResponse> second = post(other, capped, "/slow/2000");
+        List<TimedResponse> both = List.of(first.join(), second.join());
+        assertThat(both).extracting(TimedResponse::status).containsOnly(200);
         return both.stream().allMatch(answer -> answer.field("beside").equals("0"));
     }
 
@@ -139,13 +140,14 @@ class UpgradeIT {
         Cluster.await(app.name() + "'s " + count).until(() -> app.revision().getInteger(count) == 1);
     }
 
-    private static CompletableFuture<Answer> post(Pod interceptor, App app, String path) {
+    private static CompletableFuture<TimedResponse> post(Pod interceptor, App app, String path) {
         return Cluster.endpoint(interceptor, 8080).send("POST", app.host(), path);
     }
 
     private static List<Pod> pods(boolean released) {
         return wakeline.pods().stream()
-                .filter(pod -> pod.getSpec().getContainers().get(0).getImage().equals(Released.image()) == released)
+                .filter(pod ->
+                        pod.getSpec().getContainers().get(0).getImage().equals(ReleasedBuild.image()) == released)
                 .toList();
     }
 

@@ -27,17 +27,17 @@ class WakeBenchmark {
                 .with("window", "1s")
                 .with("sleep-after", "1s")
                 .create();
-        List<Endpoint> interceptors = wakeline.interceptors();
+        List<HttpEndpoint> interceptors = wakeline.interceptors();
         List<Duration> toWrite = new ArrayList<>();
         List<Duration> toAnswer = new ArrayList<>();
 
         for (int start = 0; start < Integer.getInteger("starts", 15); start++) {
-            Endpoint interceptor = interceptors.get(start % interceptors.size());
+            HttpEndpoint interceptor = interceptors.get(start % interceptors.size());
             // Opens the client's connection, as an ingress would have one.
             assertThat(interceptor.get("nobody.test", "/").outcome()).isEqualTo("no-route");
             AuditLog audit = wakeline.audit();
 
-            Answer answer = interceptor.get(app.host(), "/");
+            TimedResponse answer = interceptor.get(app.host(), "/");
 
             assertThat(answer.portOpened()).isAfter(answer.sent());
             Instant written = audit.writesTo("deployments/scale").stream()

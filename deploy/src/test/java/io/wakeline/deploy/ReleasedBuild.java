@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 
 /** The released Wakeline, as {@code deploy/test} builds it from history. */
-final class Released {
-    private Released() {}
+final class ReleasedBuild {
+    private ReleasedBuild() {}
 
     static Path chart() {
         Path chart = Path.of("..", "target", "released", "deploy", "chart");

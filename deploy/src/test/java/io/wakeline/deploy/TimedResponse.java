@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /** A response, with the times at which its request left and its head arrived. */
-record Answer(int status, HttpHeaders headers, String body, Instant sent, Instant answered) {
+record TimedResponse(int status, HttpHeaders headers, String body, Instant sent, Instant answered) {
     /** The outcome that Wakeline names on answers of its own, or {@code served}. */
     String outcome() {
         return headers.firstValue("Wakeline-Outcome").orElse("served");

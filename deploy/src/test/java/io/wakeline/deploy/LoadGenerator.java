@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Clients that each POST again as soon as they have an answer. They stop by themselves after five minutes. */
-final class Load implements AutoCloseable {
+final class LoadGenerator implements AutoCloseable {
     private static final long LONGEST_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     /** At most 100 requests a second for each client, so that refusals cannot make a busy loop. */
@@ -22,13 +22,13 @@ final class Load implements AutoCloseable {
     private final long began = System.nanoTime();
     private volatile boolean stopped;
 
-    private Load() {}
+    private LoadGenerator() {}
 
     /** Starts this many clients, spread over the targets. With a path of {@code /slow/200}, that is the concurrency. */
-    static Load start(int clients, List<Endpoint> targets, String host, String path) {
-        Load load = new Load();
+    static LoadGenerator start(int clients, List<HttpEndpoint> targets, String host, String path) {
+        LoadGenerator load = new LoadGenerator();
         for (int i = 0; i < clients; i++) {
-            Endpoint target = targets.get(i % targets.size());
+            HttpEndpoint target = targets.get(i % targets.size());
             Thread client = new Thread(() -> load.keepSending(target, host, path), "load-" + i);
             client.setDaemon(true);
             client.start();
@@ -37,11 +37,11 @@ final class Load implements AutoCloseable {
         return load;
     }
 
-    private void keepSending(Endpoint target, String host, String path) {
+    private void keepSending(HttpEndpoint target, String host, String path) {
         while (!stopped && System.nanoTime() - began < LONGEST_NANOS) {
             long next = System.nanoTime() + PACE_NANOS;
             try {
-                Answer answer = target.send("POST", host, path).join();
+                TimedResponse answer = target.send("POST", host, path).join();
                 if (answer.status() == 200) {
                     servedByPod.merge(answer.field("pod"), 1L, Long::sum);
                 } else {

@@ -5,8 +5,8 @@ import java.util.List;
 import org.junit.jupiter.api.Assumptions;
 
 /** Faults that need the node itself, and so deploy/local-cluster. Elsewhere they skip the test. */
-final class Node {
-    private Node() {}
+final class NodeFaults {
+    private NodeFaults() {}
 
     static void signal(String signal, Pod pod) {
         onOurOwn();

@@ -22,7 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 /** Plays KEDA, with grpc-java and messages built from the contract's descriptor. Messages are in protobuf's text format. */
-final class Keda implements AutoCloseable {
+final class FakeKeda implements AutoCloseable {
     /** A StreamIsActive call. */
     record Watch(List<Boolean> heard, CompletableFuture<Status> end, Runnable cancel) {}
 
@@ -31,7 +31,7 @@ final class Keda implements AutoCloseable {
     private final ManagedChannel channel;
     private final String namespace;
 
-    Keda(String host, int port, String namespace) {
+    FakeKeda(String host, int port, String namespace) {
         this.channel = ManagedChannelBuilder.forAddress(host, port)
                 .usePlaintext()
                 .proxyDetector(address -> null)

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * Stands between an installation and the real API server, and plays the faults of that path. The pods' own tokens pass
  * through, so RBAC applies. It listens on the node's address, so register it before the {@link Installation}.
  */
-final class Relay implements BeforeAllCallback, AfterAllCallback {
+final class ApiFaultProxy implements BeforeAllCallback, AfterAllCallback {
     /** Sends a call on and answers it, and gives the API server's status. */
     interface Forward {
         Future<Integer> send();
@@ -83,7 +83,7 @@ final class Relay implements BeforeAllCallback, AfterAllCallback {
     private final Deque<HttpServer> listeners = new ConcurrentLinkedDeque<>();
     private int port;
 
-    Relay(Installation wakeline) {
+    ApiFaultProxy(Installation wakeline) {
         this.wakeline = wakeline;
     }
 

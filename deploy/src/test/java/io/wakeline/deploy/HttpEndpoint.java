@@ -10,27 +10,27 @@ import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 
 /** An address that speaks HTTP/1.1. */
-record Endpoint(URI root) {
+record HttpEndpoint(URI root) {
     private static final HttpClient CLIENT = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
             .connectTimeout(Duration.ofSeconds(5))
             .build();
 
-    static Endpoint of(String ip, int port) {
-        return new Endpoint(URI.create("http://" + (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + port));
+    static HttpEndpoint of(String ip, int port) {
+        return new HttpEndpoint(URI.create("http://" + (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + port));
     }
 
-    Answer get(String path) {
+    TimedResponse get(String path) {
         return get(root.getAuthority(), path);
     }
 
-    Answer get(String host, String path) {
+    TimedResponse get(String host, String path) {
         return send("GET", host, path).join();
     }
 
     /** The JDK's client silently repeats a GET whose connection was closed, so use POST to see every failure. */
-    CompletableFuture<Answer> send(String method, String host, String path) {
+    CompletableFuture<TimedResponse> send(String method, String host, String path) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(root + path))
                 .header("Host", host)
                 .method(
@@ -45,7 +45,7 @@ record Endpoint(URI root) {
                     Instant answered = Instant.now();
                     return HttpResponse.BodySubscribers.mapping(
                             HttpResponse.BodySubscribers.ofString(StandardCharsets.UTF_8),
-                            body -> new Answer(head.statusCode(), head.headers(), body, sent, answered));
+                            body -> new TimedResponse(head.statusCode(), head.headers(), body, sent, answered));
                 })
                 .thenApply(HttpResponse::body);
     }

@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Keeps every new version of a namespace's objects of one kind, so that a test sees states that last only a moment. */
-final class Versions<T extends HasMetadata> implements Watcher<T>, AutoCloseable {
+final class ObjectVersionRecorder<T extends HasMetadata> implements Watcher<T>, AutoCloseable {
     private final List<T> seen = new CopyOnWriteArrayList<>();
     private final Watch watch;
     private volatile WatcherException failure;
 
-    Versions(Class<T> kind, String namespace) {
+    ObjectVersionRecorder(Class<T> kind, String namespace) {
         // A watch that names no version needs a feature that older etcd releases lack.
         var all = Cluster.API.resources(kind).inNamespace(namespace);
         watch = all.withResourceVersion(all.list().getMetadata().getResourceVersion())
