@@ -40,6 +40,7 @@ class WireFormatTest {
     /** The keys of maps, which are not fields. */
     private static final Pattern KEY = Pattern.compile(".*/.*");
 
+    @SuppressWarnings("ImmutableEnumChecker") // Each message is an immutable record.
     private enum Sample {
         ORDERS(Samples.ORDERS, Samples.ORDERS_TEXT),
         FIRST_ORDERS(new ScalerOrders(1, 2, Map.of(Samples.API, RevisionOrder.NONE), Optional.empty()), """
