@@ -5,9 +5,10 @@ import io.wakeline.app.WorkloadTraits;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.settings.value.Durations;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -18,7 +19,10 @@ public final class ReplicaConflictDetector {
     private static final long FIRST_BACKOFF = TimeUnit.MINUTES.toNanos(1);
     private static final long LONGEST_BACKOFF = TimeUnit.HOURS.toNanos(1);
 
-    private OptionalInt lastWritten = OptionalInt.empty();
+    /** The sizes written from the size {@code writtenFrom}. If answers are lost, any of them may be the one to land. */
+    private final Set<Integer> written = new HashSet<>();
+
+    private int writtenFrom;
     private OptionalLong loweredAt = OptionalLong.empty();
     private OptionalLong raisedAt = OptionalLong.empty();
     private boolean couldBeWake;
@@ -26,7 +30,11 @@ public final class ReplicaConflictDetector {
     private long lastTime;
 
     public void writing(int from, int to, long now) {
-        lastWritten = OptionalInt.of(to);
+        if (from != writtenFrom) {
+            written.clear();
+        }
+        writtenFrom = from;
+        written.add(to);
         if (to < from) {
             loweredAt = OptionalLong.of(now);
         }
@@ -36,7 +44,7 @@ public final class ReplicaConflictDetector {
         boolean byOtherAutoscaler =
                 after.traits().autoscaler() != WorkloadTraits.Autoscaler.WAKELINE && before.replicas() > 0;
         if (after.replicas() > before.replicas()
-                && !lastWritten.equals(OptionalInt.of(after.replicas()))
+                && !written.contains(after.replicas())
                 && loweredAt.isPresent()
                 && !byOtherAutoscaler
                 && !deployed(before, after)) {
