@@ -5,30 +5,29 @@ import static io.wakeline.simulation.VirtualTime.SECOND;
 
 import io.wakeline.settings.Keys;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * Watches {@code max-concurrency} over all interceptors. While they are steady, no instance is given more than its cap
- * and no slot lies idle that a request could use. {@link QueueChecker} checks the bound that holds at all other times.
+ * Watches {@code max-concurrency} over all interceptors. While they have one lender for a revision and all reach it, no
+ * pod is given more than its limit and no slot lies idle that a request could use. {@link QueueChecker} checks the
+ * bound that holds at all other times.
  */
 final class ConcurrencyLimitChecker {
     private static final long CHECK_PERIOD = 100 * MS;
     private static final long LONGEST_IDLE_SLOT = 300 * MS;
 
     /** A dead borrower's slots are free again after 2 s. */
-    private static final long SETTLING = 3 * SECOND;
+    private static final long SETTLING = 2 * SECOND + 2 * CHECK_PERIOD;
 
     /** The most that any instance has had, as a multiple of its cap. */
     double worst;
 
-    long grants;
-    long steadyGrants;
-
     private final SimulatedCluster cluster;
     private final VirtualTime time;
     private final Map<FakeDeployment, Long> stuckSince = new HashMap<>();
-    private long disturbedUntil;
+    private final Map<FakeDeployment, Long> lenderUnclearAt = new HashMap<>();
+    private long disturbedUntil = -SETTLING;
 
     ConcurrencyLimitChecker(SimulatedCluster cluster) {
         this.cluster = cluster;
@@ -36,12 +35,18 @@ final class ConcurrencyLimitChecker {
         time.after(CHECK_PERIOD, this::check);
     }
 
+    /** For that long, an interceptor and its lenders may not hear each other in time. */
     void disturb(long span) {
         disturbedUntil = Math.max(disturbedUntil, time.now() + span);
     }
 
-    private boolean steady() {
-        return time.now() > Math.max(disturbedUntil, cluster.lastClockJump) + SETTLING;
+    void disturb(FakeDeployment app) {
+        lenderUnclearAt.put(app, time.now());
+    }
+
+    private Optional<Excuse> ifDisturbed(FakeDeployment app, Excuse excuse) {
+        long until = Math.max(disturbedUntil, lenderUnclearAt.getOrDefault(app, disturbedUntil));
+        return Optional.of(excuse).filter(any -> time.now() <= until + SETTLING);
     }
 
     void granted(SimulatedRequest request, FakePod pod) {
@@ -49,35 +54,60 @@ final class ConcurrencyLimitChecker {
         request.app.settings.get(Keys.MAX_CONCURRENCY).ifPresent(cap -> {
             int load = pod.requests.size();
             worst = Math.max(worst, (double) load / cap);
-            grants++;
-            steadyGrants += steady() ? 1 : 0;
-            time.require(load <= cap || !steady(), () -> pod + " has " + load + " requests, above max-concurrency");
+            cluster.counts.count(Check.CAPPED_GRANT);
+            time.require(
+                    load <= cap || cluster.counts.excuse(ifDisturbed(request.app, Excuse.LIMIT_APPLIED_ALONE)),
+                    () -> pod + " has " + load + " requests, above max-concurrency");
         });
+    }
+
+    /** Notes each revision whose lender is dead, or is not the same for all. */
+    void checkLenders() {
+        for (FakeDeployment app : cluster.apps.values()) {
+            if (app.settings.get(Keys.MAX_CONCURRENCY).isPresent() && !cluster.nodes.isEmpty()) {
+                Optional<String> lender = cluster.nodes.get(0).platform.lenderOf(app);
+                boolean alive = lender.isEmpty()
+                        ? cluster.nodes.size() == 1
+                        : cluster.nodes.stream()
+                                .anyMatch(node -> node.toString().equals(lender.get()));
+                if (!alive
+                        || cluster.nodes.stream()
+                                .anyMatch(node -> !node.platform.lenderOf(app).equals(lender))) {
+                    disturb(app);
+                }
+            }
+        }
     }
 
     private void check() {
         time.after(CHECK_PERIOD, this::check);
-        List<FakePlatform.InterceptorPod> interceptorPods = cluster.interceptorPods();
-        if (interceptorPods.size() != cluster.nodes.size()
-                || cluster.nodes.stream()
-                        .anyMatch(node -> !node.loop.running()
-                                || node.silentUntil > time.now()
-                                || !node.platform.interceptorPods().equals(interceptorPods))) {
-            disturb(0);
-        }
-        for (FakeDeployment app : cluster.apps.values()) {
-            int cap = app.settings.get(Keys.MAX_CONCURRENCY).orElse(0);
-            if (cap > 0 && steady() && cluster.nodes.stream().anyMatch(node -> couldGo(node.queueChecker(app), cap))) {
-                long since = stuckSince.computeIfAbsent(app, same -> time.now());
-                time.require(time.now() - since < LONGEST_IDLE_SLOT, () -> "requests wait for a free slot of " + app);
-            } else {
-                stuckSince.remove(app);
+        for (SimulatedInterceptor node : cluster.nodes) {
+            if (!node.loop.running() || node.silentUntil > time.now()) {
+                disturb(CHECK_PERIOD);
             }
+        }
+        checkLenders();
+        for (FakeDeployment app : cluster.apps.values()) {
+            app.settings.get(Keys.MAX_CONCURRENCY).ifPresent(cap -> checkIdleSlots(app, cap));
+        }
+    }
+
+    private void checkIdleSlots(FakeDeployment app, int cap) {
+        if (cluster.nodes.stream().anyMatch(node -> !node.queueChecker(app).held.isEmpty())) {
+            cluster.counts.count(Check.CAPPED_WAIT);
+        }
+        if (cluster.nodes.stream().noneMatch(node -> couldGo(node.queueChecker(app), cap))) {
+            stuckSince.remove(app);
+        } else if (time.now() - stuckSince.computeIfAbsent(app, same -> time.now()) >= LONGEST_IDLE_SLOT) {
+            time.require(
+                    cluster.counts.excuse(ifDisturbed(app, Excuse.SLOT_NOT_RETURNED)),
+                    () -> "requests wait for a free slot of " + app);
         }
     }
 
     private boolean couldGo(QueueChecker checker, int cap) {
         return !checker.held.isEmpty()
+                && checker.node.loop.running()
                 && checker.queue().demand(checker.node.loop.nanos()).usable().stream()
                         .anyMatch(pod -> load(checker.app, pod) < cap);
     }

@@ -50,6 +50,7 @@ final class FakeApiServer {
         time.note(
                 app + ": " + write + " is sent" + (outcome == WriteOutcome.ANSWERED ? "" : ", and will be " + outcome));
         app.writes++;
+        write.late = outcome == WriteOutcome.LATE;
         CompletableFuture<Platform.Write> answer = new CompletableFuture<>();
         if (outcome != WriteOutcome.REFUSED && outcome != WriteOutcome.LOST) {
             time.after(outcome == WriteOutcome.LATE ? lateness.getAsLong() : latency(), () -> {

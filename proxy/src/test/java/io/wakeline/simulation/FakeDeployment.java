@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A revision as Kubernetes has it, with the controller that follows its replicas a little later. */
 final class FakeDeployment {
@@ -35,6 +36,12 @@ final class FakeDeployment {
     LongSupplier controllerLag = () -> 20 * MS;
     /** Whether new pods fail to start. */
     boolean broken;
+
+    /** Whether anyone but Wakeline has ever set its replicas. */
+    boolean overwritten;
+
+    @Nullable
+    ReplicaWrite lastRaise;
 
     boolean deleted;
     WorkloadTraits.Autoscaler autoscaler = WorkloadTraits.Autoscaler.WAKELINE;
@@ -79,7 +86,7 @@ final class FakeDeployment {
     void delete() {
         time.note(this + " is deleted");
         deleted = true;
-        cluster.limits.disturb(0); // The lender may hear of it first, and the others then apply the cap alone.
+        cluster.limits.disturb(this); // The lender may hear of it first, and the others then apply the cap alone.
         land(new ReplicaWrite(0, Set.of(), null));
     }
 
@@ -141,8 +148,10 @@ final class FakeDeployment {
     }
 
     void land(ReplicaWrite write) {
+        lastRaise = write.replicas > replicas ? write : lastRaise;
         replicas = write.replicas;
         peak = Math.max(peak, replicas);
+        overwritten |= write.sender == null;
         writer = write.sender == null ? Optional.of("gitops") : Optional.empty();
         publish(true);
         write.landedAt = time.now();
@@ -171,7 +180,7 @@ final class FakeDeployment {
                 pods.remove(pod);
                 publish(true);
             });
-            pod.requests.forEach(request -> cluster.checker.checkRemoval(request, pod, "was removed with"));
+            cluster.removals.onRemoval(pod);
         }
     }
 

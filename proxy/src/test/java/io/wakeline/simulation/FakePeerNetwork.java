@@ -7,6 +7,7 @@ import io.wakeline.slots.SlotLoan;
 import io.wakeline.slots.SlotRequest;
 import io.wakeline.sync.CountsReport;
 import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.RevisionCounts;
 import io.wakeline.sync.ScalerOrders;
 import java.io.IOException;
 import java.util.Set;
@@ -42,10 +43,11 @@ final class FakePeerNetwork {
             if (to == null || (!own && cut(from, to))) {
                 return;
             }
+            to.loop.execute(() -> to.receivedOrders(orders, known));
             to.interceptor.sync(orders).whenComplete((report, failure) -> {
                 time.require(failure == null, () -> to + " could not report: " + failure);
-                to.receivedOrders(orders, known);
-                cluster.checker.onReport(to, report);
+                to.queues.forEach(
+                        (id, queue) -> queue.checkCounts(report.counts().getOrDefault(id, RevisionCounts.NONE)));
                 if (own || !cut(from, to)) {
                     from.loop.after(own ? 0 : latency.getAsLong(), () -> {
                         if (answer.complete(report)) {

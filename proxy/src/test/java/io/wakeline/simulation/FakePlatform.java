@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
@@ -38,12 +39,12 @@ final class FakePlatform implements Platform {
     private final Map<RevisionId, Workload> seen = new HashMap<>();
     private final Set<String> probed = new HashSet<>();
     private List<InterceptorPod> interceptorPods = List.of();
+    private final Map<FakeDeployment, Optional<String>> lenderByApp = new HashMap<>();
     private long lastDelivery;
     private boolean lost = true;
 
     long lostUntil;
-    /** When it last caught up after a lost watch. */
-    long listedAt;
+    long listArrivesAt;
 
     FakePlatform(SimulatedCluster cluster, SimulatedInterceptor node) {
         this.cluster = cluster;
@@ -51,8 +52,9 @@ final class FakePlatform implements Platform {
         this.node = node;
     }
 
-    boolean lost() {
-        return lost;
+    /** Whether its watch is lost, or was at that time or so shortly before it that the new list had not arrived. */
+    boolean staleAt(long when) {
+        return lost || listArrivesAt >= when;
     }
 
     void loseWatch(long span) {
@@ -70,15 +72,19 @@ final class FakePlatform implements Platform {
             return;
         }
         lost = false;
-        listedAt = time.now();
         send(cluster.interceptorPods());
         node.store.catchUp();
         cluster.apps.values().forEach(app -> send(app.workload()));
         deliver(then);
+        listArrivesAt = lastDelivery;
     }
 
     void send(List<InterceptorPod> next) {
-        deliver(() -> interceptorPods = next);
+        deliver(() -> {
+            interceptorPods = next;
+            lenderByApp.clear();
+            cluster.limits.checkLenders();
+        });
     }
 
     void send(Workload truth) {
@@ -163,6 +169,15 @@ final class FakePlatform implements Platform {
         return Stream.concat(Stream.of(own), others).toList();
     }
 
+    /** The process that it takes for the revision's lender. Empty if it sees no other interceptor. */
+    Optional<String> lenderOf(FakeDeployment app) {
+        return lenderByApp.computeIfAbsent(app, same -> {
+            List<LenderCandidate> all =
+                    lenders(new LenderCandidate(node.name, node.toString(), ownPodIsFit(), node.interceptor));
+            return Optional.of(LenderCandidate.lenderOf(app.id, all).incarnation()).filter(any -> all.size() > 1);
+        });
+    }
+
     boolean ownPodIsFit() {
         return interceptorPods.stream().anyMatch(pod -> pod.name().equals(node.name) && pod.fit());
     }
@@ -194,8 +209,10 @@ final class FakePlatform implements Platform {
         FakeDeployment app = cluster.app(id);
         QueueChecker checker = node.queueChecker(app);
         checker.wakesUnderWay++;
+        ReplicaWrite wake = new ReplicaWrite(1, Set.of(), node);
+        wake.wake = true;
         return cluster.api
-                .send(node, app, new ReplicaWrite(1, Set.of(), node), () -> app.replicas == 0)
+                .send(node, app, wake, () -> app.replicas == 0)
                 .whenComplete((write, failure) -> checker.wakeEnded());
     }
 

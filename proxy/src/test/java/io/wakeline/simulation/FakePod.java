@@ -27,7 +27,11 @@ final class FakePod {
     @Nullable
     ReplicaWrite removedBy;
 
-    long unreadySince = -1;
+    /** If it had lost its readiness when it was removed, since when. */
+    long removedUnreadySince = -1;
+
+    private long unreadySince = -1;
+    long phaseSince;
     long lastUsed;
     int served;
     int unreachableReports;
@@ -81,6 +85,7 @@ final class FakePod {
 
     void terminate(ReplicaWrite write, Runnable gone) {
         removedBy = write;
+        removedUnreadySince = ready() ? -1 : unreadySince;
         life++;
         enter(Instance.Phase.TERMINATING);
         later(time.between(0, 500 * MS), () -> {
@@ -99,6 +104,7 @@ final class FakePod {
         if (next != phase) {
             unreadySince = ready() && next == Instance.Phase.STARTING ? time.now() : unreadySince;
             lastUsed = time.now();
+            phaseSince = time.now();
             phase = next;
             time.note(id + " is " + next);
             // Only an interceptor's own probes see that a pod is early, so the API has nothing new.

@@ -8,11 +8,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /** One process's thread and clock. The clock starts anywhere, so that it may wrap around during a run. */
 final class FakeScheduler implements Scheduler, Clock {
     private final VirtualTime time;
     private final List<Runnable> overdue = new ArrayList<>();
+    private final NavigableMap<Long, Long> jumps = new TreeMap<>();
     private long offset;
     private boolean paused;
     private boolean dead;
@@ -70,6 +73,11 @@ final class FakeScheduler implements Scheduler, Clock {
 
     void jump(long span) {
         offset += span;
+        jumps.merge(time.now(), span, Long::sum);
+    }
+
+    long jumpedSince(long when) {
+        return jumps.tailMap(when).values().stream().mapToLong(Long::longValue).sum();
     }
 
     void kill() {

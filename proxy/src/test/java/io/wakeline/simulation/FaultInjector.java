@@ -187,6 +187,6 @@ final class FaultInjector {
     void jumpClock(SimulatedInterceptor node, long span) {
         lasts(0, "the clock of " + node + " jumps by " + EventLog.time(span) + " s");
         node.loop.jump(span);
-        cluster.lastClockJump = time.now();
+        cluster.limits.disturb(0);
     }
 }

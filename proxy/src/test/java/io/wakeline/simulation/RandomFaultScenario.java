@@ -15,8 +15,8 @@ import java.util.Optional;
 /** One seed's scenario: traffic and faults, then calm, in which the cluster must recover. */
 final class RandomFaultScenario {
     private static final long FAULT_PHASE = 4 * MINUTE;
-    /** Covers the longest start, progress deadline, window and sleep-after that a seed can pick. */
-    private static final long TIME_TO_SLEEP = 150 * SECOND;
+    /** From 30 s after the last request: the longest window twice, for a panic, the scale-down delay and a pod's stop. */
+    private static final long TIME_TO_SLEEP = 30 * SECOND;
 
     private final SimulatedCluster cluster;
     private final VirtualTime time;
@@ -62,13 +62,15 @@ final class RandomFaultScenario {
                 "min-scale=0",
                 "min-scale=0",
                 "min-scale=1",
+                "min-scale=2",
                 "activation-scale=2",
                 "scale-down-delay=10s",
                 "fail-fast=false",
                 "max-held=20"));
+        int maxScale = Math.max(time.oneOf(List.of(1, 3, 6, 6)), extra.equals("min-scale=2") ? 3 : 1);
         FakeDeployment app = cluster.deploy(
                 name,
-                load + " " + extra + " max-scale=" + time.oneOf(List.of(1, 3, 6, 6)) + " window=" + time.between(2, 15)
+                load + " " + extra + " max-scale=" + maxScale + " window=" + time.between(2, 15)
                         + "s sleep-after=" + time.between(2, 20) + "s progress-deadline=" + time.between(20, 40)
                         + "s timeout=" + time.between(30, 90) + "s");
         long start = time.oneOf(List.of(100 * MS, 2 * SECOND, 10 * SECOND));
@@ -118,7 +120,7 @@ final class RandomFaultScenario {
     private void recover() {
         time.run(Math.max(0, cluster.faultsUntil - time.now()) + 40 * SECOND);
         time.note("CALM");
-        cluster.awaitAnswers(3 * MINUTE);
+        cluster.awaitAnswers(110 * SECOND); // The longest timeout and service, less the 40 s above.
         if (faults.isEmpty()) {
             requireNoHarm();
         }

@@ -109,7 +109,7 @@ final class RandomRolloutScenario {
     private void recover() {
         time.run(Math.max(0, cluster.faultsUntil - time.now()) + FakeApiServer.LATEST_LANDING);
         time.note("CALM");
-        cluster.awaitAnswers(3 * MINUTE);
+        cluster.awaitAnswers(80 * SECOND); // The timeout and the longest service, less the wait above.
         for (SimulatedRequest request : cluster.requests) {
             time.require(request.tried.stream().noneMatch(broken::contains), () -> request + " met a broken revision");
             time.require(
@@ -120,7 +120,11 @@ final class RandomRolloutScenario {
         time.run(revisions.size() * MINUTE + 5 * MINUTE);
         time.await(
                 "only revisions with traffic have pods",
-                20 * MINUTE,
+                revisions.stream()
+                                .allMatch(one -> one.noticesOf(RevisionNotice.Kind.OVERRULED)
+                                        .isEmpty())
+                        ? SECOND
+                        : 20 * MINUTE,
                 () -> revisions.stream().allMatch(this::atRest));
         time.run(10 * SECOND);
         int writes = cluster.writes();

@@ -20,6 +20,10 @@ final class ReplicaWrite {
     /** The interceptors whose counts it rests on. */
     List<SimulatedInterceptor> counted = List.of();
 
+    /** Whether it is a wake, which any interceptor may send, and not a write of a scaler. */
+    boolean wake;
+
+    boolean late;
     long landedAt;
     /** The version that it made. */
     long version;

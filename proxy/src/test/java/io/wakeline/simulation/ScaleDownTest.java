@@ -129,7 +129,7 @@ class ScaleDownTest {
         cluster.awaitAnswers(2 * MINUTE);
 
         assertThat(request.outcome).isEqualTo(SimulatedRequest.Outcome.DROPPED);
-        assertThat(cluster.checker.excused).containsOnlyKeys("an interceptor that could not know");
+        assertThat(cluster.counts.excused).containsOnlyKeys(Excuse.UNINFORMED_INTERCEPTOR);
     }
 
     private void sendASleepThatLandsLate(FakeDeployment app) {
@@ -138,6 +138,26 @@ class ScaleDownTest {
                 () -> app.writes == writes ? FakeApiServer.WriteOutcome.LATE : FakeApiServer.WriteOutcome.ANSWERED;
         cluster.api.lateness = () -> 30 * SECOND;
         time.await("the sleep is sent", MINUTE, () -> app.writes > writes);
+    }
+
+    @Test
+    void itsOwnRaiseThatLandsLateIsNotBlamedOnAnotherWriter() {
+        FakeDeployment app = cluster.awake("target=1 max-scale=5 window=2s");
+        cluster.repeat(MS, 2 * MS, () -> cluster.send(app, 5 * SECOND));
+        time.await("it is raised", MINUTE, () -> app.replicas == 2);
+        time.await("it is lowered", MINUTE, () -> app.replicas == 1);
+        cluster.api.outcomes = () -> FakeApiServer.WriteOutcome.LATE;
+        cluster.api.lateness = () -> 20 * SECOND;
+        int writes = app.writes;
+        cluster.repeat(MS, 2 * MS, () -> cluster.send(app, MINUTE));
+        time.await("a raise is sent", MINUTE, () -> app.writes > writes);
+
+        cluster.repeat(MS, 2 * MS, () -> cluster.send(app, MINUTE));
+        time.await("the first raise lands", MINUTE, () -> app.replicas == 2);
+        time.run(2 * SECOND);
+
+        assertThat(app.writes).isGreaterThan(writes + 1);
+        assertThat(app.noticesOf(RevisionNotice.Kind.OVERRULED)).isEmpty();
     }
 
     @Test

@@ -17,13 +17,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Stands beside one scaler and notes all that it is shown, by that scaler's clock, so as to judge whether it had grounds
- * for what it does.
+ * Notes all that one scaler is shown, by that scaler's clock, and checks that it had grounds for what it does. The
+ * bounds are the documented ones, and not the product's constants, so that a change to one of those shows here.
  */
 final class ScalerChecker {
     private static final long FORGET_AFTER = 30 * SECOND;
@@ -41,7 +42,12 @@ final class ScalerChecker {
     private final Map<String, Answer> answers = new HashMap<>();
     private final Map<String, Long> lastAlive = new HashMap<>();
     private final Set<RevisionId> foundRunning = new HashSet<>();
-    private final Map<RevisionId, Long> lastActive = new HashMap<>();
+    /** Those whose latest start has missed its deadline. */
+    private final Set<RevisionId> failed = new HashSet<>();
+
+    private final Set<RevisionId> failedSinceReady = new HashSet<>();
+    /** When the drain was last ordered, the end of the last request on each interceptor that counted. */
+    private final Map<RevisionId, Map<SimulatedInterceptor, Long>> lastActive = new HashMap<>();
     /** The round from which its orders must tell of each drain. */
     private final Map<DrainOrder, Long> known = new HashMap<>();
 
@@ -56,6 +62,12 @@ final class ScalerChecker {
     }
 
     void onWorkload(Workload now) {
+        if (now.replicas() > 0 && now.ready() > 0) {
+            failedSinceReady.remove(now.id());
+        }
+        if (now.replicas() > 0 && (now.ready() > 0 || !unreadySince.containsKey(now.id()))) {
+            failed.remove(now.id());
+        }
         if (now.replicas() == 0) {
             foundRunning.remove(now.id());
         }
@@ -92,8 +104,7 @@ final class ScalerChecker {
         }
         if (next.round() != orders.round()) {
             lastRoundAt = time.now();
-            next.revisions()
-                    .forEach((id, order) -> order.drain().ifPresent(drain -> ordersDrain(cluster.app(id), drain)));
+            next.revisions().forEach((id, order) -> onOrder(cluster.app(id), order));
         }
         orders = next;
         Set<DrainOrder> due = new HashSet<>();
@@ -110,6 +121,8 @@ final class ScalerChecker {
         answers.clear();
         known.clear();
         foundRunning.clear();
+        failed.clear();
+        failedSinceReady.clear();
         for (FakeDeployment app : cluster.apps.values()) {
             Workload seen = node.platform.of(app);
             if (seen != null && seen.replicas() > 0) {
@@ -118,17 +131,28 @@ final class ScalerChecker {
         }
     }
 
+    private void onOrder(FakeDeployment app, RevisionOrder order) {
+        order.drain().ifPresent(drain -> ordersDrain(app, drain));
+        time.require(
+                order.refuseNanos() == 0 || failedSinceReady.contains(app.id) || needIsDown(app),
+                () -> node + " has the requests of " + app + " rejected, which has not failed");
+    }
+
+    private boolean needIsDown(FakeDeployment app) {
+        return node.queueChecker(app).waitsForNeeds();
+    }
+
     private void ordersDrain(FakeDeployment app, DrainOrder drain) {
         if (!drainOrdered(app).equals(Optional.of(drain))) {
             time.note(node + " drains " + (drain.toZero() ? "all" : new TreeSet<>(drain.instances())) + " of " + app
                     + " at v" + drain.version());
             cluster.onDrain.accept(node, app);
         }
-        long last = -1;
+        Map<SimulatedInterceptor, Long> last = new HashMap<>();
         for (SimulatedInterceptor other : cluster.allProcesses) {
             QueueChecker checker = other.queueChecker(app);
             if (lastAlive.containsKey(other.name) && !forgotten(other.name)) {
-                last = Math.max(last, checker.idle() ? checker.lastActive : time.now());
+                last.put(other, checker.idle() ? checker.lastActive : time.now());
             }
         }
         lastActive.put(app.id, last);
@@ -153,12 +177,26 @@ final class ScalerChecker {
     }
 
     void onNotice(FakeDeployment app, RevisionNotice notice) {
+        if (notice.kind() == RevisionNotice.Kind.OVERRULED) {
+            cluster.counts.count(Check.OVERRULED);
+            time.require(
+                    app.overwritten || cluster.counts.excuse(blameExcuse(Objects.requireNonNull(app.lastRaise))),
+                    () -> node + " blames another writer for " + app + ", which has had none");
+        }
         if (notice.kind() == RevisionNotice.Kind.FAILED) {
+            failed.add(app.id);
+            failedSinceReady.add(app.id);
             long tried = node.loop.nanos() - unreadySince.getOrDefault(app.id, node.loop.nanos());
             time.require(
                     tried >= app.settings.get(Keys.PROGRESS_DEADLINE).toNanos(),
                     () -> node + " failed " + app + " after only " + EventLog.time(tried) + " s");
         }
+    }
+
+    private Optional<Excuse> blameExcuse(ReplicaWrite raise) {
+        return raise.wake
+                ? Optional.of(Excuse.LATE_WAKE).filter(any -> raise.late)
+                : Optional.of(Excuse.OTHER_LEADER).filter(any -> raise.sender != node);
     }
 
     void onWrite(FakeDeployment app, Workload from, ReplicaWrite write) {
@@ -168,6 +206,7 @@ final class ScalerChecker {
             return;
         }
         String lowers = node + " lowers " + app + " from " + from.replicas() + " to " + write.replicas;
+        cluster.counts.count(Check.LOWERING);
         time.require(node.election.certain(), () -> lowers + " while it is not sure of its Lease");
         time.require(
                 !foundRunning.contains(app.id)
@@ -175,13 +214,30 @@ final class ScalerChecker {
                                 >= app.settings.get(Keys.WINDOW).toNanos(),
                 () -> lowers + " before it has watched it for a window");
         write.counted = counted(lowers);
+        time.require(drainOrdered(app).isPresent(), () -> lowers + " without a drain");
         drainOrdered(app).ifPresent(drain -> {
             write.drain = drain;
             known.put(drain, orders.round() + 1);
         });
-        if (write.replicas == 0 && from.ready() > 0 && (!app.routed() || node.routesTo(app))) {
-            checkIdle(app, lowers);
+        checkMinScale(app, from, write, lowers);
+        if (write.replicas == 0) {
+            checkIdle(app, from, lowers);
         }
+    }
+
+    private void checkMinScale(FakeDeployment app, Workload from, ReplicaWrite write, String lowers) {
+        int least = from.settings().get(Keys.MIN_SCALE);
+        if (least > 0) {
+            cluster.counts.count(Check.MIN_SCALE);
+            Optional<Excuse> excuse = failed.contains(app.id) && write.replicas == 0
+                    ? Optional.of(Excuse.FAILED_BELOW_MIN_SCALE)
+                    : Optional.of(Excuse.NO_TRAFFIC_BELOW_MIN_SCALE).filter(any -> hasNoTraffic(app));
+            time.require(write.replicas >= least || cluster.counts.excuse(excuse), () -> lowers + ", below min-scale");
+        }
+    }
+
+    private boolean hasNoTraffic(FakeDeployment app) {
+        return app.routed() && !node.routesTo(app);
     }
 
     private List<SimulatedInterceptor> counted(String lowers) {
@@ -196,6 +252,10 @@ final class ScalerChecker {
                 time.require(
                         forgotten(name) || (answer != null && answer.finished()),
                         () -> lowers + " without the counts of " + name);
+                if ((answer == null || !answer.finished())
+                        && cluster.serving().stream().anyMatch(other -> other.name.equals(name))) {
+                    cluster.counts.excuse(Optional.of(Excuse.TAKEN_FOR_DEAD));
+                }
             }
         }
         return counted;
@@ -205,18 +265,40 @@ final class ScalerChecker {
         return node.loop.nanos() - lastAlive.getOrDefault(name, node.loop.nanos()) >= FORGET_AFTER;
     }
 
-    /** A clock that has jumped ahead shortens the wait, and the scaler cannot tell. */
-    private void checkIdle(FakeDeployment app, String lowers) {
-        long last = lastActive.getOrDefault(app.id, -1L);
-        long idle = time.now() - last;
+    private void checkIdle(FakeDeployment app, Workload from, String lowers) {
+        cluster.counts.count(Check.SLEEP);
         SleepAfter sleepAfter = app.settings.get(Keys.SLEEP_AFTER);
+        long due = sleepAfter.learned()
+                ? TrafficHistory.SHORTEST_GAP * VirtualTime.MS
+                : sleepAfter.time().toNanos();
+        long idle = Long.MAX_VALUE;
+        long idleByClocks = Long.MAX_VALUE;
+        for (Map.Entry<SimulatedInterceptor, Long> one :
+                lastActive.getOrDefault(app.id, Map.of()).entrySet()) {
+            long last = one.getValue();
+            if (last >= 0) {
+                // The interceptor's clock counts until it reports, and the scaler's from there on.
+                long jumped = node.loop.jumpedSince(last)
+                        + (one.getKey() == node ? 0 : one.getKey().loop.jumpedSince(last));
+                idle = Math.min(idle, time.now() - last);
+                idleByClocks = Math.min(idleByClocks, time.now() - last + jumped);
+            }
+        }
+        String early = lowers + " only " + EventLog.time(idle) + " s after a request";
         time.require(
-                last < 0
-                        || cluster.lastClockJump >= last
-                        || idle
-                                >= (sleepAfter.learned()
-                                        ? TrafficHistory.SHORTEST_GAP * VirtualTime.MS
-                                        : sleepAfter.time().toNanos()),
-                () -> lowers + " only " + EventLog.time(idle) + " s after a request");
+                idle >= due || cluster.counts.excuse(earlySleepExcuse(app, from, idleByClocks >= due)), () -> early);
+    }
+
+    private Optional<Excuse> earlySleepExcuse(FakeDeployment app, Workload from, boolean dueByClocks) {
+        if (failed.contains(app.id)) {
+            return Optional.of(Excuse.FAILED_SLEEPS_EARLY);
+        }
+        if (hasNoTraffic(app)) {
+            return Optional.of(Excuse.NO_TRAFFIC_SLEEPS_EARLY);
+        }
+        if (from.ready() == 0 && needIsDown(app)) {
+            return Optional.of(Excuse.NEED_IS_DOWN);
+        }
+        return Optional.of(Excuse.CLOCK_JUMP).filter(any -> dueByClocks);
     }
 }

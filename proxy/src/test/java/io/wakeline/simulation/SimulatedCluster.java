@@ -34,7 +34,8 @@ final class SimulatedCluster {
     final FakeLease lease;
     final FakeConfigMap store;
     final FakeConfigMap history;
-    final ClusterChecker checker;
+    final CheckCounts counts = new CheckCounts();
+    final RemovalChecker removals;
     final ConcurrencyLimitChecker limits;
     final Map<RevisionId, FakeDeployment> apps = new LinkedHashMap<>();
     /** The processes that are alive. */
@@ -51,7 +52,6 @@ final class SimulatedCluster {
     /** Until when some fault lasts. */
     long faultsUntil = -MINUTE;
 
-    long lastClockJump = -1;
     private final Map<String, FakePlatform.InterceptorPod> interceptorPods = new TreeMap<>();
     private final Map<String, String> incarnations = new HashMap<>();
     private int podsNamed;
@@ -65,8 +65,8 @@ final class SimulatedCluster {
         lease = new FakeLease(this);
         store = new FakeConfigMap(this, "rollouts");
         history = new FakeConfigMap(this, "history");
-        checker = new ClusterChecker(this);
-        checker.start();
+        removals = new RemovalChecker(time, counts);
+        new ProgressChecker(this).start();
         limits = new ConcurrencyLimitChecker(this);
         for (int i = 0; i < interceptors; i++) {
             addInterceptor();
@@ -119,6 +119,7 @@ final class SimulatedCluster {
         incarnations.put(pod, node.toString());
         setInterceptorPod(pod, false, false);
         node.start();
+        limits.checkLenders();
         return node;
     }
 
@@ -128,7 +129,6 @@ final class SimulatedCluster {
                 pod,
                 new FakePlatform.InterceptorPod(
                         pod, Objects.requireNonNull(incarnations.get(pod)), ready, terminating));
-        limits.disturb(0);
         nodes.forEach(node -> node.platform.send(interceptorPods()));
     }
 

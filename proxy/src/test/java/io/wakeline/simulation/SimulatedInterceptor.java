@@ -18,6 +18,7 @@ import io.wakeline.server.Membership;
 import io.wakeline.server.Server;
 import io.wakeline.sync.CountsReport;
 import io.wakeline.sync.DrainOrder;
+import io.wakeline.sync.RevisionOrder;
 import io.wakeline.sync.ScalerOrders;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -33,6 +34,9 @@ import java.util.concurrent.CompletionStage;
 final class SimulatedInterceptor implements QueueObserver {
     /** Its {@code --drain-timeout}, short enough for a long request to meet. */
     static final long DRAIN_TIMEOUT = 30 * SECOND;
+
+    /** Without this wait, any new interceptor could be excused for not knowing of a drain. */
+    private static final long LEAST_WAIT_FOR_ORDERS = 3 * SECOND;
 
     /** Its pod's, which a restart keeps. */
     final String name;
@@ -87,11 +91,15 @@ final class SimulatedInterceptor implements QueueObserver {
         platform.list(() -> interceptor.settled().thenRun(() -> {
             election.poll();
             control.watchForPartition(election::stepAside);
-            control.firstOrders(loop).thenRun(this::serve);
+            long since = time.now();
+            control.firstOrders(loop).thenRun(() -> serve(time.now() - since));
         }));
     }
 
-    private void serve() {
+    private void serve(long waited) {
+        time.require(
+                newest.epoch() > 0 || waited >= LEAST_WAIT_FOR_ORDERS,
+                () -> this + " serves before it has waited for orders");
         if (!serving && !stopping) {
             serving = true;
             cluster.setInterceptorPod(name, true, false);
@@ -143,12 +151,14 @@ final class SimulatedInterceptor implements QueueObserver {
         serving = false;
         loop.kill();
         cluster.nodes.remove(this);
+        cluster.limits.disturb(0);
         List.copyOf(requests).forEach(request -> request.end(SimulatedRequest.Outcome.CUT));
     }
 
     void receivedOrders(ScalerOrders orders, Set<DrainOrder> known) {
         if (orders.epoch() > newest.epoch() || (orders.epoch() == newest.epoch() && orders.round() > newest.round())) {
             newest = orders;
+            queues.forEach((id, queue) -> queue.onOrder(orders.revisions().getOrDefault(id, RevisionOrder.NONE)));
             known.forEach(drain -> couldKnow.putIfAbsent(drain, time.now()));
         }
     }
@@ -160,7 +170,7 @@ final class SimulatedInterceptor implements QueueObserver {
     }
 
     QueueChecker queueChecker(FakeDeployment app) {
-        return queues.computeIfAbsent(app.id, id -> new QueueChecker(time, this, app));
+        return queues.computeIfAbsent(app.id, id -> new QueueChecker(time, cluster.counts, this, app));
     }
 
     private CompletionStage<Boolean> accepts(InetSocketAddress address) {

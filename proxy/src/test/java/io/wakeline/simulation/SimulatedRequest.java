@@ -69,6 +69,7 @@ final class SimulatedRequest implements QueueEntry.Request {
 
     private void route() {
         route = node.interceptor.routes().find(app.id.app());
+        time.require(route != null, () -> node + " has no route for " + this);
         if (route == null) {
             end(Outcome.REFUSED);
         } else {
@@ -126,7 +127,7 @@ final class SimulatedRequest implements QueueEntry.Request {
     public void onAdmission(QueueEntry same, AdmissionResult admission) {
         time.require(checker.held.contains(this), () -> this + " was told " + admission + " while it was not waiting");
         if (admission != AdmissionResult.GRANTED) {
-            checker.held.remove(this);
+            checker.reject(this, admission);
             node.loop.execute(() -> rejected(admission));
             return;
         }
@@ -138,9 +139,7 @@ final class SimulatedRequest implements QueueEntry.Request {
         grantedAt = time.now();
         target.requests.add(this);
         cluster.limits.granted(this, target);
-        if (target.removedBy != null) {
-            cluster.checker.checkRemoval(this, target, "had been removed and was given");
-        }
+        cluster.removals.onGrant(this, target);
         node.loop.after(MS / 2, () -> connect(target));
     }
 

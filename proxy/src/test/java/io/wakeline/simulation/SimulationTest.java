@@ -39,25 +39,25 @@ class SimulationTest {
 
     private static void playSeeds(LongFunction<SimulatedCluster> scenario, String seeds) {
         String[] range = seeds.split("-", 2);
+        long first = Long.parseLong(range[0]);
         long last = Long.parseLong(range[range.length - 1]);
         List<AssertionError> failures = new ArrayList<>();
-        Map<String, Integer> excused = new TreeMap<>();
-        long grants = 0;
-        long steadyGrants = 0;
+        CheckCounts total = new CheckCounts();
         Map<Double, Integer> overshoots = new TreeMap<>();
-        for (long seed = Long.parseLong(range[0]); seed <= last && failures.size() < FAILURES_SHOWN; seed++) {
+        for (long seed = first; seed <= last && failures.size() < FAILURES_SHOWN; seed++) {
             try {
                 SimulatedCluster cluster = scenario.apply(seed);
-                cluster.checker.excused.keySet().forEach(limit -> excused.merge(limit, 1, Integer::sum));
-                grants += cluster.limits.grants;
-                steadyGrants += cluster.limits.steadyGrants;
+                total.add(cluster.counts);
+                List<String> overused = cluster.counts.overusedExcuses();
+                if (!overused.isEmpty()) {
+                    throw cluster.time.log.failure(String.join(", ", overused), null);
+                }
                 overshoots.merge(Math.ceil(cluster.limits.worst), 1, Integer::sum);
             } catch (AssertionError e) {
                 failures.add(e);
             }
         }
-        System.out.println("Seeds that met a known limit: " + excused);
-        System.out.println("Capped requests: " + grants + ", of which " + steadyGrants + " while steady");
+        System.out.println(total);
         System.out.println("Seeds by the worst multiple of max-concurrency, rounded up: " + overshoots);
         if (!failures.isEmpty()) {
             String others = failures.stream()
@@ -68,6 +68,8 @@ class SimulationTest {
             throw new AssertionError(
                     failures.get(0).getMessage() + others, failures.get(0).getCause());
         }
+        assertThat(total.overusedExcuses()).as("over all seeds").isEmpty();
+        assertThat(total.rareChecks(last - first + 1)).isEmpty();
     }
 
     /** Seeds beyond the usual range that once broke a promise. A change to the cluster can give them another scenario. */
