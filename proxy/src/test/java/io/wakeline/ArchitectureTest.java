@@ -64,11 +64,12 @@ class ArchitectureTest {
             entry("peer", List.of("file", "scaler.status", "slots")),
             entry("keda.proto", List.of()),
             entry("keda", List.of("keda.proto", "scaler.status")),
-            entry("platform.process", List.of("platform")),
+            entry("probe", List.of()),
+            entry("platform.process", List.of("platform", "probe")),
             entry("platform.kubernetes.api", List.of("platform.kubernetes.view", "state")),
             entry("platform.kubernetes.view", List.of("app")),
             entry("platform.kubernetes.enrol", List.of("platform.kubernetes.view", "state")),
-            entry("platform.kubernetes.probe", List.of("platform.kubernetes.view")),
+            entry("platform.kubernetes.probe", List.of("platform.kubernetes.view", "probe")),
             entry(
                     "platform.kubernetes.catalog",
                     List.of("platform.kubernetes.api", "platform.kubernetes.enrol", "platform.kubernetes.probe")),
@@ -152,11 +153,20 @@ class ArchitectureTest {
     }
 
     @Test
-    void nettyStaysOnTheRequestPath() {
+    void nettyStaysOnTheRequestPathAndInTheProber() {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(packages(
-                        "net..", "exchange..", "upstream", "tls", "listen..", "observe", "admin", "server", "cli"))
+                        "probe",
+                        "net..",
+                        "exchange..",
+                        "upstream",
+                        "tls",
+                        "listen..",
+                        "observe",
+                        "admin",
+                        "server",
+                        "cli"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")

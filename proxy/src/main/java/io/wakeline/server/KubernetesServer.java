@@ -12,9 +12,9 @@ import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.ConfigMapStore;
 import io.wakeline.platform.kubernetes.api.LeaseLeadership;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
-import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.service.InterceptorPods;
 import io.wakeline.platform.kubernetes.service.ServicePortRoutes;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
 import java.io.IOException;
@@ -35,6 +35,7 @@ public final class KubernetesServer {
     /** For kube-proxy and ingress controllers to learn that this pod is going. */
     public static final Duration LISTEN_ON = Duration.ofSeconds(5);
 
+    private final Prober prober = new Prober();
     private final ClusterContext cluster;
     private final ServerOptions options;
     private final PeerSecret secret;
@@ -53,7 +54,6 @@ public final class KubernetesServer {
         this.secret = secret;
         leadership = new LeaseLeadership(cluster);
         store = new ConfigMapStore(cluster);
-        PodProber prober = new PodProber(LibraryDefaults.vertx());
         platform = new KubernetesPlatform(cluster, rules, leadership, store, prober);
         interceptors = new InterceptorPods(cluster);
         portRoutes = new ServicePortRoutes(cluster, platform.cache(), leadership, interceptors, store, prober);
@@ -64,7 +64,7 @@ public final class KubernetesServer {
         CompletableFuture<String> signal =
                 SignalHandlers.first(() -> Runtime.getRuntime().halt(1));
         Membership membership = new Membership(self(), leadership, self -> prepend(self, clients.others()));
-        Server server = new Server(platform, cluster.scheduler(), store, membership, options);
+        Server server = new Server(platform, cluster.scheduler(), store, membership, prober, options);
         ControlPlane control = server.control;
         Interceptor interceptor = control.interceptor;
         StatusSource status =

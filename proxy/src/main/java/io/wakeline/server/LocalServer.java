@@ -7,6 +7,7 @@ import io.wakeline.config.Config;
 import io.wakeline.observe.LogSetup;
 import io.wakeline.platform.process.ProcessPlatform;
 import io.wakeline.platform.process.RevisionGenerations;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.FileStore;
 import java.io.IOException;
@@ -26,7 +27,8 @@ public final class LocalServer {
     /** For a load balancer in front to see readiness fail. Nobody waits for that after Ctrl-C. */
     private static final Duration LISTEN_ON = Duration.ofSeconds(1);
 
-    private final ProcessPlatform platform = new ProcessPlatform();
+    private final Prober prober = new Prober();
+    private final ProcessPlatform platform = new ProcessPlatform(prober);
     private final RevisionGenerations generations = new RevisionGenerations(platform);
     private final FileStore store;
     private final ServerOptions options;
@@ -38,7 +40,7 @@ public final class LocalServer {
         this.store =
                 new FileStore(file.map(path -> path.resolveSibling(".wakeline").resolve(path.getFileName() + ".")));
         this.options = options;
-        this.server = new Server(generations, platform.thread(), store, Membership.ALONE, options);
+        this.server = new Server(generations, platform.thread(), store, Membership.ALONE, prober, options);
         server.control.scaler.proveOnlyWhenAwake(generations::inherited);
         this.signal = SignalHandlers.first(() -> {
             LOG.warn("Stopping at once");

@@ -7,6 +7,7 @@ import io.wakeline.exchange.LoopContext;
 import io.wakeline.exchange.RequestObserver;
 import io.wakeline.hold.RequestBudgets;
 import io.wakeline.hold.SharedBudget;
+import io.wakeline.interceptor.ConnectProbe;
 import io.wakeline.interceptor.Interceptor;
 import io.wakeline.listen.TrafficListener;
 import io.wakeline.net.SocketBudget;
@@ -15,6 +16,7 @@ import io.wakeline.observe.LogSetup;
 import io.wakeline.observe.Metrics;
 import io.wakeline.observe.RequestObservers;
 import io.wakeline.platform.Platform;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.value.Durations;
 import io.wakeline.state.DocumentStore;
@@ -75,6 +77,7 @@ public final class Server implements AdminServer.Health {
             Executor platformThread,
             DocumentStore store,
             Membership membership,
+            Prober prober,
             ServerOptions options)
             throws IOException {
         this.options = options;
@@ -83,13 +86,13 @@ public final class Server implements AdminServer.Health {
         Transport transport = new Transport(
                 options.threads(), SocketBudget.ofThisProcess(options.tls().isPresent()));
         ConnectionPools pools = new ConnectionPools(transport);
-        Connector connector = new Connector(transport, transport.loops().get(0));
+        ConnectProbe probe = address -> prober.accepts(address, Connector.CONNECT_TIMEOUT);
         // The other half of the heap is for requests in flight and everything else.
         RequestBudgets budgets = new RequestBudgets(
                 new SharedBudget(Runtime.getRuntime().maxMemory() / 2),
                 new SharedBudget(transport.sockets().forRequests()));
         ControlPlane.RequestPath path =
-                new ControlPlane.RequestPath(UUID.randomUUID().toString(), budgets, connector::accepts, metrics);
+                new ControlPlane.RequestPath(UUID.randomUUID().toString(), budgets, probe, metrics);
         control = new ControlPlane(platform, store, membership, path, clock, scheduler);
         Interceptor interceptor = control.interceptor;
         listener = new TrafficListener(

@@ -17,8 +17,6 @@ import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -32,7 +30,7 @@ public final class Connector {
     }
 
     /** Long enough for a lost SYN to be sent again twice, at 1 s and 3 s. */
-    static final Duration CONNECT_TIMEOUT = Duration.ofMillis(3500);
+    public static final Duration CONNECT_TIMEOUT = Duration.ofMillis(3500);
 
     /** Keeps a shortage of our own, such as of file descriptors, from turning into a busy loop. */
     private static final int OWN_FAULT_PAUSE_MILLIS = 50;
@@ -63,20 +61,6 @@ public final class Connector {
                         transport.sockets().count(channel);
                     }
                 });
-    }
-
-    /** Whether the address accepts a connection. Any thread may call. */
-    public CompletionStage<Boolean> accepts(InetSocketAddress address) {
-        CompletableFuture<Boolean> accepted = new CompletableFuture<>();
-        loop.execute(() -> connect(
-                address,
-                CONNECT_TIMEOUT,
-                channel -> {
-                    channel.close();
-                    accepted.complete(true);
-                },
-                failure -> accepted.complete(false)));
-        return accepted;
     }
 
     /**

@@ -25,6 +25,7 @@ import io.wakeline.net.MemoryPressure;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.fastpath.Transport;
 import io.wakeline.platform.Platform;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.route.RouteTable;
 import io.wakeline.scaler.Waker;
@@ -62,6 +63,8 @@ import java.util.stream.Stream;
  * until {@link #ready}. Closing asserts that every request has ended and every client's connection is gone.
  */
 final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
+    private static final Prober PROBER = new Prober();
+
     private final Clock clock;
     private final ThreadScheduler scheduler = new ThreadScheduler("rig");
     private final BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
@@ -106,12 +109,11 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
         this.host = host;
         this.transport = transport;
         ConnectionPools pools = new ConnectionPools(transport);
-        Connector prober = new Connector(transport, transport.loops().get(0));
         WakeRequester wakeRequester = new WakeRequester(
                 new Waker(this, new NoticeReporter(this), scheduler),
                 () -> {},
                 id -> {},
-                prober::accepts,
+                address -> PROBER.accepts(address, Connector.CONNECT_TIMEOUT),
                 this,
                 clock,
                 scheduler);

@@ -19,7 +19,6 @@ import io.wakeline.platform.kubernetes.events.DeniedWakes;
 import io.wakeline.platform.kubernetes.events.EventWriter;
 import io.wakeline.platform.kubernetes.events.ProblemReport;
 import io.wakeline.platform.kubernetes.events.UnsupportedKindFinder;
-import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.scale.ManagedFieldsCleaner;
 import io.wakeline.platform.kubernetes.scale.ReplicaRestorer;
@@ -27,6 +26,7 @@ import io.wakeline.platform.kubernetes.scale.ScaleWriter;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
@@ -63,7 +63,7 @@ public final class KubernetesPlatform implements Platform {
             OperatorSettings operator,
             Leadership leadership,
             DocumentStore store,
-            PodProber prober) {
+            Prober prober) {
         this.cluster = cluster;
         this.leadership = leadership;
         this.scales = new ScaleWriter(cluster);

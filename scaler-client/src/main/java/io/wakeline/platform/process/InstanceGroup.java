@@ -197,7 +197,7 @@ final class InstanceGroup {
         ProcessInstance member = new ProcessInstance(
                 id().name() + "-" + context.nextNumber(),
                 port,
-                self -> new InstanceRunner(revision, port, context.threads(), new Reports(self)));
+                self -> new InstanceRunner(revision, port, context.threads(), context.prober(), new Reports(self)));
         members.add(member);
         context.enlist(member.runner());
         member.runner().start();

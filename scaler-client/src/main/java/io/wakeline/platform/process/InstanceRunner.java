@@ -5,6 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.wakeline.app.Revision;
+import io.wakeline.probe.Probe;
+import io.wakeline.probe.ProbeResult;
+import io.wakeline.probe.Prober;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Durations;
 import java.io.File;
@@ -50,6 +53,7 @@ final class InstanceRunner {
     private final LaunchSettings launch;
     private final int port;
     private final Executor threads;
+    private final Prober prober;
     private final Events events;
     private final long began = System.nanoTime();
     private final ProcessTree tree = new ProcessTree();
@@ -60,11 +64,12 @@ final class InstanceRunner {
     private volatile boolean ready;
     private volatile boolean leftRunning;
 
-    InstanceRunner(Revision revision, int port, Executor threads, Events events) {
+    InstanceRunner(Revision revision, int port, Executor threads, Prober prober, Events events) {
         this.name = OutputLines.label(revision.id());
         this.launch = LaunchSettings.of(revision.settings());
         this.port = port;
         this.threads = threads;
+        this.prober = prober;
         this.events = events;
         this.watchdog = new OrphanWatchdog(launch, port, tree.mark());
         this.rule = ReadinessRule.of(revision.settings());
@@ -82,8 +87,8 @@ final class InstanceRunner {
 
     /** Only a refusal is a failure. Connecting also fails when the app is too busy to accept, or we have no socket. */
     void checkListening(InetSocketAddress address) {
-        fork(() -> {
-            if (LoopbackPorts.refuses(address)) {
+        prober.probe(address, Probe.CONNECT, Prober.CONNECT_TIMEOUT).thenAccept(result -> {
+            if (result.outcome() == ProbeResult.Outcome.REFUSED) {
                 events.failed(InstanceFailure.deaf(port));
             }
         });
@@ -140,7 +145,7 @@ final class InstanceRunner {
     private Process spawn(CountDownLatch logged) throws IOException {
         List<String> words = launch.checkedWords(port, stopping);
         boolean mayExit = stopping.command().isPresent();
-        if (launch.fixedPort().isPresent() && !mayExit && LoopbackPorts.accepts(port)) {
+        if (launch.fixedPort().isPresent() && !mayExit && LoopbackPorts.accepts(prober, port)) {
             throw new IOException("port " + port + " is in use by another program");
         }
         // First, so that there is no moment at which the app runs unguarded.
@@ -148,7 +153,7 @@ final class InstanceRunner {
         // Standard input stays open and silent: some development servers quit when it ends.
         Process process = tree.start(launch.prepare(mayExit ? Executables.onCue(words) : words, port));
         watchdog.follow(process);
-        fork(() -> new ReadinessPoller(name, port, () -> rule, threads)
+        fork(() -> new ReadinessPoller(name, port, () -> rule, prober)
                 .await(this::wanted)
                 .ifPresent(this::becameReady));
         fork(() -> {
@@ -196,7 +201,7 @@ final class InstanceRunner {
         int refusals = 0;
         while (!stopped.await(1, SECONDS)) {
             // With the command gone, only the port can tell that the app has died.
-            refusals = leftRunning && ready && !LoopbackPorts.accepts(port) ? refusals + 1 : 0;
+            refusals = leftRunning && ready && !LoopbackPorts.accepts(prober, port) ? refusals + 1 : 0;
             if (refusals == REFUSALS_OF_THE_DEAD) {
                 events.failed(InstanceFailure.deaf(port));
             }

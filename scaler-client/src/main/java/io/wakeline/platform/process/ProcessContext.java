@@ -8,6 +8,7 @@ import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform.Watcher;
+import io.wakeline.probe.Prober;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,9 +45,18 @@ final class ProcessContext implements Executor {
     private final List<Watcher> watchers = new ArrayList<>();
     private final Set<InstanceRunner> runners = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Void> emptied = new CompletableFuture<>();
+    private final Prober prober;
     private volatile boolean killed;
     private boolean closed;
     private long numbers;
+
+    ProcessContext(Prober prober) {
+        this.prober = prober;
+    }
+
+    Prober prober() {
+        return prober;
+    }
 
     @Override
     public void execute(Runnable task) {

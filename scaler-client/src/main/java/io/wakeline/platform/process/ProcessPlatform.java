@@ -5,6 +5,7 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.Platform.Watcher;
 import io.wakeline.platform.Platform.Write;
+import io.wakeline.probe.Prober;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,9 +20,11 @@ import java.util.function.Function;
  * writes. {@link #apply} and {@link #close} wait for that thread, so a watcher must not call them.
  */
 public final class ProcessPlatform implements Platform, AutoCloseable {
-    private final ProcessContext context = new ProcessContext();
+    private final ProcessContext context;
 
-    public ProcessPlatform() {}
+    public ProcessPlatform(Prober prober) {
+        context = new ProcessContext(prober);
+    }
 
     /**
      * Sets the whole list of wanted revisions, and returns once the watchers have heard of it. A new one has no

@@ -3,13 +3,17 @@ package io.wakeline.platform.process;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.wakeline.probe.Probe;
+import io.wakeline.probe.ProbeResult;
+import io.wakeline.probe.Prober;
+import java.net.Inet4Address;
 import java.net.InetSocketAddress;
-import java.net.Socket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Executor;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -20,33 +24,40 @@ import org.slf4j.LoggerFactory;
  * Finds the moment at which an instance is ready.
  *
  * <p>Silence may be a first page that takes long to build, or a connection that the app will never read. So the oldest
- * call is never given up, and further ones join it at growing intervals. One thread runs {@link #await}; calls have
- * threads of their own and touch only {@code ended}.
+ * probe is never given up, and further ones join it at growing intervals. One thread runs {@link #await}; the prober's
+ * thread touches only {@code ended}.
  */
 final class ReadinessPoller {
+    private record Attempt(InetSocketAddress address, ReadinessRule rule, CompletableFuture<ProbeResult> result) {
+        void cancel() {
+            result.cancel(false);
+        }
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(ReadinessPoller.class);
-    private static final long FIRST_PATIENCE_MILLIS = 1000;
-    private static final long MOST_PATIENCE_MILLIS = 8000;
+    private static final long FIRST_SILENCE_MILLIS = 1000;
+    private static final long MAX_SILENCE_MILLIS = 8000;
     private static final long NOTICE_MILLIS = 10_000;
-    private static final int MOST_OPEN_CALLS = 4;
+    private static final int MAX_OPEN_PROBES = 4;
+    private static final Duration NO_TIMEOUT = Duration.ofDays(365);
 
     private final String name;
     private final int port;
     private final Supplier<ReadinessRule> rule;
-    private final Executor threads;
+    private final Prober prober;
     private final long began = System.nanoTime();
-    private final BlockingQueue<ProbeCall> ended = new LinkedBlockingQueue<>();
-    private final List<ProbeCall> open = new ArrayList<>();
-    private long patience = FIRST_PATIENCE_MILLIS;
-    private long firstRefusal = -1;
+    private final BlockingQueue<Attempt> ended = new LinkedBlockingQueue<>();
+    private final List<Attempt> open = new ArrayList<>();
+    private long silenceMillis = FIRST_SILENCE_MILLIS;
+    private long firstAnswer = -1;
     private long due;
     private String lastSeen = "nothing listens there";
 
-    ReadinessPoller(String name, int port, Supplier<ReadinessRule> rule, Executor threads) {
+    ReadinessPoller(String name, int port, Supplier<ReadinessRule> rule, Prober prober) {
         this.name = name;
         this.port = port;
         this.rule = rule;
-        this.threads = threads;
+        this.prober = prober;
     }
 
     /** The address at which the instance is ready, or nothing once it is no longer wanted. */
@@ -54,9 +65,15 @@ final class ReadinessPoller {
         long notice = NOTICE_MILLIS;
         try {
             while (wanted.getAsBoolean()) {
-                Optional<InetSocketAddress> ready = age() >= due ? dial() : listen();
-                if (ready.isPresent()) {
-                    return ready;
+                if (age() >= due) {
+                    poll();
+                }
+                Attempt attempt = ended.poll(clamp(due - age(), 0, 100), MILLISECONDS);
+                if (attempt != null && attempt.rule().passes(attempt.result().join())) {
+                    return Optional.of(attempt.address());
+                }
+                if (attempt != null && open.remove(attempt)) {
+                    failed(attempt);
                 }
                 if (age() >= notice) {
                     LOG.info("[{}] not ready on port {} after {}s: {}", name, port, notice / 1000, lastSeen);
@@ -65,66 +82,59 @@ final class ReadinessPoller {
             }
             return Optional.empty();
         } finally {
-            open.forEach(ProbeCall::abandon);
+            open.forEach(Attempt::cancel);
         }
     }
 
-    private Optional<InetSocketAddress> dial() {
-        Socket socket = LoopbackPorts.connect(port).orElse(null);
-        if (socket == null) {
-            lastSeen = "nothing listens there";
-            due = age() + clamp(age() / 500, 2, 10);
-            return Optional.empty();
-        }
-        ReadinessRule now = rule.get();
-        ProbeCall call = new ProbeCall(socket, now);
-        if (now.acceptingIsEnough()) {
-            call.abandon();
-            return Optional.of(call.address());
-        }
+    private void poll() {
         if (!open.isEmpty()) {
             lastSeen = "it accepts and does not answer";
-            patience = Math.min(patience * 2, MOST_PATIENCE_MILLIS);
+            silenceMillis = Math.min(silenceMillis * 2, MAX_SILENCE_MILLIS);
         }
-        if (open.size() == MOST_OPEN_CALLS) {
-            open.remove(1).abandon();
+        if (open.size() == MAX_OPEN_PROBES) {
+            open.remove(1).cancel();
         }
-        open.add(call);
-        due = age() + patience;
-        threads.execute(() -> call.run(ended::add));
-        return Optional.empty();
+        send(LoopbackPorts.address(port));
     }
 
-    private Optional<InetSocketAddress> listen() throws InterruptedException {
-        ProbeCall call = ended.poll(clamp(due - age(), 0, 100), MILLISECONDS);
-        if (call == null) {
-            return Optional.empty();
-        }
-        if (call.passed()) {
-            return Optional.of(call.address());
-        }
-        if (open.remove(call)) {
-            due = age() + pauseAfter(call.status());
-            patience = FIRST_PATIENCE_MILLIS;
-        }
-        return Optional.empty();
+    private void send(InetSocketAddress address) {
+        ReadinessRule now = rule.get();
+        Probe probe = now.probe(port);
+        Duration timeout = probe.kind() == Probe.Kind.TCP ? Prober.CONNECT_TIMEOUT : NO_TIMEOUT;
+        Attempt attempt = new Attempt(address, now, prober.probe(address, probe, timeout));
+        open.add(attempt);
+        due = age() + silenceMillis;
+        attempt.result().thenRun(() -> ended.add(attempt));
     }
 
-    private long pauseAfter(int status) {
-        lastSeen = rule.get().describe(status);
-        if (status == ProbeCall.NO_ANSWER) {
+    private void failed(Attempt attempt) {
+        ProbeResult result = attempt.result().join();
+        if (!result.connected() && attempt.address().getAddress() instanceof Inet4Address) {
+            send(LoopbackPorts.ipv6Address(port));
+            return;
+        }
+        lastSeen = attempt.rule().describe(result);
+        due = age() + pauseAfter(result);
+        silenceMillis = FIRST_SILENCE_MILLIS;
+    }
+
+    private long pauseAfter(ProbeResult result) {
+        if (!result.connected()) {
+            return clamp(age() / 500, 2, 10);
+        }
+        if (result.outcome() == ProbeResult.Outcome.NO_ANSWER) {
             return clamp(age() / 100, 5, 10);
         }
-        firstRefusal = firstRefusal < 0 ? age() : firstRefusal;
+        firstAnswer = firstAnswer < 0 ? age() : firstAnswer;
         // The app may log each of these. A hundredth of the wait so far is 10 a second after 10 s, and 4 after 25 s.
-        return clamp((age() - firstRefusal) / 100, 5, 250);
+        return clamp((age() - firstAnswer) / 100, 5, 250);
     }
 
     private long age() {
         return NANOSECONDS.toMillis(System.nanoTime() - began);
     }
 
-    private static long clamp(long value, long least, long most) {
-        return Math.max(least, Math.min(value, most));
+    private static long clamp(long value, long min, long max) {
+        return Math.max(min, Math.min(value, max));
     }
 }

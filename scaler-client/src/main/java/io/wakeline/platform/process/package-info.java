@@ -1,4 +1,4 @@
-/** Runs instances as local processes. May use {@code platform}. */
+/** Runs instances as local processes. May use {@code platform} and {@code probe}. */
 @NullMarked
 package io.wakeline.platform.process;
 

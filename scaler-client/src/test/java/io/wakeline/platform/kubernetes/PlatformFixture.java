@@ -12,9 +12,9 @@ import io.wakeline.platform.kubernetes.api.ConfigMapStore;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
-import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.service.InterceptorPods;
 import io.wakeline.platform.kubernetes.service.ServicePortRoutes;
+import io.wakeline.probe.Prober;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.DocumentStore;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ import java.util.Set;
 
 /** One interceptor's Kubernetes side on a {@link FakeCluster}. The test says whether it leads and what it holds. */
 public final class PlatformFixture implements Leadership, Platform.Watcher {
-    private static final PodProber PROBER = new PodProber(FakeCluster.VERTX);
+    private static final Prober PROBER = new Prober();
 
     public final ClusterContext context;
     public final KubernetesPlatform platform;

@@ -16,7 +16,9 @@ final class FakeApp implements AutoCloseable {
     }
 
     Socket accept() throws IOException {
-        return server.accept();
+        Socket socket = server.accept();
+        socket.setSoTimeout(30_000);
+        return socket;
     }
 
     /** Answers the next request with this text, and returns the request's head. */

@@ -8,6 +8,7 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.Platform.Write;
+import io.wakeline.probe.Prober;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Command;
@@ -43,7 +44,9 @@ abstract class Rig {
     static final String IDLE = "while :; do sleep 1; done";
     static final List<String> RELATIVES = List.of("child", "grandchild", "orphan", "daemon", "stranger");
 
-    final ProcessPlatform platform = new ProcessPlatform();
+    static final Prober PROBER = new Prober();
+
+    final ProcessPlatform platform = new ProcessPlatform(PROBER);
     final Map<RevisionId, Workload> workloads = new ConcurrentHashMap<>();
     final List<Workload> history = new CopyOnWriteArrayList<>();
     final List<String> printed = new CopyOnWriteArrayList<>();

@@ -20,7 +20,7 @@ final class SampleHost {
         if (args.length > 2) {
             settings = settings.with(Keys.STOP_COMMAND, Rig.sh(args[2]));
         }
-        try (ProcessPlatform platform = new ProcessPlatform()) {
+        try (ProcessPlatform platform = new ProcessPlatform(Rig.PROBER)) {
             platform.apply(List.of(new Revision(Rig.WEB, settings)));
             platform.wake(Rig.WEB).toCompletableFuture().join();
             System.in.readAllBytes();

@@ -32,7 +32,7 @@ class ScalingTest extends Rig {
         long version = web().version();
         assertThat(web().replicas()).isOne();
         assertThat(wake(WEB)).isEqualTo(Write.CONFLICT);
-        assertThat(LoopbackPorts.accepts(ready().address().getPort())).isTrue();
+        assertThat(LoopbackPorts.accepts(PROBER, ready().address().getPort())).isTrue();
         assertThat(web().version()).isEqualTo(version);
 
         resize(0);

@@ -6,8 +6,8 @@ import io.grpc.Server;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.HealthStatusManager;
-import io.vertx.core.Vertx;
 import io.wakeline.platform.kubernetes.view.ProbeView;
+import io.wakeline.probe.Prober;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -24,25 +24,26 @@ class GrpcProbeTest {
         HealthStatusManager health = new HealthStatusManager();
         health.setStatus("shop", ServingStatus.SERVING);
         health.setStatus("search", ServingStatus.NOT_SERVING);
+        String longName = "x".repeat(200);
+        health.setStatus(longName, ServingStatus.SERVING);
         Server server = NettyServerBuilder.forAddress(new InetSocketAddress(POD, 0))
                 .addService(health.getHealthService())
                 .build()
                 .start();
-        Vertx vertx = Vertx.vertx();
         try {
-            PodProber prober = new PodProber(vertx);
+            Prober prober = new Prober();
 
-            assertThat(Stream.of("", "shop", "search", "unknown")
-                            .filter(service -> prober.passes(
+            assertThat(Stream.of("", "shop", "search", "unknown", longName)
+                            .filter(service -> new PodProbe(
+                                            prober,
                                             POD,
                                             new ProbeView(
                                                     ProbeView.Kind.GRPC, server.getPort(), service, List.of(), 30, 0))
-                                    .toCompletableFuture()
+                                    .passes()
                                     .join()))
-                    .containsExactly("", "shop");
+                    .containsExactly("", "shop", longName);
         } finally {
             server.shutdownNow();
-            vertx.close().await();
         }
     }
 }

@@ -3,6 +3,7 @@ package io.wakeline.platform.kubernetes.probe;
 import io.wakeline.app.Instance;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ProbeView;
+import io.wakeline.probe.Prober;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.net.InetAddress;
@@ -37,13 +38,13 @@ public final class PodReadiness {
     private static final long SLOW_START_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final int MOST_HURRIES = 8;
 
-    private final PodProber prober;
+    private final Prober prober;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<String, Watch> watches = new HashMap<>();
     private int probing;
 
-    public PodReadiness(PodProber prober, Clock clock, Scheduler scheduler) {
+    public PodReadiness(Prober prober, Clock clock, Scheduler scheduler) {
         this.prober = prober;
         this.clock = clock;
         this.scheduler = scheduler;
@@ -125,7 +126,8 @@ public final class PodReadiness {
             InetAddress ip = pod.ip().orElseThrow();
             CompletionStage<Boolean> all = CompletableFuture.completedFuture(true);
             for (ProbeView check : checks) {
-                all = all.thenCompose(so -> so ? prober.passes(ip, check) : CompletableFuture.completedFuture(false));
+                all = all.thenCompose(soFar ->
+                        soFar ? new PodProbe(prober, ip, check).passes() : CompletableFuture.completedFuture(false));
             }
             probing++;
             all.thenAcceptAsync(pass -> result(pass, decidable && decidable(), waiting), scheduler);

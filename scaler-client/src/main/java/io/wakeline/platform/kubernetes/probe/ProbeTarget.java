@@ -2,11 +2,10 @@ package io.wakeline.platform.kubernetes.probe;
 
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ProbeView;
+import io.wakeline.probe.Probe;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,8 +15,8 @@ import java.util.regex.Pattern;
  *
  * @param ownHost whether the probe's own Host header applies, which it does until a redirect names a host
  */
-record ProbeTarget(boolean secure, int port, String target, boolean ownHost) {
-    private static final Pattern UNFIT = Pattern.compile("[^\\w.~:/?@!$&'()*+,;=%-]+|%(?!\\p{XDigit}{2})");
+record ProbeTarget(boolean secure, int port, String path, boolean ownHost) {
+    private static final Pattern UNSAFE = Pattern.compile("[^\\w.~:/?@!$&'()*+,;=%-]+|%(?!\\p{XDigit}{2})");
 
     static ProbeTarget first(ProbeView check) {
         return new ProbeTarget(check.kind() == ProbeView.Kind.HTTPS, check.port(), escaped(check.target()), true);
@@ -32,33 +31,29 @@ record ProbeTarget(boolean secure, int port, String target, boolean ownHost) {
         URI written = URI.create(location.replace(" ", "%20"));
         // URI follows RFC 2396, where a query alone would drop the path's last segment.
         URI next = location.startsWith("?")
-                ? URI.create("//pod" + target.split("\\?", 2)[0] + written)
-                : URI.create("//pod" + target).resolve(written);
-        String path = (next.getRawPath().isEmpty() ? "/" : next.getRawPath())
+                ? URI.create("//pod" + path.split("\\?", 2)[0] + written)
+                : URI.create("//pod" + path).resolve(written);
+        String nextPath = (next.getRawPath().isEmpty() ? "/" : next.getRawPath())
                 + (next.getRawQuery() == null ? "" : "?" + next.getRawQuery());
         if (written.getRawAuthority() == null) {
-            return Optional.of(new ProbeTarget(secure, port, escaped(path), ownHost));
+            return Optional.of(new ProbeTarget(secure, port, escaped(nextPath), ownHost));
         }
-        if (!names(Objects.toString(written.getHost(), ""), ip)) {
+        if (!isPod(Objects.toString(written.getHost(), ""), ip)) {
             return Optional.empty();
         }
         boolean tls = written.getScheme() == null ? secure : written.getScheme().equalsIgnoreCase("https");
-        int usual = tls ? 443 : 80;
-        return Optional.of(
-                new ProbeTarget(tls, written.getPort() < 0 ? usual : written.getPort(), escaped(path), false));
+        int defaultPort = tls ? 443 : 80;
+        return Optional.of(new ProbeTarget(
+                tls, written.getPort() < 0 ? defaultPort : written.getPort(), escaped(nextPath), false));
     }
 
-    private static boolean names(String host, InetAddress ip) {
+    private static boolean isPod(String host, InetAddress ip) {
         // Brackets mark a literal, which has many spellings and is never looked up.
         return host.startsWith("[") ? PodView.address(host).equals(Optional.of(ip)) : host.equals(ip.getHostAddress());
     }
 
     /** As it goes into a request line: with no fragment, and with escapes for what a URL may not hold. */
     private static String escaped(String target) {
-        return UNFIT.matcher(target.split("#", 2)[0])
-                .replaceAll(found -> HexFormat.of()
-                        .withPrefix("%")
-                        .withUpperCase()
-                        .formatHex(found.group().getBytes(StandardCharsets.UTF_8)));
+        return Probe.escape(target.split("#", 2)[0], UNSAFE);
     }
 }

@@ -1,4 +1,4 @@
-/** Runs a new pod's own probes sooner than the kubelet would. May use {@code platform.kubernetes.view}. */
+/** Runs a new pod's own probes sooner than the kubelet. May use {@code platform.kubernetes.view} and {@code probe}. */
 @NullMarked
 package io.wakeline.platform.kubernetes.probe;
 

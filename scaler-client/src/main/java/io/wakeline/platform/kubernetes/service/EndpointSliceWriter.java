@@ -5,13 +5,13 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
-import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import io.wakeline.platform.kubernetes.view.ProbeView;
 import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class EndpointSliceWriter {
     private final ClusterContext cluster;
     private final InterceptorPods interceptors;
     private final PortAllocator allocator;
-    private final PodProber prober;
+    private final Prober prober;
     private final Consumer<EndpointSlice> offer;
     private final Runnable reconcileAgain;
     private final Deque<Integer> spare = new ArrayDeque<>();
@@ -61,7 +61,7 @@ final class EndpointSliceWriter {
             ClusterContext cluster,
             InterceptorPods interceptors,
             PortAllocator allocator,
-            PodProber prober,
+            Prober prober,
             Consumer<EndpointSlice> offer,
             Runnable reconcileAgain) {
         this.cluster = cluster;
@@ -193,7 +193,7 @@ final class EndpointSliceWriter {
     /** False until a probe has passed. Starts one if none is under way. */
     private boolean accepts(Socket socket) {
         if (accepting.putIfAbsent(socket, false) == null) {
-            prober.passes(socket.ip(), ProbeView.accepting(socket.port()))
+            prober.accepts(new InetSocketAddress(socket.ip(), socket.port()), Prober.CONNECT_TIMEOUT)
                     .thenAcceptAsync(
                             passed -> {
                                 if (passed) {

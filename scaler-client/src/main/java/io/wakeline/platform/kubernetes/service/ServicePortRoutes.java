@@ -5,9 +5,9 @@ import io.wakeline.app.ServicePortRoute;
 import io.wakeline.platform.Leadership;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.catalog.ObjectCache;
-import io.wakeline.platform.kubernetes.probe.PodProber;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
+import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
@@ -47,7 +47,7 @@ public final class ServicePortRoutes {
             Leadership leadership,
             InterceptorPods interceptors,
             DocumentStore store,
-            PodProber prober) {
+            Prober prober) {
         this.cluster = cluster;
         this.cache = cache;
         this.leadership = leadership;

@@ -8,6 +8,7 @@ import io.vertx.core.Vertx;
 import io.wakeline.app.Instance.Phase;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.YamlObjects;
+import io.wakeline.probe.Prober;
 import io.wakeline.time.Scheduler;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -29,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The test's thread is the scheduler, and a pause ends when the test takes the next turn. */
 class PodReadinessTest implements PodReadiness.Subject, Scheduler {
     private static final Vertx VERTX = Vertx.vertx();
-    private static final PodProber PROBER = new PodProber(VERTX);
+    private static final Prober PROBER = new Prober();
     private static final String READY = "conditions: [{type: Ready, status: 'True'}], ";
 
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();

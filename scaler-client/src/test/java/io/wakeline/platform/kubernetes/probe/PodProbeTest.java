@@ -17,6 +17,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.wakeline.platform.kubernetes.view.ProbeView;
 import io.wakeline.platform.kubernetes.view.ProbeView.Kind;
+import io.wakeline.probe.Prober;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -35,10 +36,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class PodProberTest {
+class PodProbeTest {
     private static final InetAddress POD = InetAddress.getLoopbackAddress();
     private static final Vertx VERTX = Vertx.vertx();
-    private static final PodProber PROBER = new PodProber(VERTX);
+    private static final Prober PROBER = new Prober();
     private static final WireMockServer APP = new WireMockServer(
             options().bindAddress(POD.getHostAddress()).dynamicPort().dynamicHttpsPort());
 
@@ -182,8 +183,8 @@ class PodProberTest {
                 .listen(0, "::1")
                 .await();
 
-        assertThat(PROBER.passes(ip, new ProbeView(Kind.HTTP, server.actualPort(), "/", List.of(), 30, 0))
-                        .toCompletableFuture()
+        assertThat(new PodProbe(PROBER, ip, new ProbeView(Kind.HTTP, server.actualPort(), "/", List.of(), 30, 0))
+                        .passes()
                         .join())
                 .isTrue();
         assertThat(hosts).hasSize(2).containsOnly("[0:0:0:0:0:0:0:1]:" + server.actualPort());
@@ -198,6 +199,6 @@ class PodProberTest {
     }
 
     private static boolean passes(ProbeView check) {
-        return PROBER.passes(POD, check).toCompletableFuture().join();
+        return new PodProbe(PROBER, POD, check).passes().join();
     }
 }
