@@ -49,7 +49,7 @@ final class CheckCommand implements Callable<Integer> {
             try {
                 read.add(YamlFile.read(file));
             } catch (ConfigException e) {
-                complain(e.getMessage());
+                printError(e.getMessage());
             }
         }
         List<YamlFile> manifests =
@@ -64,7 +64,7 @@ final class CheckCommand implements Callable<Integer> {
         if (!manifests.isEmpty()) {
             ManifestCheck check = ManifestCheck.of(manifests, namespace, set.settingsOnKubernetes(), allowedHosts);
             System.out.print(check.report());
-            check.mistakes().forEach(this::complain);
+            check.mistakes().forEach(this::printError);
         }
         return status;
     }
@@ -75,11 +75,11 @@ final class CheckCommand implements Callable<Integer> {
             System.out.print(
                     files.size() > 1 ? "# " + PrintableText.of(file.name().toString()) + "\n" + report : report);
         } catch (ConfigException e) {
-            complain(e.getMessage());
+            printError(e.getMessage());
         }
     }
 
-    private void complain(String message) {
+    private void printError(String message) {
         System.err.println("wakeline: " + message);
         status = 2;
     }

@@ -24,12 +24,12 @@ final class FlagParsers {
     private FlagParsers() {}
 
     static void install(CommandLine line) {
-        line.registerConverter(InetSocketAddress.class, plainly(FlagParsers::address))
-                .registerConverter(Duration.class, plainly(Durations::parse))
-                .registerConverter(TrustedProxies.class, plainly(TrustedProxies::parse))
-                .registerConverter(AllowedHosts.class, plainly(AllowedHosts::parse))
-                .registerConverter(ServeFlags.LogFormat.class, plainly(FlagParsers::format))
-                .registerConverter(int.class, plainly(FlagParsers::count))
+        line.registerConverter(InetSocketAddress.class, converter(FlagParsers::address))
+                .registerConverter(Duration.class, converter(Durations::parse))
+                .registerConverter(TrustedProxies.class, converter(TrustedProxies::parse))
+                .registerConverter(AllowedHosts.class, converter(AllowedHosts::parse))
+                .registerConverter(ServeFlags.LogFormat.class, converter(FlagParsers::format))
+                .registerConverter(int.class, converter(FlagParsers::count))
                 .setDefaultValueProvider(FlagParsers::variable);
     }
 
@@ -70,7 +70,7 @@ final class FlagParsers {
         return Integer.parseInt(text);
     }
 
-    private static <T> ITypeConverter<T> plainly(Function<String, T> parse) {
+    private static <T> ITypeConverter<T> converter(Function<String, T> parse) {
         return text -> {
             try {
                 return parse.apply(text.strip());

@@ -81,10 +81,10 @@ public final class Main {
                 .setUsageHelpAutoWidth(false)
                 .setUsageHelpLongOptionsMaxWidth(30)
                 .setUsageHelpWidth(100)
-                .setParameterExceptionHandler((mistake, all) -> complain(explain(mistake), 2))
+                .setParameterExceptionHandler((mistake, all) -> printError(explain(mistake), 2))
                 .setExecutionExceptionHandler((thrown, where, parsed) -> {
                     if (thrown instanceof ConfigException || thrown instanceof IOException) {
-                        return complain(String.valueOf(thrown.getMessage()), thrown instanceof IOException ? 1 : 2);
+                        return printError(String.valueOf(thrown.getMessage()), thrown instanceof IOException ? 1 : 2);
                     }
                     throw thrown;
                 });
@@ -118,7 +118,7 @@ public final class Main {
                 + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
     }
 
-    private static int complain(String message, int status) {
+    private static int printError(String message, int status) {
         System.err.println("wakeline: " + PrintableText.of(message));
         return status;
     }

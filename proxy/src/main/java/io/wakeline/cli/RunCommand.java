@@ -19,8 +19,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,12 +76,11 @@ final class RunCommand implements Callable<Integer> {
         Config config = ConfigFile.read(path, overrides);
         config.problems().forEach(problem -> LOG.warn("{}", problem));
         LocalServer local = new LocalServer(flags.options(), Optional.of(path));
-        AtomicReference<Supplier<List<Problem>>> problems = new AtomicReference<>(config::problems);
-        // Until there is a watcher, whose first poll sees any edit, there is nothing to do.
+        // Until the watcher starts, whose first poll sees any edit, there is nothing to do.
         local.onHangUp(() -> {});
-        local.start(config, () -> Objects.requireNonNull(problems.get()).get());
-        try (ConfigWatcher watcher = ConfigWatcher.start(path, overrides, config, local::apply)) {
-            problems.set(watcher::problems);
+        try (ConfigWatcher watcher = new ConfigWatcher(path, overrides, config, local::apply)) {
+            local.start(config, watcher::problems);
+            watcher.start();
             local.onHangUp(() -> {
                 LOG.info("Reading {} on SIGHUP", path);
                 watcher.reload();

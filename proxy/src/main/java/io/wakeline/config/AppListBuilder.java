@@ -13,6 +13,7 @@ import io.wakeline.problem.Problem;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
+import io.wakeline.settings.SettingConflicts;
 import io.wakeline.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -57,24 +58,24 @@ final class AppListBuilder {
             add(RevisionId.of(NAMESPACE, name, name), section, shared);
             return;
         }
-        String way = section.name() + ".revisions";
+        String path = section.name() + ".revisions";
         if (!(listed.value() instanceof YamlNode.Pairs named) || named.byKey().isEmpty()) {
             throw new ConfigException(
-                    file, listed.line(), way + ": expected each revision's name, with its settings below it");
+                    file, listed.line(), path + ": expected each revision's name, with its settings below it");
         }
         for (Pair revision : named.byKey().values()) {
-            RevisionId id = RevisionId.of(NAMESPACE, name, name(revision, way, "a revision"));
-            SettingsSection its = SettingsSection.of(file, way + "." + id.name(), revision);
+            RevisionId id = RevisionId.of(NAMESPACE, name, name(revision, path, "a revision"));
+            SettingsSection its = SettingsSection.of(file, path + "." + id.name(), revision);
             add(id, its, its.settings().over(shared));
         }
     }
 
-    private String name(Pair pair, String way, String kind) throws ConfigException {
+    private String name(Pair pair, String path, String kind) throws ConfigException {
         if (!NAME.matcher(pair.key()).matches()) {
             throw new ConfigException(
                     file,
                     pair.line(),
-                    way + ": " + quote(pair.key()) + " is not " + kind
+                    path + ": " + quote(pair.key()) + " is not " + kind
                             + " name; use up to 63 letters, digits, '-', '_' and '.', starting with a letter or a digit");
         }
         return pair.key();
@@ -88,7 +89,7 @@ final class AppListBuilder {
             String hint = settings.has(Keys.COMMAND) ? "; to run a program called none or off, write it as a list" : "";
             throw section.mistake(Keys.COMMAND, "every app needs a command" + hint);
         }
-        Problem error = LocalSettingConflicts.error(settings).orElse(null);
+        Problem error = SettingConflicts.localError(settings).orElse(null);
         if (error != null) {
             throw section.mistake(Keys.named(error.object()), error.message());
         }
@@ -121,6 +122,12 @@ final class AppListBuilder {
         }
     }
 
+    static List<Problem> settingWarnings(Revision revision) {
+        return SettingConflicts.warnings(revision.settings()).stream()
+                .map(conflict -> new Problem(revision.id().toString(), conflict.toString()))
+                .toList();
+    }
+
     Config config() {
         List<Problem> problems = new ArrayList<>();
         List<Route<Revision>> routes = new ArrayList<>();
@@ -133,7 +140,7 @@ final class AppListBuilder {
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
             routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
             routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
-            problems.addAll(LocalSettingConflicts.warnings(revision));
+            problems.addAll(settingWarnings(revision));
             if (!reachable.contains(revision.id().app()) && previews.isEmpty()) {
                 problems.add(new Problem(
                         revision.id().toString(), "it has no hosts and no app needs it, so no request can reach it"));

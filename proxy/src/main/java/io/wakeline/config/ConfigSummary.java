@@ -23,12 +23,11 @@ public final class ConfigSummary {
             lines.add("");
         }
         config.problems().forEach(problem -> lines.add("warning: " + problem));
-        lines.add(count(
-                        config.revisions().stream()
-                                .map(one -> one.id().app())
-                                .distinct()
-                                .toList(),
-                        "app") + ", " + count(config.problems(), "warning"));
+        long apps = config.revisions().stream()
+                .map(one -> one.id().app())
+                .distinct()
+                .count();
+        lines.add(count(apps, "app") + ", " + count(config.problems().size(), "warning"));
         return text(lines);
     }
 
@@ -45,7 +44,7 @@ public final class ConfigSummary {
         return lines.stream().map(line -> PrintableText.of(line) + "\n").collect(Collectors.joining());
     }
 
-    public static String count(List<?> things, String noun) {
-        return things.size() + " " + noun + (things.size() == 1 ? "" : "s");
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

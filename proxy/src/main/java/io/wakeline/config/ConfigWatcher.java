@@ -48,7 +48,7 @@ public final class ConfigWatcher implements AutoCloseable {
     private int pollsSinceTry;
     private volatile List<Problem> problems;
 
-    ConfigWatcher(Path file, Settings overrides, Config initial, Consumer<Config> onChange) {
+    public ConfigWatcher(Path file, Settings overrides, Config initial, Consumer<Config> onChange) {
         this.file = file;
         this.overrides = overrides;
         this.onChange = onChange;
@@ -57,13 +57,11 @@ public final class ConfigWatcher implements AutoCloseable {
         problems = initial.problems();
     }
 
-    /** Starts watching. An edit made since {@code initial} was read counts as a change. */
-    public static ConfigWatcher start(Path file, Settings overrides, Config initial, Consumer<Config> onChange) {
-        ConfigWatcher watcher = new ConfigWatcher(file, overrides, initial, onChange);
-        if (!watcher.polled.isStream()) {
-            watcher.thread.scheduleWithFixedDelay(watcher::poll, 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
+    /** Starts polling. An edit made since the initial config was read counts as a change. */
+    public void start() {
+        if (!polled.isStream()) {
+            thread.scheduleWithFixedDelay(this::poll, 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
         }
-        return watcher;
     }
 
     /** Why the file is refused, if it is, and the problems of the config in force. */

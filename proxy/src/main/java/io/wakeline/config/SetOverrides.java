@@ -20,12 +20,9 @@ import java.util.function.Function;
 public final class SetOverrides {
     private SetOverrides() {}
 
-    /** Reads {@code KEY=VALUE} arguments. The last value of a key wins, but each {@code env} adds its variables. */
-    public static Settings parse(List<String> keyEqualsValue) throws ConfigException {
-        return parse(keyEqualsValue, Keys::named);
-    }
-
-    /** The same, with the settings that {@code keys} finds by name. */
+    /**
+     * Reads {@code KEY=VALUE} arguments, whose settings {@code keys} finds by name. The last value of a key wins, but each {@code env} adds its variables.
+     */
     public static Settings parse(List<String> keyEqualsValue, Function<String, Setting<?>> keys)
             throws ConfigException {
         Settings settings = Settings.DEFAULTS;
@@ -34,11 +31,13 @@ public final class SetOverrides {
             if (parts.length == 1) {
                 throw new ConfigException("--set", ErrorMessages.quote(argument) + " is not KEY=VALUE");
             }
-            Setting<?> setting = named(parts[0].strip(), keys);
+            String where = "--set";
             try {
+                Setting<?> setting = keys.apply(parts[0].strip());
+                where += " " + setting;
                 settings = add(settings, setting, new Raw.Text(parts[1]));
             } catch (IllegalArgumentException e) {
-                throw new ConfigException("--set " + setting, String.valueOf(e.getMessage()));
+                throw new ConfigException(where, String.valueOf(e.getMessage()));
             }
         }
         return settings;
@@ -53,22 +52,14 @@ public final class SetOverrides {
 
     /** Checks a local revision that has no settings but those of {@code --set}, and returns the warnings. */
     public static List<Problem> checkAlone(Revision revision) throws ConfigException {
-        refuse(LocalSettingConflicts.error(revision.settings()));
-        return LocalSettingConflicts.warnings(revision);
+        refuse(SettingConflicts.localError(revision.settings()));
+        return AppListBuilder.settingWarnings(revision);
     }
 
     private static void refuse(Optional<Problem> error) throws ConfigException {
         if (error.isPresent()) {
             throw new ConfigException(
                     "--set " + error.get().object(), error.get().message());
-        }
-    }
-
-    private static Setting<?> named(String name, Function<String, Setting<?>> keys) throws ConfigException {
-        try {
-            return keys.apply(name);
-        } catch (IllegalArgumentException e) {
-            throw new ConfigException("--set", String.valueOf(e.getMessage()));
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A mapping of settings in a file: the defaults, an app or a revision. {@code name} is the way to it, like {@code apps.docs}. */
+/** A mapping of settings in a file: the defaults, an app or a revision. {@code name} is its path, like {@code apps.docs}. */
 record SettingsSection(Path file, String name, int line, Map<String, Pair> pairs) {
     static SettingsSection of(Path file, String name, Pair pair) throws ConfigException {
         if (pair.value() instanceof YamlNode.Pairs pairs) {

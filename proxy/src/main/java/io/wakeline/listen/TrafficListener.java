@@ -157,7 +157,7 @@ public final class TrafficListener {
             return;
         }
         if (tls != null) {
-            channel.pipeline().addLast(tls.newLayer(channel.alloc()));
+            channel.pipeline().addLast(tls.newHandler(channel.alloc()));
         }
         ProtocolDetector detector = new ProtocolDetector(listener, origin, channel);
         channel.pipeline().addLast(detector);

@@ -153,7 +153,7 @@ public final class KubernetesServer {
     private List<Problem> problems(Server server) {
         String namespace = cluster.installation().namespace() + "/";
         Stream<Problem> own = Stream.of(
-                        cluster.watches().errors().stream(), leadership.error().stream(), secret.trouble().stream())
+                        cluster.watches().errors().stream(), leadership.error().stream(), secret.error().stream())
                 .flatMap(some -> some)
                 .map(error -> new Problem(namespace + self(), error));
         List<Problem> all = Stream.concat(own, platform.problems().stream()).toList();

@@ -19,7 +19,7 @@ final class CertificateFolder {
     private final Path folder;
     private final CertificateSelector selector;
     private final InstantSource time;
-    private final Map<CertificateFiles, PolledCertificate> states =
+    private final Map<CertificateFiles, PolledCertificate> pairs =
             new TreeMap<>(Comparator.comparing(CertificateFiles::certificate).thenComparing(CertificateFiles::key));
     private volatile List<Problem> problems = List.of();
 
@@ -40,19 +40,19 @@ final class CertificateFolder {
 
     private void poll(boolean first) {
         FolderListing listing = FolderListing.of(folder);
-        listing.files().forEach(files -> states.computeIfAbsent(files, PolledCertificate::new));
-        for (CertificateFiles files : List.copyOf(states.keySet())) {
-            PolledCertificate state = Objects.requireNonNull(states.get(files));
+        listing.files().forEach(files -> pairs.computeIfAbsent(files, PolledCertificate::new));
+        for (CertificateFiles files : List.copyOf(pairs.keySet())) {
+            PolledCertificate pair = Objects.requireNonNull(pairs.get(files));
             if (listing.files().contains(files)) {
-                state.poll(first);
-            } else if (!listing.hides(files) && state.missAgain()) {
-                states.remove(files);
-                state.identity().ifPresent(gone -> LOG.info("Dropped {}, whose files are gone", gone.file()));
+                pair.poll(first);
+            } else if (!listing.hides(files) && pair.missAgain()) {
+                pairs.remove(files);
+                pair.certificate().ifPresent(gone -> LOG.info("Dropped {}, whose files are gone", gone.file()));
             }
         }
-        selector.hold(states.values().stream()
-                .flatMap(state -> state.identity().stream())
-                .sorted(Comparator.comparing(identity -> !isDefault(identity.file())))
+        selector.replaceAll(pairs.values().stream()
+                .flatMap(pair -> pair.certificate().stream())
+                .sorted(Comparator.comparing(certificate -> !isDefault(certificate.file())))
                 .toList());
         report(listing);
     }
@@ -64,8 +64,8 @@ final class CertificateFolder {
     private void report(FolderListing listing) {
         List<Problem> found = new ArrayList<>();
         listing.unreadable().forEach((path, why) -> found.add(new Problem(path.toString(), "the folder " + why)));
-        states.values().forEach(state -> state.problems(time.instant()).forEach(found::add));
-        if (states.isEmpty() && found.isEmpty()) {
+        pairs.values().forEach(pair -> pair.problems(time.instant()).forEach(found::add));
+        if (pairs.isEmpty() && found.isEmpty()) {
             found.add(new Problem(folder.toString(), "there is no certificate. Add NAME.crt and NAME.key"));
         }
         Problem.added(problems, found).forEach(problem -> LOG.warn("{}", problem));

@@ -22,7 +22,7 @@ import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the certificate for each handshake. One thread replaces the identities, and any may read.
+ * Chooses the certificate for each handshake. One thread replaces the certificates, and any may read.
  *
  * <p>The JDK asks once for each kind of key that the client accepts, so one name can have an RSA and an EC certificate.
  */
@@ -40,27 +40,28 @@ final class CertificateSelector extends X509ExtendedKeyManager {
     }
 
     /** The first is the default. */
-    void hold(List<ServerCertificate> identities) {
+    void replaceAll(List<ServerCertificate> certificates) {
         List<ServerCertificate> before = index.all();
-        if (identities.equals(before)) {
+        if (certificates.equals(before)) {
             return;
         }
         Map<String, List<ServerCertificate>> byName = new HashMap<>();
-        for (ServerCertificate identity : identities) {
-            identity.names()
+        for (ServerCertificate certificate : certificates) {
+            certificate
+                    .names()
                     .forEach(name -> byName.computeIfAbsent(name, unused -> new ArrayList<>())
-                            .add(identity));
+                            .add(certificate));
         }
         // A handshake may have chosen one of the outgoing, and not yet have fetched its key.
         Map<String, ServerCertificate> byAlias = new HashMap<>();
-        Stream.concat(before.stream(), identities.stream())
-                .forEach(identity -> byAlias.put(identity.alias(), identity));
-        index = new Index(identities, byName, byAlias);
+        Stream.concat(before.stream(), certificates.stream())
+                .forEach(certificate -> byAlias.put(certificate.alias(), certificate));
+        index = new Index(certificates, byName, byAlias);
     }
 
     Optional<ServerCertificate> choose(String host, String keyType) {
         return candidates(host.toLowerCase(Locale.ROOT)).stream()
-                .filter(identity -> identity.key().getAlgorithm().equals(keyType))
+                .filter(certificate -> certificate.key().getAlgorithm().equals(keyType))
                 .max(Comparator.comparing(ServerCertificate::end));
     }
 
@@ -72,13 +73,15 @@ final class CertificateSelector extends X509ExtendedKeyManager {
         List<ServerCertificate> wild =
                 known.byName().getOrDefault("*" + host.substring(Math.max(0, host.indexOf('.'))), List.of());
         return Stream.of(valid(exact, now), valid(wild, now), exact, wild)
-                .filter(identities -> !identities.isEmpty())
+                .filter(certificates -> !certificates.isEmpty())
                 .findFirst()
                 .orElseGet(() -> known.all().stream().limit(1).toList());
     }
 
-    private static List<ServerCertificate> valid(List<ServerCertificate> identities, Instant now) {
-        return identities.stream().filter(identity -> identity.validAt(now)).toList();
+    private static List<ServerCertificate> valid(List<ServerCertificate> certificates, Instant now) {
+        return certificates.stream()
+                .filter(certificate -> certificate.validAt(now))
+                .toList();
     }
 
     @Override
@@ -96,14 +99,14 @@ final class CertificateSelector extends X509ExtendedKeyManager {
 
     @Override
     public X509Certificate @Nullable [] getCertificateChain(String alias) {
-        ServerCertificate identity = index.byAlias().get(alias);
-        return identity == null ? null : identity.chain().toArray(X509Certificate[]::new);
+        ServerCertificate certificate = index.byAlias().get(alias);
+        return certificate == null ? null : certificate.chain().toArray(X509Certificate[]::new);
     }
 
     @Override
     public @Nullable PrivateKey getPrivateKey(String alias) {
-        ServerCertificate identity = index.byAlias().get(alias);
-        return identity == null ? null : identity.key();
+        ServerCertificate certificate = index.byAlias().get(alias);
+        return certificate == null ? null : certificate.key();
     }
 
     // The rest serves clients and blocking sockets, and null is its word for "none".

@@ -18,7 +18,7 @@ final class PolledCertificate {
     private final CertificateFiles files;
     private final List<PolledFile> polled;
     private List<FileContent> tried = List.of();
-    private @Nullable ServerCertificate identity;
+    private @Nullable ServerCertificate certificate;
     private @Nullable String failure;
     private boolean missed;
 
@@ -50,20 +50,20 @@ final class PolledCertificate {
 
     private void load() {
         try {
-            identity = ServerCertificate.parse(files, tried.get(0), tried.get(1));
+            certificate = ServerCertificate.parse(files, tried.get(0), tried.get(1));
             failure = null;
-            LOG.info("Loaded {} for {}, valid until {}", files.certificate(), identity.names(), identity.end());
+            LOG.info("Loaded {} for {}, valid until {}", files.certificate(), certificate.names(), certificate.end());
         } catch (InvalidKeyPairException e) {
-            failure = e.getMessage() + (identity == null ? "" : ". The last good certificate stays in use");
+            failure = e.getMessage() + (certificate == null ? "" : ". The last good certificate stays in use");
         }
     }
 
-    Optional<ServerCertificate> identity() {
-        return Optional.ofNullable(identity);
+    Optional<ServerCertificate> certificate() {
+        return Optional.ofNullable(certificate);
     }
 
     Stream<Problem> problems(Instant now) {
-        Stream<String> dates = identity().stream()
+        Stream<String> dates = certificate().stream()
                 .filter(loaded -> !loaded.validAt(now))
                 .map(loaded -> now.isAfter(loaded.end())
                         ? "the certificate expired at " + loaded.end()

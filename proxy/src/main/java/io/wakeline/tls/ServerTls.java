@@ -62,7 +62,7 @@ public final class ServerTls {
     }
 
     /** The first handler of a new connection. */
-    public TlsCloseHandler newLayer(ByteBufAllocator allocator) {
+    public TlsCloseHandler newHandler(ByteBufAllocator allocator) {
         return new TlsCloseHandler(context.newEngine(allocator));
     }
 }

@@ -195,7 +195,8 @@ class ConfigFileTest {
 
     private Config read(String text, String... set) throws IOException, ConfigException {
         return ConfigFile.read(
-                Files.writeString(folder.resolve("wakeline.yaml"), text), SetOverrides.parse(List.of(set)));
+                Files.writeString(folder.resolve("wakeline.yaml"), text),
+                SetOverrides.parse(List.of(set), Keys::named));
     }
 
     private static Settings only(Config config) {

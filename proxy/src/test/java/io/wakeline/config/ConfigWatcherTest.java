@@ -191,11 +191,12 @@ class ConfigWatcherTest {
 
     @Test
     void theTimerFindsAnEditMadeBeforeItStartedAndKeepsTheOverrides() throws Exception {
-        Settings overrides = SetOverrides.parse(List.of("timeout=7s"));
+        Settings overrides = SetOverrides.parse(List.of("timeout=7s"), Keys::named);
         Config initial = ConfigFile.read(file, overrides);
         Files.writeString(file, apps("c"));
         AtomicReference<Config> seen = new AtomicReference<>();
-        watcher = ConfigWatcher.start(file, overrides, initial, seen::set);
+        watcher = new ConfigWatcher(file, overrides, initial, seen::set);
+        watcher.start();
         await().until(() -> seen.get() != null);
         assertThat(seen.get().revisions().get(0).id().name()).isEqualTo("c");
         assertThat(seen.get().revisions().get(0).settings().get(Keys.TIMEOUT)).hasSeconds(7);

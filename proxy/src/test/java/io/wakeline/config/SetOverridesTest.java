@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SetOverridesTest {
     @Test
     void theLastValueWinsButVariablesAddUp() throws ConfigException {
-        assertThat(SetOverrides.parse(List.of("timeout=1s", "env=A=1,B=1", " timeout = 2S", "env=B=x=y")))
+        assertThat(SetOverrides.parse(List.of("timeout=1s", "env=A=1,B=1", " timeout = 2S", "env=B=x=y"), Keys::named))
                 .isEqualTo(Settings.DEFAULTS
                         .with(Keys.TIMEOUT, Duration.ofSeconds(2))
                         .with(Keys.ENV, Map.of("A", "1", "B", "x=y")));
@@ -30,7 +30,7 @@ class SetOverridesTest {
             port=http  | --set port: 'http' is not a whole number from 1 to 65535
             """)
     void aMistakeNamesTheFlag(String argument, String message) {
-        assertThatThrownBy(() -> SetOverrides.parse(List.of(argument)))
+        assertThatThrownBy(() -> SetOverrides.parse(List.of(argument), Keys::named))
                 .isInstanceOf(ConfigException.class)
                 .hasMessage(message);
     }

@@ -31,6 +31,7 @@ import io.wakeline.route.RouteTable;
 import io.wakeline.scaler.Waker;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.scaler.status.NoticeReporter;
+import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.FileStore;
 import io.wakeline.sync.RevisionCounts;
@@ -149,7 +150,8 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
 
     /** Replaces the settings. They are written as {@code "timeout=1s"}. */
     ProxyFixture set(String... values) throws ConfigException {
-        settings = SetOverrides.parse(List.of(values)).over(SetOverrides.parse(List.of("hosts=*")));
+        settings = SetOverrides.parse(List.of(values), Keys::named)
+                .over(SetOverrides.parse(List.of("hosts=*"), Keys::named));
         return publish();
     }
 

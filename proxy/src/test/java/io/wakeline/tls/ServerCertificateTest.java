@@ -47,10 +47,10 @@ class ServerCertificateTest {
     @ParameterizedTest
     @ValueSource(strings = {"\r\n", "\r", "  \n    ", "\u00a0\n", " "})
     void readsAnyLineEnding(String ending) throws Exception {
-        ServerCertificate identity = read(
+        ServerCertificate certificate = read(
                 "\ufeff" + ec.certificatePem().replace("\n", ending),
                 ec.keyPem().replace("\n", ending));
-        assertThat(identity.key()).isEqualTo(ec.key());
+        assertThat(certificate.key()).isEqualTo(ec.key());
     }
 
     @Test

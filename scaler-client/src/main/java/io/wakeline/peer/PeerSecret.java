@@ -27,7 +27,7 @@ public final class PeerSecret {
     private final Optional<Path> path;
     private final Optional<PolledFile> file;
     private volatile List<String> keys = List.of();
-    private volatile Optional<String> trouble = Optional.empty();
+    private volatile Optional<String> error = Optional.empty();
 
     /** With no file, every call is refused. */
     public PeerSecret(Optional<Path> path) {
@@ -50,7 +50,7 @@ public final class PeerSecret {
                 .toList();
         if (!lines.isEmpty() && lines.stream().allMatch(line -> line.length() >= SHORTEST)) {
             keys = lines;
-            trouble = Optional.empty();
+            error = Optional.empty();
             return;
         }
         String kept = keys.isEmpty() ? "" : ". The last one stays in use here, and no new interceptor can join";
@@ -60,14 +60,14 @@ public final class PeerSecret {
                     case MISSING -> " does not exist" + kept;
                     default -> " cannot be read" + kept;
                 };
-        if (!trouble.equals(Optional.of(message))) {
+        if (!error.equals(Optional.of(message))) {
             LOG.warn(message);
         }
-        trouble = Optional.of(message);
+        error = Optional.of(message);
     }
 
-    public Optional<String> trouble() {
-        return trouble;
+    public Optional<String> error() {
+        return error;
     }
 
     /** Empty, which nothing accepts, while there is no secret. {@code context} ties the signature to one call. */

@@ -6,13 +6,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Settings that are each valid and do not fit together, on any platform. Check them once the defaults are merged in. The object of each problem is the name of the setting to change. */
+/** Settings that are each valid and do not fit together. Check them once the defaults are merged in. The object of each problem is the name of the setting to change. */
 public final class SettingConflicts {
     private SettingConflicts() {}
 
-    /** Why the settings must be refused, if they must. */
+    /** Why the settings must be refused on any platform, if they must. */
     public static Optional<Problem> error(Settings settings) {
         return aboveMaxScale(settings, Keys.MIN_SCALE, Problem.Kind.ERROR, "");
+    }
+
+    /** The same for a revision whose instances are processes of one machine. */
+    public static Optional<Problem> localError(Settings settings) {
+        return error(settings)
+                .or(() -> cannotShare(settings, Keys.MIN_SCALE, settings.get(Keys.MIN_SCALE)))
+                .or(() -> cannotShare(
+                        settings, Keys.MAX_SCALE, settings.get(Keys.MAX_SCALE).orElse(1)));
     }
 
     /** What can run, but not as its writer meant. */
@@ -30,6 +38,17 @@ public final class SettingConflicts {
         aboveMaxScale(settings, Keys.ACTIVATION_SCALE, Problem.Kind.WARNING, ", which wins")
                 .ifPresent(found::add);
         return List.copyOf(found);
+    }
+
+    private static Optional<Problem> cannotShare(Settings settings, Setting<?> setting, int instances) {
+        boolean port = settings.get(Keys.PORT).isPresent();
+        if (instances <= 1 || (!port && settings.get(Keys.STOP_COMMAND).isEmpty())) {
+            return Optional.empty();
+        }
+        String why = port
+                ? " instances cannot share a fixed port; set it to 1, or leave out port and listen on $PORT"
+                : " instances cannot share a stop-command; set it to 1, or leave out stop-command";
+        return Optional.of(new Problem(setting.name(), instances + why, Problem.Kind.ERROR));
     }
 
     private static Optional<Problem> aboveMaxScale(

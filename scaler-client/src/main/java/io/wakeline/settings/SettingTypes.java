@@ -105,16 +105,12 @@ final class SettingTypes {
     static <E extends Enum<E>> Syntax<E> choice(Class<E> type) {
         Function<E, String> show = value -> value.name().toLowerCase(Locale.ROOT);
         List<E> values = List.of(type.getEnumConstants());
+        String choices = String.join(" or ", values.stream().map(show).toList());
         return scalar(
                 text -> values.stream()
                         .filter(value -> value.name().equalsIgnoreCase(text))
                         .findFirst()
-                        .orElseThrow(() -> refuse(
-                                text,
-                                "is not "
-                                        + String.join(
-                                                " or ",
-                                                values.stream().map(show).toList()))),
+                        .orElseThrow(() -> refuse(text, "is not " + choices)),
                 show);
     }
 

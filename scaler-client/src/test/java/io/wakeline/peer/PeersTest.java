@@ -136,17 +136,17 @@ class PeersTest {
     void anUnusableFileLeavesTheLastGoodSecretAndSaysWhy() throws IOException {
         Path file = Files.writeString(folder.resolve("theirs"), "short");
         theirs.reload();
-        assertThat(theirs.trouble().orElseThrow())
+        assertThat(theirs.error().orElseThrow())
                 .contains(file.toString(), "16 characters")
                 .doesNotContain("short");
         Files.delete(file);
         theirs.reload();
-        assertThat(theirs.trouble().orElseThrow()).contains("does not exist");
+        assertThat(theirs.error().orElseThrow()).contains("does not exist");
         assertThat(sync(client(ours, "b"))).isEqualTo(Samples.REPORT);
 
         Files.writeString(file, Samples.KEY);
         theirs.reload();
-        assertThat(theirs.trouble()).isEmpty();
+        assertThat(theirs.error()).isEmpty();
     }
 
     @ParameterizedTest

@@ -15,9 +15,9 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
-/** Finds the documents of a file, and puts the parser's complaints in words that its author can act on. */
+/** Finds the documents of a file, and puts the parser's errors in words that its author can act on. */
 public final class YamlDocuments {
-    private static final Pattern FOREIGN = Pattern.compile("(?m)^ *+(//|```|-?\u00a0|[\\w.-]++:\u00a0)");
+    private static final Pattern NOT_YAML = Pattern.compile("(?m)^ *+(//|```|-?\u00a0|[\\w.-]++:\u00a0)");
 
     private YamlDocuments() {}
 
@@ -76,17 +76,17 @@ public final class YamlDocuments {
         if (problem.contains("TAB") || written.matches(" *\t.*")) {
             return new ConfigException(file, line, "a tab is not allowed here; use spaces");
         }
-        // These make the parser stumble only further down, so the line that it names would mislead.
-        Matcher foreign = FOREIGN.matcher(text);
-        if (foreign.find() && YamlText.lineAt(text, foreign.start()) <= line) {
+        // These make the parser fail only further down, so the line that it names would mislead.
+        Matcher notYaml = NOT_YAML.matcher(text);
+        if (notYaml.find() && YamlText.lineAt(text, notYaml.start()) <= line) {
             String advice =
-                    switch (foreign.group().strip()) {
+                    switch (notYaml.group().strip()) {
                         case "//" -> "a comment starts with #, not //";
                         case "```" -> "remove the ``` lines, which are Markdown";
                         default ->
                             "there is a no-break space here, as in text copied from a web page; use a plain space";
                     };
-            return new ConfigException(file, YamlText.lineAt(text, foreign.start()), advice);
+            return new ConfigException(file, YamlText.lineAt(text, notYaml.start()), advice);
         }
         if (context.contains("alias")) {
             return new ConfigException(file, line, "put quotes around a value that starts with *");

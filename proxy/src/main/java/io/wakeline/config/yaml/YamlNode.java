@@ -15,17 +15,17 @@ public sealed interface YamlNode {
                 && List.of("", "~", "null", "Null", "NULL").contains(text.value());
     }
 
-    /** The pair at the end of a way of keys, if each is there. */
-    default Optional<Pair> find(List<String> way) {
-        Pair pair = this instanceof Pairs pairs ? pairs.byKey().get(way.get(0)) : null;
-        return pair == null || way.size() == 1
+    /** The pair at the end of a path of keys, if each is there. */
+    default Optional<Pair> find(List<String> path) {
+        Pair pair = this instanceof Pairs pairs ? pairs.byKey().get(path.get(0)) : null;
+        return pair == null || path.size() == 1
                 ? Optional.ofNullable(pair)
-                : pair.value().find(way.subList(1, way.size()));
+                : pair.value().find(path.subList(1, path.size()));
     }
 
-    /** The scalar at the end of a way of keys, or else the empty text. */
-    default String text(String... way) {
-        return find(List.of(way))
+    /** The scalar at the end of a path of keys, or else the empty text. */
+    default String text(String... path) {
+        return find(List.of(path))
                 .map(pair -> pair.value() instanceof Text text && !text.absent() ? text.value() : "")
                 .orElse("");
     }
@@ -35,8 +35,8 @@ public sealed interface YamlNode {
 
     record Items(int line, List<YamlNode> values) implements YamlNode {}
 
-    /** A mapping. {@code lost} are the pairs whose key was written again further down, which only manifests may do. */
-    record Pairs(int line, Map<String, Pair> byKey, List<Pair> lost) implements YamlNode {}
+    /** A mapping. {@code overwritten} are the pairs whose key was written again further down, which only manifests may do. */
+    record Pairs(int line, Map<String, Pair> byKey, List<Pair> overwritten) implements YamlNode {}
 
     record Pair(int line, String key, YamlNode value) {}
 }

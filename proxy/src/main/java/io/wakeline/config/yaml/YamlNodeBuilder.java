@@ -117,7 +117,7 @@ final class YamlNodeBuilder {
     private YamlNode pairs(int line, int level) throws ConfigException {
         Map<String, Pair> written = new HashMap<>();
         Map<String, Pair> all = new LinkedHashMap<>();
-        List<Pair> lost = new ArrayList<>(0);
+        List<Pair> overwritten = new ArrayList<>(0);
         while (!parser.checkEvent(Event.ID.MappingEnd)) {
             YamlNode first = value(level + 1);
             if (!(first instanceof YamlNode.Text key)) {
@@ -127,7 +127,7 @@ final class YamlNodeBuilder {
             Pair pair = new Pair(key.line(), key.value(), value(level + 1));
             Pair earlier = written.put(pair.key(), pair);
             if (earlier != null && !strict) {
-                lost.add(earlier);
+                overwritten.add(earlier);
             } else if (earlier != null) {
                 throw new ConfigException(
                         file, pair.line(), "duplicate key " + quote(pair.key()) + ", first on line " + earlier.line());
@@ -139,7 +139,7 @@ final class YamlNodeBuilder {
             }
         }
         parser.next();
-        return new YamlNode.Pairs(line, all, lost);
+        return new YamlNode.Pairs(line, all, overwritten);
     }
 
     // A mapping's own keys win wherever they stand, and then the earlier of the merged ones.

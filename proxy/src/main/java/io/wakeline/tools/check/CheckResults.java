@@ -1,12 +1,16 @@
 package io.wakeline.tools.check;
 
+import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.problem.Problem;
+import io.wakeline.settings.Setting;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The problems that a check has found, in the order of the files and their lines. */
 final class CheckResults {
@@ -22,6 +26,17 @@ final class CheckResults {
 
     void warning(Manifest about, int line, String message) {
         add(about, line, about.problem(line, message, Problem.Kind.WARNING));
+    }
+
+    /** Adds a problem that a running Wakeline would report too. */
+    void add(Manifest about, Problem problem) {
+        int line = line(about, problem.setting().orElse(""));
+        add(about, line, about.problem(line, problem.message(), problem.kind()));
+    }
+
+    void add(Manifest about, Setting<?> setting, String text, Problem.Kind kind) {
+        int line = line(about, setting.name());
+        add(about, line, about.problem(line, WakelineLabels.PREFIX + setting + ": " + text, kind));
     }
 
     void add(Manifest about, int line, Problem problem) {
@@ -40,5 +55,14 @@ final class CheckResults {
                 .map(Problem::toString)
                 .distinct()
                 .toList();
+    }
+
+    /** The line of the annotation in force, or else of the object's name. */
+    private static int line(Manifest manifest, String key) {
+        return Stream.of(LabelCheck.ANNOTATIONS, LabelCheck.POD_ANNOTATIONS)
+                .flatMap(path -> manifest.yaml().find(LabelCheck.child(path, WakelineLabels.PREFIX + key)).stream())
+                .map(YamlNode.Pair::line)
+                .findFirst()
+                .orElseGet(() -> manifest.line(List.of("metadata", "name")));
     }
 }

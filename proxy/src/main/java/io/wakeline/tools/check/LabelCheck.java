@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Checks how Wakeline's label and annotations are written on one object. A running Wakeline can tell of none of these
+ * Checks how Wakeline's label and annotations are written on one object. A running Wakeline can report none of these
  * mistakes, since the API server refuses the object or no watch brings it.
  */
 final class LabelCheck {
@@ -23,14 +23,14 @@ final class LabelCheck {
     static final List<String> POD_LABELS = List.of("spec", "template", "metadata", "labels");
     static final List<String> POD_ANNOTATIONS = List.of("spec", "template", "metadata", "annotations");
 
-    private static final Pattern LIKE_OURS =
+    private static final Pattern LIKE_WAKELINE_KEY =
             Pattern.compile("(?i)wake-?line(\\.[a-z]+/|/|\\.io[._:-]|[._-](?=enabled$))(?<name>.+)");
 
     /** Wakeline's own pods carry it. */
     private static final String INSTALLATION = WakelineLabels.PREFIX + "installation";
 
     private static final Set<String> SELECTORS = Set.of("selector", "matchLabels", "nodeSelector");
-    private static final int DEEPEST_STRAY = 6;
+    private static final int MOST_LEVELS = 6;
 
     private final Manifest manifest;
     private final CheckResults results;
@@ -46,25 +46,25 @@ final class LabelCheck {
                 .equals("true");
     }
 
-    static List<String> way(List<String> place, String key) {
-        return Stream.concat(place.stream(), Stream.of(key)).toList();
+    static List<String> child(List<String> path, String key) {
+        return Stream.concat(path.stream(), Stream.of(key)).toList();
     }
 
     static void check(Manifest manifest, CheckResults results) {
-        LabelCheck marking = new LabelCheck(manifest, results);
-        marking.walk(manifest.yaml(), List.of());
-        marking.checkLabel();
+        LabelCheck check = new LabelCheck(manifest, results);
+        check.walk(manifest.yaml(), List.of());
+        check.checkLabel();
     }
 
-    private void walk(YamlNode value, List<String> place) {
-        if (place.size() > DEEPEST_STRAY || (!place.isEmpty() && SELECTORS.contains(place.get(place.size() - 1)))) {
+    private void walk(YamlNode value, List<String> path) {
+        if (path.size() > MOST_LEVELS || (!path.isEmpty() && SELECTORS.contains(path.get(path.size() - 1)))) {
             return;
         }
         if (value instanceof YamlNode.Items items) {
-            items.values().forEach(item -> walk(item, way(place, "[]")));
+            items.values().forEach(item -> walk(item, child(path, "[]")));
         } else if (value instanceof YamlNode.Pairs pairs) {
-            for (YamlNode.Pair lost : pairs.lost()) {
-                if (holdsOurs(lost, 3)) {
+            for (YamlNode.Pair lost : pairs.overwritten()) {
+                if (holdsWakelineKey(lost, 3)) {
                     mistake(
                             lost,
                             "written again on line "
@@ -74,31 +74,31 @@ final class LabelCheck {
                 }
             }
             for (YamlNode.Pair pair : pairs.byKey().values()) {
-                Matcher ours = LIKE_OURS.matcher(pair.key());
-                if (ours.matches() && !pair.key().equals(INSTALLATION)) {
-                    checkMark(pair, ours.group("name"), place);
+                Matcher key = LIKE_WAKELINE_KEY.matcher(pair.key());
+                if (key.matches() && !pair.key().equals(INSTALLATION)) {
+                    checkEntry(pair, key.group("name"), path);
                 } else {
-                    walk(pair.value(), way(place, pair.key()));
+                    walk(pair.value(), child(path, pair.key()));
                 }
             }
         }
     }
 
-    private static boolean holdsOurs(YamlNode.Pair pair, int levels) {
+    private static boolean holdsWakelineKey(YamlNode.Pair pair, int levels) {
         return pair.key().startsWith(WakelineLabels.PREFIX)
                 || (levels > 0
                         && pair.value() instanceof YamlNode.Pairs pairs
-                        && pairs.byKey().values().stream().anyMatch(inner -> holdsOurs(inner, levels - 1)));
+                        && pairs.byKey().values().stream().anyMatch(inner -> holdsWakelineKey(inner, levels - 1)));
     }
 
-    private void checkMark(YamlNode.Pair pair, String name, List<String> place) {
-        boolean label = place.equals(LABELS) || place.equals(POD_LABELS);
+    private void checkEntry(YamlNode.Pair pair, String name, List<String> path) {
+        boolean label = path.equals(LABELS) || path.equals(POD_LABELS);
         if (!pair.key().startsWith(WakelineLabels.PREFIX)) {
             mistake(
                     pair,
                     "this is not Wakeline's prefix; did you mean " + ErrorMessages.quote(WakelineLabels.PREFIX + name)
                             + "?");
-        } else if (!label && !place.equals(ANNOTATIONS) && !place.equals(POD_ANNOTATIONS)) {
+        } else if (!label && !path.equals(ANNOTATIONS) && !path.equals(POD_ANNOTATIONS)) {
             mistake(
                     pair,
                     "this belongs under metadata." + (name.equals("enabled") ? "labels" : "annotations")
@@ -123,7 +123,7 @@ final class LabelCheck {
     }
 
     private void checkLabel() {
-        Optional<YamlNode.Pair> label = manifest.yaml().find(way(LABELS, WakelineLabels.ENABLED));
+        Optional<YamlNode.Pair> label = manifest.yaml().find(child(LABELS, WakelineLabels.ENABLED));
         if (label.isPresent()) {
             String value = manifest.yaml().text("metadata", "labels", WakelineLabels.ENABLED);
             // "false" is how a chart's switch turns Wakeline off, and leaves the annotations where they are.
@@ -134,7 +134,7 @@ final class LabelCheck {
             }
             return;
         }
-        Optional<YamlNode.Pair> onPods = manifest.yaml().find(way(POD_LABELS, WakelineLabels.ENABLED));
+        Optional<YamlNode.Pair> onPods = manifest.yaml().find(child(POD_LABELS, WakelineLabels.ENABLED));
         if (onPods.isPresent()) {
             mistake(
                     onPods.get(),
@@ -142,7 +142,7 @@ final class LabelCheck {
             return;
         }
         Stream.of(ANNOTATIONS, POD_ANNOTATIONS)
-                .flatMap(place -> manifest.yaml().find(place).stream())
+                .flatMap(path -> manifest.yaml().find(path).stream())
                 .flatMap(all ->
                         all.value() instanceof YamlNode.Pairs pairs ? pairs.byKey().values().stream() : Stream.empty())
                 .filter(pair -> pair.key().startsWith(WakelineLabels.PREFIX))

@@ -65,15 +65,10 @@ public record Manifest(Path file, String apiVersion, String kind, String namespa
     }
 
     /** The line of the last of these keys that is there. */
-    public int line(List<String> way) {
-        return way.isEmpty()
+    public int line(List<String> keys) {
+        return keys.isEmpty()
                 ? yaml.line()
-                : yaml.find(way).map(YamlNode.Pair::line).orElseGet(() -> line(way.subList(0, way.size() - 1)));
-    }
-
-    /** As one of fabric8's objects. Throws at the first value that does not fit its field. */
-    public <T> T as(Class<T> type) throws ConfigException {
-        return YamlScalarTypes.convert(this, type);
+                : yaml.find(keys).map(YamlNode.Pair::line).orElseGet(() -> line(keys.subList(0, keys.size() - 1)));
     }
 
     /** A part of it as maps, lists and scalars, typed as kubectl would. */

@@ -19,7 +19,7 @@ import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
-import io.wakeline.tools.check.OfflineCluster.Seen;
+import io.wakeline.tools.check.OfflineCluster.Located;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -29,7 +29,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What {@code wakeline check} finds in a set of manifests.
@@ -48,19 +47,19 @@ public record ManifestCheck(String report, List<String> mistakes) {
                         .toList(),
                 results);
         Map<String, List<ServiceView>> services = applied.services.stream()
-                .map(Seen::view)
+                .map(Located::view)
                 .collect(Collectors.groupingBy(service -> service.ref().namespace()));
-        List<Seen<EnrolledWorkload>> enrolled = new ArrayList<>();
+        List<Located<EnrolledWorkload>> enrolled = new ArrayList<>();
         // Those that a cluster has made already claim first, and the others in the order in which they are applied.
         applied.targets.sort(Comparator.comparingLong(target ->
                 target.view().created() == 0 ? Long.MAX_VALUE : target.view().created()));
         Map<String, List<ScaleTarget>> targets = applied.targets.stream()
-                .map(Seen::view)
+                .map(Located::view)
                 .collect(Collectors.groupingBy(target -> target.ref().namespace()));
         Map<String, NamespaceIndex> index = new HashMap<>();
-        for (Seen<ScaleTarget> target : applied.targets) {
+        for (Located<ScaleTarget> target : applied.targets) {
             ObjectRef ref = target.view().ref();
-            EnrolmentContext around = new EnrolmentContext(
+            EnrolmentContext context = new EnrolmentContext(
                     defaults,
                     allowed,
                     index.computeIfAbsent(
@@ -70,22 +69,22 @@ public record ManifestCheck(String report, List<String> mistakes) {
                                     targets.getOrDefault(its, List.of()),
                                     services.getOrDefault(its, List.of()))),
                     applied.autoscalerOf(ref));
-            EnrolledWorkload enrolment = EnrolledWorkload.of(target.view(), Optional.empty(), around);
-            enrolled.add(new Seen<>(enrolment, target.manifest()));
-            enrolment.problems().forEach(problem -> tell(results, target.manifest(), problem));
+            EnrolledWorkload enrolment = EnrolledWorkload.of(target.view(), Optional.empty(), context);
+            enrolled.add(new Located<>(enrolment, target.manifest()));
+            enrolment.problems().forEach(problem -> results.add(target.manifest(), problem));
         }
-        tellConflicts(results, enrolled);
-        tellNeeds(results, enrolled);
+        checkRoutes(results, enrolled);
+        checkNeeds(results, enrolled);
 
         List<String> lines = new ArrayList<>();
         enrolled.forEach(one -> lines.addAll(describe(one)));
         Set<AppId> apps =
                 enrolled.stream().map(one -> one.view().revision().id().app()).collect(Collectors.toSet());
-        List<Seen<ServiceView>> labelled =
+        List<Located<ServiceView>> labelled =
                 applied.services.stream().filter(one -> one.view().enrolled()).toList();
-        for (Seen<ServiceView> service : labelled) {
+        for (Located<ServiceView> service : labelled) {
             EnrolledWorkload.problemsOf(service.view(), apps::contains)
-                    .forEach(problem -> tell(results, service.manifest(), problem));
+                    .forEach(problem -> results.add(service.manifest(), problem));
             if (service.view().managed()) {
                 lines.addAll(List.of(
                         service.manifest() + " leads to the app "
@@ -99,59 +98,36 @@ public record ManifestCheck(String report, List<String> mistakes) {
         lines.add(String.join(
                 ", ",
                 count(enrolled),
-                ConfigSummary.count(labelled, "labelled Service"),
-                ConfigSummary.count(warnings, "warning"),
-                ConfigSummary.count(mistakes, "mistake")));
+                ConfigSummary.count(labelled.size(), "labelled Service"),
+                ConfigSummary.count(warnings.size(), "warning"),
+                ConfigSummary.count(mistakes.size(), "mistake")));
         return new ManifestCheck(ConfigSummary.text(lines), mistakes);
     }
 
-    private static String count(List<Seen<EnrolledWorkload>> enrolled) {
-        Map<Boolean, List<Seen<EnrolledWorkload>>> stateful = enrolled.stream()
-                .collect(Collectors.partitioningBy(one -> one.manifest().kind().equals("StatefulSet")));
-        List<Seen<EnrolledWorkload>> sets = stateful.getOrDefault(true, List.of());
-        return ConfigSummary.count(stateful.getOrDefault(false, List.of()), "labelled Deployment")
-                + (sets.isEmpty() ? "" : ", " + ConfigSummary.count(sets, "labelled StatefulSet"));
+    private static String count(List<Located<EnrolledWorkload>> enrolled) {
+        long sets = enrolled.stream()
+                .filter(one -> one.manifest().kind().equals("StatefulSet"))
+                .count();
+        return ConfigSummary.count(enrolled.size() - sets, "labelled Deployment")
+                + (sets == 0 ? "" : ", " + ConfigSummary.count(sets, "labelled StatefulSet"));
     }
 
     /** A missing app may be in a file that was not given, so that is only a warning. */
-    private static void tellNeeds(CheckResults results, List<Seen<EnrolledWorkload>> enrolled) {
+    private static void checkNeeds(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
         for (Problem problem : new DependencyGraph(
                         enrolled.stream().map(one -> one.view().revision()).toList())
                 .problems()) {
             enrolled.stream()
                     .filter(one -> one.view().revision().id().app().toString().equals(problem.object())
                             && one.view().revision().settings().has(Keys.NEEDS))
-                    .forEach(one -> tell(
-                            results,
-                            one.manifest(),
-                            Keys.NEEDS,
-                            WakelineLabels.PREFIX + problem.message(),
-                            problem.kind()));
+                    .forEach(one -> results.add(
+                            one.manifest(), Keys.NEEDS, WakelineLabels.PREFIX + problem.message(), problem.kind()));
         }
     }
 
-    private static void tell(CheckResults results, Manifest manifest, Setting<?> key, String text, Problem.Kind kind) {
-        String message = WakelineLabels.PREFIX + key + ": " + text;
-        tell(results, manifest, new Problem(manifest.toString(), message, kind, Optional.of(key.name())));
-    }
-
-    private static void tell(CheckResults results, Manifest manifest, Problem problem) {
-        int line = line(manifest, problem.setting().orElse(""));
-        results.add(manifest, line, manifest.problem(line, problem.message(), problem.kind()));
-    }
-
-    /** The line of the annotation in force, or else of the object's name. */
-    private static int line(Manifest manifest, String key) {
-        return Stream.of(LabelCheck.ANNOTATIONS, LabelCheck.POD_ANNOTATIONS)
-                .flatMap(place -> manifest.yaml().find(LabelCheck.way(place, WakelineLabels.PREFIX + key)).stream())
-                .mapToInt(pair -> pair.line())
-                .findFirst()
-                .orElseGet(() -> manifest.line(List.of("metadata", "name")));
-    }
-
-    private static void tellConflicts(CheckResults results, List<Seen<EnrolledWorkload>> enrolled) {
+    private static void checkRoutes(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
         List<Route<Manifest>> routes = new ArrayList<>();
-        for (Seen<EnrolledWorkload> one : enrolled) {
+        for (Located<EnrolledWorkload> one : enrolled) {
             if (one.view().served()) {
                 Revision revision = one.view().revision();
                 routes.add(new Route<>(revision.id().app(), revision.settings(), one.manifest()));
@@ -167,19 +143,20 @@ public record ManifestCheck(String report, List<String> mistakes) {
                                 .anyMatch(host ->
                                         conflict.message().matches("the \\w+ " + Pattern.quote(host) + "[ /].*"))) {
                     Setting<?> key = route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS;
-                    tell(results, route.target(), key, conflict.message(), conflict.kind());
+                    results.add(route.target(), key, conflict.message(), conflict.kind());
                 }
             }
         }
     }
 
-    private static List<String> describe(Seen<EnrolledWorkload> seen) {
-        EnrolledWorkload enrolment = seen.view();
+    private static List<String> describe(Located<EnrolledWorkload> located) {
+        EnrolledWorkload enrolment = located.view();
         Settings written = enrolment.revision().settings();
         Settings shown = written.with(
                         Keys.APP, Optional.of(enrolment.revision().id().app().name()))
                 .with(Keys.POD_PORT, Optional.of(enrolment.port().id()).filter(port -> !port.isEmpty()));
-        List<String> lines = new ArrayList<>(List.of(seen.manifest() + (enrolment.served() ? "" : " is not served")));
+        List<String> lines =
+                new ArrayList<>(List.of(located.manifest() + (enrolment.served() ? "" : " is not served")));
         if (enrolment.served()) {
             lines.addAll(ConfigSummary.settings(Keys.kubernetes(), shown, written::has));
         }

@@ -26,15 +26,15 @@ import java.util.regex.Pattern;
 /** What Wakeline would see of a cluster that had been given these manifests and nothing else. */
 final class OfflineCluster {
     /** What Wakeline keeps of an object, and where that is written. */
-    record Seen<T>(T view, Manifest manifest) {}
+    record Located<T>(T view, Manifest manifest) {}
 
     private static final Set<String> OTHER_WORKLOADS = Set.of("DaemonSet", "Rollout");
 
     private static final Set<String> KINDS_OF_APPS = Set.of("ReplicaSet", "ControllerRevision");
     private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?");
 
-    final List<Seen<ScaleTarget>> targets = new ArrayList<>();
-    final List<Seen<ServiceView>> services = new ArrayList<>();
+    final List<Located<ScaleTarget>> targets = new ArrayList<>();
+    final List<Located<ServiceView>> services = new ArrayList<>();
     private final Map<ObjectRef, String> autoscalers = new HashMap<>();
     private final CheckResults results;
 
@@ -55,7 +55,7 @@ final class OfflineCluster {
                                     + manifest.yaml().line() + ", and that one counts");
                 }
             } else {
-                other(manifest);
+                checkOtherKind(manifest);
             }
         }
         byName.values().forEach(this::add);
@@ -65,7 +65,7 @@ final class OfflineCluster {
         return Optional.ofNullable(autoscalers.get(owner));
     }
 
-    private void other(Manifest manifest) {
+    private void checkOtherKind(Manifest manifest) {
         String kind = manifest.kind();
         int line = manifest.line(List.of("kind"));
         if (kind.isEmpty() || manifest.apiVersion().isEmpty()) {
@@ -108,9 +108,9 @@ final class OfflineCluster {
                         "metadata.name: Kubernetes takes only lower-case letters, digits, '-' and '.'");
             }
             if (manifest.kind().equals("Service") && !manifest.name().isEmpty()) {
-                services.add(new Seen<>(ServiceView.of(placed(manifest, manifest.as(Service.class))), manifest));
+                services.add(new Located<>(ServiceView.of(typed(manifest, Service.class)), manifest));
             } else if (labelled) {
-                targets.add(new Seen<>(target(manifest), manifest));
+                targets.add(new Located<>(target(manifest), manifest));
             }
         } catch (ConfigException e) {
             // An ordinary Service is none of our business, and at worst a warning about it is missed.
@@ -121,11 +121,11 @@ final class OfflineCluster {
     }
 
     private ScaleTarget target(Manifest manifest) throws ConfigException {
-        HasMetadata object = placed(
-                manifest,
-                manifest.kind().equals("StatefulSet") ? manifest.as(StatefulSet.class) : manifest.as(Deployment.class));
+        Class<? extends HasMetadata> type =
+                manifest.kind().equals("StatefulSet") ? StatefulSet.class : Deployment.class;
+        HasMetadata object = typed(manifest, type);
         if (manifest.yaml().find(List.of("spec")).isEmpty()) {
-            return patch(manifest);
+            return patch(manifest, WakelineLabels.annotations(object.getMetadata()));
         }
         List<String> containers = List.of("spec", "template", "spec", "containers");
         if (manifest.yaml()
@@ -145,15 +145,12 @@ final class OfflineCluster {
         }
     }
 
-    /** One with no spec at all only adds marks to an object. That is taken to have the port that they name. */
-    private ScaleTarget patch(Manifest manifest) throws ConfigException {
+    /** One with no spec at all only adds labels and annotations to an object, which is taken to have the port that they name. */
+    private ScaleTarget patch(Manifest manifest, Map<String, String> annotations) {
         results.warning(
                 manifest, manifest.yaml().line(), "it has no spec, so it is checked as a patch, and its port is not");
-        Map<String, String> marks = WakelineLabels.annotations(
-                (manifest.kind().equals("StatefulSet") ? manifest.as(StatefulSet.class) : manifest.as(Deployment.class))
-                        .getMetadata());
-        PortView port =
-                new PortView("", marks.getOrDefault("port", "http").strip().toLowerCase(Locale.ROOT), 80);
+        PortView port = new PortView(
+                "", annotations.getOrDefault("port", "http").strip().toLowerCase(Locale.ROOT), 80);
         return new ScaleTarget(
                 new ObjectRef(
                         ObjectRef.Kind.named(manifest.kind()).orElseThrow(), manifest.namespace(), manifest.name()),
@@ -165,10 +162,11 @@ final class OfflineCluster {
                 false,
                 false,
                 Optional.empty(),
-                new ScaleTarget.Declared(marks, List.of(port), Map.of(), "", "", OptionalInt.empty()));
+                new ScaleTarget.Declared(annotations, List.of(port), Map.of(), "", "", OptionalInt.empty()));
     }
 
-    private static <T extends HasMetadata> T placed(Manifest manifest, T object) {
+    private static <T extends HasMetadata> T typed(Manifest manifest, Class<T> type) throws ConfigException {
+        T object = YamlScalarTypes.convert(manifest, type);
         object.getMetadata().setName(manifest.name());
         object.getMetadata().setNamespace(manifest.namespace());
         object.getMetadata().setResourceVersion(null);

@@ -41,6 +41,7 @@ final class YamlScalarTypes {
         return text.plain() && NUMBER.matcher(text.value()).matches() ? Optional.of("number") : Optional.empty();
     }
 
+    /** As one of fabric8's objects. Throws at the first value that does not fit its field. */
     static <T> T convert(Manifest manifest, Class<T> type) throws ConfigException {
         Map<String, Object> tree = new LinkedHashMap<>(pairs(manifest, (YamlNode.Pairs) manifest.yaml(), 0));
         tree.put("apiVersion", manifest.apiVersion());
@@ -54,14 +55,14 @@ final class YamlScalarTypes {
 
     private static ConfigException explain(Manifest manifest, List<JacksonException.Reference> path) {
         YamlNode at = manifest.yaml();
-        StringBuilder way = new StringBuilder();
+        StringBuilder field = new StringBuilder();
         for (JacksonException.Reference step : path) {
             String key = step.getPropertyName();
             if (key != null) {
-                way.append(way.isEmpty() ? "" : ".").append(key);
+                field.append(field.isEmpty() ? "" : ".").append(key);
                 at = at.find(List.of(key)).map(YamlNode.Pair::value).orElse(at);
             } else if (at instanceof YamlNode.Items items && step.getIndex() >= 0) {
-                way.append('[').append(step.getIndex()).append(']');
+                field.append('[').append(step.getIndex()).append(']');
                 at = items.values().stream()
                         .filter(one -> !one.absent())
                         .skip(step.getIndex())
@@ -72,7 +73,7 @@ final class YamlScalarTypes {
         String what = at instanceof YamlNode.Text text
                 ? ErrorMessages.quote(text.value())
                 : "a " + otherThanText(at).orElseThrow();
-        return manifest.mistake(at.line(), way + ": " + what + " is not what Kubernetes expects here");
+        return manifest.mistake(at.line(), field + ": " + what + " is not what Kubernetes expects here");
     }
 
     private static Map<String, Object> pairs(Manifest manifest, YamlNode.Pairs pairs, int level)
@@ -80,10 +81,10 @@ final class YamlScalarTypes {
         Map<String, Object> map = new LinkedHashMap<>();
         for (YamlNode.Pair pair : pairs.byKey().values()) {
             if (!pair.value().absent()) {
-                boolean marks = pair.key().equals("labels") || pair.key().equals("annotations");
+                boolean metadata = pair.key().equals("labels") || pair.key().equals("annotations");
                 map.put(
                         pair.key(),
-                        marks && pair.value() instanceof YamlNode.Pairs some
+                        metadata && pair.value() instanceof YamlNode.Pairs some
                                 ? texts(some)
                                 : value(manifest, pair.value(), level));
             }
@@ -91,10 +92,10 @@ final class YamlScalarTypes {
         return map;
     }
 
-    /** As they were meant, so that one with missing quotes is told of once and hides no other mistake. */
-    private static Map<String, String> texts(YamlNode.Pairs marks) {
+    /** As they were meant, so that one with missing quotes is reported once and hides no other mistake. */
+    private static Map<String, String> texts(YamlNode.Pairs entries) {
         Map<String, String> texts = new LinkedHashMap<>();
-        marks.byKey().forEach((key, pair) -> {
+        entries.byKey().forEach((key, pair) -> {
             if (!pair.value().absent()) {
                 meant(pair.value()).ifPresent(text -> texts.put(key, text));
             }

@@ -25,7 +25,7 @@ public final class Demo {
     /** The example apps. A value in {@code overrides} wins over the demo's own. */
     public static List<Revision> revisions(Settings overrides) {
         // With a hold-timeout of its own, a slow machine's start-up does not use up the short timeout.
-        Settings impatient = app("stuck")
+        Settings shortTimeout = app("stuck")
                 .with(Keys.TIMEOUT, STUCK_TIMEOUT)
                 .with(Keys.HOLD_TIMEOUT, Optional.of(Duration.ofMinutes(1)));
         Settings anyLocalName = app("hello").with(Keys.HOSTS, List.of("hello.localhost", "localhost", "127.0.0.1"));
@@ -34,7 +34,7 @@ public final class Demo {
                 revision(
                         "slow",
                         overrides.over(app("slow").with(Keys.WAITING_PAGE, Optional.of(Duration.ofMillis(300))))),
-                revision("stuck", overrides.over(impatient)),
+                revision("stuck", overrides.over(shortTimeout)),
                 revision("stream", overrides.over(app("stream"))));
     }
 

@@ -35,7 +35,7 @@ final class DemoApp {
                 switch (name) {
                     case "stuck" -> unanswered -> {};
                     case "stream" -> DemoApp::stream;
-                    default -> exchange -> greet(name, exchange);
+                    default -> exchange -> hello(name, exchange);
                 };
         // The server writes headers and body apart, and Nagle's algorithm would put 40 ms between them.
         System.setProperty("sun.net.httpserver.nodelay", "true");
@@ -47,7 +47,7 @@ final class DemoApp {
         server.start();
     }
 
-    private static void greet(String name, HttpExchange exchange) throws IOException {
+    private static void hello(String name, HttpExchange exchange) throws IOException {
         long pid = ProcessHandle.current().pid();
         answer(exchange, "Hello from " + name + ": process " + pid + ", request " + SERVED.incrementAndGet() + "\n");
     }

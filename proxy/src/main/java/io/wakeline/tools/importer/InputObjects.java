@@ -30,7 +30,7 @@ final class InputObjects {
     }
 
     /** Those of a kind in the namespace of another object. */
-    Collection<SourceField> beside(SourceField other, String group, String kind) {
+    Collection<SourceField> inNamespaceOf(SourceField other, String group, String kind) {
         return scope(other, group, kind).values();
     }
 

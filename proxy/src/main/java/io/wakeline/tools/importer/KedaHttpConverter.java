@@ -15,7 +15,7 @@ final class KedaHttpConverter {
     private final SourceField spec;
     private final InputObjects input;
     private final Set<SourceField> used;
-    private final WorkloadAnnotations marked = new WorkloadAnnotations();
+    private final WorkloadAnnotations output = new WorkloadAnnotations();
 
     KedaHttpConverter(SourceField source, InputObjects input, Set<SourceField> used) {
         this.source = source;
@@ -36,10 +36,10 @@ final class KedaHttpConverter {
         if (rules.isEmpty()) {
             spec.at("rules").note("there are none, so no host leads to the app; add wakeline.io/hosts");
         } else {
-            KedaRuleConverter.carry(rules, marked);
+            KedaRuleConverter.carry(rules, output);
         }
-        KedaRuleConverter.carryStatic(spec.at("staticRoutes"), marked);
-        KedaScalingConverter.carry(spec, scaled, marked);
+        KedaRuleConverter.carryStatic(spec.at("staticRoutes"), output);
+        new KedaScalingConverter(spec, scaled, output).carry();
 
         SourceField ref = scaled.map(one -> one.at("spec", "scaleTargetRef")).orElse(target);
         Optional<SourceField> selected = service.flatMap(this::selectedBy);
@@ -67,11 +67,11 @@ final class KedaHttpConverter {
         given.ifPresent(used::add);
         return given.isPresent()
                 ? whole(given.get())
-                : marked.enrol(OutputObjects.object("apps/v1", kind, name, source));
+                : output.enrol(OutputObjects.object("apps/v1", kind, name, source));
     }
 
     private Optional<SourceField> scaledObject(String key) throws ConfigException {
-        for (SourceField scaled : input.beside(source, "keda.sh", "ScaledObject")) {
+        for (SourceField scaled : input.inNamespaceOf(source, "keda.sh", "ScaledObject")) {
             for (SourceField trigger : scaled.at("spec", "triggers").items()) {
                 if (trigger.at("metadata", key).implied(source.manifest().name())) {
                     trigger.at("type").implied("external-push", "external");
@@ -90,7 +90,7 @@ final class KedaHttpConverter {
     private Optional<SourceField> selectedBy(SourceField service) {
         SourceField selector = service.at("spec", "selector");
         return Stream.of("Deployment", "StatefulSet")
-                .flatMap(kind -> input.beside(source, "apps", kind).stream())
+                .flatMap(kind -> input.inNamespaceOf(source, "apps", kind).stream())
                 .filter(one -> !selector.keys().isEmpty()
                         && selector.keys().stream()
                                 .allMatch(key -> selector.at(key)
@@ -103,25 +103,26 @@ final class KedaHttpConverter {
     /** The add-on names a port of the Service, and Wakeline one of the pod. */
     private void port(SourceField target, Optional<SourceField> service, Optional<SourceField> workload)
             throws ConfigException {
-        SourceField theirs = target.at("port").or(target.at("portName"));
-        String wanted = theirs.carry();
+        SourceField servicePort = target.at("port").or(target.at("portName"));
+        String wanted = servicePort.carry();
         String name = target.at("service").carry();
         for (SourceField port :
                 service.isPresent() ? service.get().at("spec", "ports").items() : List.<SourceField>of()) {
             if (wanted.equals(port.at("port").peek())
                     || wanted.equals(port.at("name").peek())) {
-                marked.carry(Keys.POD_PORT, port.at("targetPort").or(port.at("port")));
+                output.carry(Keys.POD_PORT, port.at("targetPort").or(port.at("port")));
                 if (port.at("appProtocol").implied("kubernetes.io/h2c")) {
-                    marked.set(Keys.PROTOCOL, "h2c", port);
+                    output.set(Keys.PROTOCOL, "h2c", port);
                 }
                 return;
             }
         }
-        theirs.note(ErrorMessages.quote(wanted) + " is a port of the Service " + ErrorMessages.quote(name) + ", which "
-                + (service.isPresent() ? "has none such" : "was not given")
-                + ", so Wakeline takes the pod's only port or the one named http; "
-                + (workload.isPresent() ? "wakeline check tells if it needs" : "if it has neither, add")
-                + " wakeline.io/port");
+        servicePort.note(
+                ErrorMessages.quote(wanted) + " is a port of the Service " + ErrorMessages.quote(name) + ", which "
+                        + (service.isPresent() ? "has none such" : "was not given")
+                        + ", so Wakeline takes the pod's only port or the one named http; "
+                        + (workload.isPresent() ? "wakeline check tells if it needs" : "if it has neither, add")
+                        + " wakeline.io/port");
     }
 
     /** Without what the API server adds, and without the replicas, which are Wakeline's to set. */
@@ -131,7 +132,7 @@ final class KedaHttpConverter {
         if (given.at("spec", "replicas").present()) {
             given.at("spec", "replicas").note("not carried over, since Wakeline sets it");
         }
-        return marked.enrol(object, given.at("metadata"))
+        return output.enrol(object, given.at("metadata"))
                 .put("spec", given.at("spec").copy("replicas"));
     }
 }

@@ -37,7 +37,7 @@ final class KedaRuleConverter {
         return paths.isEmpty() ? List.of("/") : paths;
     }
 
-    static void carry(List<SourceField> rules, WorkloadAnnotations marked) throws ConfigException {
+    static void carry(List<SourceField> rules, WorkloadAnnotations output) throws ConfigException {
         KedaRuleConverter all = new KedaRuleConverter(rules.get(0));
         for (SourceField rule : rules.subList(1, rules.size())) {
             KedaRuleConverter next = new KedaRuleConverter(rule);
@@ -49,13 +49,13 @@ final class KedaRuleConverter {
                         "not carried over: joined with the rules before it, it would match requests that none of them does");
             }
         }
-        marked.set(Keys.HOSTS, List.copyOf(all.hosts), rules.get(0));
-        marked.set(Keys.PATHS, all.paths.equals(Set.of("/")) ? List.of() : List.copyOf(all.paths), rules.get(0));
-        marked.set(Keys.HEADERS, List.copyOf(all.headers), rules.get(0));
+        output.set(Keys.HOSTS, List.copyOf(all.hosts), rules.get(0));
+        output.set(Keys.PATHS, all.paths.equals(Set.of("/")) ? List.of() : List.copyOf(all.paths), rules.get(0));
+        output.set(Keys.HEADERS, List.copyOf(all.headers), rules.get(0));
     }
 
     /** A static route's requests never count, which for those that match by path alone is what ignore-paths does. */
-    static void carryStatic(SourceField routes, WorkloadAnnotations marked) throws ConfigException {
+    static void carryStatic(SourceField routes, WorkloadAnnotations output) throws ConfigException {
         List<String> ignored = new ArrayList<>();
         for (SourceField route : routes.items()) {
             int before = ignored.size();
@@ -85,6 +85,6 @@ final class KedaRuleConverter {
                                                 : ""));
             }
         }
-        marked.set(Keys.IGNORE_PATHS, ignored, routes);
+        output.set(Keys.IGNORE_PATHS, ignored, routes);
     }
 }

@@ -13,33 +13,31 @@ final class KedaScalingConverter {
 
     private final SourceField spec;
     private final Optional<SourceField> scaled;
-    private final WorkloadAnnotations marked;
+    private final WorkloadAnnotations output;
 
-    private KedaScalingConverter(SourceField spec, Optional<SourceField> scaled, WorkloadAnnotations marked) {
+    KedaScalingConverter(SourceField spec, Optional<SourceField> scaled, WorkloadAnnotations output) {
         this.spec = spec;
         this.scaled = scaled;
-        this.marked = marked;
+        this.output = output;
     }
 
-    static void carry(SourceField spec, Optional<SourceField> scaled, WorkloadAnnotations marked)
-            throws ConfigException {
-        KedaScalingConverter scaling = new KedaScalingConverter(spec, scaled, marked);
-        scaling.metric();
-        scaling.bounds();
-        scaling.delays();
-        scaling.timeouts();
+    void carry() throws ConfigException {
+        metric();
+        bounds();
+        delays();
+        timeouts();
     }
 
     private void metric() throws ConfigException {
         SourceField concurrency = spec.at("scalingMetric", "concurrency");
         SourceField rate = spec.at("scalingMetric", "requestRate");
         if (!concurrency.present() && rate.present()) {
-            marked.set(Keys.METRIC, "rps", rate);
+            output.set(Keys.METRIC, "rps", rate);
             if (rate.at("window").duration(Duration.ZERO).compareTo(LONGEST_WINDOW) > 0) {
-                marked.set(Keys.WINDOW, Durations.show(LONGEST_WINDOW), rate);
+                output.set(Keys.WINDOW, Durations.show(LONGEST_WINDOW), rate);
                 rate.at("window").note("Wakeline averages over 1h at most; sleep-after has all of it");
             } else {
-                marked.carryUnlessZero(Keys.WINDOW, rate.at("window"));
+                output.carryUnlessZero(Keys.WINDOW, rate.at("window"));
             }
             rate.at("granularity").implied("1s", "0s");
         } else if (rate.present()) {
@@ -48,17 +46,17 @@ final class KedaScalingConverter {
         }
         SourceField chosen = concurrency.or(rate);
         SourceField target = chosen.present() ? chosen.at("targetValue") : spec.at("targetPendingRequests");
-        marked.set(Keys.TARGET, target.present() ? target.text() : "100", target);
+        output.set(Keys.TARGET, target.present() ? target.text() : "100", target);
     }
 
     private void bounds() throws ConfigException {
-        SourceField least = theirs("minReplicaCount", spec.at("replicas", "min"));
-        SourceField most = theirs("maxReplicaCount", spec.at("replicas", "max"));
+        SourceField least = scaledObjectOr("minReplicaCount", spec.at("replicas", "min"));
+        SourceField most = scaledObjectOr("maxReplicaCount", spec.at("replicas", "max"));
         String why = "KEDA's default applies, unless a ScaledObject that was not given has its own";
         // With idle replicas, KEDA's minimum holds only while there is traffic.
         boolean sleeps = scaled.isPresent()
                 && scaled.get().at("spec", "idleReplicaCount").implied("0");
-        marked.scale(sleeps ? Keys.ACTIVATION_SCALE : Keys.MIN_SCALE, least, most, why);
+        output.scale(sleeps ? Keys.ACTIVATION_SCALE : Keys.MIN_SCALE, least, most, why);
     }
 
     private void delays() throws ConfigException {
@@ -68,9 +66,9 @@ final class KedaScalingConverter {
         if (rate.present() && window.isZero()) {
             window = Duration.ofMinutes(1);
         }
-        SourceField cooldown = theirs("cooldownPeriod", spec.at("scaledownPeriod"));
+        SourceField cooldown = scaledObjectOr("cooldownPeriod", spec.at("scaledownPeriod"));
         Duration idle = window.plusSeconds((long) cooldown.number(300));
-        marked.set(Keys.SLEEP_AFTER, idle.isZero() ? "1s" : Durations.show(idle), cooldown);
+        output.set(Keys.SLEEP_AFTER, idle.isZero() ? "1s" : Durations.show(idle), cooldown);
 
         // Above one replica KEDA leaves the size to an HPA, which waits five minutes unless it is told otherwise.
         Optional<SourceField> delay = scaled.map(one -> one.at(
@@ -81,10 +79,10 @@ final class KedaScalingConverter {
                         "scaleDown",
                         "stabilizationWindowSeconds"))
                 .filter(SourceField::present);
-        marked.set(Keys.SCALE_DOWN_DELAY, delay.isPresent() ? delay.get().text() : "5m", delay.orElse(spec));
+        output.set(Keys.SCALE_DOWN_DELAY, delay.isPresent() ? delay.get().text() : "5m", delay.orElse(spec));
     }
 
-    private SourceField theirs(String key, SourceField own) {
+    private SourceField scaledObjectOr(String key, SourceField own) {
         return scaled.map(one -> one.at("spec", key).over(own)).orElse(own);
     }
 
@@ -93,23 +91,23 @@ final class KedaScalingConverter {
         // In an HTTPScaledObject zero means the default, and in an InterceptorRoute no limit.
         boolean zeroIsOff = spec.manifest().kind().equals("InterceptorRoute");
         SourceField header = timeouts.at("responseHeader");
-        boolean headerLimited = marked.carryUnlessZero(Keys.TIMEOUT, header);
+        boolean headerLimited = output.carryUnlessZero(Keys.TIMEOUT, header);
         if (!headerLimited && header.present() && zeroIsOff) {
             header.note("not carried over: Wakeline always has a timeout, 5m by default");
         }
-        marked.carryUnlessZero(Keys.MAX_DURATION, timeouts.at("request"));
+        output.carryUnlessZero(Keys.MAX_DURATION, timeouts.at("request"));
         SourceField ready = timeouts.at("readiness").over(timeouts.at("conditionWait"));
-        if (!marked.carryUnlessZero(Keys.HOLD_TIMEOUT, ready)
-                && !marked.carryUnlessZero(Keys.HOLD_TIMEOUT, timeouts.at("request"))) {
+        if (!output.carryUnlessZero(Keys.HOLD_TIMEOUT, ready)
+                && !output.carryUnlessZero(Keys.HOLD_TIMEOUT, timeouts.at("request"))) {
             if (headerLimited) {
-                marked.set(Keys.HOLD_TIMEOUT, "10m", header); // Theirs leaves the cold start out.
+                output.set(Keys.HOLD_TIMEOUT, "10m", header); // Theirs leaves the cold start out.
             }
             if (ready.present() && zeroIsOff) {
                 ready.note(
                         "not carried over: Wakeline always limits holding, here to " + (headerLimited ? "10m" : "5m"));
             }
         }
-        marked.carryUnlessZero(Keys.MAX_HELD, spec.at("coldStart", "maxPendingRequests"));
+        output.carryUnlessZero(Keys.MAX_HELD, spec.at("coldStart", "maxPendingRequests"));
         if (spec.at("coldStart", "placeholder").present()) {
             spec.at("coldStart", "placeholder")
                     .note("not carried over: requests are held. For browsers, set wakeline.io/waiting-page");

@@ -130,9 +130,9 @@ final class KnativePodConverter {
     private static JsonArray environment(SourceField own, Map<String, String> given) throws ConfigException {
         JsonArray env = new JsonArray();
         for (SourceField variable : own.items()) {
-            String ours = given.get(variable.at("name").text());
-            if (ours != null) {
-                variable.note("not carried over; it is replaced with " + ErrorMessages.quote(ours));
+            String replacement = given.get(variable.at("name").text());
+            if (replacement != null) {
+                variable.note("not carried over; it is replaced with " + ErrorMessages.quote(replacement));
                 continue;
             }
             env.add(variable.copy());
@@ -167,8 +167,8 @@ final class KnativePodConverter {
         for (String kind : List.of("readinessProbe", "livenessProbe", "startupProbe")) {
             if (container.getValue(kind) instanceof JsonObject probe) {
                 probe.getMap().values().removeIf(Integer.valueOf(0)::equals);
-                for (String way : List.of("httpGet", "tcpSocket", "grpc")) {
-                    if (probe.getValue(way) instanceof JsonObject call
+                for (String handler : List.of("httpGet", "tcpSocket", "grpc")) {
+                    if (probe.getValue(handler) instanceof JsonObject call
                             && Set.of("0", "http1", "h2c", "user-port")
                                     .contains(String.valueOf(call.getValue("port", 0)))) {
                         call.put("port", port);

@@ -26,20 +26,20 @@ final class KnativeScalingConverter {
 
     private KnativeScalingConverter() {}
 
-    static void carry(SourceField template, WorkloadAnnotations marked) throws ConfigException {
+    static void carry(SourceField template, WorkloadAnnotations output) throws ConfigException {
         SourceField annotations = template.at("metadata", "annotations");
         SourceField spec = template.at("spec");
         for (Setting<?> setting : SAME_NAME) {
-            marked.carry(setting, either(annotations, PREFIX, setting.name()));
+            output.carry(setting, either(annotations, PREFIX, setting.name()));
         }
-        marked.scale(
+        output.scale(
                 Keys.MIN_SCALE,
                 either(annotations, PREFIX, "min-scale"),
                 either(annotations, PREFIX, "max-scale"),
                 "Knative sets no limit here, and Wakeline needs one");
-        marked.carry(Keys.PROGRESS_DEADLINE, either(annotations, "serving.knative.dev/", "progress-deadline"));
-        marked.carryUnlessZero(Keys.MAX_CONCURRENCY, spec.at("containerConcurrency"));
-        target(annotations, spec.at("containerConcurrency").number(0), marked);
+        output.carry(Keys.PROGRESS_DEADLINE, either(annotations, "serving.knative.dev/", "progress-deadline"));
+        output.carryUnlessZero(Keys.MAX_CONCURRENCY, spec.at("containerConcurrency"));
+        target(annotations, spec.at("containerConcurrency").number(0), output);
 
         // Knative's load is zero a window after the last request. Its delay holds the last pod too, as Wakeline's
         // does not, and the retention period starts after both.
@@ -49,8 +49,8 @@ final class KnativeScalingConverter {
                 .duration(Duration.ofMinutes(1))
                 .plus(either(annotations, PREFIX, "scale-down-delay").duration(Duration.ZERO))
                 .plus(retention.duration(Duration.ZERO));
-        marked.set(Keys.SLEEP_AFTER, Durations.show(idle), retention);
-        timeouts(spec, marked);
+        output.set(Keys.SLEEP_AFTER, Durations.show(idle), retention);
+        timeouts(spec, output);
     }
 
     /** The seconds that a request may take in all. */
@@ -59,9 +59,9 @@ final class KnativeScalingConverter {
         return seconds == 0 ? 300 : seconds;
     }
 
-    private static void timeouts(SourceField spec, WorkloadAnnotations marked) throws ConfigException {
+    private static void timeouts(SourceField spec, WorkloadAnnotations output) throws ConfigException {
         SourceField whole = spec.at("timeoutSeconds");
-        if (marked.carryUnlessZero(Keys.TIMEOUT, whole)) {
+        if (output.carryUnlessZero(Keys.TIMEOUT, whole)) {
             whole.note(
                     "Knative's timeout also cuts a response that has started, and Wakeline's does not; max-duration does");
         }
@@ -69,12 +69,12 @@ final class KnativeScalingConverter {
         if (start.number(0) > timeout(spec)) {
             start.note("not carried over, since timeoutSeconds is shorter");
         } else {
-            marked.carryUnlessZero(Keys.TIMEOUT, start);
+            output.carryUnlessZero(Keys.TIMEOUT, start);
         }
-        marked.carryUnlessZero(Keys.IDLE_TIMEOUT, spec.at("idleTimeoutSeconds"));
+        output.carryUnlessZero(Keys.IDLE_TIMEOUT, spec.at("idleTimeoutSeconds"));
     }
 
-    private static void target(SourceField annotations, double cap, WorkloadAnnotations marked) throws ConfigException {
+    private static void target(SourceField annotations, double cap, WorkloadAnnotations output) throws ConfigException {
         SourceField scaler = annotations.at(PREFIX + "class");
         scaler.implied("kpa.autoscaling.knative.dev");
         boolean hpa = scaler.text().equals("hpa.autoscaling.knative.dev");
@@ -89,7 +89,7 @@ final class KnativeScalingConverter {
         SourceField target = annotations.at(PREFIX + "target");
         SourceField percent = either(annotations, PREFIX, "target-utilization-percentage");
         if (rps || unit.equals("concurrency")) {
-            marked.carry(Keys.METRIC, metric);
+            output.carry(Keys.METRIC, metric);
             if (!rps && cap > 0 && target.number(0) > cap) {
                 target.note("not carried over, since containerConcurrency is lower");
             } else {
@@ -101,7 +101,7 @@ final class KnativeScalingConverter {
                     ErrorMessages.quote(unit)
                             + " has no effect: Wakeline scales by concurrency or rps. It leaves the size to a HorizontalPodAutoscaler, if you add one");
         }
-        marked.set(
+        output.set(
                 Keys.TARGET,
                 BigDecimal.valueOf(Math.max(1, Math.round(full * percent.number(70))), 2)
                         .toPlainString(),

@@ -18,12 +18,12 @@ final class KnativeServiceConverter {
     static final String GROUP = "serving.knative.dev";
 
     /** A revision, from the Service's template or from its own object. */
-    private static final class Share {
+    private static final class RevisionTraffic {
         final SourceField template;
         final List<String> previews = new ArrayList<>();
         int percent;
 
-        Share(SourceField template) {
+        RevisionTraffic(SourceField template) {
             this.template = template;
         }
     }
@@ -32,7 +32,7 @@ final class KnativeServiceConverter {
     private final InputObjects input;
     private final Set<SourceField> used;
     private final Optional<String> domain;
-    private final Map<String, Share> shares = new LinkedHashMap<>();
+    private final Map<String, RevisionTraffic> revisions = new LinkedHashMap<>();
 
     KnativeServiceConverter(SourceField source, InputObjects input, Set<SourceField> used, Optional<String> domain) {
         this.source = source;
@@ -49,9 +49,9 @@ final class KnativeServiceConverter {
                 ownName.or(source.at("status", "latestCreatedRevisionName")).carry();
         String latestName = latest.isEmpty() ? unusedName(name) : latest;
         Optional<String> host = host(name);
-        boolean split = share(latest, latestName, host);
+        boolean split = readTraffic(latest, latestName, host);
         List<String> hosts = new ArrayList<>(host.stream().toList());
-        for (SourceField mapping : input.beside(source, GROUP, "DomainMapping")) {
+        for (SourceField mapping : input.inNamespaceOf(source, GROUP, "DomainMapping")) {
             SourceField ref = mapping.at("spec", "ref");
             if (ref.at("name").implied(name)) {
                 hosts.add(mapping.manifest().name());
@@ -64,28 +64,30 @@ final class KnativeServiceConverter {
 
         List<JsonObject> objects = new ArrayList<>();
         String port = "http";
-        for (Map.Entry<String, Share> revision : shares.entrySet()) {
-            Share share = revision.getValue();
+        for (Map.Entry<String, RevisionTraffic> revision : revisions.entrySet()) {
+            RevisionTraffic traffic = revision.getValue();
             String deployment = split || ownName.present() ? revision.getKey() : name;
-            WorkloadAnnotations marked = new WorkloadAnnotations();
-            marked.set(Keys.APP, name, source.at("metadata", "name"));
-            marked.set(Keys.HOSTS, hosts, source.at("metadata", "name"));
-            marked.set(Keys.PREVIEW_HOSTS, share.previews, source.at("spec", "traffic"));
+            WorkloadAnnotations output = new WorkloadAnnotations();
+            output.set(Keys.APP, name, source.at("metadata", "name"));
+            output.set(Keys.HOSTS, hosts, source.at("metadata", "name"));
+            output.set(Keys.PREVIEW_HOSTS, traffic.previews, source.at("spec", "traffic"));
             if (split) {
-                marked.set(Keys.WEIGHT, Integer.toString(share.percent), source.at("spec", "traffic"));
+                output.set(Keys.WEIGHT, Integer.toString(traffic.percent), source.at("spec", "traffic"));
             }
             KnativePodConverter pod = new KnativePodConverter(
-                    share.template,
-                    revision.getKey().equals(latestName) ? madeOf(template, latestName) : Optional.of(share.template),
+                    traffic.template,
+                    revision.getKey().equals(latestName)
+                            ? revisionOf(template, latestName)
+                            : Optional.of(traffic.template),
                     name,
                     revision.getKey());
-            marked.set(Keys.POD_PORT, pod.portName(), share.template);
-            port = share.percent > 0 ? pod.portName() : port;
-            KnativeScalingConverter.carry(share.template, marked);
-            objects.add(marked.enrol(deployment(deployment, share.template, pod), source.at("metadata")));
+            output.set(Keys.POD_PORT, pod.portName(), traffic.template);
+            port = traffic.percent > 0 ? pod.portName() : port;
+            KnativeScalingConverter.carry(traffic.template, output);
+            objects.add(output.enrol(deployment(deployment, traffic.template, pod), source.at("metadata")));
         }
-        JsonObject door = new WorkloadAnnotations().enrol(OutputObjects.object("v1", "Service", name, source));
-        objects.add(door.put(
+        JsonObject service = new WorkloadAnnotations().enrol(OutputObjects.object("v1", "Service", name, source));
+        objects.add(service.put(
                 "spec",
                 JsonObject.of("ports", JsonArray.of(JsonObject.of("name", port, "port", 80, "targetPort", port)))));
         return objects;
@@ -100,7 +102,7 @@ final class KnativeServiceConverter {
     }
 
     /** The Revision that Knative has made of the Service's template. */
-    private Optional<SourceField> madeOf(SourceField template, String name) throws ConfigException {
+    private Optional<SourceField> revisionOf(SourceField template, String name) throws ConfigException {
         Optional<SourceField> revision = input.named(source, GROUP, "Revision", name);
         if (revision.isPresent()) {
             used.add(revision.get());
@@ -122,7 +124,7 @@ final class KnativeServiceConverter {
         JsonObject deployment = OutputObjects.object("apps/v1", "Deployment", name, source);
         JsonObject selector = JsonObject.of("deployment", name);
         JsonObject podMetadata = new JsonObject();
-        OutputObjects.copyMarks(template.at("metadata"), podMetadata, Map.of("deployment", name), Map.of());
+        OutputObjects.copyMetadata(template.at("metadata"), podMetadata, Map.of("deployment", name), Map.of());
         return deployment.put(
                 "spec",
                 JsonObject.of(
@@ -136,13 +138,13 @@ final class KnativeServiceConverter {
     private Optional<String> host(String name) throws ConfigException {
         SourceField labels = source.at("metadata", "labels");
         SourceField visibility = labels.at("networking.knative.dev/visibility").over(labels.at(GROUP + "/visibility"));
-        String told =
+        String statusHost =
                 source.at("status", "url").peek().replaceFirst("^\\w+://", "").replaceFirst("[:/].*", "");
-        if (visibility.implied("cluster-local") || (domain.isEmpty() && told.contains(".svc."))) {
+        if (visibility.implied("cluster-local") || (domain.isEmpty() && statusHost.contains(".svc."))) {
             return Optional.empty();
         }
-        if (domain.isEmpty() && !told.isEmpty()) {
-            return Optional.of(told);
+        if (domain.isEmpty() && !statusHost.isEmpty()) {
+            return Optional.of(statusHost);
         }
         String host = name + "." + source.manifest().namespace() + "." + domain.orElse("example.com");
         if (domain.isEmpty()) {
@@ -152,9 +154,9 @@ final class KnativeServiceConverter {
         return Optional.of(host);
     }
 
-    /** Fills {@link #shares}. Tells whether the traffic is more than all of it to the latest revision. */
-    private boolean share(String latest, String latestName, Optional<String> host) throws ConfigException {
-        Share newest = new Share(source.at("spec", "template"));
+    /** Fills {@link #revisions}. Tells whether the traffic is more than all of it to the latest revision. */
+    private boolean readTraffic(String latest, String latestName, Optional<String> host) throws ConfigException {
+        RevisionTraffic newest = new RevisionTraffic(source.at("spec", "template"));
         List<SourceField> targets = source.at("spec", "traffic").items();
         newest.percent = targets.isEmpty() ? 100 : 0;
         boolean split = false;
@@ -167,7 +169,7 @@ final class KnativeServiceConverter {
             int percent = (int) target.at("percent").number(0);
             total += percent;
             String tag = target.at("tag").text();
-            Share share = newest;
+            RevisionTraffic traffic = newest;
             if (!revision.isEmpty() && !revision.equals(latest)) {
                 split = true;
                 Optional<SourceField> own = input.named(source, GROUP, "Revision", revision);
@@ -177,9 +179,9 @@ final class KnativeServiceConverter {
                     continue;
                 }
                 used.add(own.get());
-                share = shares.computeIfAbsent(revision, first -> new Share(own.get()));
+                traffic = revisions.computeIfAbsent(revision, first -> new RevisionTraffic(own.get()));
             }
-            share.percent += percent;
+            traffic.percent += percent;
             target.at("percent").carry();
             target.at("revisionName").carry();
             target.at("latestRevision")
@@ -187,13 +189,14 @@ final class KnativeServiceConverter {
             if (!tag.isEmpty() && host.isEmpty()) {
                 target.at("tag").note("not carried over: inside the cluster a Service leads to the whole app");
             } else if (!tag.isEmpty()) {
-                share.previews.add(target.at("tag").carry() + "-" + host.get());
+                traffic.previews.add(target.at("tag").carry() + "-" + host.get());
             }
         }
         if (!targets.isEmpty() && total != 100) {
-            source.at("spec", "traffic").remark("the percentages add up to " + total + ", which Knative refuses");
+            source.at("spec", "traffic")
+                    .noteWithoutAccounting("the percentages add up to " + total + ", which Knative refuses");
         }
-        shares.put(latestName, newest);
+        revisions.put(latestName, newest);
         return split;
     }
 }

@@ -33,19 +33,19 @@ final class OutputObjects {
     }
 
     /** Copies the user's own labels and annotations, and adds ours, which win. */
-    static void copyMarks(
+    static void copyMetadata(
             SourceField metadata, JsonObject into, Map<String, String> labels, Map<String, String> annotations)
             throws ConfigException {
         for (String kind : List.of("labels", "annotations")) {
-            JsonObject marks = metadata.at(kind).usersMarks();
+            JsonObject entries = metadata.at(kind).usersEntries();
             (kind.equals("labels") ? labels : annotations).forEach((key, ours) -> {
-                if (!marks.getString(key, ours).equals(ours)) {
+                if (!entries.getString(key, ours).equals(ours)) {
                     metadata.at(kind, key).note("not carried over; it is replaced with " + ErrorMessages.quote(ours));
                 }
-                marks.put(key, ours);
+                entries.put(key, ours);
             });
-            if (!marks.isEmpty()) {
-                into.put(kind, marks);
+            if (!entries.isEmpty()) {
+                into.put(kind, entries);
             }
         }
     }

@@ -30,25 +30,17 @@ final class SourceField {
             "apiVersion|kind|status|metadata\\.(name|namespace|uid|selfLink|resourceVersion|generation|creationTimestamp|managedFields|ownerReferences|finalizers)"
                     + "|.*\\.(kubectl\\.kubernetes\\.io/last-applied-configuration|client\\.knative\\.dev/.*|serving\\.knative\\.dev/(creator|lastModifier|routes|routingState\\w*|configuration\\w*|service(UID)?|route)|scaledobject\\.keda\\.sh/name|deployment\\.kubernetes\\.io/revision)");
 
-    /** The paths of one object that are accounted for whole, and those that have such a path below them. */
-    private record Ledger(Set<String> whole, Set<String> partly, List<Problem> notes) {}
+    /** One object, with its paths that are accounted for whole, and those that have such a path below them. */
+    private record Source(Manifest manifest, Set<String> whole, Set<String> partly, List<Problem> notes) {}
 
-    private final Manifest manifest;
-    private final Ledger ledger;
+    private final Source source;
     private final @Nullable SourceField parent;
     private final String path;
     private final @Nullable YamlNode value;
     private final int line;
 
-    private SourceField(
-            Manifest manifest,
-            Ledger ledger,
-            @Nullable SourceField parent,
-            String path,
-            @Nullable YamlNode value,
-            int line) {
-        this.manifest = manifest;
-        this.ledger = ledger;
+    private SourceField(Source source, @Nullable SourceField parent, String path, @Nullable YamlNode value, int line) {
+        this.source = source;
         this.parent = parent;
         this.path = path;
         this.value = value == null || value.absent() ? null : value;
@@ -57,22 +49,21 @@ final class SourceField {
 
     /** The whole of an object. What is said about it is added to {@code notes}. */
     static SourceField of(Manifest manifest, List<Problem> notes) {
-        Ledger ledger = new Ledger(new HashSet<>(), new HashSet<>(), notes);
+        Source source = new Source(manifest, new HashSet<>(), new HashSet<>(), notes);
         return new SourceField(
-                manifest, ledger, null, "", manifest.yaml(), manifest.yaml().line());
+                source, null, "", manifest.yaml(), manifest.yaml().line());
     }
 
     Manifest manifest() {
-        return manifest;
+        return source.manifest();
     }
 
-    SourceField at(String... way) {
+    SourceField at(String... keys) {
         SourceField field = this;
-        for (String key : way) {
+        for (String key : keys) {
             Optional<YamlNode.Pair> pair = field.value == null ? Optional.empty() : field.value.find(List.of(key));
             field = new SourceField(
-                    manifest,
-                    ledger,
+                    source,
                     field,
                     field.path.isEmpty() ? key : field.path + "." + key,
                     pair.map(YamlNode.Pair::value).orElse(null),
@@ -88,8 +79,8 @@ final class SourceField {
     /** As {@link #or}, where both may be written and this one then counts. */
     SourceField over(SourceField other) {
         if (present() && other.present() && !other.implied(peek())) {
-            other.note("not carried over, since " + (manifest.equals(other.manifest) ? "" : manifest + "'s ") + path
-                    + " counts");
+            other.note("not carried over, since " + (manifest().equals(other.manifest()) ? "" : manifest() + "'s ")
+                    + path + " counts");
         }
         return or(other);
     }
@@ -118,8 +109,7 @@ final class SourceField {
         List<YamlNode> all = value instanceof YamlNode.Items items ? items.values() : List.of();
         return IntStream.range(0, all.size())
                 .mapToObj(i -> new SourceField(
-                        manifest,
-                        ledger,
+                        source,
                         this,
                         path + "[" + i + "]",
                         all.get(i),
@@ -163,10 +153,10 @@ final class SourceField {
             implied(other.peek());
         }
         keys().forEach(key -> at(key).repeats(other.at(key)));
-        List<SourceField> ours = listed();
-        List<SourceField> theirs = other.listed();
-        for (int i = 0; i < Math.min(ours.size(), theirs.size()); i++) {
-            ours.get(i).repeats(theirs.get(i));
+        List<SourceField> own = listed();
+        List<SourceField> others = other.listed();
+        for (int i = 0; i < Math.min(own.size(), others.size()); i++) {
+            own.get(i).repeats(others.get(i));
         }
     }
 
@@ -197,44 +187,46 @@ final class SourceField {
         if (value != null && !(value instanceof YamlNode.Pairs)) {
             throw mistake("expected a mapping");
         }
-        JsonObject copy = value == null ? new JsonObject() : new JsonObject(Json.encode(manifest.plain(value)));
+        JsonObject copy = value == null
+                ? new JsonObject()
+                : new JsonObject(Json.encode(manifest().plain(value)));
         Stream.of(but).forEach(copy::remove);
         copy.fieldNames().forEach(key -> at(key).account());
         return copy;
     }
 
     /** The labels or annotations here that are the user's own, and not those of the project that it came from. */
-    JsonObject usersMarks() throws ConfigException {
-        JsonObject marks = new JsonObject();
+    JsonObject usersEntries() throws ConfigException {
+        JsonObject entries = new JsonObject();
         for (String key : keys()) {
             if (!key.matches("([\\w.-]+\\.)?(knative\\.dev|keda\\.sh)/.*")
                     && !BOOKKEEPING.matcher(at(key).path).matches()) {
-                marks.put(key, at(key).carry());
+                entries.put(key, at(key).carry());
             }
         }
-        return marks;
+        return entries;
     }
 
     private void account() {
-        ledger.whole().add(path);
+        source.whole().add(path);
         for (SourceField above = parent; above != null; above = above.parent) {
-            ledger.partly().add(above.path);
+            source.partly().add(above.path);
         }
     }
 
-    /** Tells the user something about it, in place of the plain word that it is not carried over. */
+    /** Tells the user something about it, in place of the default note "not carried over". */
     void note(String message) {
         account();
-        remark(message);
+        noteWithoutAccounting(message);
     }
 
     /** Tells the user something about it, and accounts for nothing. */
-    void remark(String message) {
-        ledger.notes().add(manifest.problem(line, withPath(message), Problem.Kind.WARNING));
+    void noteWithoutAccounting(String message) {
+        source.notes().add(manifest().problem(line, withPath(message), Problem.Kind.WARNING));
     }
 
     ConfigException mistake(String message) {
-        return manifest.mistake(line, withPath(message));
+        return manifest().mistake(line, withPath(message));
     }
 
     private String withPath(String message) {
@@ -244,13 +236,13 @@ final class SourceField {
     /** Names each largest part of which nothing is accounted for. */
     void noteTheRest() {
         if (value == null
-                || ledger.whole().contains(path)
+                || source.whole().contains(path)
                 || BOOKKEEPING.matcher(path).matches()) {
             return;
         }
         boolean opened = path.isEmpty()
                 || path.matches("(.*\\.)?(spec|metadata|annotations|labels)")
-                || ledger.partly().contains(path);
+                || source.partly().contains(path);
         if (!(value instanceof YamlNode.Text) && (opened || (keys().isEmpty() && listed().isEmpty()))) {
             keys().forEach(key -> at(key).noteTheRest());
             listed().forEach(SourceField::noteTheRest);

@@ -31,7 +31,7 @@ final class WorkloadAnnotations {
 
     private void put(Setting<?> setting, Setting.Raw value, SourceField from) throws ConfigException {
         try {
-            values.put(setting.name(), setting.showIn(setting.readInto(Settings.DEFAULTS, value)));
+            values.put(WakelineLabels.PREFIX + setting, setting.showIn(setting.readInto(Settings.DEFAULTS, value)));
         } catch (IllegalArgumentException e) {
             throw from.mistake("as " + WakelineLabels.PREFIX + setting + ", " + e.getMessage());
         }
@@ -55,7 +55,7 @@ final class WorkloadAnnotations {
         return on;
     }
 
-    /** Sets both bounds, the lower as {@code floor}. {@code why} is said if theirs has no upper one. */
+    /** Sets both bounds, the lower as {@code floor}. {@code why} is said if the source has no upper one. */
     void scale(Setting<?> floor, SourceField least, SourceField most, String why) throws ConfigException {
         carryUnlessZero(floor, least);
         if (!carryUnlessZero(Keys.MAX_SCALE, most)) {
@@ -67,12 +67,10 @@ final class WorkloadAnnotations {
         }
     }
 
-    /** Adds Wakeline's label and these settings to an object, with the user's own from the metadata {@code theirs}. */
-    JsonObject enrol(JsonObject object, SourceField theirs) throws ConfigException {
-        Map<String, String> annotations = new LinkedHashMap<>();
-        values.forEach((key, value) -> annotations.put(WakelineLabels.PREFIX + key, value));
-        OutputObjects.copyMarks(
-                theirs, object.getJsonObject("metadata"), Map.of(WakelineLabels.ENABLED, "true"), annotations);
+    /** Adds Wakeline's label and these settings to an object, with the user's own from {@code sourceMetadata}. */
+    JsonObject enrol(JsonObject object, SourceField sourceMetadata) throws ConfigException {
+        OutputObjects.copyMetadata(
+                sourceMetadata, object.getJsonObject("metadata"), Map.of(WakelineLabels.ENABLED, "true"), values);
         return object;
     }
 
@@ -81,7 +79,7 @@ final class WorkloadAnnotations {
         JsonObject metadata = object.getJsonObject("metadata");
         OutputObjects.child(metadata, "labels").put(WakelineLabels.ENABLED, "true");
         values.forEach(
-                (key, value) -> OutputObjects.child(metadata, "annotations").put(WakelineLabels.PREFIX + key, value));
+                (key, value) -> OutputObjects.child(metadata, "annotations").put(key, value));
         return object;
     }
 }

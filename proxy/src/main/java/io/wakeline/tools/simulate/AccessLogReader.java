@@ -22,14 +22,14 @@ final class AccessLogReader {
     private final RequestsByApp byApp = new RequestsByApp();
 
     /** Whether it has read a request, which settles that the trace is of this kind. */
-    boolean begun() {
+    boolean hasRequests() {
         return !byApp.isEmpty();
     }
 
     void read(String first, TraceLines lines, Consumer<AppRequests> apps) throws ConfigException {
-        // One number that spells a day is chance. If all do, they are probably days.
-        ConfigException doubt = null;
-        boolean sure = false;
+        // One number that also reads as a date is a coincidence. If all do, they are probably dates.
+        ConfigException ambiguity = null;
+        boolean unambiguous = false;
         for (String line = first; line != null; line = lines.next()) {
             try {
                 if (line.startsWith("{") || line.startsWith("time=")) {
@@ -37,22 +37,22 @@ final class AccessLogReader {
                 } else if (!EVENT.matcher(line).matches()) {
                     long time = TimestampParser.parse(line);
                     byApp.add("", time, time);
-                    sure = sure || !TimestampParser.ambiguous(line);
-                    if (!sure && doubt == null) {
-                        doubt = lines.mistake(
+                    unambiguous = unambiguous || !TimestampParser.ambiguous(line);
+                    if (!unambiguous && ambiguity == null) {
+                        ambiguity = lines.mistake(
                                 ErrorMessages.quote(line) + " may be a date or a number of seconds; write a"
                                         + " date like 2026-03-01T10:15:00Z, or seconds with .0 after them");
                     }
                 }
             } catch (DecodeException | NumberFormatException e) {
                 throw lines.mistake("this is not a whole line of Wakeline's access log"
-                        + (begun() ? "" : WebServerLogReader.NOT_ONE));
+                        + (hasRequests() ? "" : WebServerLogReader.UNKNOWN_FORMAT));
             } catch (IllegalArgumentException e) {
-                throw lines.mistake(e.getMessage() + (begun() ? "" : WebServerLogReader.NOT_ONE));
+                throw lines.mistake(e.getMessage() + (hasRequests() ? "" : WebServerLogReader.UNKNOWN_FORMAT));
             }
         }
-        if (!sure && doubt != null) {
-            throw doubt;
+        if (!unambiguous && ambiguity != null) {
+            throw ambiguity;
         }
         byApp.forEach(apps);
     }

@@ -32,7 +32,7 @@ final class AzureTraceReader {
                 .findFirst()
                 .orElseThrow(() ->
                         lines.mistake("expected a header that ends with the numbers of the minutes, such as App,1,2,3"
-                                + WebServerLogReader.NOT_ONE));
+                                + WebServerLogReader.UNKNOWN_FORMAT));
         for (int i = first; i < minutes.length; i++) {
             if (minutes[i] < 0) {
                 throw lines.mistake("column " + (i + 1) + ": " + ErrorMessages.quote(names.get(i))

@@ -52,9 +52,9 @@ public record PolicyComparison(List<PolicyReplay> replays) {
             } else {
                 requests.read(first, lines, apps);
             }
-        } catch (ConfigException notThat) {
-            if (requests.begun() || replays.get(0).apps > 0 || !WebServerLogReader.read(lines, apps)) {
-                throw notThat;
+        } catch (ConfigException otherFormat) {
+            if (requests.hasRequests() || replays.get(0).apps > 0 || !WebServerLogReader.read(lines, apps)) {
+                throw otherFormat;
             }
         }
     }

@@ -12,7 +12,7 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.XmlStreamReader;
 import org.jspecify.annotations.Nullable;
 
-/** A trace's lines that say something, with their numbers for mistakes, and progress for a long file. */
+/** Reads a trace line by line, keeps the line number for errors, and reports progress through a long file. */
 final class TraceLines {
     private static final long PROGRESS_NANOS = 2_000_000_000;
 
@@ -21,7 +21,7 @@ final class TraceLines {
     private final long size;
     private final Consumer<String> progress;
     private long read;
-    private long toldAt = System.nanoTime();
+    private long reportedAt = System.nanoTime();
     private int number;
     private int firstNumber;
     private int given;
@@ -79,15 +79,15 @@ final class TraceLines {
         return firstNumber;
     }
 
-    void tell(String news) {
-        progress.accept(news);
+    void report(String message) {
+        progress.accept(message);
     }
 
-    /** Tells this, unless something was told a moment ago. */
-    void progress(Supplier<String> news) {
-        if (System.nanoTime() - toldAt > PROGRESS_NANOS) {
-            toldAt = System.nanoTime();
-            progress.accept(news.get());
+    /** Reports this, unless progress was reported a moment ago. */
+    void progress(Supplier<String> message) {
+        if (System.nanoTime() - reportedAt > PROGRESS_NANOS) {
+            reportedAt = System.nanoTime();
+            progress.accept(message.get());
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  */
 final class WebServerLogReader {
     /** Ends the message for a trace that is of no known kind. */
-    static final String NOT_ONE = ". Nor is this the default access log of nginx, Traefik or Caddy";
+    static final String UNKNOWN_FORMAT = ". Nor is this the default access log of nginx, Traefik or Caddy";
 
     private WebServerLogReader() {}
 
@@ -36,7 +36,7 @@ final class WebServerLogReader {
             }
         }
         if (requests > 0 && firstSkipped > 0) {
-            lines.tell("skipped " + (lines.given() - requests) + " of " + lines.given()
+            lines.report("skipped " + (lines.given() - requests) + " of " + lines.given()
                     + " lines, which are not requests; the first is line " + firstSkipped);
         }
         byApp.forEach(apps);

@@ -18,7 +18,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,27 +46,22 @@ public record StatusReport(JsonObject json) {
                             : message);
         }
         List<JsonObject> detailed = its.stream()
-                .map(one -> all(activity, "revisions")
-                        .filter(other -> name(other).equals(name(one)))
-                        .findFirst()
-                        .orElseGet(JsonObject::new)
-                        .copy())
+                .map(one -> one.copy()
+                        .mergeIn(all(activity, "revisions")
+                                .filter(other -> name(other).equals(name(one)))
+                                .findFirst()
+                                .orElseGet(JsonObject::new)))
                 .toList();
         // A problem of the file or of the installation may well be this app's.
         Set<String> others =
                 all(json, "revisions").flatMap(StatusReport::names).collect(Collectors.toCollection(HashSet::new));
         its.stream().flatMap(StatusReport::names).forEach(others::remove);
+        List<JsonObject> problems = all(json, "problems")
+                .filter(one -> !others.contains(one.getString("object")))
+                .toList();
         return new StatusReport(json.copy()
-                .put(
-                        "revisions",
-                        new JsonArray(IntStream.range(0, its.size())
-                                .mapToObj(i -> its.get(i).copy().mergeIn(detailed.get(i)))
-                                .toList()))
-                .put(
-                        "problems",
-                        new JsonArray(all(json, "problems")
-                                .filter(one -> !others.contains(one.getString("object")))
-                                .toList()))
+                .put("revisions", new JsonArray(detailed))
+                .put("problems", new JsonArray(problems))
                 .put("known", activity.getBoolean("known"))
                 .put("events", activity.getJsonArray("events"))
                 .put("coldStarts", activity.getJsonArray("coldStarts")));
@@ -95,29 +89,23 @@ public record StatusReport(JsonObject json) {
                         one.getString("reason")));
         return table.text("")
                 + (json.getBoolean("known", true) ? "" : "\nThe scaler cannot be reached, so there are no details.\n")
-                + section(
-                        "Interceptors",
-                        all(json, "interceptors")
-                                .map(one -> List.of(
-                                        one.getString("name"),
-                                        one.getString("state"),
-                                        one.getBoolean("leader") ? "leader" : "")))
+                + section("Interceptors", all(json, "interceptors").map(StatusReport::interceptor))
                 + section(
                         "Problems",
                         all(json, "problems").map(one -> List.of(one.getString("object"), one.getString("message"))))
-                + section(
-                        "Recent decisions",
-                        all(json, "events")
-                                .limit(20)
-                                .map(one -> List.of(
-                                        time(one),
-                                        one.getString("name"),
-                                        one.getString("kind"),
-                                        one.getString("reason"))))
+                + section("Recent decisions", all(json, "events").limit(20).map(StatusReport::event))
                 + all(json, "revisions")
                         .filter(one -> one.containsKey("settings"))
                         .map(StatusReport::details)
                         .collect(Collectors.joining());
+    }
+
+    private static List<String> interceptor(JsonObject one) {
+        return List.of(one.getString("name"), one.getString("state"), one.getBoolean("leader") ? "leader" : "");
+    }
+
+    private static List<String> event(JsonObject one) {
+        return List.of(time(one), one.getString("name"), one.getString("kind"), one.getString("reason"));
     }
 
     private static String details(JsonObject revision) {

@@ -7,6 +7,7 @@ import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
+import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ContradictionsTest {
+class SettingConflictsTest {
     private static final Path FILE = Path.of("wakeline.yaml");
 
     @ParameterizedTest
@@ -78,7 +79,7 @@ class ContradictionsTest {
 
     private static Settings set(String... lines) throws ConfigException {
         return SetOverrides.parse(
-                Stream.of(lines).map(line -> line.replace(": ", "=")).toList());
+                Stream.of(lines).map(line -> line.replace(": ", "=")).toList(), Keys::named);
     }
 
     private static Revision revision(Settings settings) {

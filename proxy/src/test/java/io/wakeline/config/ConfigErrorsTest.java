@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RefusalsTest {
+class ConfigErrorsTest {
     private static final String APP = "apps:\n  a:\n    command: x\n";
 
     @TempDir
