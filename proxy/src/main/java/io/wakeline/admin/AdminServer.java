@@ -1,9 +1,11 @@
 package io.wakeline.admin;
 
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.core.net.SocketAddress;
@@ -14,7 +16,6 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -58,20 +59,16 @@ public final class AdminServer {
     }
 
     /** Starts serving, and returns the address. */
-    public InetSocketAddress bind(InetSocketAddress address) throws IOException {
+    public InetSocketAddress bind(InetSocketAddress address) {
         loopback = address.getAddress().isLoopbackAddress();
-        try {
-            HttpServer server = vertx.createHttpServer(new io.vertx.core.http.HttpServerOptions().setIdleTimeout(120));
-            server.requestHandler(this::handle)
-                    .exceptionHandler(clientsFault -> {})
-                    .listen(SocketAddress.inetSocketAddress(address))
-                    .toCompletionStage()
-                    .toCompletableFuture()
-                    .join();
-            return new InetSocketAddress(address.getAddress(), server.actualPort());
-        } catch (CompletionException e) {
-            throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
-        }
+        HttpServer server = vertx.createHttpServer(new HttpServerOptions().setIdleTimeout(120))
+                .requestHandler(this::handle)
+                .exceptionHandler(clientsFault -> {})
+                .listen(SocketAddress.inetSocketAddress(address))
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+        return new InetSocketAddress(address.getAddress(), server.actualPort());
     }
 
     private void handle(HttpServerRequest request) {
@@ -141,7 +138,7 @@ public final class AdminServer {
     private <T> void respondAsync(
             HttpServerRequest request, String type, CompletionStage<T> facts, Function<T, String> render) {
         Context context = vertx.getOrCreateContext();
-        io.vertx.core.Future.fromCompletionStage(facts, context)
+        Future.fromCompletionStage(facts, context)
                 .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .compose(now -> context.executeBlocking(() -> render.apply(now)))
                 .onComplete(

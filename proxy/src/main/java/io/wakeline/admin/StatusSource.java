@@ -19,8 +19,7 @@ public final class StatusSource {
     private final Supplier<Optional<String>> leader;
     private final Function<String, Optional<PeerClient>> peers;
     private final Supplier<List<Problem>> problems;
-    private final LeaderOverviewCache cache =
-            new LeaderOverviewCache(() -> overview(PeerClient::recentOverview), Clock.SYSTEM);
+    private final LeaderOverviewCache cache = new LeaderOverviewCache(this::recentOverview, Clock.SYSTEM);
 
     /** {@code peers} finds any interceptor but this one by its name. */
     public StatusSource(
@@ -35,11 +34,11 @@ public final class StatusSource {
     }
 
     public CompletionStage<Overview> overview() {
-        return overview(PeerClient::overview);
+        return ask(PeerClient::overview, scaler::overview);
     }
 
-    private CompletionStage<Overview> overview(Function<PeerClient, CompletionStage<Overview>> remote) {
-        return ask(remote, scaler::overview);
+    private CompletionStage<Overview> recentOverview() {
+        return ask(PeerClient::recentOverview, scaler::overview);
     }
 
     /** By a round of the scaler that starts after this call. */

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -15,6 +16,7 @@ import org.slf4j.LoggerFactory;
  * port until its apps have stopped, so whoever has all the ports runs no app twice. One thread uses it.
  */
 public final class PortBinder {
+    /** One on Vert.x fails with a {@link CompletionException}. */
     interface Listener {
         InetSocketAddress bind(InetSocketAddress address) throws IOException;
     }
@@ -44,7 +46,7 @@ public final class PortBinder {
         for (boolean lastTry = false; ; LockSupport.parkNanos(PAUSE.toNanos())) {
             try {
                 return listener.bind(address);
-            } catch (IOException taken) {
+            } catch (IOException | CompletionException taken) {
                 if (lastTry) {
                     String cause = String.valueOf(taken.getMessage()).replaceFirst(".*: ", "");
                     String message = "cannot listen on %s: %s. Choose another with %s.";

@@ -174,7 +174,8 @@ final class FakePlatform implements Platform {
         return lenderByApp.computeIfAbsent(app, same -> {
             List<LenderCandidate> all =
                     lenders(new LenderCandidate(node.name, node.toString(), ownPodIsFit(), node.interceptor));
-            return Optional.of(LenderCandidate.lenderOf(app.id, all).incarnation()).filter(any -> all.size() > 1);
+            return Optional.of(LenderCandidate.lenderOf(app.id, all).incarnation())
+                    .filter(any -> all.size() > 1);
         });
     }
 

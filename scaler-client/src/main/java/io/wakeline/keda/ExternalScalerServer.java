@@ -12,14 +12,11 @@ import io.wakeline.platform.Platform;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -70,18 +67,14 @@ public final class ExternalScalerServer implements Platform.Watcher {
         specs = new MetricSpecHandler(overviews, clock, scheduler);
     }
 
-    public InetSocketAddress bind(InetSocketAddress address) throws IOException {
-        try {
-            int port = scheduler
-                    .call(() -> listen(address))
-                    .thenCompose(Future::toCompletionStage)
-                    .toCompletableFuture()
-                    .join()
-                    .actualPort();
-            return new InetSocketAddress(address.getAddress(), port);
-        } catch (CompletionException e) {
-            throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
-        }
+    public InetSocketAddress bind(InetSocketAddress address) {
+        int port = scheduler
+                .call(() -> listen(address))
+                .thenCompose(Future::toCompletionStage)
+                .toCompletableFuture()
+                .join()
+                .actualPort();
+        return new InetSocketAddress(address.getAddress(), port);
     }
 
     private Future<HttpServer> listen(InetSocketAddress address) {

@@ -11,14 +11,12 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.slots.LendCall;
 import io.wakeline.sync.SyncCall;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -92,21 +90,17 @@ public final class PeerServer {
                 body -> lender.lend(PeerJson.readSlotRequest(body)).thenApply(PeerJson::write));
     }
 
-    public InetSocketAddress bind(InetSocketAddress address) throws IOException {
-        try {
-            int port = vertx.createHttpServer(
-                            new HttpServerOptions().setIdleTimeout(60).setHttp2ClearTextEnabled(false))
-                    .requestHandler(this::receive)
-                    .exceptionHandler(callersFault -> {})
-                    .listen(SocketAddress.inetSocketAddress(address))
-                    .toCompletionStage()
-                    .toCompletableFuture()
-                    .join()
-                    .actualPort();
-            return new InetSocketAddress(address.getAddress(), port);
-        } catch (CompletionException e) {
-            throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
-        }
+    public InetSocketAddress bind(InetSocketAddress address) {
+        int port = vertx.createHttpServer(
+                        new HttpServerOptions().setIdleTimeout(60).setHttp2ClearTextEnabled(false))
+                .requestHandler(this::receive)
+                .exceptionHandler(callersFault -> {})
+                .listen(SocketAddress.inetSocketAddress(address))
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join()
+                .actualPort();
+        return new InetSocketAddress(address.getAddress(), port);
     }
 
     private void receive(HttpServerRequest request) {
