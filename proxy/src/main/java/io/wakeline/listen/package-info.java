@@ -1,6 +1,6 @@
 /**
- * The traffic ports: accepts connections and detects their protocol. May use {@code listen.http1} and
- * {@code listen.http2}.
+ * The traffic ports: accepts connections and detects their protocol. May use {@code listen.http1},
+ * {@code listen.http2} and {@code tls}.
  */
 @NullMarked
 package io.wakeline.listen;

@@ -1,7 +1,4 @@
-/**
- * What clients' connections share, whichever protocol they speak. May use {@code exchange}, {@code net} and
- * {@code tls}.
- */
+/** What HTTP/1 and HTTP/2 client connections share. May use {@code exchange} and {@code net.fastpath}. */
 @NullMarked
 package io.wakeline.listen.client;
 
