@@ -2,7 +2,6 @@ package io.wakeline.hold;
 
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
-import io.wakeline.app.WorkloadTraits;
 import io.wakeline.problem.Problem;
 import io.wakeline.slots.SlotDemand;
 import io.wakeline.sync.RevisionCounts;
@@ -251,9 +250,7 @@ public final class RevisionQueue {
     /** Also true when no ready instance will take a request, since the view may be behind a sleep that has landed. */
     public boolean wakeable() {
         synchronized (lock) {
-            return rotation.isEmpty()
-                    && (workload.replicas() == 0 || workload.ready() > 0)
-                    && workload.traits().autoscaler() != WorkloadTraits.Autoscaler.KEDA;
+            return rotation.isEmpty() && (workload.replicas() == 0 || workload.ready() > 0) && !workload.scaledByKeda();
         }
     }
 

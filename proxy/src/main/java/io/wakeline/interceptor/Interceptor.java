@@ -107,10 +107,8 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
                 reroute();
             }
             Workload before = queue.workload();
-            if (before.retired() != workload.retired()
-                    || !before.settings().equals(workload.settings())
-                    || !before.traits().claims().equals(workload.traits().claims())
-                    || !before.traits().creation().equals(workload.traits().creation())) {
+            if (workload.redeclaredSince(before)
+                    || !before.traits().claims().equals(workload.traits().claims())) {
                 reroute();
             }
             queue.update(workload, orderHandler.drained(workload), clock.nanos());

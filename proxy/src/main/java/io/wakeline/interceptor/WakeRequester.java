@@ -1,7 +1,6 @@
 package io.wakeline.interceptor;
 
 import io.wakeline.app.RevisionId;
-import io.wakeline.app.WorkloadTraits;
 import io.wakeline.hold.QueueListener;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
@@ -13,7 +12,15 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Does what queues ask for: wakes revisions, hurries the scaler, and probes instances that refused a connection. */
-public final class WakeRequester implements QueueListener {
+public record WakeRequester(
+        Waker waker,
+        Runnable requestRound,
+        Consumer<RevisionId> notifyKeda,
+        ConnectProbe prober,
+        QueueObserver observer,
+        Clock clock,
+        Scheduler scheduler)
+        implements QueueListener {
     private static final long FIRST_PROBE_MILLIS = 10;
     private static final long SLOWEST_PROBE_MILLIS = 100;
     private static final Duration SOCKET_RETRY = Duration.ofMillis(50);
@@ -21,35 +28,10 @@ public final class WakeRequester implements QueueListener {
     /** About five seconds of refusals. It is told again each time, since its own check may have found nothing wrong. */
     private static final int TRIES_BEFORE_TELLING = 50;
 
-    private final Waker waker;
-    private final Runnable requestRound;
-    private final Consumer<RevisionId> notifyKeda;
-    private final ConnectProbe prober;
-    private final QueueObserver observer;
-    private final Clock clock;
-    private final Scheduler scheduler;
-
-    public WakeRequester(
-            Waker waker,
-            Runnable requestRound,
-            Consumer<RevisionId> notifyKeda,
-            ConnectProbe prober,
-            QueueObserver observer,
-            Clock clock,
-            Scheduler scheduler) {
-        this.waker = waker;
-        this.requestRound = requestRound;
-        this.notifyKeda = notifyKeda;
-        this.prober = prober;
-        this.observer = observer;
-        this.clock = clock;
-        this.scheduler = scheduler;
-    }
-
     @Override
     public void wake(RevisionQueue queue, String why, BooleanSupplier needed) {
         waker.wake(queue.id(), why, needed);
-        if (queue.workload().traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA) {
+        if (queue.workload().scaledByKeda()) {
             notifyKeda.accept(queue.id());
         }
         if (queue.workload().ready() > 0) {

@@ -21,8 +21,6 @@ import java.util.stream.Stream;
  * out, so that no request waits for what can never come. Immutable.
  */
 public final class DependencyGraph {
-    public static final DependencyGraph NONE = new DependencyGraph(List.of());
-
     private final Map<RevisionId, List<AppId>> usable = new LinkedHashMap<>();
     private final Set<Problem> problems = new LinkedHashSet<>();
 

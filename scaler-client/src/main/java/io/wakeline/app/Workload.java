@@ -42,6 +42,17 @@ public record Workload(
         return revision.id();
     }
 
+    public boolean scaledByKeda() {
+        return traits.autoscaler() == WorkloadTraits.Autoscaler.KEDA;
+    }
+
+    /** Whether its owner has changed what it is, and not only the platform its size or instances. */
+    public boolean redeclaredSince(Workload before) {
+        return retired != before.retired
+                || !settings().equals(before.settings())
+                || !traits.creation().equals(before.traits.creation());
+    }
+
     public Settings settings() {
         return revision.settings();
     }

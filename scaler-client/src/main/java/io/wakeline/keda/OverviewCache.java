@@ -3,7 +3,6 @@ package io.wakeline.keda;
 import io.vertx.grpc.common.GrpcStatus;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
-import io.wakeline.app.WorkloadTraits;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
 import io.wakeline.settings.Keys;
@@ -68,8 +67,7 @@ final class OverviewCache {
 
     /** The revision, if KEDA owns its replicas. */
     Optional<Workload> find(ScaledObjectTarget target) {
-        return Optional.ofNullable(workloads.get(target))
-                .filter(one -> one.traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA);
+        return Optional.ofNullable(workloads.get(target)).filter(one -> one.scaledByKeda());
     }
 
     /** The same, or a {@link CallRefusedException} that says what to change. */

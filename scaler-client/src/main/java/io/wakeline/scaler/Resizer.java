@@ -1,7 +1,6 @@
 package io.wakeline.scaler;
 
 import io.wakeline.app.Workload;
-import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.RevisionNotice;
 import io.wakeline.platform.WriteRefusedException;
@@ -114,7 +113,7 @@ final class Resizer {
         }
         boolean refused = refusedAt.isPresent() && now - refusedAt.getAsLong() < AFTER_REFUSAL_NANOS;
         // A revision that passes to KEDA comes here only to have its drain called off.
-        boolean free = !refused && workload.traits().autoscaler() != WorkloadTraits.Autoscaler.KEDA;
+        boolean free = !refused && !workload.scaledByKeda();
         Optional<RemovalPlan> removal = size < workload.replicas()
                         && free
                         && collected.silent().isEmpty()

@@ -2,7 +2,6 @@ package io.wakeline.scaler;
 
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
-import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.RevisionNotice;
 import io.wakeline.scaler.autosleep.IdleGapLearner;
 import io.wakeline.scaler.collect.CollectedCounts;
@@ -130,12 +129,13 @@ final class RevisionScaler {
         member.observe(usage.held(), now);
         Observation observed = observer.observe(usage, collected, now);
         Optional<String> conflict = conflicts.check(observer, awake.neededBy().isPresent(), collected, now);
-        if (conflict.isPresent() && !scaledByKeda()) {
+        if (conflict.isPresent() && !observer.workload().scaledByKeda()) {
             note(RevisionNotice.Kind.OVERRULED, conflict.get(), now);
         }
         return new Facts(
                 observer.workload(),
-                learner.policy(observer.policy(), now),
+                observer.policy(),
+                learner.sleepAfter(observer.policy().sleepAfter(), now),
                 observed,
                 member.assignment().role(),
                 member.takeoverSize(),
@@ -170,7 +170,8 @@ final class RevisionScaler {
 
     private RevisionStatus report(Facts facts, Decision decision, RevisionUsage usage, boolean quiet, long now) {
         history.observe(usage, facts.awake().first(), decision.waitsForNeeds(), now);
-        Optional<KedaDemand> demand = scaledByKeda() ? Optional.of(observer.demand(facts, now)) : Optional.empty();
+        Optional<KedaDemand> demand =
+                facts.workload().scaledByKeda() ? Optional.of(observer.demand(facts, now)) : Optional.empty();
         RevisionStatus status = RevisionStatus.of(
                 facts.workload(),
                 member.assignment(),
@@ -184,10 +185,6 @@ final class RevisionScaler {
                 && resizer.order(0).equals(RevisionOrder.NONE);
         asleep = quiet && settled ? status : null;
         return status;
-    }
-
-    private boolean scaledByKeda() {
-        return observer.workload().traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA;
     }
 
     private void note(RevisionNotice.Kind kind, String message, long now) {

@@ -152,10 +152,7 @@ public final class Scaler implements Platform.Watcher {
     public void changed(Workload workload) {
         scheduler.execute(() -> {
             Workload before = workloads.put(workload.id(), workload);
-            boolean redeclared = before == null
-                    || before.retired() != workload.retired()
-                    || !before.settings().equals(workload.settings())
-                    || !before.traits().creation().equals(workload.traits().creation());
+            boolean redeclared = before == null || workload.redeclaredSince(before);
             if (redeclared) {
                 dependencies.invalidate();
             }

@@ -4,7 +4,6 @@ import io.wakeline.app.AppId;
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.RevisionUsage;
-import io.wakeline.scaler.decide.ScalingPolicy;
 import io.wakeline.scaler.rollout.TrafficAssignment;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,14 +112,14 @@ public final class IdleGapLearner {
         }
     }
 
-    /** With the learned time to stay awake. A wake ahead of a request restarts the idle clock, and must not renew that time. */
-    public ScalingPolicy policy(ScalingPolicy policy, long now) {
+    /** The learned time to stay awake. A wake ahead of a request restarts the idle clock, and must not renew that time. */
+    public long sleepAfter(long configured, long now) {
         if (plan == null) {
-            return policy;
+            return configured;
         }
         boolean stayed =
                 !plan.wakes().isEmpty() && idle(now) >= plan.wakes().get(0).from();
-        return policy.sleepingAfter((stayed ? TrafficHistory.SHORTEST_GAP : plan.stayAwake()) / 1000 * 1000 * MILLI);
+        return (stayed ? TrafficHistory.SHORTEST_GAP : plan.stayAwake()) / 1000 * 1000 * MILLI;
     }
 
     /** Why it should be awake ahead of a request, if it should. */

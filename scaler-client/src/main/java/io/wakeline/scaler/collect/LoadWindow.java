@@ -20,10 +20,6 @@ public final class LoadWindow {
         this.began = began;
     }
 
-    public long began() {
-        return began;
-    }
-
     /** Records that the load was {@code level} since the last call, and keeps enough to average over {@code span}. */
     public void add(double level, long now, long span) {
         resize((int) (span / SECOND) + 2);

@@ -1,7 +1,6 @@
 package io.wakeline.scaler.decide;
 
 import io.wakeline.app.Workload;
-import io.wakeline.app.WorkloadTraits;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -14,7 +13,7 @@ public final class Decider {
 
     public static Decision decide(Facts facts, long now) {
         Workload workload = facts.workload();
-        if (workload.traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA) {
+        if (workload.scaledByKeda()) {
             return withSleepPlan(Decision.unknown("KEDA owns the replicas"), facts);
         }
         Decision wanted = WantedSize.of(facts, now);

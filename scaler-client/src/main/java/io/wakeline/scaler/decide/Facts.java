@@ -6,6 +6,7 @@ import java.util.Optional;
 /**
  * All that one decision rests on.
  *
+ * @param sleepAfter the policy's, or what {@code sleep-after: auto} has made of it
  * @param takeoverSize for a candidate in a rollout, the instances that the load it would take over asks for. With 0 it
  *     is not started for that
  * @param conflictingWriter who keeps undoing the scaler's lowering, for as long as the scaler backs off
@@ -15,6 +16,7 @@ import java.util.Optional;
 public record Facts(
         Workload workload,
         ScalingPolicy policy,
+        long sleepAfter,
         Observation observed,
         RolloutRole role,
         int takeoverSize,

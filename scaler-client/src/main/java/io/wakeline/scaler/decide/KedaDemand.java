@@ -27,8 +27,7 @@ public record KedaDemand(boolean active, double load, MissingData missing) {
             active = kind != RolloutRole.Kind.RETIRED
                     && !seen.attempts().failed()
                     && lastUse.isPresent()
-                    && now - lastUse.getAsLong()
-                            < Math.max(SHORTEST_NANOS, facts.policy().sleepAfter());
+                    && now - lastUse.getAsLong() < Math.max(SHORTEST_NANOS, facts.sleepAfter());
         }
         return new KedaDemand(active, facts.workload().replicas() > 0 || seen.busy() ? load : 0, seen.missing());
     }

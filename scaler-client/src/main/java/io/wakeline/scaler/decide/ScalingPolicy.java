@@ -71,24 +71,4 @@ public record ScalingPolicy(
                 settings.get(Keys.SLEEP_AFTER).learned(),
                 settings.get(Keys.AWAKE_HOURS));
     }
-
-    public ScalingPolicy sleepingAfter(long nanos) {
-        return new ScalingPolicy(
-                metric,
-                target,
-                minScale,
-                maxScale,
-                limit,
-                activationScale,
-                window,
-                panicWindow,
-                panicThreshold,
-                scaleDownDelay,
-                nanos,
-                progressDeadline,
-                upRate,
-                downRate,
-                learns,
-                awakeHours);
-    }
 }

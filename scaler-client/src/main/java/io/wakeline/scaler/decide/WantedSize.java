@@ -95,12 +95,12 @@ final class WantedSize {
         if (wanted || seen.idleNanos() < 1_000_000_000) {
             return Decision.of(size, byLoad);
         }
-        if (seen.idleNanos() >= policy.sleepAfter()) {
-            return Decision.of(0, "idle for " + ReasonFormat.time(policy.sleepAfter()));
+        if (seen.idleNanos() >= facts.sleepAfter()) {
+            return Decision.of(0, "idle for " + ReasonFormat.time(facts.sleepAfter()));
         }
-        boolean never = policy.sleepAfter() == SleepAfter.NEVER.time().toNanos();
+        boolean never = facts.sleepAfter() == SleepAfter.NEVER.time().toNanos();
         String idle = "idle for " + ReasonFormat.roughly(seen.idleNanos())
-                + (never ? ", and sleep-after is never" : ", sleeps after " + ReasonFormat.time(policy.sleepAfter()));
+                + (never ? ", and sleep-after is never" : ", sleeps after " + ReasonFormat.time(facts.sleepAfter()));
         return Decision.of(size, size == least ? idle : byLoad + "; " + idle);
     }
 }

@@ -47,24 +47,17 @@ public final class ActivityJson {
                     return app.isEmpty() || app.equals(id.name()) || app.equals(id.toString());
                 })
                 .toList();
+        List<RevisionHistory> histories = chosen.stream().map(Subject::history).toList();
         return new JsonObject()
                 .put("now", time(now))
                 .put(
                         "requests",
-                        Math.round(chosen.stream()
-                                .mapToDouble(one -> one.history.requests)
+                        Math.round(histories.stream()
+                                .mapToDouble(one -> one.requests)
                                 .sum()))
-                .put("wakes", chosen.stream().mapToInt(one -> one.history.wakes).sum())
-                .put(
-                        "watchedSeconds",
-                        chosen.stream()
-                                .mapToLong(one -> seconds(now - one.history.began))
-                                .sum())
-                .put(
-                        "asleepSeconds",
-                        chosen.stream()
-                                .mapToLong(one -> seconds(one.history.asleepNanos(now)))
-                                .sum())
+                .put("wakes", sum(histories, one -> one.wakes))
+                .put("watchedSeconds", sum(histories, one -> seconds(now - one.began)))
+                .put("asleepSeconds", sum(histories, one -> seconds(one.asleepNanos(now))))
                 .put("events", newest(chosen, one -> one.events, event -> event.at, this::event, MOST_EVENTS))
                 .put("coldStarts", newest(chosen, one -> one.starts, start -> start.wake.at, this::start, MOST_STARTS))
                 .put(
@@ -72,6 +65,10 @@ public final class ActivityJson {
                         new JsonArray(chosen.stream()
                                 .map(one -> revision(one, !app.isEmpty()))
                                 .toList()));
+    }
+
+    private static long sum(List<RevisionHistory> histories, ToLongFunction<RevisionHistory> of) {
+        return histories.stream().mapToLong(of).sum();
     }
 
     private <T> JsonArray newest(

@@ -229,6 +229,7 @@ class DeciderTest {
         return new Facts(
                 workload,
                 ScalingPolicy.of(workload),
+                ScalingPolicy.of(workload).sleepAfter(),
                 observed,
                 RolloutRole.SOLE,
                 0,
