@@ -14,6 +14,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>../deploy/image/jvm-flags.sh</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>target/wakeline.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>

@@ -23,6 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(CONCURRENT)
 @Tag("slow")
 class LauncherIT {
+    private static final Path FLAGS = Path.of("..", "deploy", "image", "jvm-flags.sh").toAbsolutePath();
+
     @TempDir
     Path folder;
 
@@ -39,6 +41,7 @@ class LauncherIT {
         }
         Files.createFile(checkout.resolve("pom.xml"));
         script(checkout.resolve("wakeline"), Files.readString(Path.of("..", "wakeline")));
+        Files.copy(FLAGS, Files.createDirectories(checkout.resolve("deploy/image")).resolve("jvm-flags.sh"));
         Files.createSymbolicLink(bin.resolve("link"), Path.of("../my checkout/wakeline"));
         script(
                 bin.resolve("mvn"),
@@ -120,6 +123,7 @@ class LauncherIT {
         script(
                 entryPoint,
                 Files.readString(Path.of("..", "deploy", "image", "wakeline"))
+                        .replace("/usr/local/bin/jvm-flags.sh", "'" + FLAGS + "'")
                         .replace("/app/wakeline.jar", "\"$JAR\""));
         Invocation invocation = image
                 ? new Invocation(folder, List.of("sh", entryPoint.toString(), "--version"))
