@@ -29,7 +29,7 @@ public final class LocalServer {
 
     private final Prober prober = new Prober();
     private final ProcessPlatform platform = new ProcessPlatform(prober);
-    private final RevisionGenerations generations = new RevisionGenerations(platform);
+    private final RevisionGenerations generations = platform.generations();
     private final FileStore store;
     private final ServerOptions options;
     private final Server server;
@@ -40,7 +40,7 @@ public final class LocalServer {
         this.store =
                 new FileStore(file.map(path -> path.resolveSibling(".wakeline").resolve(path.getFileName() + ".")));
         this.options = options;
-        this.server = new Server(generations, platform.thread(), store, Membership.ALONE, prober, options);
+        this.server = new Server(platform, platform.thread(), store, Membership.ALONE, prober, options);
         server.control.scaler.proveOnlyWhenAwake(generations::inherited);
         this.signal = SignalHandlers.first(() -> {
             LOG.warn("Stopping at once");

@@ -23,7 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(CONCURRENT)
 @Tag("slow")
 class LauncherIT {
-    private static final Path FLAGS = Path.of("..", "deploy", "image", "jvm-flags.sh").toAbsolutePath();
+    private static final Path FLAGS =
+            Path.of("..", "deploy", "image", "jvm-flags.sh").toAbsolutePath();
 
     @TempDir
     Path folder;
@@ -41,7 +42,8 @@ class LauncherIT {
         }
         Files.createFile(checkout.resolve("pom.xml"));
         script(checkout.resolve("wakeline"), Files.readString(Path.of("..", "wakeline")));
-        Files.copy(FLAGS, Files.createDirectories(checkout.resolve("deploy/image")).resolve("jvm-flags.sh"));
+        Files.copy(
+                FLAGS, Files.createDirectories(checkout.resolve("deploy/image")).resolve("jvm-flags.sh"));
         Files.createSymbolicLink(bin.resolve("link"), Path.of("../my checkout/wakeline"));
         script(
                 bin.resolve("mvn"),

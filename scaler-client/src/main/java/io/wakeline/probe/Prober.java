@@ -1,5 +1,6 @@
 package io.wakeline.probe;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -26,9 +27,14 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.wakeline.probe.ProbeResult.Outcome;
+import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLException;
@@ -51,6 +57,22 @@ public final class Prober {
     private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("wakeline-probe", true), NioIoHandler.newFactory());
     private @Nullable SslContext tls;
+
+    /** Probes a socket of its own, so that the first wake does not wait for classes to load. It blocks. */
+    public void warmUp() {
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            server.setSoTimeout((int) CONNECT_TIMEOUT.toMillis());
+            Probe get = new Probe(Probe.Kind.HTTP, "/", List.of(), false);
+            CompletableFuture<ProbeResult> result =
+                    probe((InetSocketAddress) server.getLocalSocketAddress(), get, CONNECT_TIMEOUT);
+            try (Socket socket = server.accept()) {
+                socket.getOutputStream().write("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n".getBytes(US_ASCII));
+                result.join();
+            }
+        } catch (IOException ignored) {
+            // The first real probe is then slower, and no more.
+        }
+    }
 
     public CompletableFuture<Boolean> accepts(InetSocketAddress address, Duration timeout) {
         return probe(address, Probe.CONNECT, timeout).thenApply(ProbeResult::connected);

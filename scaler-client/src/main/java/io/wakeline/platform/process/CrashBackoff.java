@@ -8,7 +8,7 @@ final class CrashBackoff {
     private static final int OBSTACLE_AT = 3;
     private static final Duration STABLE = Duration.ofSeconds(10);
     private static final long FIRST_PAUSE_MILLIS = 100;
-    private static final long LONGEST_PAUSE_MILLIS = 30_000;
+    private static final long MAX_PAUSE_MILLIS = 30_000;
 
     private int inARow;
     private InstanceFailure.Kind last = InstanceFailure.Kind.CRASH;
@@ -17,7 +17,7 @@ final class CrashBackoff {
     /** Counts the failure of an instance that had been ready for so long, and returns the pause before the next. */
     Duration failed(InstanceFailure failure, Duration readyFor) {
         if (failure.kind() != last || readyFor.compareTo(STABLE) >= 0) {
-            forget();
+            reset();
         }
         last = failure.kind();
         inARow++;
@@ -26,13 +26,13 @@ final class CrashBackoff {
         } else if (inARow >= OBSTACLE_AT) {
             obstacle = Optional.of("crashed " + inARow + " times in a row; last it " + failure.reason());
         }
-        return Duration.ofMillis(Math.min(FIRST_PAUSE_MILLIS << Math.min(inARow - 1, 20), LONGEST_PAUSE_MILLIS));
+        return Duration.ofMillis(Math.min(FIRST_PAUSE_MILLIS << Math.min(inARow - 1, 20), MAX_PAUSE_MILLIS));
     }
 
     /** What kept a process from starting is gone, so requests should wait for this one, however slow it is. */
     void started() {
         if (last == InstanceFailure.Kind.UNSTARTED) {
-            forget();
+            reset();
         }
     }
 
@@ -41,7 +41,7 @@ final class CrashBackoff {
         obstacle = Optional.empty();
     }
 
-    void forget() {
+    void reset() {
         inARow = 0;
         obstacle = Optional.empty();
     }

@@ -13,7 +13,7 @@ final class Executables {
     static final String PATH = Objects.requireNonNullElse(System.getenv("PATH"), "/usr/bin:/bin");
 
     // Both execute the program in place, so the pid that the JVM knows is the program's own. Without setsid it stays
-    // in the terminal's group, and inherits deafness to the terminal's signals instead.
+    // in the terminal's group, and ignores the terminal's signals instead.
     private static final List<String> DETACH = find("setsid", new File("."), PATH)
             .map(setsid -> List.of(setsid.getAbsolutePath()))
             .orElse(List.of(SHELL, "-c", "trap '' INT QUIT HUP; exec \"$@\"", "sh"));
@@ -26,7 +26,7 @@ final class Executables {
     }
 
     /** Runs the words once a line arrives on standard input. */
-    static List<String> onCue(List<String> words) {
+    static List<String> afterInputLine(List<String> words) {
         return join(List.of(SHELL, "-c", "read -r _ && exec \"$@\"", "sh"), words);
     }
 

@@ -20,7 +20,7 @@ record InstanceFailure(String reason, Kind kind) {
         return new InstanceFailure(reason, Kind.CRASH);
     }
 
-    static InstanceFailure deaf(int port) {
+    static InstanceFailure stoppedListening(int port) {
         return crash("stopped listening on port " + port);
     }
 

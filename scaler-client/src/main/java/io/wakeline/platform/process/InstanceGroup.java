@@ -26,21 +26,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The instances of one revision. Only the platform's thread touches it. Every change ends in {@link #settle}, which
+ * The instances of one revision. Only the platform's thread touches it. Every change ends in {@link #reconcile}, which
  * starts what is missing, publishes, and only then lets terminating instances be signalled.
  */
 final class InstanceGroup {
     private static final Logger LOG = LoggerFactory.getLogger(InstanceGroup.class);
 
     private final ProcessContext context;
-    private final List<ProcessInstance> members = new ArrayList<>();
-    private final CrashBackoff crashes = new CrashBackoff();
+    private final List<ProcessInstance> instances = new ArrayList<>();
+    private final CrashBackoff backoff = new CrashBackoff();
     private Revision revision;
-    private int place;
+    private int position;
     private int replicas;
     private long version;
     private boolean retired;
-    private @Nullable Future<?> pause;
+    private @Nullable Future<?> backoffTimer;
     private @Nullable Workload published;
 
     InstanceGroup(Revision revision, ProcessContext context) {
@@ -58,13 +58,13 @@ final class InstanceGroup {
                 revision,
                 replicas,
                 version,
-                members.stream().map(ProcessInstance::instance).toList(),
-                crashes.obstacle(),
+                instances.stream().map(ProcessInstance::instance).toList(),
+                backoff.obstacle(),
                 retired,
-                WorkloadTraits.of(template(revision.settings()), new CreationStamp(id().generation(), place)));
+                WorkloadTraits.of(template(revision.settings()), new CreationStamp(id().generation(), position)));
     }
 
-    /** All that decides whether a start succeeds, so that mending any of it gives a failed revision another try. */
+    /** All that decides whether a start succeeds, so that fixing any of it gives a failed revision another try. */
     static String template(Settings settings) {
         String terms = Stream.of(Keys.READY_PATH, Keys.PROTOCOL, Keys.STOP_COMMAND, Keys.PROGRESS_DEADLINE)
                 .map(setting -> setting.showIn(settings))
@@ -76,40 +76,40 @@ final class InstanceGroup {
         return revision.settings().get(Keys.PORT);
     }
 
-    boolean holds(int port) {
-        return members.stream().anyMatch(member -> member.port() == port);
+    boolean usesPort(int port) {
+        return instances.stream().anyMatch(process -> process.port() == port);
     }
 
-    /** Whether it holds the port with an instance that is not on its way out. */
-    boolean keeps(int port) {
-        return !retired && members.stream().anyMatch(member -> member.port() == port && member.current());
+    /** Whether it holds the port with an instance that is not terminating. */
+    boolean keepsPort(int port) {
+        return !retired && instances.stream().anyMatch(process -> process.port() == port && process.current());
     }
 
-    boolean occupied() {
-        return !members.isEmpty();
+    boolean hasInstances() {
+        return !instances.isEmpty();
     }
 
     boolean stopping() {
-        return members.stream().anyMatch(member -> !member.current());
+        return instances.stream().anyMatch(process -> !process.current());
     }
 
     /** Whether its owner allows one copy at most, as is the default. A second could spoil the data of one that is stopping. */
-    boolean single() {
+    boolean singleInstance() {
         Settings settings = revision.settings();
         return settings.get(Keys.MAX_SCALE).orElse(settings.get(Keys.MIN_SCALE)) <= 1;
     }
 
-    /** Takes on new settings, and its place among its app's revisions. */
-    void reload(Revision next, int nextPlace) {
-        place = nextPlace;
+    /** Takes on new settings, and its position among its app's revisions. */
+    void reload(Revision next, int nextPosition) {
+        position = nextPosition;
         Settings before = revision.settings();
         Settings after = next.settings();
         revision = next;
         retired = false;
         if (!template(before).equals(template(after))) {
-            startAfresh();
+            resetBackoff();
         }
-        current().forEach(member -> member.runner().reload(after));
+        current().forEach(process -> process.runner().reload(after));
     }
 
     void retire() {
@@ -126,61 +126,61 @@ final class InstanceGroup {
         }
         version = context.nextNumber();
         replicas = wanted;
-        for (ProcessInstance member : members) {
-            if (!member.instance().terminating()
-                    && (wanted == 0 || victims.contains(member.instance().id()))) {
-                member.terminate();
+        for (ProcessInstance process : instances) {
+            if (!process.instance().terminating()
+                    && (wanted == 0 || victims.contains(process.instance().id()))) {
+                process.terminate();
             }
         }
         current().stream()
-                .sorted(Comparator.comparing(member -> !member.instance().ready()))
+                .sorted(Comparator.comparing(process -> !process.instance().ready()))
                 .skip(wanted)
                 .forEach(ProcessInstance::terminate);
         if (wanted == 0) {
-            startAfresh();
+            resetBackoff();
         }
-        settle();
+        reconcile();
         return Write.DONE;
     }
 
     /** Takes a ready instance that refuses connections for crashed. */
     void unreachable(String instance) {
-        members.stream()
-                .filter(member -> member.instance().id().equals(instance)
-                        && member.instance().ready())
+        instances.stream()
+                .filter(process -> process.instance().id().equals(instance)
+                        && process.instance().ready())
                 .findFirst()
-                .ifPresent(member ->
-                        member.runner().checkListening(member.instance().address()));
+                .ifPresent(process ->
+                        process.runner().checkListening(process.instance().address()));
     }
 
-    void empty() {
+    void scaleToZero() {
         resize(version, 0, Set.of());
     }
 
-    void settle() {
+    void reconcile() {
         startMissing();
         Workload now = workload();
         if (!now.equals(published)) {
             published = now;
             context.publish(now);
         }
-        for (ProcessInstance member : members) {
-            if (member.instance().terminating()) {
-                member.runner().stop();
+        for (ProcessInstance process : instances) {
+            if (process.instance().terminating()) {
+                process.runner().stop();
             }
         }
-        if (retired && replicas == 0 && members.isEmpty()) {
+        if (retired && replicas == 0 && instances.isEmpty()) {
             context.remove(this);
         }
     }
 
     private List<ProcessInstance> current() {
-        return members.stream().filter(ProcessInstance::current).toList();
+        return instances.stream().filter(ProcessInstance::current).toList();
     }
 
     private void startMissing() {
         boolean alone = workload().runsAlone();
-        while (pause == null && current().size() < replicas && (!alone || members.isEmpty())) {
+        while (backoffTimer == null && current().size() < replicas && (!alone || instances.isEmpty())) {
             try {
                 Optional<Integer> port = context.portFor(this);
                 if (port.isEmpty()) {
@@ -194,83 +194,82 @@ final class InstanceGroup {
     }
 
     private void start(int port) {
-        ProcessInstance member = new ProcessInstance(
+        ProcessInstance process = new ProcessInstance(
                 id().name() + "-" + context.nextNumber(),
                 port,
-                self -> new InstanceRunner(revision, port, context.threads(), context.prober(), new Reports(self)));
-        members.add(member);
-        context.enlist(member.runner());
-        member.runner().start();
+                self -> new InstanceRunner(
+                        revision, port, context.threads(), context.prober(), new RunnerEvents(self)));
+        instances.add(process);
+        context.register(process.runner());
+        process.runner().start();
     }
 
     private void backOff(InstanceFailure failure, Duration readyFor) {
-        Duration wait = crashes.failed(failure, readyFor);
+        Duration wait = backoff.failed(failure, readyFor);
         LOG.warn("[{}] {}; trying again in {} ms", OutputLines.label(id()), failure.reason(), wait.toMillis());
-        endPause();
-        pause = context.after(wait, () -> {
-            pause = null;
-            settle();
+        cancelBackoffTimer();
+        backoffTimer = context.after(wait, () -> {
+            backoffTimer = null;
+            reconcile();
         });
     }
 
-    private void startAfresh() {
-        crashes.forget();
-        endPause();
+    private void resetBackoff() {
+        backoff.reset();
+        cancelBackoffTimer();
     }
 
-    private void endPause() {
-        if (pause != null) {
-            pause.cancel(false);
-            pause = null;
+    private void cancelBackoffTimer() {
+        if (backoffTimer != null) {
+            backoffTimer.cancel(false);
+            backoffTimer = null;
         }
     }
 
     /** Brings a runner's events to the platform's thread, where those of a terminating instance no longer matter. */
-    private final class Reports implements InstanceRunner.Events {
-        private final ProcessInstance member;
+    private final class RunnerEvents implements InstanceRunner.Events {
+        private final ProcessInstance process;
 
-        Reports(ProcessInstance member) {
-            this.member = member;
+        RunnerEvents(ProcessInstance process) {
+            this.process = process;
         }
 
         @Override
         public void started() {
-            context.execute(() -> {
-                if (member.current()) {
-                    crashes.started();
-                    settle();
-                }
-            });
+            ifCurrent(backoff::started);
         }
 
         @Override
         public void ready(InetSocketAddress address) {
-            context.execute(() -> {
-                if (member.current()) {
-                    member.ready(address);
-                    crashes.becameReady();
-                    settle();
-                }
+            ifCurrent(() -> {
+                process.ready(address);
+                backoff.becameReady();
             });
         }
 
         @Override
         public void failed(InstanceFailure failure) {
-            context.execute(() -> {
-                if (member.current()) {
-                    backOff(failure, member.readyFor());
-                    member.terminate();
-                    settle();
-                }
+            ifCurrent(() -> {
+                backOff(failure, process.readyFor());
+                process.terminate();
             });
         }
 
         @Override
         public void gone() {
             context.execute(() -> {
-                members.remove(member);
-                settle();
-                context.discharge(member.runner(), id().app(), member.port());
+                instances.remove(process);
+                reconcile();
+                context.unregister(process.runner(), id().app(), process.port());
+            });
+        }
+
+        private void ifCurrent(Runnable change) {
+            context.execute(() -> {
+                if (process.current()) {
+                    change.run();
+                    reconcile();
+                }
             });
         }
     }

@@ -46,8 +46,8 @@ final class InstanceRunner {
 
     private static final Logger LOG = LoggerFactory.getLogger(InstanceRunner.class);
     private static final Logger APP = LoggerFactory.getLogger("app");
-    private static final Duration KILL_PATIENCE = Duration.ofSeconds(5);
-    private static final int REFUSALS_OF_THE_DEAD = 3;
+    private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
+    private static final int MAX_REFUSALS = 3;
 
     private final String name;
     private final LaunchSettings launch;
@@ -55,12 +55,12 @@ final class InstanceRunner {
     private final Executor threads;
     private final Prober prober;
     private final Events events;
-    private final long began = System.nanoTime();
+    private final long startNanos = System.nanoTime();
     private final ProcessTree tree = new ProcessTree();
     private final OrphanWatchdog watchdog;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile ReadinessRule rule;
-    private volatile StopSettings stopping;
+    private volatile StopSettings stopSettings;
     private volatile boolean ready;
     private volatile boolean leftRunning;
 
@@ -73,23 +73,23 @@ final class InstanceRunner {
         this.events = events;
         this.watchdog = new OrphanWatchdog(launch, port, tree.mark());
         this.rule = ReadinessRule.of(revision.settings());
-        this.stopping = StopSettings.of(revision.settings());
+        this.stopSettings = StopSettings.of(revision.settings());
     }
 
     void start() {
-        fork(this::live);
+        fork(this::run);
     }
 
     void reload(Settings settings) {
         rule = ReadinessRule.of(settings);
-        stopping = stopping.reloaded(settings);
+        stopSettings = stopSettings.reloaded(settings);
     }
 
     /** Only a refusal is a failure. Connecting also fails when the app is too busy to accept, or we have no socket. */
     void checkListening(InetSocketAddress address) {
         prober.probe(address, Probe.CONNECT, Prober.CONNECT_TIMEOUT).thenAccept(result -> {
             if (result.outcome() == ProbeResult.Outcome.REFUSED) {
-                events.failed(InstanceFailure.deaf(port));
+                events.failed(InstanceFailure.stoppedListening(port));
             }
         });
     }
@@ -107,10 +107,10 @@ final class InstanceRunner {
         return stopped.getCount() > 0;
     }
 
-    private void live() throws InterruptedException {
+    private void run() throws InterruptedException {
         try {
             runAndStop();
-            watchdog.dismiss();
+            watchdog.disarm();
         } catch (InterruptedException | RuntimeException | Error e) {
             // The processes may still run, and after running out of memory nothing in here could stop them.
             watchdog.trigger();
@@ -130,7 +130,7 @@ final class InstanceRunner {
             fork(() -> exited(process, process.waitFor()));
             supervise();
             shutDown(process);
-            // Its last words belong before its successor's first, and before the JVM ends.
+            // Its last output is logged before the next instance starts, and before the JVM ends.
             if (!logged.await(500, MILLISECONDS)) {
                 LOG.debug("[{}] something still holds the output of pid {}", name, process.pid());
             }
@@ -143,15 +143,15 @@ final class InstanceRunner {
     }
 
     private Process spawn(CountDownLatch logged) throws IOException {
-        List<String> words = launch.checkedWords(port, stopping);
-        boolean mayExit = stopping.command().isPresent();
+        List<String> words = launch.checkedWords(port, stopSettings);
+        boolean mayExit = stopSettings.command().isPresent();
         if (launch.fixedPort().isPresent() && !mayExit && LoopbackPorts.accepts(prober, port)) {
             throw new IOException("port " + port + " is in use by another program");
         }
         // First, so that there is no moment at which the app runs unguarded.
-        watchdog.arm(stopping);
+        watchdog.arm(stopSettings);
         // Standard input stays open and silent: some development servers quit when it ends.
-        Process process = tree.start(launch.prepare(mayExit ? Executables.onCue(words) : words, port));
+        Process process = tree.start(launch.prepare(mayExit ? Executables.afterInputLine(words) : words, port));
         watchdog.follow(process);
         fork(() -> new ReadinessPoller(name, port, () -> rule, prober)
                 .await(this::wanted)
@@ -167,11 +167,11 @@ final class InstanceRunner {
     }
 
     // When a process exits the JDK closes its pipe, and children that still print would die of SIGPIPE. It needs the
-    // stream's monitor for that, so holding it keeps the pipe open. A command that may exit at once waits for its cue.
-    private void log(Process process, boolean cue) throws IOException {
+    // stream's monitor for that, so holding it keeps the pipe open. A command that may exit at once first reads a line.
+    private void log(Process process, boolean waitsForLine) throws IOException {
         InputStream output = process.getInputStream();
         synchronized (output) {
-            if (cue) {
+            if (waitsForLine) {
                 process.getOutputStream().write('\n');
                 process.getOutputStream().flush();
             }
@@ -180,7 +180,7 @@ final class InstanceRunner {
     }
 
     private void becameReady(InetSocketAddress address) {
-        long millis = NANOSECONDS.toMillis(System.nanoTime() - began);
+        long millis = NANOSECONDS.toMillis(System.nanoTime() - startNanos);
         ready = true;
         events.ready(address);
         LOG.info("[{}] ready on port {} after {}", name, port, Durations.show(Duration.ofMillis(millis)));
@@ -188,7 +188,7 @@ final class InstanceRunner {
 
     private void exited(Process process, int code) {
         LOG.info("[{}] pid {} exited with code {}", name, process.pid(), code);
-        if (code != 0 || stopping.command().isEmpty()) {
+        if (code != 0 || stopSettings.command().isEmpty()) {
             events.failed(InstanceFailure.exit(code, ready));
         } else if (wanted()) {
             tree.forgetSession(process);
@@ -202,11 +202,11 @@ final class InstanceRunner {
         while (!stopped.await(1, SECONDS)) {
             // With the command gone, only the port can tell that the app has died.
             refusals = leftRunning && ready && !LoopbackPorts.accepts(prober, port) ? refusals + 1 : 0;
-            if (refusals == REFUSALS_OF_THE_DEAD) {
-                events.failed(InstanceFailure.deaf(port));
+            if (refusals == MAX_REFUSALS) {
+                events.failed(InstanceFailure.stoppedListening(port));
             }
             try {
-                watchdog.arm(stopping);
+                watchdog.arm(stopSettings);
             } catch (IOException e) {
                 LOG.debug("[{}] cannot renew the watchdog", name, e);
             }
@@ -214,41 +214,42 @@ final class InstanceRunner {
     }
 
     private void shutDown(Process process) throws InterruptedException {
-        StopSettings way = stopping;
-        long deadline = System.nanoTime() + way.timeout().toNanos();
+        StopSettings settings = stopSettings;
+        long deadline = System.nanoTime() + settings.timeout().toNanos();
         if (process.isAlive() || leftRunning) {
             LOG.info("[{}] stopping: pid {}", name, process.pid());
         }
-        if (!tree.killed() && (way.command().isEmpty() || !stopByCommand(process, way, deadline))) {
+        if (!tree.killed() && (settings.command().isEmpty() || !stopByCommand(process, settings, deadline))) {
             tree.terminate();
         }
         if (!tree.killed() && tree.awaitGone(deadline)) {
             return;
         }
         if (!tree.killed()) {
-            LOG.warn("[{}] still running after {}; sending SIGKILL", name, Durations.show(way.timeout()));
+            LOG.warn("[{}] still running after {}; sending SIGKILL", name, Durations.show(settings.timeout()));
         }
         tree.kill();
-        if (!tree.awaitGone(System.nanoTime() + KILL_PATIENCE.toNanos())) {
+        if (!tree.awaitGone(System.nanoTime() + KILL_TIMEOUT.toNanos())) {
             LOG.error("[{}] a process survives SIGKILL: it is another user's, or stuck in the kernel", name);
         }
     }
 
     /** Returns false if the stop command failed, so that SIGTERM must do its job. */
-    private boolean stopByCommand(Process process, StopSettings way, long deadline) throws InterruptedException {
+    private boolean stopByCommand(Process process, StopSettings settings, long deadline) throws InterruptedException {
         boolean starting = !ready && process.isAlive();
-        if (!runStopCommand(way, deadline)) {
+        if (!runStopCommand(settings, deadline)) {
             return false;
         }
         // A "docker compose up -d" that was still pulling has started the app after the stop command found nothing.
-        boolean overtaken =
+        boolean startedLate =
                 starting && process.waitFor(deadline - System.nanoTime(), NANOSECONDS) && process.exitValue() == 0;
-        return !overtaken || runStopCommand(way, deadline);
+        return !startedLate || runStopCommand(settings, deadline);
     }
 
-    private boolean runStopCommand(StopSettings way, long deadline) throws InterruptedException {
+    private boolean runStopCommand(StopSettings settings, long deadline) throws InterruptedException {
         try {
-            Process process = tree.start(launch.prepare(way.words(port), port).redirectInput(new File("/dev/null")));
+            Process process =
+                    tree.start(launch.prepare(settings.words(port), port).redirectInput(new File("/dev/null")));
             fork(() -> log(process, false));
             if (!process.waitFor(deadline - System.nanoTime(), NANOSECONDS) || process.exitValue() == 0) {
                 return true;

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** The settings that a running process cannot take on: a change of one makes a new edition. */
+/** The settings that a running process cannot take on: a change of one makes a new generation. */
 record LaunchSettings(Optional<Command> command, Map<String, String> env, String dir, Optional<Integer> fixedPort) {
     private static final Pattern PORT = Pattern.compile("\\$PORT(?!\\w)|\\$\\{PORT}");
 

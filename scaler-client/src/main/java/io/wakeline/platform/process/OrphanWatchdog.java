@@ -18,12 +18,12 @@ final class OrphanWatchdog {
     private static final Logger LOG = LoggerFactory.getLogger(OrphanWatchdog.class);
 
     // Short, because a restarted Wakeline wants its ports back and nobody reads the app's output any more.
-    private static final long MOST_GRACE_TENTHS = 20;
+    private static final long MAX_GRACE_TENTHS = 20;
 
     // scan() follows the rules of ProcessTree and leaves the members in $_tree. Each line of input names the root.
     // The underscores keep these variables from overwriting the app's own, which the stop command inherits.
     private static final String SCRIPT = """
-            _app_path=$PATH PATH=$1 _name=$2 _mark=$3 _patience=$4 _grace=$5 _root= _tree=
+            _app_path=$PATH PATH=$1 _name=$2 _mark=$3 _timeout=$4 _grace=$5 _root= _tree=
             shift 5
             while read -r _line; do _root=$_line; done
             table() {
@@ -49,7 +49,7 @@ final class OrphanWatchdog {
             if [ $# -gt 0 ]; then
               scan
               (export PATH="$_app_path" "$_name=$_mark"; exec "$@") &
-              while [ $((_patience -= 1)) -ge 0 ] && kill -0 $!; do sleep 0.1; done
+              while [ $((_timeout -= 1)) -ge 0 ] && kill -0 $!; do sleep 0.1; done
             fi
             scan && kill -TERM $_tree
             while [ $((_grace -= 1)) -ge 0 ] && scan; do sleep 0.1; done
@@ -85,26 +85,26 @@ final class OrphanWatchdog {
                 ProcessTree.MARK,
                 mark,
                 Long.toString(tenths),
-                Long.toString(Math.min(tenths, MOST_GRACE_TENTHS)));
+                Long.toString(Math.min(tenths, MAX_GRACE_TENTHS)));
         ProcessBuilder builder = launch.prepare(Executables.join(words, stopping.words(port)), port);
         // Under another Wakeline, that one's mark would get the watchdog killed before its work is done.
         builder.environment().remove(ProcessTree.MARK);
         Process next = builder.redirectOutput(Redirect.DISCARD).start();
-        dismiss();
+        disarm();
         shell = next;
         armedWith = stopping;
-        tell();
+        sendRootPid();
     }
 
     synchronized void follow(Process process) {
         root = Long.toString(process.pid());
-        tell();
+        sendRootPid();
     }
 
     /** See {@link ProcessTree#forgetSession}. */
     synchronized void forgetSession() {
         root = "";
-        tell();
+        sendRootPid();
     }
 
     /** Has the shell stop the instance now, as if the JVM had died. */
@@ -119,7 +119,7 @@ final class OrphanWatchdog {
         }
     }
 
-    synchronized void dismiss() {
+    synchronized void disarm() {
         if (shell != null) {
             // The signal goes out before the pipe is closed, so the shell never acts.
             shell.destroyForcibly();
@@ -127,7 +127,7 @@ final class OrphanWatchdog {
         }
     }
 
-    private void tell() {
+    private void sendRootPid() {
         if (shell == null) {
             return;
         }

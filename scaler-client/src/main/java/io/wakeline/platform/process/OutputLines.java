@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Turns what a process prints into lines that are safe to log. */
 final class OutputLines {
-    static final int LONGEST_LINE = 8192;
+    static final int MAX_LINE_LENGTH = 8192;
 
     // ECMA-48 control sequences, and the choice of character set that "tput sgr0" adds to its reset.
     private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|\\e\\(B");
@@ -27,7 +27,7 @@ final class OutputLines {
         return id.name().equals(app) ? app : app + "/" + id.name();
     }
 
-    /** Reads to the end of the stream. A longer line than {@link #LONGEST_LINE} comes in pieces. */
+    /** Reads to the end of the stream. A longer line than {@link #MAX_LINE_LENGTH} comes in pieces. */
     static void read(InputStream in, Consumer<String> lines) throws IOException {
         Reader reader = new InputStreamReader(in, UTF_8);
         StringBuilder line = new StringBuilder();
@@ -40,7 +40,7 @@ final class OutputLines {
                     flush(line, lines);
                     continue;
                 }
-                if (line.length() + (Character.isHighSurrogate(next) ? 2 : 1) > LONGEST_LINE) {
+                if (line.length() + (Character.isHighSurrogate(next) ? 2 : 1) > MAX_LINE_LENGTH) {
                     flush(line, lines);
                 }
                 line.append(next);

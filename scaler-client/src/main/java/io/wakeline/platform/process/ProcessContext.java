@@ -30,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the fleets share: ports, watchers and threads.
+ * What the instance groups share: ports, watchers and threads.
  *
  * <p>One thread, the platform's, owns all state and makes every call to a watcher. It never waits for a process. Other
  * threads may call only {@link #execute}, {@link #threads} and {@link #kill}. The executors are never shut down, so a
@@ -39,16 +39,17 @@ import org.slf4j.LoggerFactory;
 final class ProcessContext implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(ProcessContext.class);
 
-    private final ScheduledThreadPoolExecutor owner = new ScheduledThreadPoolExecutor(1, daemons("wakeline-platform"));
+    private final ScheduledThreadPoolExecutor platformThread =
+            new ScheduledThreadPoolExecutor(1, daemons("wakeline-platform"));
     private final Executor threads = Executors.newCachedThreadPool(daemons("wakeline-process"));
     private final Map<RevisionId, InstanceGroup> groups = new LinkedHashMap<>();
     private final List<Watcher> watchers = new ArrayList<>();
     private final Set<InstanceRunner> runners = ConcurrentHashMap.newKeySet();
-    private final CompletableFuture<Void> emptied = new CompletableFuture<>();
+    private final CompletableFuture<Void> allStopped = new CompletableFuture<>();
     private final Prober prober;
     private volatile boolean killed;
     private boolean closed;
-    private long numbers;
+    private long lastNumber;
 
     ProcessContext(Prober prober) {
         this.prober = prober;
@@ -60,11 +61,11 @@ final class ProcessContext implements Executor {
 
     @Override
     public void execute(Runnable task) {
-        owner.execute(() -> guarded(task));
+        platformThread.execute(() -> guarded(task));
     }
 
     Future<?> after(Duration delay, Runnable task) {
-        return owner.schedule(() -> guarded(task), delay.toNanos(), NANOSECONDS);
+        return platformThread.schedule(() -> guarded(task), delay.toNanos(), NANOSECONDS);
     }
 
     /** For work that blocks. */
@@ -74,10 +75,10 @@ final class ProcessContext implements Executor {
 
     /** Only grows, so that a revision that is removed and comes back repeats no version or instance id. */
     long nextNumber() {
-        return ++numbers;
+        return ++lastNumber;
     }
 
-    /** The fleet, if it may be written to. */
+    /** The group, unless it is unknown or the platform is closed. */
     Optional<InstanceGroup> group(RevisionId id) {
         return closed ? Optional.empty() : Optional.ofNullable(groups.get(id));
     }
@@ -93,10 +94,10 @@ final class ProcessContext implements Executor {
             groups.computeIfAbsent(revision.id(), id -> new InstanceGroup(revision, this))
                     .reload(revision, places.merge(revision.id().app(), 1, Integer::sum));
         }
-        // Newcomers first, so that a renamed app's hosts lead somewhere throughout.
+        // New groups first, so that a renamed app's hosts lead somewhere throughout.
         List<InstanceGroup> all = List.copyOf(groups.values());
-        all.subList(known.size(), all.size()).forEach(InstanceGroup::settle);
-        known.forEach(InstanceGroup::settle);
+        all.subList(known.size(), all.size()).forEach(InstanceGroup::reconcile);
+        known.forEach(InstanceGroup::reconcile);
     }
 
     void watch(Watcher watcher) {
@@ -116,25 +117,25 @@ final class ProcessContext implements Executor {
 
     /** The port for a new instance, or nothing while one on its way out still has the port or must be gone first. */
     Optional<Integer> portFor(InstanceGroup group) throws IOException {
-        if (group.single()
+        if (group.singleInstance()
                 && groups.values().stream()
-                        .anyMatch(edition -> edition.stopping()
-                                && edition.id().plain().equals(group.id().plain()))) {
+                        .anyMatch(other -> other.stopping()
+                                && other.id().plain().equals(group.id().plain()))) {
             return Optional.empty();
         }
         if (siblings(group)
-                .anyMatch(other -> other.occupied() && other.workload().excludes(group.workload()))) {
+                .anyMatch(other -> other.hasInstances() && other.workload().excludes(group.workload()))) {
             return Optional.empty();
         }
         if (group.fixedPort().isEmpty()) {
-            return Optional.of(LoopbackPorts.freePort(this::promised));
+            return Optional.of(LoopbackPorts.freePort(this::reserved));
         }
         int port = group.fixedPort().get();
         for (InstanceGroup other : groups.values()) {
-            if (other.keeps(port)) {
+            if (other.keepsPort(port)) {
                 throw new IOException("port " + port + " is in use by " + other.id());
             }
-            if (other.holds(port)) {
+            if (other.usesPort(port)) {
                 return Optional.empty();
             }
         }
@@ -147,7 +148,7 @@ final class ProcessContext implements Executor {
                         other != group && other.id().app().equals(group.id().app()));
     }
 
-    void enlist(InstanceRunner runner) {
+    void register(InstanceRunner runner) {
         runners.add(runner);
         if (killed) {
             threads.execute(runner::kill);
@@ -155,24 +156,24 @@ final class ProcessContext implements Executor {
     }
 
     /** The runner's processes are gone, and its port is free for whoever waits for it. */
-    void discharge(InstanceRunner runner, AppId app, int port) {
+    void unregister(InstanceRunner runner, AppId app, int port) {
         runners.remove(runner);
         for (InstanceGroup group : List.copyOf(groups.values())) {
             if (group.id().app().equals(app) || group.fixedPort().equals(Optional.of(port))) {
-                group.settle();
+                group.reconcile();
             }
         }
-        noteIfEmpty();
+        completeIfAllStopped();
     }
 
     /** Stops every instance for good. The future completes when all are gone. */
     CompletableFuture<Void> close() {
         closed = true;
-        List.copyOf(groups.values()).forEach(InstanceGroup::empty);
-        owner.setKeepAliveTime(1, SECONDS);
-        owner.allowCoreThreadTimeOut(true);
-        noteIfEmpty();
-        return emptied;
+        List.copyOf(groups.values()).forEach(InstanceGroup::scaleToZero);
+        platformThread.setKeepAliveTime(1, SECONDS);
+        platformThread.allowCoreThreadTimeOut(true);
+        completeIfAllStopped();
+        return allStopped;
     }
 
     void kill() {
@@ -182,15 +183,15 @@ final class ProcessContext implements Executor {
         runners.forEach(InstanceRunner::kill);
     }
 
-    private void noteIfEmpty() {
+    private void completeIfAllStopped() {
         if (closed && runners.isEmpty()) {
-            emptied.complete(null);
+            allStopped.complete(null);
         }
     }
 
-    private boolean promised(int port) {
+    private boolean reserved(int port) {
         return groups.values().stream()
-                .anyMatch(group -> group.holds(port) || group.fixedPort().equals(Optional.of(port)));
+                .anyMatch(group -> group.usesPort(port) || group.fixedPort().equals(Optional.of(port)));
     }
 
     private static void guarded(Runnable task) {

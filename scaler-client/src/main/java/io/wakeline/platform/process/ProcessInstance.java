@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Function;
 
-/** An instance as its fleet sees it. Only the platform's thread touches it. */
+/** An instance as its group sees it. Only the platform's thread touches it. */
 final class ProcessInstance {
     private final InstanceRunner runner;
     private Instance instance;

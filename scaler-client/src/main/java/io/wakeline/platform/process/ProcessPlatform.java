@@ -21,9 +21,16 @@ import java.util.function.Function;
  */
 public final class ProcessPlatform implements Platform, AutoCloseable {
     private final ProcessContext context;
+    private final RevisionGenerations generations = new RevisionGenerations(this::apply);
 
     public ProcessPlatform(Prober prober) {
         context = new ProcessContext(prober);
+        context.threads().execute(prober::warmUp);
+    }
+
+    /** Where the wanted revisions are set. */
+    public RevisionGenerations generations() {
+        return generations;
     }
 
     /**
@@ -31,7 +38,7 @@ public final class ProcessPlatform implements Platform, AutoCloseable {
      * replicas. One that is missing is retired, and removed when it is at zero and its processes are gone. What
      * an id runs must never change: {@link RevisionGenerations} gives each definition its own.
      */
-    public void apply(List<Revision> revisions) {
+    void apply(List<Revision> revisions) {
         List<Revision> wanted = List.copyOf(revisions);
         CompletableFuture.runAsync(() -> context.apply(wanted), context).join();
     }
@@ -61,8 +68,13 @@ public final class ProcessPlatform implements Platform, AutoCloseable {
     }
 
     @Override
+    public void superseded(RevisionId id) {
+        generations.superseded(id);
+    }
+
+    @Override
     public void evict(RevisionId id) {
-        context.execute(() -> context.group(id).ifPresent(InstanceGroup::empty));
+        context.execute(() -> context.group(id).ifPresent(InstanceGroup::scaleToZero));
     }
 
     /** Stops all instances side by side, each within its stop timeout, and waits for them. Later writes conflict. */

@@ -20,16 +20,16 @@ final class ProcessTable {
     private static final boolean PROC = new File("/proc/self/stat").exists();
     private static final long NO_SESSION = -1;
     private static final long OWN_START =
-            row(ProcessHandle.current().pid()).map(Row::started).orElse(0L);
+            find(ProcessHandle.current().pid()).map(ProcessInfo::started).orElse(0L);
 
     /** A process. {@code started} tells it from a later one with the same pid. */
-    record Row(long pid, long parent, long session, long started) {
+    record ProcessInfo(long pid, long parent, long session, long started) {
         boolean alive() {
-            return row(pid).filter(now -> now.started == started).isPresent();
+            return find(pid).filter(now -> now.started == started).isPresent();
         }
 
         /** Whether it is no older than this JVM and was started with this {@code NAME=value}. */
-        boolean carries(String variable) {
+        boolean hasVariable(String variable) {
             return PROC && started >= OWN_START && read(pid, "environ").contains(variable + '\0');
         }
 
@@ -48,21 +48,21 @@ final class ProcessTable {
 
     private ProcessTable() {}
 
-    static List<Row> rows() {
-        List<Row> rows = new ArrayList<>();
+    static List<ProcessInfo> all() {
+        List<ProcessInfo> all = new ArrayList<>();
         if (!PROC) {
-            ProcessHandle.allProcesses().forEach(handle -> rows.add(portable(handle)));
-            return rows;
+            ProcessHandle.allProcesses().forEach(handle -> all.add(portable(handle)));
+            return all;
         }
         for (String name : Objects.requireNonNullElse(new File("/proc").list(), new String[0])) {
             if (Character.isDigit(name.charAt(0))) {
-                row(Long.parseLong(name)).ifPresent(rows::add);
+                find(Long.parseLong(name)).ifPresent(all::add);
             }
         }
-        return rows;
+        return all;
     }
 
-    static Optional<Row> row(long pid) {
+    static Optional<ProcessInfo> find(long pid) {
         if (!PROC) {
             return ProcessHandle.of(pid).map(ProcessTable::portable);
         }
@@ -76,12 +76,12 @@ final class ProcessTable {
         boolean dead = "ZX".contains(fields[0]) && Long.parseLong(fields[17]) <= 1;
         return dead
                 ? Optional.empty()
-                : Optional.of(
-                        new Row(pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19])));
+                : Optional.of(new ProcessInfo(
+                        pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19])));
     }
 
-    private static Row portable(ProcessHandle handle) {
-        return new Row(
+    private static ProcessInfo portable(ProcessHandle handle) {
+        return new ProcessInfo(
                 handle.pid(),
                 handle.parent().map(ProcessHandle::pid).orElse(0L),
                 NO_SESSION,

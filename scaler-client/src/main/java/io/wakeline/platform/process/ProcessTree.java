@@ -1,6 +1,6 @@
 package io.wakeline.platform.process;
 
-import io.wakeline.platform.process.ProcessTable.Row;
+import io.wakeline.platform.process.ProcessTable.ProcessInfo;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,17 +21,17 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ProcessTree {
     static final String MARK = "_WAKELINE_INSTANCE";
 
-    private static final String OWNER = ProcessHandle.current().pid() + "." + System.currentTimeMillis() + ".";
+    private static final String JVM_ID = ProcessHandle.current().pid() + "." + System.currentTimeMillis() + ".";
     private static final AtomicLong TREES = new AtomicLong();
     private static final long POLL_MILLIS = 5;
     private static final long RESCAN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     // The closing dot keeps one mark from being the start of another.
-    private final String mark = OWNER + TREES.incrementAndGet() + ".";
+    private final String mark = JVM_ID + TREES.incrementAndGet() + ".";
     private final List<Process> roots = new ArrayList<>();
     private final Set<Long> sessions = new HashSet<>();
     private final Set<Long> terminated = new HashSet<>();
-    private Map<Long, Row> members = Map.of();
+    private Map<Long, ProcessInfo> members = Map.of();
     private boolean terminating;
     private boolean killed;
 
@@ -50,7 +50,7 @@ final class ProcessTree {
         return process;
     }
 
-    /** For a root that has ended while the instance lives on: in days to come its number may be a stranger's. */
+    /** For a root that has ended while the instance lives on: in days to come its number may be another process's. */
     synchronized void forgetSession(Process root) {
         scan();
         sessions.remove(root.pid());
@@ -100,58 +100,58 @@ final class ProcessTree {
     }
 
     private synchronized boolean anyKnownAlive() {
-        return members.values().stream().anyMatch(Row::alive);
+        return members.values().stream().anyMatch(ProcessInfo::alive);
     }
 
     private synchronized int scan() {
-        List<Row> rows = ProcessTable.rows();
-        Map<Long, Row> found = new HashMap<>();
-        for (Row row : rows) {
-            if (belongs(row)) {
-                found.put(row.pid(), row);
+        List<ProcessInfo> processes = ProcessTable.all();
+        Map<Long, ProcessInfo> found = new HashMap<>();
+        for (ProcessInfo info : processes) {
+            if (belongs(info)) {
+                found.put(info.pid(), info);
             }
         }
         for (int before = 0; before < found.size(); ) {
             before = found.size();
-            for (Row row : rows) {
-                if (found.containsKey(row.parent())) {
-                    found.put(row.pid(), row);
+            for (ProcessInfo info : processes) {
+                if (found.containsKey(info.parent())) {
+                    found.put(info.pid(), info);
                 }
             }
         }
         members = found;
-        for (Row row : found.values()) {
+        for (ProcessInfo info : found.values()) {
             if (killed) {
-                row.kill();
-            } else if (terminating && !found.containsKey(row.parent())) {
-                // An orphan was forked as the signal went out. A newcomer with a parent is part of its clean-up.
-                terminateOnce(row);
+                info.kill();
+            } else if (terminating && !found.containsKey(info.parent())) {
+                // An orphan was forked as the signal went out. A new process with a parent is part of its clean-up.
+                terminateOnce(info);
             }
         }
         return found.size();
     }
 
-    private boolean belongs(Row row) {
-        Row known = members.get(row.pid());
-        return (known != null && known.started() == row.started())
-                || sessions.contains(row.session())
-                || roots.stream().anyMatch(root -> root.pid() == row.pid() && root.isAlive())
-                || row.carries(MARK + "=" + mark);
+    private boolean belongs(ProcessInfo info) {
+        ProcessInfo known = members.get(info.pid());
+        return (known != null && known.started() == info.started())
+                || sessions.contains(info.session())
+                || roots.stream().anyMatch(root -> root.pid() == info.pid() && root.isAlive())
+                || info.hasVariable(MARK + "=" + mark);
     }
 
-    // The table is not read at one instant, so a reused number could make a circle.
-    private int depth(Row row) {
+    // The table is not read at one instant, so a reused number could make a cycle.
+    private int depth(ProcessInfo info) {
         int depth = 0;
-        for (Row up = row; up != null && depth <= members.size(); up = members.get(up.parent())) {
+        for (ProcessInfo up = info; up != null && depth <= members.size(); up = members.get(up.parent())) {
             depth++;
         }
         return depth;
     }
 
     // Many apps take a second SIGTERM as an order to quit without cleaning up.
-    private void terminateOnce(Row row) {
-        if (terminated.add(row.pid())) {
-            row.terminate();
+    private void terminateOnce(ProcessInfo info) {
+        if (terminated.add(info.pid())) {
+            info.terminate();
         }
     }
 }

@@ -2,9 +2,6 @@ package io.wakeline.platform.process;
 
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
-import io.wakeline.platform.Platform;
-import io.wakeline.platform.Platform.Watcher;
-import io.wakeline.platform.Platform.Write;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
@@ -14,16 +11,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Local processes, with an edit of what a revision runs turned into a rollout: the new definition becomes a new
- * edition beside the old one, which stays until the scaler says that it has been replaced. Thread-safe.
+ * Turns an edit of what a local revision runs into a rollout: the new definition becomes a new
+ * generation beside the old one, which stays until the scaler says that it has been replaced. Thread-safe.
  */
-public final class RevisionGenerations implements Platform {
-    /** What an outgoing edition keeps. In all else, such as its hosts and timeouts, it follows the file. */
-    private static final List<Setting<?>> ITS_OWN = List.of(
+public final class RevisionGenerations {
+    /** What an outgoing generation keeps. In all else, such as its hosts and timeouts, it follows the file. */
+    private static final List<Setting<?>> PER_GENERATION = List.of(
             Keys.COMMAND,
             Keys.ENV,
             Keys.DIR,
@@ -33,18 +30,18 @@ public final class RevisionGenerations implements Platform {
             Keys.STOP_COMMAND,
             Keys.STOP_TIMEOUT);
 
-    private final ProcessPlatform processes;
+    private final Consumer<List<Revision>> platform;
 
     /** In the order of the file, and for each name the oldest first. */
-    private List<Revision> editions = List.of();
+    private List<Revision> generations = List.of();
 
     /** For each name, a digest of how its own settings said to start it. */
     private Map<RevisionId, String> ownTemplates = Map.of();
 
     private volatile Set<RevisionId> inherited = Set.of();
 
-    public RevisionGenerations(ProcessPlatform processes) {
-        this.processes = processes;
+    RevisionGenerations(Consumer<List<Revision>> platform) {
+        this.platform = platform;
     }
 
     /** For revisions whose settings are all their own. */
@@ -58,8 +55,8 @@ public final class RevisionGenerations implements Platform {
      * @param own the settings that a revision does not take from defaults
      */
     public synchronized void apply(List<Revision> wanted, Map<RevisionId, Settings> own) {
-        Map<RevisionId, List<Revision>> before = editions.stream()
-                .collect(Collectors.groupingBy(edition -> edition.id().plain()));
+        Map<RevisionId, List<Revision>> before = generations.stream()
+                .collect(Collectors.groupingBy(generation -> generation.id().plain()));
         List<Revision> next = new ArrayList<>();
         Map<RevisionId, String> nextOwn = new HashMap<>();
         Set<RevisionId> nextInherited = new HashSet<>();
@@ -91,18 +88,18 @@ public final class RevisionGenerations implements Platform {
         }
         ownTemplates = nextOwn;
         inherited = nextInherited;
-        editions = next;
-        processes.apply(next);
+        generations = next;
+        platform.accept(next);
     }
 
     /** Whether the last change to how it starts came from an edit of the defaults alone. It never waits. */
-    public boolean inherited(RevisionId edition) {
-        return inherited.contains(edition);
+    public boolean inherited(RevisionId generation) {
+        return inherited.contains(generation);
     }
 
     private static Settings outgoing(Settings old, Settings latest) {
         Settings settings = latest;
-        for (Setting<?> setting : ITS_OWN) {
+        for (Setting<?> setting : PER_GENERATION) {
             settings = carry(setting, old, settings);
         }
         return settings;
@@ -112,43 +109,17 @@ public final class RevisionGenerations implements Platform {
         return into.with(setting, from.get(setting));
     }
 
-    @Override
-    public synchronized void superseded(RevisionId id) {
+    synchronized void superseded(RevisionId id) {
         // An edit may have made it the latest again since the scaler looked.
-        boolean outgoing = editions.stream()
-                .dropWhile(edition -> !edition.id().equals(id))
+        boolean outgoing = generations.stream()
+                .dropWhile(generation -> !generation.id().equals(id))
                 .skip(1)
                 .anyMatch(later -> later.id().plain().equals(id.plain()));
         if (outgoing) {
-            editions = editions.stream()
-                    .filter(edition -> !edition.id().equals(id))
+            generations = generations.stream()
+                    .filter(generation -> !generation.id().equals(id))
                     .toList();
-            processes.apply(editions);
+            platform.accept(generations);
         }
-    }
-
-    @Override
-    public void watch(Watcher watcher) {
-        processes.watch(watcher);
-    }
-
-    @Override
-    public void unreachable(RevisionId id, String instance) {
-        processes.unreachable(id, instance);
-    }
-
-    @Override
-    public void evict(RevisionId id) {
-        processes.evict(id);
-    }
-
-    @Override
-    public CompletionStage<Write> wake(RevisionId id) {
-        return processes.wake(id);
-    }
-
-    @Override
-    public CompletionStage<Write> resize(RevisionId id, long version, int replicas, Set<String> victims) {
-        return processes.resize(id, version, replicas, victims);
     }
 }

@@ -13,7 +13,7 @@ record StopSettings(Optional<Command> command, Duration timeout) {
         return new StopSettings(settings.get(Keys.STOP_COMMAND), settings.get(Keys.STOP_TIMEOUT));
     }
 
-    /** The way after a reload. A command that was taken out is kept, since no signal may reach what it stops. */
+    /** The settings after a reload. A command that was taken out is kept, since no signal may reach what it stops. */
     StopSettings reloaded(Settings settings) {
         StopSettings next = of(settings);
         return new StopSettings(next.command.or(() -> command), next.timeout);

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Probing ends with the answer that passes, so each further request shows that the one before did not. The answers are
  * on stream 3, which is the first that Netty opens.
  */
-class Http2ReadinessTest extends Rig {
+class Http2ReadinessTest extends ProcessFixture {
     private static final String SETTINGS = "000000 04 00 00000000";
 
     /** Entry 3 of HPACK's static table (RFC 7541, appendix A). */
@@ -59,7 +59,7 @@ class Http2ReadinessTest extends Rig {
 
     @Test
     void aResetStreamIsReadyButHttp1AndGoingAwayAreNot() throws IOException {
-        try (FakeApp app = play(h2c())) {
+        try (FakeApp app = startWithFakeApp(h2c())) {
             reply(app, HexFormat.of().formatHex("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(ISO_8859_1)));
             reply(app, SETTINGS + "000008 07 00 00000000 00000000 00000000");
             assertThat(reply(app, SETTINGS + "000005 01 05 00000003 0803353033"))
@@ -75,7 +75,7 @@ class Http2ReadinessTest extends Rig {
     @Test
     void aReadyPathMustSucceed() throws IOException {
         String path = "/" + "x".repeat(299);
-        try (FakeApp app = play(h2c().with(Keys.READY_PATH, Optional.of(path)))) {
+        try (FakeApp app = startWithFakeApp(h2c().with(Keys.READY_PATH, Optional.of(path)))) {
             assertThat(reply(app, SETTINGS + "000001 01 05 00000003 8d")).contains("\u007f\u00ad\u0001" + path);
             reply(app, SETTINGS + "000004 03 00 00000003 00000002");
             assertThat(web().ready()).isZero();
@@ -88,7 +88,7 @@ class Http2ReadinessTest extends Rig {
     @Test
     void aGrpcHealthCheckMustSayServing() throws IOException {
         String head = SETTINGS + "000001 01 04 00000003 88";
-        try (FakeApp app = play(h2c().with(Keys.READY_PATH, Optional.of("/grpc.health.v1.Health/Check")))) {
+        try (FakeApp app = startWithFakeApp(h2c().with(Keys.READY_PATH, Optional.of("/grpc.health.v1.Health/Check")))) {
             assertThat(reply(app, SETTINGS + "000001 01 05 00000003 88")).contains(METHOD_POST, "application/grpc");
             reply(app, head + "000007 00 01 00000003 00000000020802");
             assertThat(web().ready()).isZero();

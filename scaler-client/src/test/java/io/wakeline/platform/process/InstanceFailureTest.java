@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class InstanceFailureTest extends Rig {
+class InstanceFailureTest extends ProcessFixture {
     @Test
     void aCrashedInstanceIsReplacedAndLeavesNoChild() throws IOException {
         start(running(sh("sleep 300 & echo $! >>children; exec $JAVA $APP 127.0.0.1 $PORT")));
@@ -73,7 +73,7 @@ class InstanceFailureTest extends Rig {
     @Test
     void theThirdCrashIsAnObstacleUntilAnInstanceIsReady() throws IOException {
         long began = System.nanoTime();
-        start(running(sh("[ -e mended ] || exit 3; exec $JAVA $APP 127.0.0.1 $PORT")));
+        start(running(sh("[ -e fixed ] || exit 3; exec $JAVA $APP 127.0.0.1 $PORT")));
         obstacle();
 
         assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(100 + 200));
@@ -85,7 +85,7 @@ class InstanceFailureTest extends Rig {
                         .distinct())
                 .hasSize(3);
 
-        Files.createFile(dir.resolve("mended"));
+        Files.createFile(dir.resolve("fixed"));
         assertThat(until(web -> web.ready() == 1).obstacle()).isEmpty();
     }
 
@@ -145,9 +145,9 @@ class InstanceFailureTest extends Rig {
     }
 
     @Test
-    void aStrangerOnTheFixedPortIsNeverTakenForTheApp() throws IOException {
-        try (ServerSocket stranger = listener()) {
-            int port = stranger.getLocalPort();
+    void anotherProgramOnTheFixedPortIsNeverTakenForTheApp() throws IOException {
+        try (ServerSocket other = listener()) {
+            int port = other.getLocalPort();
             start(server().with(Keys.PORT, Optional.of(port)).with(Keys.HOSTS, List.of()));
 
             assertThat(obstacle()).isEqualTo("cannot start: port " + port + " is in use by another program");

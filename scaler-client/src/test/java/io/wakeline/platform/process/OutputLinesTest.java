@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class OutputLinesTest extends Rig {
+class OutputLinesTest extends ProcessFixture {
     @Test
     void bothStreamsAndAnUnfinishedLastLineAreLogged() throws IOException {
         assertThat(logOf("echo out; echo 'err {} %s' >&2; printf last"))
@@ -17,9 +17,9 @@ class OutputLinesTest extends Rig {
 
     @Test
     void aLongLineComesWholeInPieces() throws IOException {
-        String piece = "[web] " + "0".repeat(OutputLines.LONGEST_LINE);
+        String piece = "[web] " + "0".repeat(OutputLines.MAX_LINE_LENGTH);
 
-        assertThat(logOf("printf '%0" + (2 * OutputLines.LONGEST_LINE + 1) + "d\\n' 7"))
+        assertThat(logOf("printf '%0" + (2 * OutputLines.MAX_LINE_LENGTH + 1) + "d\\n' 7"))
                 .containsExactly(piece, piece, "[web] 7");
     }
 

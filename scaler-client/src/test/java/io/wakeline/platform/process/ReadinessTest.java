@@ -13,11 +13,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Probing ends with the answer that passes, so each further request shows that the one before did not. */
-class ReadinessTest extends Rig {
+class ReadinessTest extends ProcessFixture {
     @ParameterizedTest
     @ValueSource(ints = {200, 302, 404, 500, 504})
     void anyAnswerBut502Or503IsReady(int status) throws IOException {
-        try (FakeApp app = play(idle())) {
+        try (FakeApp app = startWithFakeApp(idle())) {
             assertThat(app.reply(502)).startsWith("GET / HTTP/1.1\nHost: web.localhost\n");
             app.reply(503);
             assertThat(web().ready()).isZero();
@@ -31,7 +31,7 @@ class ReadinessTest extends Rig {
     @ValueSource(ints = {204, 308})
     void aReadyPathMustSucceedOrRedirect(int status) throws IOException {
         Settings settings = idle().with(Keys.READY_PATH, Optional.of("/is up")).with(Keys.HOSTS, List.of());
-        try (FakeApp app = play(settings)) {
+        try (FakeApp app = startWithFakeApp(settings)) {
             assertThat(app.reply(404)).startsWith("GET /is%20up HTTP/1.1\nHost: localhost:" + port() + "\n");
             app.reply(400);
             app.reply(500);
@@ -44,7 +44,7 @@ class ReadinessTest extends Rig {
 
     @Test
     void hangingUpOrAnInterimResponseIsNoAnswer() throws IOException {
-        try (FakeApp app = play(idle())) {
+        try (FakeApp app = startWithFakeApp(idle())) {
             app.reply("");
             app.reply("-ERR unknown command\r\n");
             app.reply("HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 503 X\r\n\r\n");
@@ -57,7 +57,7 @@ class ReadinessTest extends Rig {
 
     @Test
     void anAppWithNoHostsNeedOnlyAccept() throws IOException {
-        try (FakeApp app = play(idle().with(Keys.HOSTS, List.of()));
+        try (FakeApp app = startWithFakeApp(idle().with(Keys.HOSTS, List.of()));
                 Socket probe = app.accept()) {
             ready();
             assertThat(probe.getInputStream().readAllBytes()).isEmpty();
@@ -66,7 +66,7 @@ class ReadinessTest extends Rig {
 
     @Test
     void silenceIsAskedAgainAndASlowAnswerStillCounts() throws IOException {
-        try (FakeApp app = play(idle());
+        try (FakeApp app = startWithFakeApp(idle());
                 Socket slow = app.accept()) {
             app.reply(503);
             assertThat(web().ready()).isZero();

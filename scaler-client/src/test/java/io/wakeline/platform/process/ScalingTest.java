@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class ScalingTest extends Rig {
+class ScalingTest extends ProcessFixture {
     private static final String SLOW_TO_STOP =
             "trap 'until [ -e go ]; do sleep 0.05; done; exit' TERM; echo $$ >pid; " + IDLE;
 

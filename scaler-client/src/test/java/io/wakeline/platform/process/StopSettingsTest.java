@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
-/** The rig's stop-timeout is longer than any wait, so only a test that shortens it can pass through SIGKILL. */
-class StopSettingsTest extends Rig {
-    private static final String DEAF = "trap '' TERM; sleep 300 & echo $! >child; echo $$ >pid; wait";
+/** The fixture's stop-timeout is longer than any wait, so only a test that shortens it can pass through SIGKILL. */
+class StopSettingsTest extends ProcessFixture {
+    private static final String IGNORES_TERM = "trap '' TERM; sleep 300 & echo $! >child; echo $$ >pid; wait";
 
     @Test
     @EnabledOnOs(OS.LINUX)
@@ -28,7 +28,7 @@ class StopSettingsTest extends Rig {
         resize(0);
         untilEmpty();
 
-        assertThat(pids).noneMatch(Rig::alive);
+        assertThat(pids).noneMatch(ProcessFixture::alive);
         assertThat(RELATIVES)
                 .allSatisfy(name -> assertThat(dir.resolve(name + ".signals")).hasContent("TERM"));
     }
@@ -62,7 +62,7 @@ class StopSettingsTest extends Rig {
     @Test
     void sigkillFollowsTheStopTimeout() throws IOException {
         Duration timeout = Duration.ofMillis(300);
-        start(running(sh(DEAF)).with(Keys.STOP_TIMEOUT, timeout));
+        start(running(sh(IGNORES_TERM)).with(Keys.STOP_TIMEOUT, timeout));
         List<Long> pids = List.of(pid("pid"), pid("child"));
         long began = System.nanoTime();
 
@@ -70,12 +70,12 @@ class StopSettingsTest extends Rig {
         untilEmpty();
 
         assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(timeout);
-        assertThat(pids).noneMatch(Rig::alive);
+        assertThat(pids).noneMatch(ProcessFixture::alive);
     }
 
     @Test
     void killingEndsTheWaitOfClose() throws IOException {
-        start(running(sh(DEAF)));
+        start(running(sh(IGNORES_TERM)));
         List<Long> pids = List.of(pid("pid"), pid("child"));
         CompletableFuture<Void> closed = CompletableFuture.runAsync(platform::close);
         until(web -> web.replicas() == 0);
@@ -84,14 +84,14 @@ class StopSettingsTest extends Rig {
         platform.kill();
 
         await().until(closed::isDone);
-        assertThat(pids).noneMatch(Rig::alive);
+        assertThat(pids).noneMatch(ProcessFixture::alive);
     }
 
     @Test
     void aStopCommandRunsInPlaceOfSigterm() throws IOException {
         String app = "trap 'echo TERM' TERM; echo $$ >pid; until [ -e stop ]; do sleep 0.05; done";
-        try (FakeApp played = play(running(sh(app)).with(Keys.STOP_COMMAND, sh("echo $PORT >>stop")))) {
-            played.reply(200);
+        try (FakeApp fake = startWithFakeApp(running(sh(app)).with(Keys.STOP_COMMAND, sh("echo $PORT >>stop")))) {
+            fake.reply(200);
             int port = ready().address().getPort();
             written("pid");
 
@@ -117,7 +117,7 @@ class StopSettingsTest extends Rig {
     @Test
     @Tag("slow")
     void anAppLeftRunningIsRestartedWhenItsPortCloses() throws IOException {
-        try (FakeApp app = play(running(sh("true")).with(Keys.STOP_COMMAND, sh("echo stopped >>log")))) {
+        try (FakeApp app = startWithFakeApp(running(sh("true")).with(Keys.STOP_COMMAND, sh("echo stopped >>log")))) {
             app.reply(200);
         }
         String first = ready().id();
@@ -151,7 +151,7 @@ class StopSettingsTest extends Rig {
 
     @Test
     void aHangingStopCommandIsKilledWithTheApp() throws IOException {
-        start(running(sh(DEAF))
+        start(running(sh(IGNORES_TERM))
                 .with(Keys.STOP_COMMAND, sh("echo $$ >stopper; " + IDLE))
                 .with(Keys.STOP_TIMEOUT, Duration.ofSeconds(1)));
         long pid = pid("pid");
@@ -159,13 +159,13 @@ class StopSettingsTest extends Rig {
         resize(0);
         untilEmpty();
 
-        assertThat(List.of(pid, pid("stopper"))).noneMatch(Rig::alive);
+        assertThat(List.of(pid, pid("stopper"))).noneMatch(ProcessFixture::alive);
     }
 
     @Test
     void aWakeWaitsForTheStopCommandThatWouldStopItsInstanceToo() throws IOException {
         String stop = "until [ -e go ]; do sleep 0.05; done; echo down >>log";
-        try (FakeApp app = play(running(sh("echo up >>log")).with(Keys.STOP_COMMAND, sh(stop)))) {
+        try (FakeApp app = startWithFakeApp(running(sh("echo up >>log")).with(Keys.STOP_COMMAND, sh(stop)))) {
             app.reply(200);
             ready();
             written("log");

@@ -36,17 +36,17 @@ final class WorkloadBuilder {
     private final ClaimShards claims;
     private final PodReadiness readiness;
     private final StartObstacleTracker obstacles;
-    private final Function<PodView, PodReadiness.Subject> subjects;
+    private final Function<PodView, PodReadiness.Callbacks> callbacks;
 
     WorkloadBuilder(
             ClaimShards claims,
             PodReadiness readiness,
             StartObstacleTracker obstacles,
-            Function<PodView, PodReadiness.Subject> subjects) {
+            Function<PodView, PodReadiness.Callbacks> callbacks) {
         this.claims = claims;
         this.readiness = readiness;
         this.obstacles = obstacles;
-        this.subjects = subjects;
+        this.callbacks = callbacks;
     }
 
     /** {@code atStartup} is true for what was there when Wakeline started. */
@@ -96,7 +96,7 @@ final class WorkloadBuilder {
             return new Instance(pod.instanceId(), NO_ADDRESS, pod.terminating() ? Instance.Phase.TERMINATING : phase);
         }
         boolean early = enrolment.revision().settings().get(Keys.EARLY_READY);
-        Instance.Phase phase = readiness.phase(pod, port.getAsInt(), early, atStartup, subjects.apply(pod));
+        Instance.Phase phase = readiness.phase(pod, port.getAsInt(), early, atStartup, callbacks.apply(pod));
         Map<String, Integer> ports = new HashMap<>();
         pod.ports().forEach(one -> ports.putIfAbsent(one.id(), one.number()));
         return new Instance(

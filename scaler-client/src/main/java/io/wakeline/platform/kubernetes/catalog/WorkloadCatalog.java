@@ -94,7 +94,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         this.readiness = readiness;
         this.hurryKubelet = hurryKubelet;
         this.obstacles = new StartObstacleTracker(clock, scheduler, target -> enqueue(target, false));
-        this.workloads = new WorkloadBuilder(claims, readiness, obstacles, pod -> subject(pod.ref(), pod.owner()));
+        this.workloads = new WorkloadBuilder(claims, readiness, obstacles, pod -> callbacks(pod.ref(), pod.owner()));
     }
 
     /** Completes, on the scheduler, once all that has been listed is published. */
@@ -296,8 +296,8 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         return EnrolledWorkload.of(target, last, context);
     }
 
-    private PodReadiness.Subject subject(ObjectRef pod, ObjectRef owner) {
-        return new PodReadiness.Subject() {
+    private PodReadiness.Callbacks callbacks(ObjectRef pod, ObjectRef owner) {
+        return new PodReadiness.Callbacks() {
 
             @Override
             public boolean requestsWait() {

@@ -22,8 +22,8 @@ import java.util.concurrent.TimeUnit;
  * where it has none and its port is still closed. Belongs to the scheduler.
  */
 public final class PodReadiness {
-    /** What it needs to know and do for one pod. */
-    public interface Subject {
+    /** How the probing of one pod asks about its revision, and acts. */
+    public interface Callbacks {
         boolean requestsWait();
 
         /** Its phase has changed. */
@@ -36,12 +36,12 @@ public final class PodReadiness {
     private static final long QUICK_MILLIS = 10;
     private static final long HEAD_START_MILLIS = 100;
     private static final long SLOW_START_NANOS = TimeUnit.SECONDS.toNanos(30);
-    private static final int MOST_HURRIES = 8;
+    private static final int MAX_HURRIES = 8;
 
     private final Prober prober;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final Map<String, Watch> watches = new HashMap<>();
+    private final Map<String, ProbeLoop> loops = new HashMap<>();
     private int probing;
 
     public PodReadiness(Prober prober, Clock clock, Scheduler scheduler) {
@@ -51,56 +51,56 @@ public final class PodReadiness {
     }
 
     /**
-     * The pod's phase for now. It is watched from here on, until {@link #forget}.
+     * The pod's phase for now. It is probed from here on, until {@link #forget}.
      *
      * @param trusted whether it was Ready before Wakeline looked, and so needs no first connection
      */
-    public Instance.Phase phase(PodView pod, int port, boolean early, boolean trusted, Subject subject) {
+    public Instance.Phase phase(PodView pod, int port, boolean early, boolean trusted, Callbacks callbacks) {
         if (pod.terminating() || pod.ip().isEmpty() || (!pod.ready() && !early)) {
             forget(pod.uid());
             return pod.terminating() ? Instance.Phase.TERMINATING : Instance.Phase.STARTING;
         }
-        Watch watch = watches.get(pod.uid());
+        ProbeLoop loop = loops.get(pod.uid());
         // What a container showed says nothing of the one that replaces it, nor of the time after it lost readiness.
-        if (watch == null
-                || watch.pod.restarts() != pod.restarts()
-                || watch.port != port
-                || (watch.pod.ready() && !pod.ready())) {
-            watch = new Watch(pod, port, subject);
-            watch.passed = trusted && pod.ready();
-            watches.put(pod.uid(), watch);
-            scheduler.execute(watch::step);
+        if (loop == null
+                || loop.pod.restarts() != pod.restarts()
+                || loop.port != port
+                || (loop.pod.ready() && !pod.ready())) {
+            loop = new ProbeLoop(pod, port, callbacks);
+            loop.passed = trusted && pod.ready();
+            loops.put(pod.uid(), loop);
+            scheduler.execute(loop::step);
         }
-        watch.pod = pod;
+        loop.pod = pod;
         // A container that has just crashed is not counted as restarted until it runs again.
-        watch.passed &= watch.decidable();
-        if (pod.ready() && (pod.probed() || watch.passed)) {
+        loop.passed &= loop.decidable();
+        if (pod.ready() && (pod.probed() || loop.passed)) {
             return Instance.Phase.READY;
         }
-        return watch.passed ? Instance.Phase.EARLY : Instance.Phase.STARTING;
+        return loop.passed ? Instance.Phase.EARLY : Instance.Phase.STARTING;
     }
 
     public void forget(String uid) {
-        watches.remove(uid);
+        loops.remove(uid);
     }
 
-    private final class Watch {
+    private final class ProbeLoop {
         final int port;
-        final Subject subject;
+        final Callbacks callbacks;
         final long began = clock.nanos();
         PodView pod;
         boolean passed;
         int hurries;
         long hurriedAt;
 
-        Watch(PodView pod, int port, Subject subject) {
+        ProbeLoop(PodView pod, int port, Callbacks callbacks) {
             this.pod = pod;
             this.port = port;
-            this.subject = subject;
+            this.callbacks = callbacks;
         }
 
-        boolean over() {
-            return watches.get(pod.uid()) != this || (pod.ready() && (pod.probed() || passed));
+        boolean finished() {
+            return loops.get(pod.uid()) != this || (pod.ready() && (pod.probed() || passed));
         }
 
         boolean decidable() {
@@ -110,10 +110,10 @@ public final class PodReadiness {
         }
 
         void step() {
-            if (over()) {
+            if (finished()) {
                 return;
             }
-            boolean waiting = subject.requestsWait();
+            boolean waiting = callbacks.requestsWait();
             if (!waiting && !passed && !pod.ready()) {
                 later(50);
                 return;
@@ -141,16 +141,16 @@ public final class PodReadiness {
                 probing--;
                 step();
             });
-            if (over()) {
+            if (finished()) {
                 return;
             }
             if (passed != (pass && decidable)) {
                 passed = !passed;
-                subject.changed();
+                callbacks.changed();
             }
             boolean due = hurries == 0
                     || clock.nanos() - hurriedAt > TimeUnit.MILLISECONDS.toNanos(passed ? 5000 : 250L << hurries);
-            if (pass && !pod.ready() && due && hurries < MOST_HURRIES) {
+            if (pass && !pod.ready() && due && hurries < MAX_HURRIES) {
                 hurries++;
                 hurriedAt = clock.nanos();
                 hurry();
@@ -159,13 +159,13 @@ public final class PodReadiness {
 
         void hurry() {
             if (!passed) {
-                subject.hurryKubelet();
+                callbacks.hurryKubelet();
                 return;
             }
             // The write sets the API server and the kubelet to work, which on a small node delays the first answer.
             scheduler.after(Duration.ofMillis(HEAD_START_MILLIS), () -> {
-                if (!over()) {
-                    subject.hurryKubelet();
+                if (!finished()) {
+                    callbacks.hurryKubelet();
                 }
             });
         }

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The test's thread is the scheduler, and a pause ends when the test takes the next turn. */
-class PodReadinessTest implements PodReadiness.Subject, Scheduler {
+class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
     private static final Vertx VERTX = Vertx.vertx();
     private static final Prober PROBER = new Prober();
     private static final String READY = "conditions: [{type: Ready, status: 'True'}], ";

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.condition.OS;
 
 /** The platform in a JVM of its own, which a test can kill or give another locale. */
 @EnabledOnOs(OS.LINUX)
-class HostTest extends Rig {
+class SeparateJvmTest extends ProcessFixture {
     private final List<Process> hosts = new ArrayList<>();
 
     @AfterEach
@@ -23,14 +23,14 @@ class HostTest extends Rig {
 
     @Test
     void nothingOutlivesAKilledJvm() throws IOException {
-        Process host = host("500", "trap '' TERM; sleep 300 & echo $! >deaf; trap - TERM; " + family());
+        Process host = host("500", "trap '' TERM; sleep 300 & echo $! >ignores-term; trap - TERM; " + family());
         List<Long> pids = new ArrayList<>(familyPids());
-        pids.add(pid("deaf"));
+        pids.add(pid("ignores-term"));
         host.descendants().forEach(process -> pids.add(process.pid()));
 
         host.destroyForcibly();
 
-        await().until(() -> pids.stream().noneMatch(Rig::alive));
+        await().until(() -> pids.stream().noneMatch(ProcessFixture::alive));
         assertThat(RELATIVES)
                 .allSatisfy(name -> assertThat(dir.resolve(name + ".signals")).hasContent("TERM"));
     }
@@ -56,7 +56,7 @@ class HostTest extends Rig {
 
         host.getOutputStream().close();
 
-        await().until(() -> !host.isAlive() && pids.stream().noneMatch(Rig::alive));
+        await().until(() -> !host.isAlive() && pids.stream().noneMatch(ProcessFixture::alive));
         assertThat(host.exitValue()).isZero();
     }
 
@@ -70,7 +70,7 @@ class HostTest extends Rig {
     }
 
     private Process host(String... args) throws IOException {
-        List<String> java = List.of(JAVA, "-XX:TieredStopAtLevel=1", "-cp", CLASSPATH, SampleHost.class.getName());
+        List<String> java = List.of(JAVA, "-XX:TieredStopAtLevel=1", "-cp", CLASSPATH, PlatformMain.class.getName());
         ProcessBuilder builder = new ProcessBuilder(Executables.join(java, List.of(args)))
                 .directory(dir.toFile())
                 .redirectErrorStream(true)

@@ -22,12 +22,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class EditTest extends Rig {
-    private final RevisionGenerations generations = new RevisionGenerations(platform);
+class ConfigEditTest extends ProcessFixture {
+    private final RevisionGenerations generations = platform.generations();
 
     @ParameterizedTest
     @ValueSource(strings = {"command", "env", "dir", "port"})
-    void aNewDefinitionIsAnEditionBesideTheOldUntilThatIsSuperseded(String key) throws IOException {
+    void aNewDefinitionIsAGenerationBesideTheOldUntilThatIsSuperseded(String key) throws IOException {
         RevisionId old = edit(idle());
         wake(old);
 
@@ -46,23 +46,23 @@ class EditTest extends Rig {
         assertThat(workloads).containsOnlyKeys(old, next).hasSize(2);
         assertThat(workloads.get(old).instances()).singleElement().matches(one -> !one.terminating());
         assertThat(workloads.get(old).retired()).isFalse();
-        generations.superseded(old);
+        platform.superseded(old);
         assertThat(workloads.get(old).retired()).isTrue();
     }
 
     @Test
-    void anEditionThatIsTheLatestAgainIsNotSuperseded() {
+    void aGenerationThatIsTheLatestAgainIsNotSuperseded() {
         RevisionId first = edit(idle());
         edit(running(words("./absent")));
 
         assertThat(edit(idle())).isEqualTo(first);
-        generations.superseded(first);
+        platform.superseded(first);
 
         assertThat(workloads.get(first).retired()).isFalse();
     }
 
     @Test
-    void mendingHowAStartIsJudgedIsANewTemplateAndOtherEditsAreNot() {
+    void fixingHowAStartIsJudgedIsANewTemplateAndOtherEditsAreNot() {
         RevisionId id = edit(idle());
         String template = workloads.get(id).traits().template();
 
@@ -87,14 +87,13 @@ class EditTest extends Rig {
     }
 
     @Test
-    void anOutgoingEditionIsStoppedAsItWasStarted() throws IOException {
+    void anOutgoingGenerationIsStoppedAsItWasStarted() throws IOException {
         RevisionId old = edit(running(sh("echo up 1 >>log")).with(Keys.STOP_COMMAND, sh("echo down 1 >>log")));
         wake(old);
         written("log");
 
         wake(edit(running(sh("echo up 2 >>log")).with(Keys.STOP_COMMAND, sh("echo down 2 >>log"))));
-        await().until(() -> generations
-                        .resize(old, workloads.get(old).version(), 0, Set.of())
+        await().until(() -> platform.resize(old, workloads.get(old).version(), 0, Set.of())
                         .toCompletableFuture()
                         .join()
                 == Write.DONE);
@@ -103,11 +102,11 @@ class EditTest extends Rig {
     }
 
     @Test
-    void withAMaxScaleOfOneANewEditionWaitsForAnOldOneThatIsStopping() throws IOException {
+    void withAMaxScaleOfOneANewGenerationWaitsForAnOldOneThatIsStopping() throws IOException {
         RevisionId old = edit(running(sh("trap '' TERM; echo $$ >pid; until [ -e go ]; do sleep 0.05; done")));
         wake(old);
         written("pid");
-        generations.evict(old);
+        platform.evict(old);
 
         RevisionId next = edit(idle());
         wake(next);
@@ -158,7 +157,7 @@ class EditTest extends Rig {
         assertThat(history).extracting(Workload::obstacle).containsOnly(Optional.empty());
     }
 
-    /** Returns the latest edition. */
+    /** Returns the latest generation. */
     private RevisionId edit(Settings settings) {
         generations.apply(List.of(new Revision(WEB, settings)));
         return Collections.max(
@@ -168,7 +167,7 @@ class EditTest extends Rig {
     }
 
     private Instance serving(Settings settings) throws IOException {
-        try (FakeApp app = play(settings)) {
+        try (FakeApp app = startWithFakeApp(settings)) {
             app.reply(200);
             return ready();
         }

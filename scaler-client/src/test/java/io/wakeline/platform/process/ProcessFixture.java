@@ -36,13 +36,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real platform with a folder for its apps, and a record of all that it publishes and that they print. */
-abstract class Rig {
+abstract class ProcessFixture {
     static final RevisionId WEB = RevisionId.of("local", "web", "web");
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
     static final String CLASSPATH = System.getProperty("java.class.path");
     static final String IDLE = "while :; do sleep 1; done";
-    static final List<String> RELATIVES = List.of("child", "grandchild", "orphan", "daemon", "stranger");
+    static final List<String> RELATIVES = List.of("child", "grandchild", "orphan", "daemon", "detached");
 
     static final Prober PROBER = new Prober();
 
@@ -121,7 +121,7 @@ abstract class Rig {
     }
 
     /** Starts the app, and listens on its port in its place. */
-    FakeApp play(Settings settings) throws IOException {
+    FakeApp startWithFakeApp(Settings settings) throws IOException {
         start(settings);
         return new FakeApp(port());
     }
@@ -136,7 +136,7 @@ abstract class Rig {
 
     /**
      * A command whose {@link #RELATIVES} each note a SIGTERM. Only its session gives the orphan away, only its
-     * environment the daemon, and only its parent the stranger.
+     * environment the daemon, and only its parent the detached one.
      */
     String family() throws IOException {
         Files.writeString(dir.resolve("relative"), """
@@ -150,7 +150,7 @@ abstract class Rig {
                 sh relative child &
                 (env -i PATH="$PATH" sh relative orphan &)
                 (setsid sh relative daemon &)
-                env -i PATH="$PATH" setsid sh relative stranger &
+                env -i PATH="$PATH" setsid sh relative detached &
                 wait
                 """;
     }
@@ -226,7 +226,7 @@ abstract class Rig {
     }
 
     static boolean alive(long pid) {
-        return ProcessTable.row(pid).isPresent();
+        return ProcessTable.find(pid).isPresent();
     }
 
     static ServerSocket listener() throws IOException {
