@@ -182,8 +182,7 @@ class ArchitectureTest {
                                 "io.netty..internal..",
                                 "io.netty.channel.epoll..",
                                 "io.netty.channel.unix..",
-                                "io.netty.channel.uring..",
-                                "io.netty.channel.nio..")
+                                "io.netty.channel.uring..")
                         .or(
                                 nameMatching(
                                         "io\\.netty\\.(channel\\.(Io[A-Z]\\w+|ChannelOutboundBuffer)|.*(Unsafe|RecvByteBufAllocator.*))"))
