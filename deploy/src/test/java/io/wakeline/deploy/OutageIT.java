@@ -24,11 +24,11 @@ class OutageIT {
     @Order(2)
     static final Installation wakeline = new Installation();
 
-    private static final ApiFaultProxy RELAY = new ApiFaultProxy(wakeline);
+    private static final ApiFaultProxy API_PROXY = new ApiFaultProxy(wakeline);
 
     @RegisterExtension
     @Order(1)
-    static final Extension path = EXCLUSIVE ? new Extension() {} : RELAY;
+    static final Extension path = EXCLUSIVE ? new Extension() {} : API_PROXY;
 
     private static void switchApiServer(String word, Runnable played) {
         if (EXCLUSIVE) {
@@ -56,7 +56,7 @@ class OutageIT {
             AuditLog audit = wakeline.audit();
             CompletableFuture<TimedResponse> held;
 
-            switchApiServer("stop", RELAY::cut);
+            switchApiServer("stop", API_PROXY::cut);
             try {
                 held = traffic.send("POST", asleep.host(), "/");
                 Cluster.await("the Lease to run out")
@@ -70,7 +70,7 @@ class OutageIT {
                 Cluster.await("more answers").until(() -> load.served() > before + 20);
                 assertThat(held).isNotDone();
             } finally {
-                switchApiServer("start", RELAY::open);
+                switchApiServer("start", API_PROXY::open);
             }
 
             assertThat(held.join().status()).isEqualTo(200);

@@ -32,7 +32,7 @@ public final class FakeCluster implements AfterEachCallback {
     public static final String OURS = "labels: {wakeline.io/installation: wakeline}";
 
     // All tests share these, because a new client spends about a second learning the model's classes.
-    public static final Vertx VERTX =
+    private static final Vertx VERTX =
             Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
     private static final AtomicReference<FakeApiServer> CURRENT = new AtomicReference<>(new FakeApiServer());
     private static final KubernetesClient CLIENT = listenAndConnect();
