@@ -323,13 +323,13 @@ class LeaseLeadershipTest {
 
     private void electUnderFaults(int seed) {
         Random random = new Random(seed);
+        List<Fault> faults = List.of(Fault.values());
         List<Candidate> all = List.of(a, b, new Candidate("c"));
         all.forEach(Candidate::start);
         List<Long> epochs = new ArrayList<>(List.of(a.epoch()));
         for (int round = 0; round < 20; round++) {
             for (Candidate one : all) {
-                one.link.fail(
-                        random.nextBoolean() ? ".*" : "PUT", Fault.values()[random.nextInt(Fault.values().length)]);
+                one.link.fail(random.nextBoolean() ? ".*" : "PUT", faults.get(random.nextInt(faults.size())));
                 one.link.delay(ofMillis(random.nextInt(2000)), ofMillis(random.nextInt(2000)));
                 if (random.nextInt(3) == 0) {
                     one.link.heal();

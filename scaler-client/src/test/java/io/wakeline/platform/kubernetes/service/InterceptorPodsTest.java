@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.FakeApiServer;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +37,7 @@ class InterceptorPodsTest {
         assertThat(namesAfter(ofSeconds(3))).containsExactly("a", "b");
         assertThat(pods.others(7000)).singleElement().satisfies(peer -> {
             assertThat(peer.name()).isEqualTo("b");
-            assertThat(peer.address()).isEqualTo(new InetSocketAddress("127.0.0.1", 7000));
+            assertThat(peer.address()).isEqualTo(new InetSocketAddress(InetAddress.getLoopbackAddress(), 7000));
             assertThat(peer.ready()).isTrue();
         });
     }

@@ -13,6 +13,7 @@ import io.wakeline.platform.kubernetes.api.FakeApiServer;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.SocketAddress;
@@ -71,7 +72,7 @@ class ServicePortRoutesTest {
         for (int port = PortAllocator.FIRST + new Random().nextInt(PortAllocator.COUNT / 2); ; port++) {
             SocketChannel socket = SocketChannel.open();
             try {
-                return socket.bind(new InetSocketAddress("127.0.0.1", port));
+                return socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             } catch (BindException taken) {
                 socket.close();
             }
