@@ -92,7 +92,7 @@ class ArchitectureTest {
             entry("listen.http2", List.of("listen.client", "net.http2")),
             entry("listen", List.of("listen.http1", "listen.http2", "tls")),
             entry("interceptor", List.of("hold", "route", "scaler")),
-            entry("config.yaml", List.of("file", "problem")),
+            entry("config.yaml", List.of("file", "problem", "settings.value")),
             entry("config", List.of("config.yaml", "route")),
             entry("observe", List.of("exchange", "interceptor")),
             entry("admin", List.of("observe", "peer")),

@@ -1,4 +1,4 @@
-/** Reads YAML into values that know their lines. May use {@code file} and {@code problem}. */
+/** Reads YAML into values that know their lines. May use {@code file}, {@code problem} and {@code settings.value}. */
 @NullMarked
 package io.wakeline.config.yaml;
 
