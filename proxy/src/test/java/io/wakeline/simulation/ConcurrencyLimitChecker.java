@@ -93,10 +93,12 @@ final class ConcurrencyLimitChecker {
     }
 
     private void checkIdleSlots(FakeDeployment app, int cap) {
-        if (cluster.nodes.stream().anyMatch(node -> !node.queueChecker(app).held.isEmpty())) {
+        boolean waiting = cluster.nodes.stream()
+                .anyMatch(node -> !node.queueChecker(app).held.isEmpty());
+        if (waiting) {
             cluster.counts.count(Check.CAPPED_WAIT);
         }
-        if (cluster.nodes.stream().noneMatch(node -> couldGo(node.queueChecker(app), cap))) {
+        if (!waiting || cluster.nodes.stream().noneMatch(node -> couldGo(node.queueChecker(app), cap))) {
             stuckSince.remove(app);
         } else if (time.now() - stuckSince.computeIfAbsent(app, same -> time.now()) >= LONGEST_IDLE_SLOT) {
             time.require(

@@ -5,6 +5,7 @@ import static io.wakeline.simulation.VirtualTime.SECOND;
 import io.wakeline.settings.Keys;
 import io.wakeline.sync.ScalerOrders;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,6 +27,7 @@ final class ProgressChecker {
 
     private final SimulatedCluster cluster;
     private final VirtualTime time;
+    private final Set<SimulatedInterceptor> withRequests = new HashSet<>();
     private final Map<QueueChecker, Long> unexcusedAt = new HashMap<>();
 
     ProgressChecker(SimulatedCluster cluster) {
@@ -36,6 +38,12 @@ final class ProgressChecker {
     void start() {
         time.afterEachStep(() -> {
             for (SimulatedInterceptor node : cluster.nodes) {
+                // This runs at every step. After the last request it runs once more, to see that nothing is held.
+                if (!node.requests.isEmpty()) {
+                    withRequests.add(node);
+                } else if (!withRequests.remove(node)) {
+                    continue;
+                }
                 node.queues.values().forEach(QueueChecker::checkWake);
             }
         });

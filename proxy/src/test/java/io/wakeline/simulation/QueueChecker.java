@@ -39,7 +39,7 @@ final class QueueChecker {
     int wakesUnderWay;
     long lastActive = -1;
     private long lastWake = -MINUTE;
-    private long strandedSince;
+    private long strandedSince = -1;
     private OptionalLong refuseUntil = OptionalLong.empty();
 
     QueueChecker(VirtualTime time, CheckCounts counts, SimulatedInterceptor node, FakeDeployment app) {
