@@ -9,6 +9,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /** Ports on this machine, in both address families: an app that binds "localhost" may get only ::1. */
+@SuppressWarnings("AddressSelection") // The addresses are literals, and both are tried.
 final class LoopbackPorts {
     private static final int PORT_TRIES = 100;
 
