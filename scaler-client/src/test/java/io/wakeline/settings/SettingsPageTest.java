@@ -48,7 +48,7 @@ class SettingsPageTest {
             case ROUTING -> "Routing";
             case HOLDING -> "Holding";
             case SCALING -> "Scaling";
-            case SLEEPING -> "Sleeping well";
+            case SLEEPING -> "When to sleep";
             case KUBERNETES -> "Kubernetes only";
             case LOCAL -> "Local only";
         };
