@@ -62,10 +62,10 @@ public final class SocketBuffers {
     public static long limitOfThisProcess() {
         long heap = Runtime.getRuntime().maxMemory();
         try {
-            String[] pages = Files.readAllLines(Path.of("/proc/sys/net/ipv4/tcp_mem"))
-                    .get(0)
-                    .split("\\s+", -1);
-            return Math.min(heap, Long.parseLong(pages[1]) / 2 * PAGE_BYTES);
+            String line =
+                    Files.readAllLines(Path.of("/proc/sys/net/ipv4/tcp_mem")).get(0);
+            long pressurePages = Long.parseLong(line.split("\\s+", -1)[1]);
+            return Math.min(heap, pressurePages / 2 * PAGE_BYTES);
         } catch (IOException notShown) {
             return heap; // It is not Linux, or this is a container's network namespace.
         }

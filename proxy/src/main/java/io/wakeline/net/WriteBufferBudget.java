@@ -97,9 +97,9 @@ public final class WriteBufferBudget {
         long goal = shared.limit() / 16 * 15;
         IdentityHashMap<Object, Long> byOwner = new IdentityHashMap<>();
         List<Rank> ranks = new ArrayList<>();
-        for (Account account : accounts.stream()
-                .sorted(Comparator.comparingLong(each -> -each.moved))
-                .toList()) {
+        List<Account> lastMovedFirst = new ArrayList<>(accounts);
+        lastMovedFirst.sort(Comparator.comparingLong(each -> -each.moved));
+        for (Account account : lastMovedFirst) {
             ranks.add(new Rank(account, byOwner.merge(account.owner, (long) account.bytes, Long::sum)));
         }
         ranks.sort(Comparator.comparingLong(Rank::bytes).reversed());

@@ -40,7 +40,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     private @Nullable String protocolError;
     private int idleSweeps;
 
-    private Http2UpstreamConnection(Builder<?> parts, Http2Pool pool, WriteBufferBudget writeBudget, boolean shared) {
+    private Http2UpstreamConnection(Parts parts, Http2Pool pool, WriteBufferBudget writeBudget, boolean shared) {
         super(parts, writeBudget);
         this.pool = pool;
         this.shared = shared;

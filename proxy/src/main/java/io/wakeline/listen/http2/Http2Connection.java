@@ -51,7 +51,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     private boolean closing;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
-    private Http2Connection(Builder<?> parts, ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+    private Http2Connection(Parts parts, ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
         super(parts, listener.writeBudget());
         this.listener = listener;
         this.origin = origin;

@@ -81,7 +81,37 @@ public final class BodySplicer {
 
     /** Stands between epoll and a socket's channel. */
     EpollIoHandle intercept(EpollIoHandle channel) {
-        return new SplicingHandle(channel);
+        return new EpollIoHandle() {
+            @Override
+            public void handle(IoRegistration registration, IoEvent event) {
+                if (bodies.isEmpty() || !((EpollIoEvent) event).ops().equals(EpollIoOps.EPOLLIN) || !trySplice(fd())) {
+                    channel.handle(registration, event);
+                }
+            }
+
+            @Override
+            public FileDescriptor fd() {
+                return channel.fd();
+            }
+
+            @Override
+            public void registered() {
+                channel.registered();
+            }
+
+            @Override
+            public void unregistered() {
+                if (!bodies.isEmpty()) {
+                    bodies.remove(fd());
+                }
+                channel.unregistered();
+            }
+
+            @Override
+            public void close() throws Exception {
+                channel.close();
+            }
+        };
     }
 
     void close() {
@@ -134,44 +164,6 @@ public final class BodySplicer {
             if (!pipe.isEmpty()) {
                 pipe.close(); // One client's bytes must never reach the next.
             }
-        }
-    }
-
-    private final class SplicingHandle implements EpollIoHandle {
-        private final EpollIoHandle channel;
-
-        SplicingHandle(EpollIoHandle channel) {
-            this.channel = channel;
-        }
-
-        @Override
-        public void handle(IoRegistration registration, IoEvent event) {
-            if (bodies.isEmpty() || !((EpollIoEvent) event).ops().equals(EpollIoOps.EPOLLIN) || !trySplice(fd())) {
-                channel.handle(registration, event);
-            }
-        }
-
-        @Override
-        public FileDescriptor fd() {
-            return channel.fd();
-        }
-
-        @Override
-        public void registered() {
-            channel.registered();
-        }
-
-        @Override
-        public void unregistered() {
-            if (!bodies.isEmpty()) {
-                bodies.remove(fd());
-            }
-            channel.unregistered();
-        }
-
-        @Override
-        public void close() throws Exception {
-            channel.close();
         }
     }
 }

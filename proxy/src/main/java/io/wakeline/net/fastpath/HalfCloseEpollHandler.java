@@ -3,14 +3,10 @@ package io.wakeline.net.fastpath;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
-import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.epoll.EpollIoHandle;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
 
 /**
  * Netty's epoll handler, kept from dropping a socket that waits for no event, such as one that is half closed.
@@ -20,12 +16,6 @@ import java.util.function.Function;
  * the set, edge-triggered: the errors and hang-ups that epoll always reports then come once, and not in a busy loop.
  */
 record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, EventBatchCounter batches) implements IoHandler {
-    static IoHandlerFactory factory(
-            Function<Executor, BodySplicer> splicers, Function<Executor, EventBatchCounter> batches) {
-        IoHandlerFactory plain = EpollIoHandler.newFactory();
-        return loop -> new HalfCloseEpollHandler(plain.newHandler(loop), splicers.apply(loop), batches.apply(loop));
-    }
-
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
         return new Registration(epoll.register(splicer.intercept((EpollIoHandle) handle)));

@@ -6,12 +6,15 @@ import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObjectDecoder;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.util.AsciiString;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
@@ -26,8 +29,6 @@ public final class Http1Decoder extends HttpObjectDecoder {
         }
     }
 
-    private static final HttpVersion[] VERSIONS = {HttpVersion.HTTP_1_1, HttpVersion.HTTP_1_0};
-
     private static final HttpDecoderConfig OF_REQUESTS = HeadLimits.decoderConfig();
 
     /** {@link ResponseNormalizer} sees to what this lets through. */
@@ -38,10 +39,14 @@ public final class Http1Decoder extends HttpObjectDecoder {
             .setHeadersFactory(DefaultHttpHeadersFactory.headersFactory().withValueValidation(false));
 
     private final boolean requests;
-    private final HeaderCounter counter = new HeaderCounter();
     private BodyFraming framing = BodyFraming.NONE;
     private boolean headOnly;
     private HttpVersion responseVersion = HttpVersion.HTTP_1_1;
+
+    // Fields are counted as they are parsed, because Netty repairs some ambiguous framing before we see it.
+    private int fields;
+    private int lengths;
+    private int codings;
 
     public Http1Decoder(boolean requests) {
         super(requests ? OF_REQUESTS : OF_RESPONSES);
@@ -60,7 +65,7 @@ public final class Http1Decoder extends HttpObjectDecoder {
 
     /** How many fields of the current head, or of its trailers, have been parsed. */
     public int fields() {
-        return counter.fields();
+        return fields;
     }
 
     @Override
@@ -70,7 +75,7 @@ public final class Http1Decoder extends HttpObjectDecoder {
 
     @Override
     protected HttpMessage createMessage(String[] line) {
-        counter.reset();
+        resetCounts();
         if (requests) {
             return new DefaultHttpRequest(
                     version(line[2]), HttpMethod.valueOf(line[0]), line[1], headersFactory.newHeaders(), false);
@@ -80,11 +85,9 @@ public final class Http1Decoder extends HttpObjectDecoder {
             throw new IllegalArgumentException("invalid status line");
         }
         responseVersion = laterMinorVersion(line[0]) ? HttpVersion.HTTP_1_1 : version(line[0]);
+        HttpResponseStatus status = HttpResponseStatus.valueOf(code, ResponseNormalizer.clean(line[2]));
         // 1.1 until the head is whole, since in HTTP/1.0 Netty takes the first of several lengths unchecked.
-        return new DefaultHttpResponse(
-                HttpVersion.HTTP_1_1,
-                HttpResponseStatus.valueOf(code, ResponseNormalizer.clean(line[2])),
-                headersFactory);
+        return new DefaultHttpResponse(HttpVersion.HTTP_1_1, status, headersFactory);
     }
 
     /** RFC 9110, 2.5. */
@@ -93,12 +96,11 @@ public final class Http1Decoder extends HttpObjectDecoder {
     }
 
     private static HttpVersion version(String text) {
-        for (HttpVersion version : VERSIONS) {
-            if (version.text().equals(text)) {
-                return version;
-            }
-        }
-        throw new IllegalArgumentException("the version is neither HTTP/1.0 nor HTTP/1.1");
+        return switch (text) {
+            case "HTTP/1.1" -> HttpVersion.HTTP_1_1;
+            case "HTTP/1.0" -> HttpVersion.HTTP_1_0;
+            default -> throw new IllegalArgumentException("the version is neither HTTP/1.0 nor HTTP/1.1");
+        };
     }
 
     @Override
@@ -108,8 +110,8 @@ public final class Http1Decoder extends HttpObjectDecoder {
 
     @Override
     protected AsciiString splitHeaderName(byte[] bytes, int start, int length) {
-        if (!requests && counter.fields() == 0 && (bytes[start] == ' ' || bytes[start] == '\t')) {
-            return counter.count(ResponseNormalizer.INDENTED);
+        if (!requests && fields == 0 && (bytes[start] == ' ' || bytes[start] == '\t')) {
+            return count(ResponseNormalizer.INDENTED);
         }
         // In a response, Netty ends a name at a blank and skips whatever else comes before the colon, if there is one.
         int next = start + length;
@@ -119,22 +121,53 @@ public final class Http1Decoder extends HttpObjectDecoder {
         if (next == bytes.length || bytes[next] != ':') {
             throw new IllegalArgumentException("no colon follows a field's name");
         }
-        return counter.count(super.splitHeaderName(bytes, start, length));
+        return count(super.splitHeaderName(bytes, start, length));
+    }
+
+    private AsciiString count(AsciiString name) {
+        if (++fields > HeadLimits.FIELDS) {
+            throw new TooLongHttpHeaderException("more than " + HeadLimits.FIELDS + " fields");
+        }
+        if (HttpHeaderNames.CONTENT_LENGTH.contentEqualsIgnoreCase(name)) {
+            lengths++;
+        } else if (HttpHeaderNames.TRANSFER_ENCODING.contentEqualsIgnoreCase(name)) {
+            codings++;
+        }
+        return name;
+    }
+
+    private void resetCounts() {
+        fields = 0;
+        lengths = 0;
+        codings = 0;
+    }
+
+    /** RFC 9112, 6.1 and 6.3. */
+    private BodyFraming requestFraming(HttpMessage head) {
+        if (lengths + codings > 1 || (codings == 1 && head.protocolVersion().minorVersion() == 0)) {
+            return BodyFraming.AMBIGUOUS;
+        }
+        if (codings == 0) {
+            return lengths == 1 ? BodyFraming.LENGTH : BodyFraming.NONE;
+        }
+        String coding = head.headers().get(HttpHeaderNames.TRANSFER_ENCODING);
+        boolean chunked = HttpHeaderValues.CHUNKED.contentEqualsIgnoreCase(coding);
+        return chunked ? BodyFraming.CHUNKED : BodyFraming.UNKNOWN_CODING;
     }
 
     /** Called once a head is whole. Netty alone would give a body to some WebSocket drafts that declare none. */
     @Override
     protected boolean isContentAlwaysEmpty(HttpMessage head) {
         if (requests) {
-            framing = counter.framing(head);
+            framing = requestFraming(head);
         } else {
-            framing = ResponseNormalizer.frame(head.setProtocolVersion(responseVersion), counter.codings());
+            framing = ResponseNormalizer.frame(head.setProtocolVersion(responseVersion), codings);
             ResponseNormalizer.cleanFields(head.headers());
             if (framing == BodyFraming.CHUNKED) {
                 clearContentLength();
             }
         }
-        counter.reset(); // Trailers have a count of their own.
+        resetCounts(); // Trailers have a count of their own.
         if (head instanceof HttpResponse response) {
             int code = response.status().code();
             if (headOnly || code < 200 || code == 204 || code == 304) {

@@ -29,12 +29,15 @@ public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
         CODEC_LOG.setLevel(Level.WARNING);
     }
 
-    protected Http2CodecAdapter(Builder<?> parts) {
-        super(parts.decoder, parts.encoder, parts.settings);
+    /** What Netty's builder makes for the handler's constructor. */
+    public record Parts(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {}
+
+    protected Http2CodecAdapter(Parts parts) {
+        super(parts.decoder(), parts.encoder(), parts.settings());
     }
 
     protected static <W extends Http2CodecAdapter> W build(
-            boolean server, Http2Settings settings, Function<Builder<W>, W> factory) {
+            boolean server, Http2Settings settings, Function<Parts, W> factory) {
         return new Builder<>(factory).make(server, settings.maxHeaderListSize(HEADER_LIST_BYTES));
     }
 
@@ -84,16 +87,12 @@ public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
         flush(context); // Netty resets the stream next.
     }
 
-    /** Makes Netty's decoder and encoder, and carries them to the handler's constructor. */
-    public static final class Builder<W extends Http2CodecAdapter>
+    /** Makes Netty's decoder and encoder. */
+    private static final class Builder<W extends Http2CodecAdapter>
             extends AbstractHttp2ConnectionHandlerBuilder<W, Builder<W>> {
-        private final Function<Builder<W>, W> factory;
-        private Http2ConnectionDecoder decoder;
-        private Http2ConnectionEncoder encoder;
-        private Http2Settings settings;
+        private final Function<Parts, W> factory;
 
-        @SuppressWarnings("NullAway.Init") // build sets them before the factory runs
-        private Builder(Function<Builder<W>, W> factory) {
+        Builder(Function<Parts, W> factory) {
             this.factory = factory;
         }
 
@@ -110,10 +109,7 @@ public abstract class Http2CodecAdapter extends Http2ConnectionHandler {
 
         @Override
         protected W build(Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
-            this.decoder = decoder;
-            this.encoder = encoder;
-            this.settings = settings;
-            return factory.apply(this);
+            return factory.apply(new Parts(decoder, encoder, settings));
         }
     }
 }

@@ -62,19 +62,19 @@ final class SplicePipe {
         if (bytes == 0) {
             return Unpooled.EMPTY_BUFFER;
         }
-        ByteBuf readRest = allocator.directBuffer(bytes);
+        ByteBuf rest = allocator.directBuffer(bytes);
         try {
-            ByteBuffer room = readRest.nioBuffer(0, bytes);
+            ByteBuffer room = rest.nioBuffer(0, bytes);
             if (Objects.requireNonNull(ends).read().read(room, room.position(), room.limit()) != bytes) {
                 throw new IOException("a pipe gave back less than it took");
             }
         } catch (IOException e) {
-            readRest.release();
+            rest.release();
             throw new UncheckedIOException(e);
         }
-        readRest.writerIndex(bytes);
+        rest.writerIndex(bytes);
         bytes = 0;
-        return readRest;
+        return rest;
     }
 
     /** Drops what is in it. The next use opens another. */

@@ -7,9 +7,12 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
@@ -17,6 +20,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.netty.util.internal.PlatformDependent;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.SocketBuffers;
@@ -52,10 +56,8 @@ public final class Transport implements AutoCloseable {
     /** {@code kernelBytes} is the limit for the buffers of stalled sockets. */
     public Transport(int threads, SocketBudget sockets, long kernelBytes) {
         this.sockets = sockets;
-        group = new MultiThreadIoEventLoopGroup(
-                threads,
-                new DefaultThreadFactory("wakeline-loop", true),
-                epoll ? HalfCloseEpollHandler.factory(this::splicer, this::batches) : NioIoHandler.newFactory());
+        IoHandlerFactory handlers = epoll ? this::epollHandler : NioIoHandler.newFactory();
+        group = new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("wakeline-loop", true), handlers);
         group.forEach(loop -> loops.add((EventLoop) loop));
         // The other half of the direct memory is for reading, for TLS, and for what the allocator keeps spare.
         long memory = Math.min(
@@ -65,6 +67,10 @@ public final class Transport implements AutoCloseable {
         clientReads = writeBudget.stream()
                 .map(budget -> ReadSizer.allocator(ReadSizer.CLIENT_BYTES, budget, null))
                 .toList();
+    }
+
+    private IoHandler epollHandler(ThreadAwareExecutor loop) {
+        return new HalfCloseEpollHandler(EpollIoHandler.newFactory().newHandler(loop), splicer(loop), batches(loop));
     }
 
     public List<EventLoop> loops() {

@@ -12,9 +12,8 @@
  *   <li>{@link ReadSizer}: epoll allocates, fires the read, and then asks whether to go on (SplicedResponsesTest).
  *   <li>{@link DirectWriter}: sends on the file descriptor, when the water mark shows an empty queue (Http1WriterTest).
  *   <li>{@link FairReadQueue}: the loop polls before it runs a task that was scheduled with no delay (ReadFairnessTest).
- *   <li>{@link Http1Decoder}, with {@link HeaderCounter} and {@link ResponseNormalizer}: the order in which {@code
- *       HttpObjectDecoder} calls its hooks, and how much one step consumes and keeps (BadInputTest, LooseHttpAppsTest,
- *       Http1ReaderTest).
+ *   <li>{@link Http1Decoder}, with {@link ResponseNormalizer}: the order in which {@code HttpObjectDecoder} calls its
+ *       hooks, and how much one step consumes and keeps (BadInputTest, LooseHttpAppsTest, Http1ReaderTest).
  *   <li>{@link FastHeadParser}: must agree with that decoder on every head that it takes (FastHeadParserTest).
  *   <li>{@link Http2CodecAdapter}: decodes outside a read (ReadFairnessTest), opens and closes streams itself
  *       (Http2StreamsIT), prompts window updates (StalledStreamsIT), and responds before a reset (Http2BadInputIT).

@@ -178,10 +178,9 @@ public final class Http1Reader implements BodySplicer.Source {
     /** Without this, a few bytes would pin a whole read buffer, and reads that each leave a few would pile up. */
     private void compact() {
         if (bytes.capacity() > 2L * bytes.readableBytes() + 64) {
-            ByteBuf releaseIdleParser =
-                    context.alloc().buffer(bytes.readableBytes()).writeBytes(bytes);
+            ByteBuf copy = context.alloc().buffer(unread()).writeBytes(bytes);
             bytes.release();
-            bytes = releaseIdleParser;
+            bytes = copy;
         }
     }
 

@@ -44,7 +44,7 @@ public final class Http2InputPacer {
 
     private final ChannelHandlerContext context;
     private final Decoder decoder;
-    private final FairReadQueue readQueue;
+    private final FairReadQueue queue;
     private final WriteBufferBudget.Account account;
     private final FrameCounter counter = new FrameCounter();
     private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
@@ -55,13 +55,10 @@ public final class Http2InputPacer {
     private boolean inputEnded;
 
     public Http2InputPacer(
-            ChannelHandlerContext context,
-            Decoder decoder,
-            FairReadQueue readQueue,
-            WriteBufferBudget.Account account) {
+            ChannelHandlerContext context, Decoder decoder, FairReadQueue queue, WriteBufferBudget.Account account) {
         this.context = context;
         this.decoder = decoder;
-        this.readQueue = readQueue;
+        this.queue = queue;
         this.account = account;
     }
 
@@ -83,7 +80,7 @@ public final class Http2InputPacer {
         } else {
             ByteBuf now = bytes.readRetainedSlice(size);
             keep(bytes);
-            readQueue.add(this::takeTurn);
+            queue.add(this::takeTurn);
             decoder.decodePaced(now);
         }
     }
@@ -98,7 +95,7 @@ public final class Http2InputPacer {
         if (account.underPressure()) {
             return FRAMES_UNDER_PRESSURE;
         }
-        return readQueue.isEmpty() ? FRAMES_IN_A_TURN : FRAMES_WHEN_OTHERS_WAIT;
+        return queue.isEmpty() ? FRAMES_IN_A_TURN : FRAMES_WHEN_OTHERS_WAIT;
     }
 
     public void readComplete() {
@@ -138,7 +135,7 @@ public final class Http2InputPacer {
             context.pipeline().fireExceptionCaught(thrown); // As after a read that throws.
         }
         if (!backlog.isEmpty()) {
-            readQueue.add(this::takeTurn);
+            queue.add(this::takeTurn);
         } else if (inputEnded) {
             context.close();
         } else {

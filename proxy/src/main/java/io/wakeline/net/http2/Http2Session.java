@@ -37,7 +37,7 @@ public abstract class Http2Session extends Http2CodecAdapter {
     private @Nullable ChannelHandlerContext context;
     private boolean flushPending;
 
-    protected Http2Session(Builder<?> parts, WriteBufferBudget writeBudget) {
+    protected Http2Session(Parts parts, WriteBufferBudget writeBudget) {
         super(parts);
         this.writeBudget = writeBudget;
         key = connection().newKey();
