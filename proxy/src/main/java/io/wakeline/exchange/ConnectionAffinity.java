@@ -53,10 +53,9 @@ final class ConnectionAffinity {
                 user.append(field.getValue()).append('\n');
             }
         }
+        String text = user.toString();
         // It is kept with the connection, and outside any budget.
-        return user.length() <= 256
-                ? user.toString()
-                : Integer.toHexString(user.toString().hashCode());
+        return text.length() <= 256 ? text : Integer.toHexString(text.hashCode());
     }
 
     /** The revision that has the client's connection, if it still has traffic. */

@@ -2,6 +2,7 @@ package io.wakeline.exchange;
 
 import io.wakeline.app.ServicePortRoute;
 import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.head.StickyCookie;
 import io.wakeline.hold.AdmissionResult;
@@ -24,14 +25,11 @@ final class Destination {
     final @Nullable ConnectionAffinity affinity;
     private @Nullable TrafficSplit split;
 
-    Destination(
-            Supplier<RouteTable<TrafficSplit>> routes,
-            RequestHead request,
-            ClientOrigin origin,
-            @Nullable ConnectionAffinity affinity) {
-        this.affinity = affinity;
+    Destination(Supplier<RouteTable<TrafficSplit>> routes, OutboundHead outbound, ClientSide client) {
+        ClientOrigin origin = outbound.origin();
+        this.affinity = ConnectionAffinity.of(outbound, client);
         this.routes = routes;
-        this.request = request;
+        this.request = outbound.request();
         this.byHost = origin.portRoute() == null;
         this.portRoute =
                 origin.portRoute() == null ? null : origin.portRoute().get().orElse(null);
@@ -72,10 +70,9 @@ final class Destination {
 
     /** Offers the request to a queue of the app that was found. */
     AdmissionResult enqueue(RevisionQueue queue, QueueEntry entry, long now) {
-        if (affinity != null) {
-            entry.prefer(affinity.pinnedInstance(queue));
-        }
-        return queue.enqueue(entry.routedBy(Objects.requireNonNull(split)).ignored(request.ignoredBy(queue)), now);
+        TrackedInstance preferred = affinity == null ? null : affinity.pinnedInstance(queue);
+        entry.route(Objects.requireNonNull(split), preferred, request.ignoredBy(queue));
+        return queue.enqueue(entry, now);
     }
 
     boolean isMainPortOf(TrackedInstance instance) {

@@ -47,14 +47,13 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         this.loopContext = loopContext;
         this.client = client;
         this.request = request;
-        this.outbound = new OutboundHead(request, client.origin(), !client.ownsSocket());
-        this.destination = new Destination(
-                loopContext.routes(), request, client.origin(), ConnectionAffinity.of(outbound, client));
+        boolean ownsSocket = client.ownsSocket();
+        this.outbound = new OutboundHead(request, client.origin(), !ownsSocket);
+        this.destination = new Destination(loopContext.routes(), outbound, client);
         this.body = new RequestBodyBuffer(request.length());
         this.grpc = GrpcSupport.of(request);
         this.deadlines = new Deadlines(loopContext.clock().nanos());
-        this.entry = new QueueEntry(
-                        this, client.ownsSocket(), request.heldBytes(client.ownsSocket()), request.headBytes())
+        this.entry = new QueueEntry(this, ownsSocket, request.heldBytes(ownsSocket), request.headBytes())
                 .onSpareSocket(client.hasSpareSocket());
     }
 
@@ -141,7 +140,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
             end(Outcome.STREAM_CUT, () -> client.cut(grpc == null ? null : grpc.status(reply, elapsed)));
         } else if (phase != RequestPhase.ENDED) {
             status = reply.status();
-            end(reply.outcome(), () -> reply.sendTo(client, grpc, elapsed));
+            end(reply.outcome(), grpc == null ? () -> reply.sendTo(client) : () -> grpc.send(reply, elapsed, client));
         }
     }
 
@@ -157,7 +156,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
     }
 
     @Override
-    public void onAdmission(QueueEntry queued, AdmissionResult admission) {
+    public void onAdmission(AdmissionResult admission) {
         loopContext.loop().execute(() -> {
             if (phase != RequestPhase.HELD) {
                 return;

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a gRPC call needs beyond HTTP: statuses for Wakeline's own errors, and a deadline that counts the hold. */
-final class GrpcSupport {
+record GrpcSupport(long timeoutNanos) {
     private static final String TYPE = "application/grpc";
     private static final String TIMEOUT = "grpc-timeout";
     private static final Pattern TIMEOUT_FORM = Pattern.compile("[0-9]{1,8}[numSMH]");
@@ -27,18 +27,12 @@ final class GrpcSupport {
     private static final int INTERNAL = 13;
     private static final int UNAVAILABLE = 14;
 
-    private final long timeoutNanos;
-
-    private GrpcSupport(HttpHeaders request) {
-        this.timeoutNanos = nanos(request.get(TIMEOUT, ""));
-    }
-
     /** Null unless the request is a gRPC call. */
     static @Nullable GrpcSupport of(RequestHead request) {
         String type =
                 request.method().equals(HttpMethod.POST) ? request.headers().get(CONTENT_TYPE, "") : "";
         boolean grpc = type.equals(TYPE) || type.startsWith(TYPE + "+") || type.startsWith(TYPE + ";");
-        return grpc ? new GrpcSupport(request.headers()) : null;
+        return grpc ? new GrpcSupport(nanos(request.headers().get(TIMEOUT, ""))) : null;
     }
 
     private static long nanos(String timeout) {

@@ -13,7 +13,6 @@ import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.hold.AdmissionResult;
 import java.time.Instant;
 import java.util.Date;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A response that Wakeline writes itself, and that no cache may keep. The {@code detail} is the whole body of the
@@ -31,17 +30,15 @@ public record LocalReply(Outcome outcome, int status, String detail) {
 
     static final LocalReply DOWN = Outcome.IGNORED.because("the app is awake, but no instance of it takes requests");
 
+    private static final String ASLEEP = "the app is asleep, and this request does not wake it";
+
     public static LocalReply badRequest(int status, String detail) {
         return new LocalReply(Outcome.BAD_REQUEST, status, detail);
     }
 
     static LocalReply rejecting(AdmissionResult admission, RequestHead request) {
         return switch (admission) {
-            case IGNORED ->
-                new LocalReply(
-                        Outcome.IGNORED,
-                        request.plainRead() ? 200 : 503,
-                        "the app is asleep, and this request does not wake it");
+            case IGNORED -> new LocalReply(Outcome.IGNORED, request.plainRead() ? 200 : 503, ASLEEP);
             case QUEUE_FULL -> Outcome.QUEUE_FULL.because("too many requests wait for this app (max-held)");
             case OVER_BUDGET -> Outcome.QUEUE_FULL.because("the memory for held requests and large heads is used up");
             case OUT_OF_SOCKETS -> Outcome.QUEUE_FULL.because("this app's share of connections is used up");
@@ -50,15 +47,6 @@ public record LocalReply(Outcome outcome, int status, String detail) {
             case REMOVED -> Outcome.NO_ROUTE.because("no app matches this host, path and headers");
             case GRANTED, HELD -> throw new IllegalArgumentException(admission + " is no refusal");
         };
-    }
-
-    /** In the form that a gRPC call understands, if it is one. */
-    void sendTo(ClientSide client, @Nullable GrpcSupport grpc, long elapsed) {
-        if (grpc == null) {
-            sendTo(client);
-        } else {
-            grpc.send(this, elapsed, client);
-        }
     }
 
     public void sendTo(ClientSide client) {

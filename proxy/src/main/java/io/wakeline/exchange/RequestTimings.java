@@ -1,5 +1,6 @@
 package io.wakeline.exchange;
 
+import io.wakeline.app.RevisionId;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.time.Clock;
@@ -44,17 +45,10 @@ final class RequestTimings {
         if (observers.isEmpty()) {
             return;
         }
+        RevisionId revision = queue == null ? null : queue.id().plain();
+        long total = lastStep - arrived;
         CompletedRequest completed = new CompletedRequest(
-                queue == null ? null : queue.id().plain(),
-                instance,
-                outcome,
-                status,
-                ignored,
-                lastStep - arrived,
-                Math.max(0, holdBegan),
-                held,
-                connect,
-                response);
+                revision, instance, outcome, status, ignored, total, Math.max(0, holdBegan), held, connect, response);
         observers.forEach(observer -> observer.accept(completed));
     }
 }

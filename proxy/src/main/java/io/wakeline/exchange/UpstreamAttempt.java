@@ -78,19 +78,18 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     void endBodyWait() {
-        if (cancelBodyWait()) {
+        if (bodyWait != null) {
+            cancelBodyWait();
             dial(Protocol.HTTP1);
             flush();
         }
     }
 
-    private boolean cancelBodyWait() {
-        Future<?> timer = bodyWait;
-        bodyWait = null;
-        if (timer != null) {
-            timer.cancel(false);
+    private void cancelBodyWait() {
+        if (bodyWait != null) {
+            bodyWait.cancel(false);
+            bodyWait = null;
         }
-        return timer != null;
     }
 
     private void dial(Protocol protocol) {

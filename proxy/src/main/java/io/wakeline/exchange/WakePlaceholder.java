@@ -49,7 +49,7 @@ final class WakePlaceholder implements QueueEntry.Request {
     }
 
     @Override
-    public void onAdmission(QueueEntry queued, AdmissionResult admission) {
+    public void onAdmission(AdmissionResult admission) {
         loopContext.loop().execute(this::remove);
     }
 

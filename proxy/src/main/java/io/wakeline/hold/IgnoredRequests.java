@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** Which requests neither wake a revision nor keep it awake. */
 public record IgnoredRequests(List<String> paths, List<String> userAgents) {
     static @Nullable IgnoredRequests of(Settings settings) {
-        IgnoredRequests ignoredRequests =
-                new IgnoredRequests(settings.get(Keys.IGNORE_PATHS), settings.get(Keys.IGNORE_USER_AGENTS));
-        return ignoredRequests.paths.isEmpty() && ignoredRequests.userAgents.isEmpty() ? null : ignoredRequests;
+        List<String> paths = settings.get(Keys.IGNORE_PATHS);
+        List<String> userAgents = settings.get(Keys.IGNORE_USER_AGENTS);
+        return paths.isEmpty() && userAgents.isEmpty() ? null : new IgnoredRequests(paths, userAgents);
     }
 
     /** Paths are compared as routes are: by whole segments, after normalising. */

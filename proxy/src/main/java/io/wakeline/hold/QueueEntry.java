@@ -9,7 +9,7 @@ public final class QueueEntry {
     @FunctionalInterface
     public interface Request {
         /** Ends a wait. Called on any thread, outside the lock, and maybe after the entry was removed. */
-        void onAdmission(QueueEntry entry, AdmissionResult admission);
+        void onAdmission(AdmissionResult admission);
 
         /** The request in words, for an operator who asks what woke a revision. Called on its own thread. */
         default String describe() {
@@ -65,27 +65,17 @@ public final class QueueEntry {
         this.bytes = bytes;
     }
 
-    /** Says, before it is enqueued, whether that revision ignores it. */
-    public QueueEntry ignored(boolean isIgnored) {
-        ignored = isIgnored;
-        return this;
-    }
-
     /** Says, before it is enqueued, that while it is held its connection needs only the memory that it is charged. */
     public QueueEntry onSpareSocket(boolean spare) {
         onSpareSocket = spare;
         return this;
     }
 
-    /** Says, before it is enqueued, which route leads it there. */
-    public QueueEntry routedBy(TrafficSplit split) {
-        routeVersion = split.routeVersion;
-        return this;
-    }
-
-    /** Says, before it is enqueued, which instance it is to get if that has room. */
-    public void prefer(@Nullable TrackedInstance instance) {
-        preferred = instance;
+    /** Says, before it is enqueued, its route, the instance to get if that has room, and whether it is ignored. */
+    public void route(TrafficSplit split, @Nullable TrackedInstance preferred, boolean ignored) {
+        this.routeVersion = split.routeVersion;
+        this.preferred = preferred;
+        this.ignored = ignored;
     }
 
     public boolean ignored() {

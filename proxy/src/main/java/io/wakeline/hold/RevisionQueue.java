@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -149,7 +150,7 @@ public final class RevisionQueue {
             dispatch(rejectionReason(now), callbacks, now);
             if (entry.state == QueueEntry.State.HELD && entry.routeVersion < reroutedInVersion) {
                 assigner.remove(entry, now);
-                callbacks.add(() -> entry.request.onAdmission(entry, AdmissionResult.REMOVED));
+                callbacks.add(() -> entry.request.onAdmission(AdmissionResult.REMOVED));
             }
         });
     }
@@ -157,9 +158,8 @@ public final class RevisionQueue {
     /** Takes on the platform's view, and keeps exactly the {@code drained} instances out of rotation. */
     public void update(Workload next, Set<String> drained, long now) {
         change(now, callbacks -> {
-            coldStart
-                    .update(workload, next, assigner.held() > 0, now)
-                    .ifPresent(took -> callbacks.add(() -> listener.coldStartEnded(this, took)));
+            OptionalLong took = coldStart.update(workload, next, assigner.held() > 0, now);
+            took.ifPresent(nanos -> callbacks.add(() -> listener.coldStartEnded(this, nanos)));
             if (!next.settings().equals(workload.settings())) {
                 limits = RequestLimits.of(next.settings());
             }
@@ -181,9 +181,9 @@ public final class RevisionQueue {
         });
     }
 
-    private void limitSlowStart(TrackedInstance instance, int limitSlowStart, List<Runnable> callbacks) {
+    private void limitSlowStart(TrackedInstance instance, int limit, List<Runnable> callbacks) {
         inSlowStart = true;
-        instance.slowStartLimit = limitSlowStart;
+        instance.slowStartLimit = limit;
         callbacks.add(() -> listener.slowStartLimited(this, instance));
     }
 
@@ -320,10 +320,8 @@ public final class RevisionQueue {
             Workload before = workload;
             change.accept(callbacks);
             dispatch(rejectionReason(now), callbacks, now);
-            if (waitsForInstance()
-                    && (!waitedBefore
-                            || before.replicas() != workload.replicas()
-                            || before.ready() != workload.ready())) {
+            boolean countsChanged = before.replicas() != workload.replicas() || before.ready() != workload.ready();
+            if (waitsForInstance() && (!waitedBefore || countsChanged)) {
                 callbacks.add(() -> onNoInstance.accept(this));
             }
         }

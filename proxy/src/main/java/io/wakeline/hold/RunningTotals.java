@@ -53,20 +53,13 @@ final class RunningTotals {
     }
 
     RevisionCounts read(int held, Map<String, Integer> busy, long now) {
-        if (arrivals == 0) {
-            return busy.isEmpty()
-                    ? RevisionCounts.NONE
-                    : new RevisionCounts(0, 0, OptionalLong.empty(), 0, 0, 0, 0, busy, Optional.empty());
+        if (arrivals == 0 && busy.isEmpty()) {
+            return RevisionCounts.NONE;
         }
+        OptionalLong idle = arrivals == 0 ? OptionalLong.empty() : OptionalLong.of(Math.max(0, now - lastActivity));
+        long heldNanos = heldSum + held * now;
+        long inFlightNanos = inFlightSum + inFlight * now;
         return new RevisionCounts(
-                held,
-                inFlight,
-                OptionalLong.of(Math.max(0, now - lastActivity)),
-                arrivals,
-                completions,
-                heldSum + held * now,
-                inFlightSum + inFlight * now,
-                busy,
-                Optional.empty());
+                held, inFlight, idle, arrivals, completions, heldNanos, inFlightNanos, busy, Optional.empty());
     }
 }

@@ -99,8 +99,7 @@ final class SlotAssigner {
             } else {
                 move(entry, QueueEntry.State.OUTSIDE, now);
             }
-            callbacks.add(
-                    () -> entry.request.onAdmission(entry, rejection == null ? AdmissionResult.GRANTED : rejection));
+            callbacks.add(() -> entry.request.onAdmission(rejection == null ? AdmissionResult.GRANTED : rejection));
         }
     }
 
@@ -121,7 +120,7 @@ final class SlotAssigner {
             next = entry.next;
             if (entry.ignored) {
                 remove(entry, now);
-                callbacks.add(() -> entry.request.onAdmission(entry, AdmissionResult.IGNORED));
+                callbacks.add(() -> entry.request.onAdmission(AdmissionResult.IGNORED));
             }
         }
     }

@@ -57,11 +57,10 @@ public final class TrackedInstance {
 
     /** The same instance on the port that a port route names, or null if it has none of that name. */
     public @Nullable TrackedInstance forPort(ServicePortRoute portRoute) {
-        Integer port = ports.get(portRoute.port());
-        if (port == null
-                && Character.isDigit(portRoute.port().charAt(0))
-                && portRoute.port().chars().allMatch(Character::isDigit)) {
-            int number = Integer.parseInt(portRoute.port());
+        String name = portRoute.port();
+        Integer port = ports.get(name);
+        if (port == null && Character.isDigit(name.charAt(0)) && name.chars().allMatch(Character::isDigit)) {
+            int number = Integer.parseInt(name);
             port = portRoute.implicit() && !ports.containsValue(number) ? address.getPort() : number;
         }
         if (port == null || port == address.getPort()) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -50,19 +51,19 @@ final class QueueFixture implements QueueListener {
     /** A request whose name starts with "ignored" is. */
     AdmissionResult enqueue(String request, long millis) {
         QueueEntry entry = new QueueEntry(
-                (self, admission) -> events.add(request + " "
-                        + (admission == AdmissionResult.GRANTED
-                                ? self.instance().id()
-                                : admission)),
+                admission -> events.add(
+                        request + " " + (admission == AdmissionResult.GRANTED ? instanceOf(request) : admission)),
                 true,
                 100,
                 0);
         entries.put(request, entry);
-        return queue.enqueue(
-                entry.onSpareSocket(spareSockets)
-                        .routedBy(TrafficSplit.of(queue, routeVersion))
-                        .ignored(request.startsWith("ignored")),
-                millis * 1_000_000);
+        entry.onSpareSocket(spareSockets)
+                .route(TrafficSplit.of(queue, routeVersion), null, request.startsWith("ignored"));
+        return queue.enqueue(entry, millis * 1_000_000);
+    }
+
+    private String instanceOf(String request) {
+        return Objects.requireNonNull(entries.get(request)).instance().id();
     }
 
     void remove(String request, long millis) {

@@ -46,7 +46,7 @@ class ReportSizeTest implements QueueObserver, QueueListener {
             }
             interceptor.settled().toCompletableFuture().join();
             for (RevisionQueue queue : queues) {
-                QueueEntry entry = new QueueEntry((self, admission) -> {}, true, 100, 0);
+                QueueEntry entry = new QueueEntry(admission -> {}, true, 100, 0);
                 queue.enqueue(entry, 0);
                 if (!queue.id().name().equals("app-7")) {
                     queue.remove(entry, 0);

@@ -85,7 +85,7 @@ final class SimulatedRequest implements QueueEntry.Request {
             checker = next;
             app = next.app;
             tried.add(app);
-            entry.routedBy(route);
+            entry.route(route, null, false);
             enter();
         }
     }
@@ -112,7 +112,7 @@ final class SimulatedRequest implements QueueEntry.Request {
         checker.held.add(this);
         AdmissionResult admission = checker.queue().enqueue(entry, node.loop.nanos());
         if (admission != AdmissionResult.HELD) {
-            onAdmission(entry, admission);
+            onAdmission(admission);
             return;
         }
         time.note(this + " is held on " + node);
@@ -124,7 +124,7 @@ final class SimulatedRequest implements QueueEntry.Request {
     }
 
     @Override
-    public void onAdmission(QueueEntry same, AdmissionResult admission) {
+    public void onAdmission(AdmissionResult admission) {
         time.require(checker.held.contains(this), () -> this + " was told " + admission + " while it was not waiting");
         if (admission != AdmissionResult.GRANTED) {
             checker.reject(this, admission);

@@ -12,20 +12,17 @@ import java.util.Iterator;
 import java.util.Locale;
 import java.util.Set;
 
-/** The fields of one message that are for its connection alone, and stop here (RFC 9110, 7.6.1). */
-final class HopByHopHeaders {
+/**
+ * The fields of one message that are for its connection alone, and stop here (RFC 9110, 7.6.1).
+ *
+ * @param named those that {@code Connection} names, in lower case
+ */
+record HopByHopHeaders(Set<String> named) {
     private static final AsciiString KEEP_ALIVE = AsciiString.cached("keep-alive");
     private static final AsciiString[] ALWAYS = {
         CONNECTION, KEEP_ALIVE, AsciiString.cached("proxy-connection"), TE, TRANSFER_ENCODING, UPGRADE
     };
     private static final HopByHopHeaders USUAL = new HopByHopHeaders(Set.of());
-
-    /** Those that {@code Connection} names, in lower case. */
-    private final Set<String> named;
-
-    private HopByHopHeaders(Set<String> named) {
-        this.named = named;
-    }
 
     static HopByHopHeaders of(HttpHeaders headers) {
         Set<String> named = null;

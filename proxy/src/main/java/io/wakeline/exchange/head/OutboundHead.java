@@ -92,9 +92,8 @@ public final class OutboundHead {
         if (fromHttp2) {
             out.accept(HOST, request.authority()); // First, where HTTP/1 clients put it (RFC 9110, 7.2).
         }
-        for (Iterator<Map.Entry<CharSequence, CharSequence>> all =
-                        request.headers().iteratorCharSequence();
-                all.hasNext(); ) {
+        HttpHeaders headers = request.headers();
+        for (Iterator<Map.Entry<CharSequence, CharSequence>> all = headers.iteratorCharSequence(); all.hasNext(); ) {
             Map.Entry<CharSequence, CharSequence> field = all.next();
             if (!hop.includes(field.getKey())
                     && !replaced(field.getKey())

@@ -28,10 +28,8 @@ public final class StickyCookie {
         String name = split == null ? null : split.stickyCookie();
         String revision = served.id().name();
         if (name != null && !revision.equals(read(outbound.request().headers(), name))) {
-            boolean secure = outbound.secure();
-            response.add(
-                    "Set-Cookie",
-                    name + "=" + revision + "; Path=/; HttpOnly; SameSite=Lax" + (secure ? "; Secure" : ""));
+            String secure = outbound.secure() ? "; Secure" : "";
+            response.add("Set-Cookie", name + "=" + revision + "; Path=/; HttpOnly; SameSite=Lax" + secure);
         }
     }
 }
