@@ -128,8 +128,8 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
         }
         ListenerContext listener = loops.get((first + visited) % loops.size());
         listener.loopContext().loop().execute(() -> {
-            int shed = listener.connections()
-                    .shed(wanted, listener.loopContext().clock().nanos());
+            long now = listener.loopContext().clock().nanos();
+            int shed = listener.connections().shed(wanted, now);
             shedOnNextLoop(visited + 1, first, wanted - shed, began);
         });
     }
@@ -143,12 +143,11 @@ final class ConnectionAcceptor extends ChannelInboundHandlerAdapter {
             PendingConnection refused = waiting.remove();
             fullUntil = fullUntil - began > 0 ? fullUntil : began + FULL_NANOS;
             refusing++;
-            refused.handler()
-                    .handOff(refused.channel(), false)
-                    .addListener(answered -> loop.execute(() -> {
-                        refusing--;
-                        updateAccepting();
-                    }));
+            Future<?> answered = refused.handler().handOff(refused.channel(), false);
+            answered.addListener(done -> loop.execute(() -> {
+                refusing--;
+                updateAccepting();
+            }));
         }
         updateAccepting();
         if (roomMade || fullUntil - began > 0) {

@@ -56,11 +56,8 @@ public final class ServicePortListeners {
                     .ifPresent(channel -> bound.put(port, channel));
         } catch (IOException e) {
             if (failing.add(port)) {
-                LOG.warn(
-                        "{}: cannot listen on port {} for its Service, and will keep trying: {}",
-                        app,
-                        port,
-                        e.getMessage());
+                String why = e.getMessage();
+                LOG.warn("{}: cannot listen on port {} for its Service, and will keep trying: {}", app, port, why);
             }
         }
     }

@@ -22,6 +22,7 @@ import io.wakeline.listen.client.ClientConnections;
 import io.wakeline.listen.client.HealthCheckResponder;
 import io.wakeline.listen.client.LingeringClose;
 import io.wakeline.listen.client.ListenerContext;
+import io.wakeline.listen.client.ListenerContext.Stage;
 import io.wakeline.listen.client.PartialHeadBudget;
 import io.wakeline.listen.client.TrustedProxies;
 import io.wakeline.net.fastpath.FairReadQueue;
@@ -52,7 +53,7 @@ public final class TrafficListener {
     private final Transport transport;
     private final TrustedProxies trusted;
     private final Map<Integer, Supplier<Optional<ServicePortRoute>>> portRoutes = new ConcurrentHashMap<>();
-    private final AtomicReference<ListenerContext.Stage> stage = new AtomicReference<>(ListenerContext.Stage.SERVING);
+    private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SERVING);
     private final Map<EventLoop, ListenerContext> contexts = new HashMap<>();
     private final Map<Channel, ConnectionAcceptor.PortHandler> handlers = new ConcurrentHashMap<>();
     private final EventLoop portLoop;
@@ -64,20 +65,20 @@ public final class TrafficListener {
     public TrafficListener(Transport transport, TrustedProxies trusted, Function<EventLoop, LoopContext> loopContexts) {
         this.transport = transport;
         this.trusted = trusted;
+        HealthCheckResponder healthCheck =
+                new HealthCheckResponder(() -> stage.get() == Stage.SERVING && ready.getAsBoolean());
         for (EventLoop loop : transport.loops()) {
-            contexts.put(
-                    loop,
-                    new ListenerContext(
-                            loopContexts.apply(loop),
-                            new ClientConnections(),
-                            new PartialHeadBudget(transport.loops().size()),
-                            transport.writeBudget(loop),
-                            transport.kernelBuffers(loop),
-                            new FairReadQueue(loop),
-                            transport.sockets(),
-                            new HealthCheckResponder(
-                                    () -> stage.get() == ListenerContext.Stage.SERVING && ready.getAsBoolean()),
-                            stage));
+            ListenerContext context = new ListenerContext(
+                    loopContexts.apply(loop),
+                    new ClientConnections(),
+                    new PartialHeadBudget(transport.loops().size()),
+                    transport.writeBudget(loop),
+                    transport.kernelBuffers(loop),
+                    new FairReadQueue(loop),
+                    transport.sockets(),
+                    healthCheck,
+                    stage);
+            contexts.put(loop, context);
         }
         portLoop = transport.loops().get(0);
         acceptor = new ConnectionAcceptor(portLoop, transport.sockets(), List.copyOf(contexts.values()));
@@ -104,7 +105,7 @@ public final class TrafficListener {
     /** Binds a port whose connections follow a port route, and accepts at once. Empty once the drain has begun. */
     Optional<Channel> bindServicePort(InetSocketAddress address, Supplier<Optional<ServicePortRoute>> portRoute)
             throws IOException {
-        if (stage.get() == ListenerContext.Stage.DRAINING) {
+        if (stage.get() == Stage.DRAINING) {
             return Optional.empty();
         }
         InetSocketAddress bound = bind(address, null);
@@ -181,12 +182,12 @@ public final class TrafficListener {
 
     /** Goes on accepting, but asks clients not to use their connections again. */
     public void disableKeepAlive() {
-        stage.set(ListenerContext.Stage.STOPPING);
+        stage.set(Stage.STOPPING);
     }
 
     /** Stops accepting, and closes each connection once it is idle. */
     public void drain() {
-        stage.set(ListenerContext.Stage.DRAINING);
+        stage.set(Stage.DRAINING);
         closePorts();
         contexts.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
     }

@@ -1,7 +1,7 @@
 package io.wakeline.upstream;
 
 import io.netty.channel.socket.DuplexChannel;
-import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.exchange.UpstreamSide.Listener;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,38 +29,36 @@ final class ConnectThrottle {
 
     private final Connector connector;
     private final InetSocketAddress address;
-    private final BiConsumer<DuplexChannel, UpstreamSide.@Nullable Listener> opened;
+    private final BiConsumer<DuplexChannel, @Nullable Listener> opened;
 
     /** Who waits, in order, and whether each must have a connection that was never used. */
-    private final Map<UpstreamSide.Listener, Boolean> waiting = new LinkedHashMap<>();
+    private final Map<Listener, Boolean> waiting = new LinkedHashMap<>();
 
     private long firstTimeout = MIN_TIMEOUT;
     private int underWay;
 
     /** {@code opened} takes over each connection, with the attempt that it is for if one still waits. */
     ConnectThrottle(
-            Connector connector,
-            InetSocketAddress address,
-            BiConsumer<DuplexChannel, UpstreamSide.@Nullable Listener> opened) {
+            Connector connector, InetSocketAddress address, BiConsumer<DuplexChannel, @Nullable Listener> opened) {
         this.connector = connector;
         this.address = address;
         this.opened = opened;
     }
 
-    void add(UpstreamSide.Listener listener, boolean fresh) {
+    void add(Listener listener, boolean fresh) {
         waiting.put(listener, fresh);
         listener.connecting(() -> waiting.remove(listener));
         fill();
     }
 
     /** Removes and returns the first who waits, unless the connection on offer is {@code used} and will not do. */
-    UpstreamSide.@Nullable Listener take(boolean used) {
+    @Nullable
+    Listener take(boolean used) {
         if (waiting.isEmpty()) {
             return null;
         }
-        Map.Entry<UpstreamSide.Listener, Boolean> first =
-                waiting.entrySet().iterator().next();
-        UpstreamSide.Listener listener = first.getKey();
+        Map.Entry<Listener, Boolean> first = waiting.entrySet().iterator().next();
+        Listener listener = first.getKey();
         return (used && first.getValue()) || waiting.remove(listener) == null ? null : listener;
     }
 
@@ -76,27 +75,23 @@ final class ConnectThrottle {
 
     private void attempt(long timeout, long spent) {
         long began = System.nanoTime();
-        connector.connect(
-                address,
-                Duration.ofNanos(timeout),
-                channel -> {
-                    underWay--;
-                    firstTimeout = Math.max(MIN_TIMEOUT, Math.min(3 * (System.nanoTime() - began), MAX_TIMEOUT / 8));
-                    opened.accept(channel, take(false));
-                    // Not from here: on loopback a connection can open within the call that asks for it.
-                    connector.loop.execute(this::fill);
-                },
-                failure -> {
-                    if (failure == Connector.Failure.TIMED_OUT
-                            && !waiting.isEmpty()
-                            && spent + timeout < TOTAL_TIMEOUT) {
-                        attempt(Math.min(2 * timeout, MAX_TIMEOUT), spent + timeout);
-                        return;
-                    }
-                    underWay--;
-                    List<UpstreamSide.Listener> all = List.copyOf(waiting.keySet());
-                    waiting.clear();
-                    all.forEach(listener -> listener.notConnected(failure != Connector.Failure.LOCAL));
-                });
+        Consumer<DuplexChannel> connected = channel -> {
+            underWay--;
+            firstTimeout = Math.max(MIN_TIMEOUT, Math.min(3 * (System.nanoTime() - began), MAX_TIMEOUT / 8));
+            opened.accept(channel, take(false));
+            // Not from here: on loopback a connection can open within the call that asks for it.
+            connector.loop.execute(this::fill);
+        };
+        Consumer<Connector.Failure> failed = failure -> {
+            if (failure == Connector.Failure.TIMED_OUT && !waiting.isEmpty() && spent + timeout < TOTAL_TIMEOUT) {
+                attempt(Math.min(2 * timeout, MAX_TIMEOUT), spent + timeout);
+                return;
+            }
+            underWay--;
+            List<Listener> all = List.copyOf(waiting.keySet());
+            waiting.clear();
+            all.forEach(listener -> listener.notConnected(failure != Connector.Failure.LOCAL));
+        };
+        connector.connect(address, Duration.ofNanos(timeout), connected, failed);
     }
 }

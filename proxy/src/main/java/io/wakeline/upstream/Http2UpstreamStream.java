@@ -250,9 +250,8 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
             current.refused();
         } else {
             String cause = fault != null ? fault : connection.protocolError();
-            current.failed(
-                    answered || connection.protocolError() != null,
-                    cause != null ? cause : "the connection ended before the answer was complete");
+            boolean anyAnswer = answered || connection.protocolError() != null;
+            current.failed(anyAnswer, cause != null ? cause : "the connection ended before the answer was complete");
         }
     }
 }

@@ -16,18 +16,12 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 
 /** Turns an HTTP/1.1 client's WebSocket handshake into HTTP/2's, and the answer back (RFC 8441). */
-final class WebSocketOverHttp2 {
+record WebSocketOverHttp2(RequestHead request) {
     /** SETTINGS_ENABLE_CONNECT_PROTOCOL. */
     static final char SETTING = 8;
 
     /** RFC 6455, 1.3. */
     private static final String KEY_SUFFIX = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
-
-    private final String key;
-
-    WebSocketOverHttp2(RequestHead request) {
-        key = request.headers().get(SEC_WEBSOCKET_KEY, "");
-    }
 
     static boolean opensWebSocket(RequestHead request) {
         return request.upgrade() != null
@@ -44,6 +38,7 @@ final class WebSocketOverHttp2 {
 
     /** Makes a 101 of the app's 2xx. */
     void accept(HttpResponse head) {
+        String key = request.headers().get(SEC_WEBSOCKET_KEY, "");
         head.setStatus(HttpResponseStatus.SWITCHING_PROTOCOLS)
                 .headers()
                 .remove(CONTENT_LENGTH)
