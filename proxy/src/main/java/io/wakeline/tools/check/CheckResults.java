@@ -34,9 +34,10 @@ final class CheckResults {
         add(about, line, about.problem(line, problem.message(), problem.kind()));
     }
 
+    /** {@code text} starts with the setting's name, which is printed as that of its annotation. */
     void add(Manifest about, Setting<?> setting, String text, Problem.Kind kind) {
         int line = line(about, setting.name());
-        add(about, line, about.problem(line, WakelineLabels.PREFIX + setting + ": " + text, kind));
+        add(about, line, about.problem(line, WakelineLabels.PREFIX + text, kind));
     }
 
     void add(Manifest about, int line, Problem problem) {

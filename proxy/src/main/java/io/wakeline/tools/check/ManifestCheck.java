@@ -12,7 +12,6 @@ import io.wakeline.platform.kubernetes.enrol.NamespaceIndex;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
-import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.problem.Problem;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
@@ -114,14 +113,14 @@ public record ManifestCheck(String report, List<String> mistakes) {
 
     /** A missing app may be in a file that was not given, so that is only a warning. */
     private static void checkNeeds(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
-        for (Problem problem : new DependencyGraph(
-                        enrolled.stream().map(one -> one.view().revision()).toList())
-                .problems()) {
-            enrolled.stream()
-                    .filter(one -> one.view().revision().id().app().toString().equals(problem.object())
-                            && one.view().revision().settings().has(Keys.NEEDS))
-                    .forEach(one -> results.add(
-                            one.manifest(), Keys.NEEDS, WakelineLabels.PREFIX + problem.message(), problem.kind()));
+        List<Revision> revisions = enrolled.stream().map(one -> one.view().revision()).toList();
+        for (Problem problem : new DependencyGraph(revisions).problems()) {
+            for (Located<EnrolledWorkload> one : enrolled) {
+                Revision revision = one.view().revision();
+                if (revision.id().app().toString().equals(problem.object()) && revision.settings().has(Keys.NEEDS)) {
+                    results.add(one.manifest(), Keys.NEEDS, problem.message(), problem.kind());
+                }
+            }
         }
     }
 
@@ -143,7 +142,7 @@ public record ManifestCheck(String report, List<String> mistakes) {
                                 .anyMatch(host ->
                                         conflict.message().matches("the \\w+ " + Pattern.quote(host) + "[ /].*"))) {
                     Setting<?> key = route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS;
-                    results.add(route.target(), key, conflict.message(), conflict.kind());
+                    results.add(route.target(), key, key + ": " + conflict.message(), conflict.kind());
                 }
             }
         }

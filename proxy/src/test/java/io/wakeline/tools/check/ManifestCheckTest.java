@@ -242,6 +242,17 @@ class ManifestCheckTest {
     }
 
     @Test
+    void aProblemWithNeedsNamesTheAnnotationOnceAndAtItsLine() throws Exception {
+        ManifestCheck missing = check(API.replace("timeout: 5s", "needs: db"));
+        ManifestCheck cycle = check(API.replace("timeout: 5s", "needs: api"));
+
+        String where = folder.resolve("0.yaml") + ":9: Deployment shop/api: wakeline.io/needs: ";
+        assertThat(missing.report()).contains("warning: " + where + "there is no app 'db' here");
+        assertThat(cycle.mistakes())
+                .containsExactly(where + "api -> api is a cycle, so it starts without waiting for api");
+    }
+
+    @Test
     void aConfigFileIsToldApartAndKeepsItsStricterRules() throws Exception {
         YamlFile config = file("a.yaml", "kind: x\napps:\n  a: {command: x, command: y}\n");
 
