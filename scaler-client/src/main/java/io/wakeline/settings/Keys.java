@@ -1,6 +1,7 @@
 package io.wakeline.settings;
 
 import static io.wakeline.settings.Setting.Group.HOLDING;
+import static io.wakeline.settings.Setting.Group.KUBERNETES;
 import static io.wakeline.settings.Setting.Group.LOCAL;
 import static io.wakeline.settings.Setting.Group.ROUTING;
 import static io.wakeline.settings.Setting.Group.SCALING;
@@ -29,247 +30,143 @@ import java.util.function.Supplier;
 public final class Keys {
     private static final List<Setting<?>> ALL = new ArrayList<>();
     private static final Syntax<Duration> LIMIT = SettingTypes.duration(Duration.ofMillis(1));
+    private static final Syntax<Duration> DELAY = SettingTypes.duration(Duration.ZERO);
+    private static final Syntax<Integer> REQUESTS = SettingTypes.whole(1, Integer.MAX_VALUE);
+    private static final Syntax<Integer> INSTANCES = SettingTypes.whole(1, 100_000);
 
-    public static final Setting<List<String>> HOSTS = declare(
-            "hosts",
-            ROUTING,
-            SettingTypes.HOSTS,
-            List.of(),
-            "Names that reach the app: exact, `*.suffix` or `*`. Case, port and a trailing dot are ignored.");
-    public static final Setting<List<String>> PATHS = declare(
-            "paths",
-            ROUTING,
-            SettingTypes.PATHS,
-            List.of("/"),
-            "Path prefixes, matched by whole segments after normalising. The app gets the path as it was sent.");
+    public static final Setting<List<String>> HOSTS = declare("hosts", ROUTING, SettingTypes.HOSTS, List.of())
+            .help("Names that reach the app: exact, `*.suffix` or `*`. Case, port and a trailing dot are ignored.");
+    public static final Setting<List<String>> PATHS = declare("paths", ROUTING, SettingTypes.PATHS, List.of("/"))
+            .help("Path prefixes, matched by whole segments after normalising. The app gets the path as it was sent.");
     public static final Setting<List<HeaderMatch>> HEADERS = declare(
-            "headers",
-            ROUTING,
-            SettingTypes.HEADERS,
-            List.of(),
-            "`Name=value` or `Name`. A request must match all of them.");
-    public static final Setting<Optional<Integer>> PORT = optional(
-            "port",
-            LOCAL,
-            SettingTypes.whole(1, 65535),
-            "The port that the app listens on. Without it each instance gets a free one; with it only one can run.");
+                    "headers", ROUTING, SettingTypes.HEADERS, List.of())
+            .help("`Name=value` or `Name`. A request must match all of them.");
+    public static final Setting<Optional<Integer>> PORT = optional("port", LOCAL, SettingTypes.whole(1, 65535))
+            .help(
+                    "The port that the app listens on. Without it each instance gets a free one; with it only one can run.");
     public static final Setting<Protocol> PROTOCOL = declare(
-            "protocol",
-            ROUTING,
-            SettingTypes.choice(Protocol.class),
-            Protocol.HTTP1,
-            "What the app speaks: `http1`, or `h2c` (HTTP/2 without TLS, as gRPC servers do). Clients may use either.");
+                    "protocol", ROUTING, SettingTypes.choice(Protocol.class), Protocol.HTTP1)
+            .help(
+                    "What the app speaks: `http1`, or `h2c` (HTTP/2 without TLS, as gRPC servers do). Clients may use either.");
     public static final Setting<Boolean> REUSE_CONNECTIONS = declare(
-            "reuse-connections",
-            ROUTING,
-            SettingTypes.FLAG,
-            true,
-            "`false` gives each request a connection of its own to the app, for one that sends more than it announces.");
+                    "reuse-connections", ROUTING, SettingTypes.FLAG, true)
+            .help(
+                    "`false` gives each request a connection of its own to the app, for one that sends more than it announces.");
 
     public static final Setting<Optional<Integer>> WEIGHT = optional(
-            "weight",
-            ROUTING,
-            SettingTypes.whole(0, 1_000_000),
-            "Relative share of the app's traffic; once one is set, a missing one is 0. With none above 0, the last created revision that has become ready takes all.");
+                    "weight", ROUTING, SettingTypes.whole(0, 1_000_000))
+            .help(
+                    "Relative share of the app's traffic; once one is set, a missing one is 0. With none above 0, the last created revision that has become ready takes all.");
     public static final Setting<List<String>> PREVIEW_HOSTS = declare(
-            "preview-hosts",
-            ROUTING,
-            SettingTypes.HOSTS,
-            List.of(),
-            "Names that reach this revision alone, whatever its weight.");
+                    "preview-hosts", ROUTING, SettingTypes.HOSTS, List.of())
+            .help("Names that reach this revision alone, whatever its weight.");
     public static final Setting<Optional<String>> STICKY_COOKIE = optional(
-            "sticky-cookie",
-            ROUTING,
-            SettingTypes.COOKIE,
-            "Name of a cookie that keeps a client on its revision while that has traffic.");
+                    "sticky-cookie", ROUTING, SettingTypes.COOKIE)
+            .help("Name of a cookie that keeps a client on its revision while that has traffic.");
 
-    public static final Setting<Duration> TIMEOUT = declare(
-            "timeout",
-            HOLDING,
-            LIMIT,
-            Duration.ofMinutes(5),
-            "Time from a request's arrival, holding included, until its response starts.");
-    public static final Setting<Optional<Duration>> HOLD_TIMEOUT = optional(
-            "hold-timeout",
-            HOLDING,
-            LIMIT,
-            "A separate limit on holding, for slow starters. `timeout` then starts when the request is forwarded.");
-    public static final Setting<Duration> IDLE_TIMEOUT = declare(
-            "idle-timeout",
-            HOLDING,
-            LIMIT,
-            Duration.ofMinutes(10),
-            "Longest silence in both directions once the response has started.");
+    public static final Setting<Duration> TIMEOUT = declare("timeout", HOLDING, LIMIT, Duration.ofMinutes(5))
+            .help("Time from a request's arrival, holding included, until its response starts.");
+    public static final Setting<Optional<Duration>> HOLD_TIMEOUT = optional("hold-timeout", HOLDING, LIMIT)
+            .help(
+                    "A separate limit on holding, for slow starters. `timeout` then starts when the request is forwarded.");
+    public static final Setting<Duration> IDLE_TIMEOUT = declare("idle-timeout", HOLDING, LIMIT, Duration.ofMinutes(10))
+            .help("Longest silence in both directions once the response has started.");
     public static final Setting<Optional<Duration>> MAX_DURATION =
-            optional("max-duration", HOLDING, LIMIT, "Limit on the whole exchange, streams included.");
-    public static final Setting<Integer> MAX_HELD = declare(
-            "max-held", HOLDING, SettingTypes.whole(1, Integer.MAX_VALUE), 10_000, "Requests that may wait at once.");
-    public static final Setting<Optional<Integer>> MAX_CONCURRENCY = optional(
-            "max-concurrency",
-            HOLDING,
-            SettingTypes.whole(1, Integer.MAX_VALUE),
-            "Requests that one instance may have at once.");
-    public static final Setting<Boolean> FAIL_FAST = declare(
-            "fail-fast",
-            HOLDING,
-            SettingTypes.FLAG,
-            true,
-            "Answer held requests at once when the revision plainly cannot start, as after three crashes in a row.");
+            optional("max-duration", HOLDING, LIMIT).help("Limit on the whole exchange, streams included.");
+    public static final Setting<Integer> MAX_HELD =
+            declare("max-held", HOLDING, REQUESTS, 10_000).help("Requests that may wait at once.");
+    public static final Setting<Optional<Integer>> MAX_CONCURRENCY =
+            optional("max-concurrency", HOLDING, REQUESTS).help("Requests that one instance may have at once.");
+    public static final Setting<Boolean> FAIL_FAST = declare("fail-fast", HOLDING, SettingTypes.FLAG, true)
+            .help(
+                    "Answer held requests at once when the revision plainly cannot start, as after three crashes in a row.");
 
     public static final Setting<ScalingMetric> METRIC = declare(
-            "metric",
-            SCALING,
-            SettingTypes.choice(ScalingMetric.class),
-            ScalingMetric.CONCURRENCY,
-            "What load is measured in: `concurrency`, or `rps` for requests a second.");
-    public static final Setting<Optional<Double>> TARGET = optional(
-            "target",
-            SCALING,
-            SettingTypes.number(0.01, 1e9),
-            "Load for each instance. Without it 70, or 70% of `max-concurrency` but at least 1; 140 for `rps`.");
-    public static final Setting<Integer> MIN_SCALE = declare(
-            "min-scale",
-            SCALING,
-            SettingTypes.whole(0, 100_000),
-            0,
-            "Fewest instances. It does not hold up a revision that has been replaced.");
-    public static final Setting<Optional<Integer>> MAX_SCALE = optional(
-            "max-scale",
-            SCALING,
-            SettingTypes.whole(1, 100_000),
-            "Most instances. Without it 1, `min-scale` or the size first seen, whichever is most.");
-    public static final Setting<Integer> ACTIVATION_SCALE = declare(
-            "activation-scale", SCALING, SettingTypes.whole(1, 100_000), 1, "Fewest instances while there is traffic.");
+                    "metric", SCALING, SettingTypes.choice(ScalingMetric.class), ScalingMetric.CONCURRENCY)
+            .help("What load is measured in: `concurrency`, or `rps` for requests a second.");
+    public static final Setting<Optional<Double>> TARGET = optional("target", SCALING, SettingTypes.number(0.01, 1e9))
+            .help("Load for each instance. Without it 70, or 70% of `max-concurrency` but at least 1; 140 for `rps`.");
+    public static final Setting<Integer> MIN_SCALE = declare("min-scale", SCALING, SettingTypes.whole(0, 100_000), 0)
+            .help("Fewest instances. It does not hold up a revision that has been replaced.");
+    public static final Setting<Optional<Integer>> MAX_SCALE = optional("max-scale", SCALING, INSTANCES)
+            .help("Most instances. Without it 1, `min-scale` or the size first seen, whichever is most.");
+    public static final Setting<Integer> ACTIVATION_SCALE =
+            declare("activation-scale", SCALING, INSTANCES, 1).help("Fewest instances while there is traffic.");
     public static final Setting<Duration> WINDOW = declare(
-            "window",
-            SCALING,
-            SettingTypes.duration(Duration.ofSeconds(1), Duration.ofHours(1)),
-            Duration.ofSeconds(60),
-            "The time that load is averaged over, from `1s` to `1h`.");
+                    "window",
+                    SCALING,
+                    SettingTypes.duration(Duration.ofSeconds(1), Duration.ofHours(1)),
+                    Duration.ofSeconds(60))
+            .help("The time that load is averaged over, from `1s` to `1h`.");
     public static final Setting<Double> PANIC_WINDOW_PERCENTAGE = declare(
-            "panic-window-percentage",
-            SCALING,
-            SettingTypes.number(1, 100),
-            10.0,
-            "The part of `window` in which a surge is looked for; at least a second.");
+                    "panic-window-percentage", SCALING, SettingTypes.number(1, 100), 10.0)
+            .help("The part of `window` in which a surge is looked for; at least a second.");
     public static final Setting<Double> PANIC_THRESHOLD_PERCENTAGE = declare(
-            "panic-threshold-percentage",
-            SCALING,
-            SettingTypes.number(101, 1e6),
-            200.0,
-            "How many instances a surge must ask for to start a panic, in percent of those that are ready.");
-    public static final Setting<Duration> SCALE_DOWN_DELAY = declare(
-            "scale-down-delay",
-            SCALING,
-            SettingTypes.duration(Duration.ZERO),
-            Duration.ZERO,
-            "How long a lower size must hold before it is applied.");
+                    "panic-threshold-percentage", SCALING, SettingTypes.number(101, 1e6), 200.0)
+            .help("How many instances a surge must ask for to start a panic, in percent of those that are ready.");
+    public static final Setting<Duration> SCALE_DOWN_DELAY = declare("scale-down-delay", SCALING, DELAY, Duration.ZERO)
+            .help("How long a lower size must hold before it is applied.");
     public static final Setting<Duration> PROGRESS_DEADLINE = declare(
-            "progress-deadline",
-            SCALING,
-            SettingTypes.duration(Duration.ofSeconds(1)),
-            Duration.ofMinutes(10),
-            "How long a revision may try with no ready instance before it has failed. On Kubernetes the default is the Deployment's own.");
+                    "progress-deadline", SCALING, SettingTypes.duration(Duration.ofSeconds(1)), Duration.ofMinutes(10))
+            .help(
+                    "How long a revision may try with no ready instance before it has failed. On Kubernetes the default is the Deployment's own.");
     public static final Setting<SleepAfter> SLEEP_AFTER = declare(
-            "sleep-after",
-            SCALING,
-            SettingTypes.SLEEP_AFTER,
-            SleepAfter.DEFAULT,
-            "Idle time before the revision goes to zero. `auto` learns it, and wakes ahead of regular requests. With `never` it stays up once it is woken.");
+                    "sleep-after", SCALING, SettingTypes.SLEEP_AFTER, SleepAfter.DEFAULT)
+            .help(
+                    "Idle time before the revision goes to zero. `auto` learns it, and wakes ahead of regular requests. With `never` it stays up once it is woken.");
 
     public static final Setting<List<String>> IGNORE_PATHS = declare(
-            "ignore-paths",
-            SLEEPING,
-            SettingTypes.PREFIXES,
-            List.of(),
-            "Path prefixes whose requests neither wake the app nor keep it awake.");
+                    "ignore-paths", SLEEPING, SettingTypes.PREFIXES, List.of())
+            .help("Path prefixes whose requests neither wake the app nor keep it awake.");
     public static final Setting<List<String>> IGNORE_USER_AGENTS = declare(
-            "ignore-user-agents",
-            SLEEPING,
-            SettingTypes.FRAGMENTS,
-            List.of(),
-            "The same for requests whose `User-Agent` contains one of these, in any case.");
-    public static final Setting<List<String>> NEEDS = declare(
-            "needs",
-            SLEEPING,
-            SettingTypes.NAMES,
-            List.of(),
-            "Apps of the same namespace that are ready before this one starts, and sleep only after it. They need not speak HTTP.");
+                    "ignore-user-agents", SLEEPING, SettingTypes.FRAGMENTS, List.of())
+            .help("The same for requests whose `User-Agent` contains one of these, in any case.");
+    public static final Setting<List<String>> NEEDS = declare("needs", SLEEPING, SettingTypes.NAMES, List.of())
+            .help(
+                    "Apps of the same namespace that are ready before this one starts, and sleep only after it. They need not speak HTTP.");
     public static final Setting<Optional<AwakeHours>> AWAKE_HOURS = optional(
-            "awake-hours",
-            SLEEPING,
-            SettingTypes.HOURS,
-            "When the app stays awake without requests, such as `Mon-Fri 08:00-18:00 Europe/Berlin`.");
-    public static final Setting<Optional<Duration>> WAITING_PAGE = optional(
-            "waiting-page",
-            SLEEPING,
-            SettingTypes.duration(Duration.ZERO),
-            "A browser navigation that has been held this long gets a page that shows progress and reloads itself.");
+                    "awake-hours", SLEEPING, SettingTypes.HOURS)
+            .help("When the app stays awake without requests, such as `Mon-Fri 08:00-18:00 Europe/Berlin`.");
+    public static final Setting<Optional<Duration>> WAITING_PAGE = optional("waiting-page", SLEEPING, DELAY)
+            .help(
+                    "A browser navigation that has been held this long gets a page that shows progress and reloads itself.");
 
-    public static final Setting<Optional<String>> APP = optional(
-            "app",
-            Group.KUBERNETES,
-            SettingTypes.NAME,
-            "The app that the Deployment is a revision of. Without it, the Deployment's own name.");
-    public static final Setting<Optional<String>> POD_PORT = optional(
-            "port",
-            Group.KUBERNETES,
-            SettingTypes.POD_PORT,
-            "The pods' port, by number or name. Without it, the only one or the one named `http`. Required when several containers have ports.");
-    public static final Setting<Boolean> EARLY_READY = declare(
-            "early-ready",
-            Group.KUBERNETES,
-            SettingTypes.FLAG,
-            true,
-            "While requests wait, run a new pod's probes instead of waiting for the kubelet.");
+    public static final Setting<Optional<String>> APP = optional("app", KUBERNETES, SettingTypes.NAME)
+            .help("The app that the Deployment is a revision of. Without it, the Deployment's own name.");
+    public static final Setting<Optional<String>> POD_PORT = optional("port", KUBERNETES, SettingTypes.POD_PORT)
+            .help(
+                    "The pods' port, by number or name. Without it, the only one or the one named `http`. Required when several containers have ports.");
+    public static final Setting<Boolean> EARLY_READY = declare("early-ready", KUBERNETES, SettingTypes.FLAG, true)
+            .help("While requests wait, run a new pod's probes instead of waiting for the kubelet.");
 
     public static final Setting<List<String>> SHARE_HOSTS_WITH = declare(
-            "share-hosts-with",
-            Group.KUBERNETES,
-            SettingTypes.NAMESPACES,
-            List.of(),
-            "Namespaces, or `*` for all, whose hosts may overlap with this app's, as `login.example.com` does with `*.example.com`.");
+                    "share-hosts-with", KUBERNETES, SettingTypes.NAMESPACES, List.of())
+            .help(
+                    "Namespaces, or `*` for all, whose hosts may overlap with this app's, as `login.example.com` does with `*.example.com`.");
 
     public static final Setting<ScaledBy> SCALER = declare(
-            "scaler",
-            Group.KUBERNETES,
-            SettingTypes.choice(ScaledBy.class),
-            ScaledBy.WAKELINE,
-            "Who sets the replicas: `wakeline`, or `keda`, for which Wakeline only holds and counts.");
+                    "scaler", KUBERNETES, SettingTypes.choice(ScaledBy.class), ScaledBy.WAKELINE)
+            .help("Who sets the replicas: `wakeline`, or `keda`, for which Wakeline only holds and counts.");
 
-    public static final Setting<Optional<Command>> COMMAND = optional(
-            "command",
-            LOCAL,
-            SettingTypes.COMMAND,
-            "Required. Text for `sh -c`, or a list run as it is. `PORT` is set, and `$PORT` in a list is replaced.");
+    public static final Setting<Optional<Command>> COMMAND = optional("command", LOCAL, SettingTypes.COMMAND)
+            .help(
+                    "Required. Text for `sh -c`, or a list run as it is. `PORT` is set, and `$PORT` in a list is replaced.");
     public static final Setting<Map<String, String>> ENV =
-            declare("env", LOCAL, SettingTypes.ENV, Map.of(), "Variables added to the command's environment.");
+            declare("env", LOCAL, SettingTypes.ENV, Map.of()).help("Variables added to the command's environment.");
     public static final Setting<String> DIR =
-            declare("dir", LOCAL, SettingTypes.TEXT, ".", "The command's working folder, relative to the file's.");
-    public static final Setting<Optional<String>> READY_PATH = optional(
-            "ready-path",
-            LOCAL,
-            SettingTypes.PATH,
-            "A path that answers 2xx or 3xx once the app is ready. Without it, any answer to `GET /` but 502 or 503 will do, "
-                    + "or an open port if the app has no hosts.");
-    public static final Setting<Optional<Command>> STOP_COMMAND = optional(
-            "stop-command",
-            LOCAL,
-            SettingTypes.COMMAND,
-            "Run in place of SIGTERM. With it, `command` may exit 0 and leave the app running.");
-    public static final Setting<Duration> STOP_TIMEOUT = declare(
-            "stop-timeout",
-            LOCAL,
-            SettingTypes.duration(Duration.ZERO),
-            Duration.ofSeconds(30),
-            "Time to stop before SIGKILL.");
+            declare("dir", LOCAL, SettingTypes.TEXT, ".").help("The command's working folder, relative to the file's.");
+    public static final Setting<Optional<String>> READY_PATH = optional("ready-path", LOCAL, SettingTypes.PATH)
+            .help(
+                    "A path that answers 2xx or 3xx once the app is ready. Without it, any answer to `GET /` but 502 or 503 will do, "
+                            + "or an open port if the app has no hosts.");
+    public static final Setting<Optional<Command>> STOP_COMMAND = optional("stop-command", LOCAL, SettingTypes.COMMAND)
+            .help("Run in place of SIGTERM. With it, `command` may exit 0 and leave the app running.");
+    public static final Setting<Duration> STOP_TIMEOUT =
+            declare("stop-timeout", LOCAL, DELAY, Duration.ofSeconds(30)).help("Time to stop before SIGKILL.");
 
     public static final Setting<RolloutStrategy> ROLLOUT = declare(
-            "rollout",
-            LOCAL,
-            SettingTypes.choice(RolloutStrategy.class),
-            RolloutStrategy.OVERLAP,
-            "`recreate` stops the old instance before the new one starts, and holds requests meanwhile.");
+                    "rollout", LOCAL, SettingTypes.choice(RolloutStrategy.class), RolloutStrategy.OVERLAP)
+            .help("`recreate` stops the old instance before the new one starts, and holds requests meanwhile.");
 
     private Keys() {}
 
@@ -279,7 +176,7 @@ public final class Keys {
 
     /** The settings of a local app. */
     public static List<Setting<?>> local() {
-        return without(Group.KUBERNETES);
+        return without(KUBERNETES);
     }
 
     /** The settings of a Deployment. */
@@ -310,13 +207,20 @@ public final class Keys {
         return among.stream().filter(meant).findFirst().orElseThrow(() -> new IllegalArgumentException(mistake.get()));
     }
 
-    private static <T> Setting<Optional<T>> optional(String name, Group group, Syntax<T> syntax, String help) {
-        return declare(name, group, SettingTypes.optional(syntax), Optional.empty(), help);
+    private static <T> Declaration<Optional<T>> optional(String name, Group group, Syntax<T> syntax) {
+        return declare(name, group, SettingTypes.optional(syntax), Optional.empty());
     }
 
-    private static <T> Setting<T> declare(String name, Group group, Syntax<T> syntax, T fallback, String help) {
-        Setting<T> setting = new Setting<>(name, group, syntax, fallback, help);
-        ALL.add(setting);
-        return setting;
+    private static <T> Declaration<T> declare(String name, Group group, Syntax<T> syntax, T fallback) {
+        return new Declaration<>(name, group, syntax, fallback);
+    }
+
+    /** Becomes a setting, and joins the list of all, once it has its help. */
+    private record Declaration<T>(String name, Group group, Syntax<T> syntax, T fallback) {
+        Setting<T> help(String text) {
+            Setting<T> setting = new Setting<>(name, group, syntax, fallback, text);
+            ALL.add(setting);
+            return setting;
+        }
     }
 }
