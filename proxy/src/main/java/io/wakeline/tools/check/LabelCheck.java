@@ -65,12 +65,8 @@ final class LabelCheck {
         } else if (value instanceof YamlNode.Pairs pairs) {
             for (YamlNode.Pair lost : pairs.overwritten()) {
                 if (holdsWakelineKey(lost, 3)) {
-                    mistake(
-                            lost,
-                            "written again on line "
-                                    + pairs.find(List.of(lost.key()))
-                                            .orElse(lost)
-                                            .line() + ", so this one is lost");
+                    int again = pairs.byKey().getOrDefault(lost.key(), lost).line();
+                    mistake(lost, "written again on line " + again + ", so this one is lost");
                 }
             }
             for (YamlNode.Pair pair : pairs.byKey().values()) {
@@ -94,15 +90,11 @@ final class LabelCheck {
     private void checkEntry(YamlNode.Pair pair, String name, List<String> path) {
         boolean label = path.equals(LABELS) || path.equals(POD_LABELS);
         if (!pair.key().startsWith(WakelineLabels.PREFIX)) {
-            mistake(
-                    pair,
-                    "this is not Wakeline's prefix; did you mean " + ErrorMessages.quote(WakelineLabels.PREFIX + name)
-                            + "?");
+            String meant = ErrorMessages.quote(WakelineLabels.PREFIX + name);
+            mistake(pair, "this is not Wakeline's prefix; did you mean " + meant + "?");
         } else if (!label && !path.equals(ANNOTATIONS) && !path.equals(POD_ANNOTATIONS)) {
-            mistake(
-                    pair,
-                    "this belongs under metadata." + (name.equals("enabled") ? "labels" : "annotations")
-                            + "; check the indentation");
+            String place = name.equals("enabled") ? "labels" : "annotations";
+            mistake(pair, "this belongs under metadata." + place + "; check the indentation");
         } else if (label
                 && Keys.kubernetes().stream().anyMatch(key -> key.name().equals(name))) {
             mistake(pair, "this is an annotation, and does nothing as a label");
@@ -111,14 +103,12 @@ final class LabelCheck {
         } else if (pair.value().absent()) {
             mistake(pair, "it has no value");
         } else {
-            YamlScalarTypes.otherThanText(pair.value())
-                    .ifPresent(type -> mistake(
-                            pair,
-                            "Kubernetes takes only text here, and this is a " + type + "; "
-                                    + YamlScalarTypes.meant(pair.value())
-                                            .map(text ->
-                                                    "write \"" + (label ? text.toLowerCase(Locale.ROOT) : text) + "\"")
-                                            .orElse("put quotes around it")));
+            YamlScalarTypes.otherThanText(pair.value()).ifPresent(type -> {
+                String advice = YamlScalarTypes.meant(pair.value())
+                        .map(text -> "write \"" + (label ? text.toLowerCase(Locale.ROOT) : text) + "\"")
+                        .orElse("put quotes around it");
+                mistake(pair, "Kubernetes takes only text here, and this is a " + type + "; " + advice);
+            });
         }
     }
 

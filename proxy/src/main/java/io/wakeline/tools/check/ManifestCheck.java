@@ -40,14 +40,10 @@ public record ManifestCheck(String report, List<String> mistakes) {
     public static ManifestCheck of(List<YamlFile> files, String namespace, Settings defaults, AllowedHosts allowed) {
         CheckResults results =
                 new CheckResults(files.stream().map(YamlFile::name).toList());
-        OfflineCluster applied = new OfflineCluster(
-                files.stream()
-                        .flatMap(file -> Manifest.in(file, namespace).stream())
-                        .toList(),
-                results);
-        Map<String, List<ServiceView>> services = applied.services.stream()
-                .map(Located::view)
-                .collect(Collectors.groupingBy(service -> service.ref().namespace()));
+        List<Manifest> manifests = files.stream()
+                .flatMap(file -> Manifest.in(file, namespace).stream())
+                .toList();
+        OfflineCluster applied = new OfflineCluster(manifests, results);
         List<Located<EnrolledWorkload>> enrolled = new ArrayList<>();
         // Those that a cluster has made already claim first, and the others in the order in which they are applied.
         applied.targets.sort(Comparator.comparingLong(target ->
@@ -55,19 +51,17 @@ public record ManifestCheck(String report, List<String> mistakes) {
         Map<String, List<ScaleTarget>> targets = applied.targets.stream()
                 .map(Located::view)
                 .collect(Collectors.groupingBy(target -> target.ref().namespace()));
-        Map<String, NamespaceIndex> index = new HashMap<>();
+        Map<String, List<ServiceView>> services = applied.services.stream()
+                .map(Located::view)
+                .collect(Collectors.groupingBy(service -> service.ref().namespace()));
+        Map<String, NamespaceIndex> indexes = new HashMap<>();
         for (Located<ScaleTarget> target : applied.targets) {
             ObjectRef ref = target.view().ref();
-            EnrolmentContext context = new EnrolmentContext(
-                    defaults,
-                    allowed,
-                    index.computeIfAbsent(
-                            ref.namespace(),
-                            its -> new NamespaceIndex(
-                                    defaults,
-                                    targets.getOrDefault(its, List.of()),
-                                    services.getOrDefault(its, List.of()))),
-                    applied.autoscalerOf(ref));
+            NamespaceIndex index = indexes.computeIfAbsent(
+                    ref.namespace(),
+                    its -> new NamespaceIndex(
+                            defaults, targets.getOrDefault(its, List.of()), services.getOrDefault(its, List.of())));
+            EnrolmentContext context = new EnrolmentContext(defaults, allowed, index, applied.autoscalerOf(ref));
             EnrolledWorkload enrolment = EnrolledWorkload.of(target.view(), Optional.empty(), context);
             enrolled.add(new Located<>(enrolment, target.manifest()));
             enrolment.problems().forEach(problem -> results.add(target.manifest(), problem));
@@ -85,10 +79,9 @@ public record ManifestCheck(String report, List<String> mistakes) {
             EnrolledWorkload.problemsOf(service.view(), apps::contains)
                     .forEach(problem -> results.add(service.manifest(), problem));
             if (service.view().managed()) {
-                lines.addAll(List.of(
-                        service.manifest() + " leads to the app "
-                                + service.view().app(),
-                        ""));
+                lines.add(service.manifest() + " leads to the app "
+                        + service.view().app());
+                lines.add("");
             }
         }
         List<String> warnings = results.texts(false);
@@ -113,11 +106,13 @@ public record ManifestCheck(String report, List<String> mistakes) {
 
     /** A missing app may be in a file that was not given, so that is only a warning. */
     private static void checkNeeds(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
-        List<Revision> revisions = enrolled.stream().map(one -> one.view().revision()).toList();
+        List<Revision> revisions =
+                enrolled.stream().map(one -> one.view().revision()).toList();
         for (Problem problem : new DependencyGraph(revisions).problems()) {
             for (Located<EnrolledWorkload> one : enrolled) {
                 Revision revision = one.view().revision();
-                if (revision.id().app().toString().equals(problem.object()) && revision.settings().has(Keys.NEEDS)) {
+                if (revision.id().app().toString().equals(problem.object())
+                        && revision.settings().has(Keys.NEEDS)) {
                     results.add(one.manifest(), Keys.NEEDS, problem.message(), problem.kind());
                 }
             }

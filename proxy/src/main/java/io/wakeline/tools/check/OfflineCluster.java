@@ -48,11 +48,9 @@ final class OfflineCluster {
                 LabelCheck.check(manifest, results);
                 Manifest earlier = byName.put(manifest.toString(), manifest);
                 if (earlier != null && LabelCheck.labelled(earlier)) {
+                    String later = manifest.file() + ":" + manifest.yaml().line();
                     results.warning(
-                            earlier,
-                            earlier.yaml().line(),
-                            "written again at " + manifest.file() + ":"
-                                    + manifest.yaml().line() + ", and that one counts");
+                            earlier, earlier.yaml().line(), "written again at " + later + ", and that one counts");
                 }
             } else {
                 checkOtherKind(manifest);
@@ -76,12 +74,8 @@ final class OfflineCluster {
                 String hpaTarget = manifest.yaml().text("spec", "scaleTargetRef", "name");
                 // KEDA makes an autoscaler for each ScaledObject.
                 String name = (kind.equals("ScaledObject") ? "keda-hpa-" : "") + manifest.name();
-                autoscalers.putIfAbsent(
-                        new ObjectRef(
-                                ObjectRef.Kind.named(targetKind).orElse(ObjectRef.Kind.DEPLOYMENT),
-                                manifest.namespace(),
-                                hpaTarget),
-                        name);
+                ObjectRef.Kind scaled = ObjectRef.Kind.named(targetKind).orElse(ObjectRef.Kind.DEPLOYMENT);
+                autoscalers.putIfAbsent(new ObjectRef(scaled, manifest.namespace(), hpaTarget), name);
             }
         } else if (LabelCheck.labelled(manifest) && OTHER_WORKLOADS.contains(kind)) {
             results.warning(
@@ -128,10 +122,7 @@ final class OfflineCluster {
             return patch(manifest, WakelineLabels.annotations(object.getMetadata()));
         }
         List<String> containers = List.of("spec", "template", "spec", "containers");
-        if (manifest.yaml()
-                .find(containers)
-                .filter(pair -> !pair.value().absent())
-                .isEmpty()) {
+        if (manifest.yaml().find(containers).map(pair -> pair.value().absent()).orElse(true)) {
             throw manifest.mistake(
                     manifest.line(containers),
                     "it has no " + String.join(".", containers) + "; if this is a patch, check what it is applied to");

@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.security.CodeSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,11 +30,10 @@ public final class Demo {
                 .with(Keys.TIMEOUT, STUCK_TIMEOUT)
                 .with(Keys.HOLD_TIMEOUT, Optional.of(Duration.ofMinutes(1)));
         Settings anyLocalName = app("hello").with(Keys.HOSTS, List.of("hello.localhost", "localhost", "127.0.0.1"));
+        Settings waitingPage = app("slow").with(Keys.WAITING_PAGE, Optional.of(Duration.ofMillis(300)));
         return List.of(
                 revision("hello", overrides.over(anyLocalName)),
-                revision(
-                        "slow",
-                        overrides.over(app("slow").with(Keys.WAITING_PAGE, Optional.of(Duration.ofMillis(300))))),
+                revision("slow", overrides.over(waitingPage)),
                 revision("stuck", overrides.over(shortTimeout)),
                 revision("stream", overrides.over(app("stream"))));
     }
@@ -96,11 +96,8 @@ public final class Demo {
 
     private static Path ownJar() {
         try {
-            return Path.of(Demo.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
+            CodeSource source = Demo.class.getProtectionDomain().getCodeSource();
+            return Path.of(source.getLocation().toURI());
         } catch (URISyntaxException e) {
             throw new IllegalStateException("Cannot tell where Wakeline's jar is", e);
         }

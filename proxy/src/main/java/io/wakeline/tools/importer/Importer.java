@@ -20,6 +20,9 @@ import java.util.Set;
  * @param notes what was not carried over or was assumed, one line each
  */
 public record Importer(String yaml, List<Problem> notes) {
+    private static final String PATCH_COMMENT =
+            "# A patch for an existing object: use Kustomize, or kubectl apply --server-side --field-manager=wakeline-import\n";
+
     /** {@code domain} is for a Knative Service that does not tell its URL. Returns empty text if nothing is to import. */
     public static Importer of(List<YamlFile> files, Optional<String> domain) throws ConfigException {
         List<Problem> notes = new ArrayList<>();
@@ -67,12 +70,8 @@ public record Importer(String yaml, List<Problem> notes) {
         }
         StringBuilder yaml = new StringBuilder();
         for (JsonObject object : written.values()) {
-            yaml.append("---\n")
-                    .append(
-                            object.containsKey("spec")
-                                    ? ""
-                                    : "# A patch for an existing object: use Kustomize, or kubectl apply --server-side --field-manager=wakeline-import\n")
-                    .append(OutputObjects.yaml(object).replaceFirst("^---\n", ""));
+            yaml.append(object.containsKey("spec") ? "---\n" : "---\n" + PATCH_COMMENT);
+            yaml.append(OutputObjects.yaml(object).replaceFirst("^---\n", ""));
         }
         return new Importer(yaml.toString(), notes.stream().distinct().toList());
     }

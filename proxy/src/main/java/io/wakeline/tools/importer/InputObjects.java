@@ -17,10 +17,8 @@ final class InputObjects {
     InputObjects(Collection<SourceField> objects) {
         for (SourceField object : objects) {
             Manifest manifest = object.manifest();
-            byName.computeIfAbsent(
-                            new Scope(manifest.namespace(), group(object), manifest.kind()),
-                            first -> new LinkedHashMap<>())
-                    .putIfAbsent(manifest.name(), object);
+            Scope scope = new Scope(manifest.namespace(), group(object), manifest.kind());
+            byName.computeIfAbsent(scope, first -> new LinkedHashMap<>()).putIfAbsent(manifest.name(), object);
         }
     }
 

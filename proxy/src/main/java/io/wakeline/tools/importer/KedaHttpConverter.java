@@ -91,13 +91,16 @@ final class KedaHttpConverter {
         SourceField selector = service.at("spec", "selector");
         return Stream.of("Deployment", "StatefulSet")
                 .flatMap(kind -> input.inNamespaceOf(source, "apps", kind).stream())
-                .filter(one -> !selector.keys().isEmpty()
-                        && selector.keys().stream()
-                                .allMatch(key -> selector.at(key)
-                                        .peek()
-                                        .equals(one.at("spec", "template", "metadata", "labels", key)
-                                                .peek())))
+                .filter(one -> selects(selector, one.at("spec", "template", "metadata", "labels")))
                 .findFirst();
+    }
+
+    private static boolean selects(SourceField selector, SourceField labels) {
+        Set<String> keys = selector.keys();
+        return !keys.isEmpty()
+                && keys.stream()
+                        .allMatch(key ->
+                                selector.at(key).peek().equals(labels.at(key).peek()));
     }
 
     /** The add-on names a port of the Service, and Wakeline one of the pod. */
@@ -129,9 +132,7 @@ final class KedaHttpConverter {
     private JsonObject whole(SourceField given) throws ConfigException {
         JsonObject object = OutputObjects.object(
                 "apps/v1", given.manifest().kind(), given.manifest().name(), given);
-        if (given.at("spec", "replicas").present()) {
-            given.at("spec", "replicas").note("not carried over, since Wakeline sets it");
-        }
+        given.at("spec", "replicas").noteIfPresent("not carried over, since Wakeline sets it");
         return output.enrol(object, given.at("metadata"))
                 .put("spec", given.at("spec").copy("replicas"));
     }

@@ -77,12 +77,10 @@ final class KedaRuleConverter {
             if (ignored.size() > before) {
                 boolean always = route.at("responseMode").implied("Always");
                 route.at("responseMode").implied("WhenUnavailable");
+                String awake = always ? "; while it is awake, these requests reach it, as they never did" : "";
                 route.at("response")
-                        .note(
-                                "not carried over. While the app sleeps, Wakeline gives a GET or HEAD 200, and other requests 503"
-                                        + (always
-                                                ? "; while it is awake, these requests reach it, as they never did"
-                                                : ""));
+                        .note("not carried over. While the app sleeps, Wakeline gives a GET or HEAD 200,"
+                                + " and other requests 503" + awake);
             }
         }
         output.set(Keys.IGNORE_PATHS, ignored, routes);

@@ -40,8 +40,8 @@ final class KedaScalingConverter {
                 output.carryUnlessZero(Keys.WINDOW, rate.at("window"));
             }
             rate.at("granularity").implied("1s", "0s");
-        } else if (rate.present()) {
-            rate.note("not carried over, but for its window in sleep-after: Wakeline scales by one metric, and"
+        } else {
+            rate.noteIfPresent("not carried over, but for its window in sleep-after: Wakeline scales by one metric, and"
                     + " concurrency is kept");
         }
         SourceField chosen = concurrency.or(rate);
@@ -71,13 +71,8 @@ final class KedaScalingConverter {
         output.set(Keys.SLEEP_AFTER, idle.isZero() ? "1s" : Durations.show(idle), cooldown);
 
         // Above one replica KEDA leaves the size to an HPA, which waits five minutes unless it is told otherwise.
-        Optional<SourceField> delay = scaled.map(one -> one.at(
-                        "spec",
-                        "advanced",
-                        "horizontalPodAutoscalerConfig",
-                        "behavior",
-                        "scaleDown",
-                        "stabilizationWindowSeconds"))
+        Optional<SourceField> delay = scaled.map(one -> one.at("spec", "advanced", "horizontalPodAutoscalerConfig"))
+                .map(hpa -> hpa.at("behavior", "scaleDown", "stabilizationWindowSeconds"))
                 .filter(SourceField::present);
         output.set(Keys.SCALE_DOWN_DELAY, delay.isPresent() ? delay.get().text() : "5m", delay.orElse(spec));
     }
@@ -92,8 +87,8 @@ final class KedaScalingConverter {
         boolean zeroIsOff = spec.manifest().kind().equals("InterceptorRoute");
         SourceField header = timeouts.at("responseHeader");
         boolean headerLimited = output.carryUnlessZero(Keys.TIMEOUT, header);
-        if (!headerLimited && header.present() && zeroIsOff) {
-            header.note("not carried over: Wakeline always has a timeout, 5m by default");
+        if (!headerLimited && zeroIsOff) {
+            header.noteIfPresent("not carried over: Wakeline always has a timeout, 5m by default");
         }
         output.carryUnlessZero(Keys.MAX_DURATION, timeouts.at("request"));
         SourceField ready = timeouts.at("readiness").over(timeouts.at("conditionWait"));
@@ -102,20 +97,16 @@ final class KedaScalingConverter {
             if (headerLimited) {
                 output.set(Keys.HOLD_TIMEOUT, "10m", header); // Theirs leaves the cold start out.
             }
-            if (ready.present() && zeroIsOff) {
-                ready.note(
+            if (zeroIsOff) {
+                ready.noteIfPresent(
                         "not carried over: Wakeline always limits holding, here to " + (headerLimited ? "10m" : "5m"));
             }
         }
         output.carryUnlessZero(Keys.MAX_HELD, spec.at("coldStart", "maxPendingRequests"));
-        if (spec.at("coldStart", "placeholder").present()) {
-            spec.at("coldStart", "placeholder")
-                    .note("not carried over: requests are held. For browsers, set wakeline.io/waiting-page");
-        }
+        spec.at("coldStart", "placeholder")
+                .noteIfPresent("not carried over: requests are held. For browsers, set wakeline.io/waiting-page");
         for (SourceField fallback : List.of(spec.at("coldStart", "fallback"), spec.at("coldStartTimeoutFailoverRef"))) {
-            if (fallback.present()) {
-                fallback.note("not carried over: requests are held, and none goes to another Service");
-            }
+            fallback.noteIfPresent("not carried over: requests are held, and none goes to another Service");
         }
     }
 }

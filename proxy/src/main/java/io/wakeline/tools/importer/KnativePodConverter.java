@@ -81,9 +81,8 @@ final class KnativePodConverter {
         }
         spec.put("containers", new JsonArray(containers));
         if (written.at("initContainers").filled()) {
-            spec.put(
-                    "initContainers",
-                    new JsonArray(containers("initContainers", "initContainerStatuses", "init-container")));
+            List<JsonObject> init = containers("initContainers", "initContainerStatuses", "init-container");
+            spec.put("initContainers", new JsonArray(init));
         }
         spec.getMap().putIfAbsent("terminationGracePeriodSeconds", KnativeScalingConverter.timeout(written));
         SourceField links = ran.orElse(template).at("spec", "enableServiceLinks");

@@ -96,16 +96,13 @@ final class KnativeScalingConverter {
                 full = target.number(full);
                 target.carry();
             }
-        } else if (metric.present()) {
-            metric.note(
+        } else {
+            metric.noteIfPresent(
                     ErrorMessages.quote(unit)
                             + " has no effect: Wakeline scales by concurrency or rps. It leaves the size to a HorizontalPodAutoscaler, if you add one");
         }
-        output.set(
-                Keys.TARGET,
-                BigDecimal.valueOf(Math.max(1, Math.round(full * percent.number(70))), 2)
-                        .toPlainString(),
-                percent.or(annotations));
+        long hundredths = Math.max(1, Math.round(full * percent.number(70)));
+        output.set(Keys.TARGET, BigDecimal.valueOf(hundredths, 2).toPlainString(), percent.or(annotations));
     }
 
     /** An annotation by its name, or by the older spelling in camel case. */

@@ -74,22 +74,18 @@ final class KnativeServiceConverter {
             if (split) {
                 output.set(Keys.WEIGHT, Integer.toString(traffic.percent), source.at("spec", "traffic"));
             }
-            KnativePodConverter pod = new KnativePodConverter(
-                    traffic.template,
-                    revision.getKey().equals(latestName)
-                            ? revisionOf(template, latestName)
-                            : Optional.of(traffic.template),
-                    name,
-                    revision.getKey());
+            Optional<SourceField> ran = revision.getKey().equals(latestName)
+                    ? revisionOf(template, latestName)
+                    : Optional.of(traffic.template);
+            KnativePodConverter pod = new KnativePodConverter(traffic.template, ran, name, revision.getKey());
             output.set(Keys.POD_PORT, pod.portName(), traffic.template);
             port = traffic.percent > 0 ? pod.portName() : port;
             KnativeScalingConverter.carry(traffic.template, output);
             objects.add(output.enrol(deployment(deployment, traffic.template, pod), source.at("metadata")));
         }
         JsonObject service = new WorkloadAnnotations().enrol(OutputObjects.object("v1", "Service", name, source));
-        objects.add(service.put(
-                "spec",
-                JsonObject.of("ports", JsonArray.of(JsonObject.of("name", port, "port", 80, "targetPort", port)))));
+        JsonObject servicePort = JsonObject.of("name", port, "port", 80, "targetPort", port);
+        objects.add(service.put("spec", JsonObject.of("ports", JsonArray.of(servicePort))));
         return objects;
     }
 
@@ -109,11 +105,10 @@ final class KnativeServiceConverter {
             revision.get().repeats(template);
         } else if (source.at("status", "latestCreatedRevisionName").peek().equals(name)) {
             for (SourceField container : template.at("spec", "containers").items()) {
-                if (!container.at("image").required().contains("@")) {
-                    container
-                            .at("image")
-                            .note("Knative runs the image that this named at the time; give the Revision " + name
-                                    + " to keep its digest");
+                SourceField image = container.at("image");
+                if (!image.required().contains("@")) {
+                    image.note("Knative runs the image that this named at the time; give the Revision " + name
+                            + " to keep its digest");
                 }
             }
         }
@@ -122,16 +117,11 @@ final class KnativeServiceConverter {
 
     private JsonObject deployment(String name, SourceField template, KnativePodConverter pod) throws ConfigException {
         JsonObject deployment = OutputObjects.object("apps/v1", "Deployment", name, source);
-        JsonObject selector = JsonObject.of("deployment", name);
+        JsonObject selector = JsonObject.of("matchLabels", JsonObject.of("deployment", name));
         JsonObject podMetadata = new JsonObject();
         OutputObjects.copyMetadata(template.at("metadata"), podMetadata, Map.of("deployment", name), Map.of());
-        return deployment.put(
-                "spec",
-                JsonObject.of(
-                        "selector",
-                        JsonObject.of("matchLabels", selector),
-                        "template",
-                        JsonObject.of("metadata", podMetadata, "spec", pod.spec())));
+        JsonObject podTemplate = JsonObject.of("metadata", podMetadata, "spec", pod.spec());
+        return deployment.put("spec", JsonObject.of("selector", selector, "template", podTemplate));
     }
 
     /** Empty for a Service that only the cluster can reach. */

@@ -9,12 +9,12 @@ import io.wakeline.settings.value.Durations;
 import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.tools.check.Manifest;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -107,14 +107,11 @@ final class SourceField {
 
     private List<SourceField> listed() {
         List<YamlNode> all = value instanceof YamlNode.Items items ? items.values() : List.of();
-        return IntStream.range(0, all.size())
-                .mapToObj(i -> new SourceField(
-                        source,
-                        this,
-                        path + "[" + i + "]",
-                        all.get(i),
-                        all.get(i).line()))
-                .toList();
+        List<SourceField> fields = new ArrayList<>();
+        for (YamlNode item : all) {
+            fields.add(new SourceField(source, this, path + "[" + fields.size() + "]", item, item.line()));
+        }
+        return fields;
     }
 
     /** Its text. Empty if it has none, or is no single value. */
@@ -218,6 +215,12 @@ final class SourceField {
     void note(String message) {
         account();
         noteWithoutAccounting(message);
+    }
+
+    void noteIfPresent(String message) {
+        if (present()) {
+            note(message);
+        }
     }
 
     /** Tells the user something about it, and accounts for nothing. */

@@ -76,10 +76,8 @@ final class AccessLogReader {
         if (!field.apply("app").isEmpty()
                 && !field.apply("ignored").equals("true")
                 && !NEVER_WAKE.contains(field.apply("outcome"))) {
-            byApp.add(
-                    field.apply("namespace") + "/" + field.apply("app"),
-                    time,
-                    time + Math.round(Math.max(0, Math.min(took, 1e12))));
+            long end = time + Math.round(Math.max(0, Math.min(took, 1e12)));
+            byApp.add(field.apply("namespace") + "/" + field.apply("app"), time, end);
         }
     }
 }

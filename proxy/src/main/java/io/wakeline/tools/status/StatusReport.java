@@ -126,11 +126,9 @@ public record StatusReport(JsonObject json) {
                         "instance",
                         one.getString("name") + " " + one.getString("state") + " "
                                 + Objects.toString(one.getValue("address"), ""))));
-        return section(name(revision), facts.stream())
-                + section(
-                        "Settings of " + name(revision),
-                        revision.getJsonObject("settings").stream()
-                                .map(setting -> List.of(setting.getKey(), String.valueOf(setting.getValue()))));
+        Stream<List<String>> settings = revision.getJsonObject("settings").stream()
+                .map(setting -> List.of(setting.getKey(), String.valueOf(setting.getValue())));
+        return section(name(revision), facts.stream()) + section("Settings of " + name(revision), settings);
     }
 
     private static String section(String title, Stream<List<String>> rows) {

@@ -3,7 +3,6 @@ package io.wakeline.tools.status;
 import io.wakeline.problem.PrintableText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,11 +23,11 @@ public final class TextTable {
                 .forEach(i -> widths[i] = Math.max(widths[i], row.get(i).length())));
         StringBuilder text = new StringBuilder();
         for (List<String> row : rows) {
-            String line = IntStream.range(0, row.size())
-                    .mapToObj(
-                            i -> row.get(i) + " ".repeat(widths[i] - row.get(i).length() + 2))
-                    .collect(Collectors.joining());
-            text.append(indent).append(line.stripTrailing()).append('\n');
+            StringBuilder line = new StringBuilder();
+            for (int i = 0; i < row.size(); i++) {
+                line.append(row.get(i)).append(" ".repeat(widths[i] - row.get(i).length() + 2));
+            }
+            text.append(indent).append(line.toString().stripTrailing()).append('\n');
         }
         return text.toString();
     }
