@@ -14,7 +14,10 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** The flags that say which installation, in which cluster, a command is about. */
 final class ClusterFlags {
@@ -41,15 +44,12 @@ final class ClusterFlags {
     @Nullable
     String pod;
 
-    @picocli.CommandLine.Spec(picocli.CommandLine.Spec.Target.MIXEE)
-    picocli.CommandLine.Model.CommandSpec command = picocli.CommandLine.Model.CommandSpec.create();
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command = CommandSpec.create();
 
     ClusterContext connect() throws IOException {
-        List<String> served = (namespaces.isEmpty()
-                        ? Stream.of(System.getenv()
-                                .getOrDefault("WAKELINE_NAMESPACE", "")
-                                .split(",", -1))
-                        : namespaces.stream())
+        String variable = System.getenv().getOrDefault("WAKELINE_NAMESPACE", "");
+        List<String> served = (namespaces.isEmpty() ? Stream.of(variable.split(",", -1)) : namespaces.stream())
                 .map(String::strip)
                 .filter(namespace -> !namespace.isEmpty())
                 .distinct()
@@ -66,19 +66,15 @@ final class ClusterFlags {
                 ? pod
                 : Objects.toString(
                         host, "outside-" + UUID.randomUUID().toString().substring(0, 8));
-        return ClusterContext.of(
-                api,
-                new InstallationId(own, name, self),
-                served,
-                System::nanoTime,
-                new ThreadScheduler("wakeline-kubernetes"));
+        InstallationId id = new InstallationId(own, name, self);
+        return ClusterContext.of(api, id, served, System::nanoTime, new ThreadScheduler("wakeline-kubernetes"));
     }
 
     private void check(String flag, String value) {
         if (!NAME.matcher(value).matches()) {
-            throw new picocli.CommandLine.ParameterException(
-                    command.commandLine(),
-                    flag + ": " + ErrorMessages.quote(value) + " is not a name of lower-case letters, digits and '-'");
+            String message =
+                    flag + ": " + ErrorMessages.quote(value) + " is not a name of lower-case letters, digits and '-'";
+            throw new ParameterException(command.commandLine(), message);
         }
     }
 }

@@ -81,7 +81,8 @@ public final class Main {
                 .setUsageHelpAutoWidth(false)
                 .setUsageHelpLongOptionsMaxWidth(30)
                 .setUsageHelpWidth(100)
-                .setParameterExceptionHandler((mistake, all) -> printError(explain(mistake), 2))
+                .setParameterExceptionHandler(
+                        (mistake, all) -> printError(mistake.getMessage() + ". " + advice(mistake), 2))
                 .setExecutionExceptionHandler((thrown, where, parsed) -> {
                     if (thrown instanceof ConfigException || thrown instanceof IOException) {
                         return printError(String.valueOf(thrown.getMessage()), thrown instanceof IOException ? 1 : 2);
@@ -97,25 +98,21 @@ public final class Main {
         return line.execute((split < 0 ? args : args.subList(0, split)).toArray(String[]::new));
     }
 
-    private static String explain(ParameterException mistake) {
-        if (mistake instanceof UnmatchedArgumentException unmatched
-                && !unmatched.getSuggestions().isEmpty()) {
-            return mistake.getMessage() + ". Did you mean "
-                    + unmatched.getSuggestions().get(0) + "?";
+    private static String advice(ParameterException mistake) {
+        CommandLine line = mistake.getCommandLine();
+        if (mistake instanceof UnmatchedArgumentException unmatched) {
+            if (!unmatched.getSuggestions().isEmpty()) {
+                return "Did you mean " + unmatched.getSuggestions().get(0) + "?";
+            }
+            if (line.getCommand() instanceof RunCommand) {
+                return "A command goes after --, as in 'wakeline run -- COMMAND'.";
+            }
+            if (line.getParent() == null) {
+                return "The commands are "
+                        + String.join(", ", line.getHelp().subcommands().keySet()) + ".";
+            }
         }
-        if (mistake instanceof UnmatchedArgumentException
-                && mistake.getCommandLine().getCommand() instanceof RunCommand) {
-            return mistake.getMessage() + ". A command goes after --, as in 'wakeline run -- COMMAND'.";
-        }
-        if (mistake instanceof UnmatchedArgumentException
-                && mistake.getCommandLine().getParent() == null) {
-            return mistake.getMessage() + ". The commands are "
-                    + String.join(
-                            ", ",
-                            mistake.getCommandLine().getHelp().subcommands().keySet()) + ".";
-        }
-        return mistake.getMessage() + ". See '"
-                + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
+        return "See '" + line.getCommandSpec().qualifiedName() + " --help'.";
     }
 
     private static int printError(String message, int status) {

@@ -22,11 +22,8 @@ final class MakeSecretCommand implements Callable<Integer> {
         String name = cluster.installation().name() + "-peer";
         byte[] random = new byte[32];
         new SecureRandom().nextBytes(random);
-        JsonObject secret = JsonObject.of(
-                "metadata",
-                JsonObject.of("name", name),
-                "stringData",
-                JsonObject.of("secret", HexFormat.of().formatHex(random)));
+        JsonObject data = JsonObject.of("secret", HexFormat.of().formatHex(random));
+        JsonObject secret = JsonObject.of("metadata", JsonObject.of("name", name), "stringData", data);
         try {
             ApiClient.Reply reply = cluster.api()
                     .create("/api/v1/namespaces/" + cluster.installation().namespace() + "/secrets", secret)

@@ -115,9 +115,8 @@ final class ServeFlags {
     /** Also refuses what no flag's own parser can see. */
     ServerOptions options() {
         if ((tlsListen == null) != (tlsDir == null)) {
-            throw new ParameterException(
-                    command.commandLine(),
-                    tlsDir == null ? "--tls-listen needs --tls-dir" : "--tls-dir needs --tls-listen");
+            String message = tlsDir == null ? "--tls-listen needs --tls-dir" : "--tls-dir needs --tls-listen";
+            throw new ParameterException(command.commandLine(), message);
         }
         if (tlsDir != null && !Files.isDirectory(tlsDir)) {
             throw new ParameterException(command.commandLine(), "--tls-dir: '" + tlsDir + "' is not a folder");

@@ -98,10 +98,8 @@ final class StatusCommand implements Callable<Integer> {
             throw new IOException(
                     "what answers at " + address + " is not Wakeline's admin port. Name that with --admin.", e);
         } catch (IOException e) {
-            throw new IOException(
-                    "no Wakeline answers at " + address + " (" + e.getMessage()
-                            + "). Name its admin port with --admin.",
-                    e);
+            String failure = "no Wakeline answers at " + address + " (" + e.getMessage() + ")";
+            throw new IOException(failure + ". Name its admin port with --admin.", e);
         }
     }
 }

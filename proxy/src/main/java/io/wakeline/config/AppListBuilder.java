@@ -137,17 +137,16 @@ final class AppListBuilder {
                 .collect(Collectors.toCollection(HashSet::new));
         revisions.forEach(revision -> reachable.addAll(DependencyGraph.written(revision)));
         for (Revision revision : revisions) {
+            String name = revision.id().toString();
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
             routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
             routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
             problems.addAll(settingWarnings(revision));
             if (!reachable.contains(revision.id().app()) && previews.isEmpty()) {
-                problems.add(new Problem(
-                        revision.id().toString(), "it has no hosts and no app needs it, so no request can reach it"));
+                problems.add(new Problem(name, "it has no hosts and no app needs it, so no request can reach it"));
             }
             if (Keys.COMMAND.showIn(revision.settings()).contains("\u00a0")) {
-                problems.add(new Problem(
-                        revision.id().toString(), "its command has a no-break space, which does not separate words"));
+                problems.add(new Problem(name, "its command has a no-break space, which does not separate words"));
             }
         }
         problems.addAll(RouteTable.of(routes).problems());

@@ -76,11 +76,9 @@ public final class ConfigFile {
         }
         boolean misplaced =
                 Keys.local().stream().anyMatch(setting -> setting.name().equals(key));
-        throw new ConfigException(
-                file,
-                pair.line(),
-                misplaced
-                        ? "the setting '" + key + "' belongs under an app or under 'defaults'"
-                        : ErrorMessages.unknown("key", key, TOP_LEVEL));
+        String message = misplaced
+                ? "the setting '" + key + "' belongs under an app or under 'defaults'"
+                : ErrorMessages.unknown("key", key, TOP_LEVEL);
+        throw new ConfigException(file, pair.line(), message);
     }
 }

@@ -8,9 +8,7 @@ import io.wakeline.settings.Setting;
 import io.wakeline.settings.Setting.Raw;
 import io.wakeline.settings.Settings;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A mapping of settings in a file: the defaults, an app or a revision. {@code name} is its path, like {@code apps.docs}. */
@@ -61,9 +59,8 @@ record SettingsSection(Path file, String name, int line, Map<String, Pair> pairs
 
     private static Raw raw(YamlNode value) {
         if (value instanceof YamlNode.Items items) {
-            List<String> texts = new ArrayList<>();
-            items.values().forEach(item -> texts.add(text(item)));
-            return new Raw.Items(texts);
+            return new Raw.Items(
+                    items.values().stream().map(SettingsSection::text).toList());
         }
         if (value instanceof YamlNode.Pairs nested) {
             Map<String, String> texts = new LinkedHashMap<>();

@@ -70,11 +70,9 @@ final class HostOwnership {
     HostOwnership(List<? extends Route<?>> inClaimOrder) {
         for (Route<?> route : inClaimOrder) {
             for (String host : route.settings().get(Keys.HOSTS)) {
-                claims.computeIfAbsent(
-                                new NamespacedHost(route.app().namespace(), host),
-                                first -> new HostClaim(host, route, claims.size()))
-                        .sharedWith
-                        .add(route.settings().get(Keys.SHARE_HOSTS_WITH));
+                NamespacedHost key = new NamespacedHost(route.app().namespace(), host);
+                HostClaim claim = claims.computeIfAbsent(key, first -> new HostClaim(host, route, claims.size()));
+                claim.sharedWith.add(route.settings().get(Keys.SHARE_HOSTS_WITH));
                 if (host.startsWith("*")) {
                     within.putIfAbsent(host, new ArrayList<>());
                 }
@@ -158,10 +156,9 @@ final class HostOwnership {
     boolean grants(Route<?> route, String host, Consumer<Problem> problems) {
         HostClaim claim =
                 Objects.requireNonNull(claims.get(new NamespacedHost(route.app().namespace(), host)));
-        claim.refusal.ifPresent(
-                why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.ROUTE_CONFLICT)));
-        claim.warning.ifPresent(
-                why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.HOST_OVERLAP)));
+        String app = route.app().toString();
+        claim.refusal.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.ROUTE_CONFLICT)));
+        claim.warning.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.HOST_OVERLAP)));
         return claim.refusal.isEmpty();
     }
 

@@ -47,10 +47,9 @@ final class CertificateSelector extends X509ExtendedKeyManager {
         }
         Map<String, List<ServerCertificate>> byName = new HashMap<>();
         for (ServerCertificate certificate : certificates) {
-            certificate
-                    .names()
-                    .forEach(name -> byName.computeIfAbsent(name, unused -> new ArrayList<>())
-                            .add(certificate));
+            for (String name : certificate.names()) {
+                byName.computeIfAbsent(name, unused -> new ArrayList<>()).add(certificate);
+            }
         }
         // A handshake may have chosen one of the outgoing, and not yet have fetched its key.
         Map<String, ServerCertificate> byAlias = new HashMap<>();

@@ -11,17 +11,15 @@ public final class PrintableText {
     private PrintableText() {}
 
     public static String of(String text) {
-        return HIDDEN.matcher(text)
-                .replaceAll(
-                        found -> Matcher.quoteReplacement(escape(found.group().codePointAt(0))));
+        return HIDDEN.matcher(text).replaceAll(found -> Matcher.quoteReplacement(escape(found.group())));
     }
 
-    private static String escape(int character) {
+    private static String escape(String character) {
         return switch (character) {
-            case '\n' -> "\\n";
-            case '\r' -> "\\r";
-            case '\t' -> "\\t";
-            default -> String.format(Locale.ROOT, "\\u%04x", character);
+            case "\n" -> "\\n";
+            case "\r" -> "\\r";
+            case "\t" -> "\\t";
+            default -> String.format(Locale.ROOT, "\\u%04x", character.codePointAt(0));
         };
     }
 }

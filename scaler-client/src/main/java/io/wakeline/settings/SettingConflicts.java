@@ -17,10 +17,10 @@ public final class SettingConflicts {
 
     /** The same for a revision whose instances are processes of one machine. */
     public static Optional<Problem> localError(Settings settings) {
+        int most = settings.get(Keys.MAX_SCALE).orElse(1);
         return error(settings)
                 .or(() -> cannotShare(settings, Keys.MIN_SCALE, settings.get(Keys.MIN_SCALE)))
-                .or(() -> cannotShare(
-                        settings, Keys.MAX_SCALE, settings.get(Keys.MAX_SCALE).orElse(1)));
+                .or(() -> cannotShare(settings, Keys.MAX_SCALE, most));
     }
 
     /** What can run, but not as its writer meant. */

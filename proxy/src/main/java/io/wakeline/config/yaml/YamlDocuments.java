@@ -25,10 +25,9 @@ public final class YamlDocuments {
     public static Optional<YamlNode> single(Path file, String text) throws ConfigException {
         List<YamlNode> documents = all(file, text, true);
         if (documents.size() > 1) {
+            int line = documents.get(1).line();
             throw new ConfigException(
-                    file,
-                    documents.get(1).line(),
-                    "a second YAML document starts here; put all apps in one, without ---");
+                    file, line, "a second YAML document starts here; put all apps in one, without ---");
         }
         return documents.stream().findFirst();
     }
@@ -59,10 +58,8 @@ public final class YamlDocuments {
             throw explain(file, text, e);
         } catch (ReaderException e) {
             String character = Character.toString(e.getCodePoint());
-            throw new ConfigException(
-                    file,
-                    YamlText.lineAt(text, text.indexOf(character)),
-                    "YAML does not allow the character " + character);
+            int line = YamlText.lineAt(text, text.indexOf(character));
+            throw new ConfigException(file, line, "YAML does not allow the character " + character);
         } catch (YamlEngineException | IllegalArgumentException e) {
             throw new ConfigException(file, "not valid YAML: " + e.getMessage());
         }
@@ -92,10 +89,8 @@ public final class YamlDocuments {
             return new ConfigException(file, line, "put quotes around a value that starts with *");
         }
         if (problem.contains("mapping values are not allowed")) {
-            return new ConfigException(
-                    file,
-                    line,
-                    "unexpected ':'; check the indentation, or put quotes around a value that contains ': '");
+            String advice = "check the indentation, or put quotes around a value that contains ': '";
+            return new ConfigException(file, line, "unexpected ':'; " + advice);
         }
         String start = e.getContextMark()
                 .map(mark -> " (" + context + " that starts on line " + (mark.getLine() + 1) + ")")

@@ -67,10 +67,8 @@ final class YamlNodeBuilder {
         if (event instanceof ScalarEvent scalar) {
             refuseTag(scalar.getTag(), line);
             expanded += scalar.getValue().length();
-            value = new YamlNode.Text(
-                    line,
-                    scalar.getValue(),
-                    scalar.isPlain() && !scalar.getTag().equals(Optional.of(Tag.STR.getValue())));
+            boolean plain = scalar.isPlain() && !scalar.getTag().equals(Optional.of(Tag.STR.getValue()));
+            value = new YamlNode.Text(line, scalar.getValue(), plain);
         } else if (level > MOST_LEVELS) {
             throw new ConfigException(file, line, "nested deeper than the limit of " + MOST_LEVELS + " levels");
         } else {

@@ -35,11 +35,8 @@ public record AwakeHours(List<Span> spans) {
             ZonedDateTime local = moment.atZone(zone);
             int minute = local.getHour() * 60 + local.getMinute();
             boolean begun = days.contains(local.getDayOfWeek()) && minute >= from;
-            return from < to
-                    ? begun && minute < to
-                    : begun
-                            || (minute < to
-                                    && days.contains(local.getDayOfWeek().minus(1)));
+            boolean begunYesterday = days.contains(local.getDayOfWeek().minus(1));
+            return from < to ? begun && minute < to : begun || (begunYesterday && minute < to);
         }
 
         @Override
