@@ -19,8 +19,8 @@ public final class ReplicaConflictDetector {
     private static final long FIRST_BACKOFF = TimeUnit.MINUTES.toNanos(1);
     private static final long LONGEST_BACKOFF = TimeUnit.HOURS.toNanos(1);
 
-    /** The sizes written from the size {@code writtenFrom}. If answers are lost, any of them may be the one to land. */
-    private final Set<Integer> written = new HashSet<>();
+    /** Its own raises from the size {@code writtenFrom}. If answers are lost, any of them may be the one to land. */
+    private final Set<Integer> raisedTo = new HashSet<>();
 
     private int writtenFrom;
     private OptionalLong loweredAt = OptionalLong.empty();
@@ -31,11 +31,12 @@ public final class ReplicaConflictDetector {
 
     public void writing(int from, int to, long now) {
         if (from != writtenFrom) {
-            written.clear();
+            raisedTo.clear();
         }
         writtenFrom = from;
-        written.add(to);
-        if (to < from) {
+        if (to > from) {
+            raisedTo.add(to);
+        } else if (to < from) {
             loweredAt = OptionalLong.of(now);
         }
     }
@@ -44,7 +45,7 @@ public final class ReplicaConflictDetector {
         boolean byOtherAutoscaler =
                 after.traits().autoscaler() != WorkloadTraits.Autoscaler.WAKELINE && before.replicas() > 0;
         if (after.replicas() > before.replicas()
-                && !written.contains(after.replicas())
+                && !raisedTo.contains(after.replicas())
                 && loweredAt.isPresent()
                 && !byOtherAutoscaler
                 && !deployed(before, after)) {
