@@ -7,6 +7,7 @@ import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.PrintableText;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
+import io.wakeline.time.DaemonThreads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -37,11 +38,8 @@ public final class ConfigWatcher implements AutoCloseable {
     private final Settings overrides;
     private final Consumer<Config> onChange;
     private final PolledFile polled;
-    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread watcher = new Thread(task, "wakeline-config");
-        watcher.setDaemon(true);
-        return watcher;
-    });
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new DaemonThreads("wakeline-config"));
     private Config current;
     private @Nullable FileContent tried;
     private @Nullable String refusal;

@@ -6,6 +6,7 @@ import io.wakeline.exchange.RequestObserver;
 import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.time.DaemonThreads;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -45,7 +46,7 @@ final class AccessLog implements RequestObserver {
     private final LongAdder dropped = new LongAdder();
     private final Optional<Path> file;
     private final boolean json;
-    private final Thread writer = new Thread(this::keepWriting, "wakeline-access-log");
+    private final Thread writer = new DaemonThreads("wakeline-access-log").newThread(this::keepWriting);
     private OutputStream out = new FileOutputStream(FileDescriptor.out);
     private @Nullable Object fileKey;
     private long warnedAt = System.nanoTime() - WARNING_INTERVAL_NANOS;
@@ -64,7 +65,6 @@ final class AccessLog implements RequestObserver {
         } catch (IOException e) {
             throw new IOException("cannot write the access log " + e.getMessage(), e);
         }
-        writer.setDaemon(true);
         writer.start();
     }
 

@@ -1,5 +1,6 @@
 package io.wakeline.observe;
 
+import io.wakeline.time.DaemonThreads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -36,9 +37,7 @@ public final class AsyncLogWriter {
     public AsyncLogWriter(OutputStream out, LongConsumer onRecovery) {
         this.out = out;
         this.onRecovery = onRecovery;
-        Thread writer = new Thread(this::keepWriting, "wakeline-log");
-        writer.setDaemon(true);
-        writer.start();
+        new DaemonThreads("wakeline-log").newThread(this::keepWriting).start();
     }
 
     /** Never waits. */

@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +39,9 @@ public final class Metrics implements OutcomeRecorder, QueueObserver {
                 .description("Problems that the status lists")
                 .register(registry);
         for (InterceptorHealth.State state : InterceptorHealth.State.values()) {
-            Gauge.builder(
-                            "wakeline.interceptors",
-                            () -> interceptors.stream()
-                                    .filter(one -> one.state() == state)
-                                    .count())
+            Supplier<Number> count = () ->
+                    interceptors.stream().filter(one -> one.state() == state).count();
+            Gauge.builder("wakeline.interceptors", count)
                     .description("Interceptors of the installation")
                     .tag("state", state.name().toLowerCase(Locale.ROOT))
                     .register(registry);
@@ -99,13 +98,10 @@ public final class Metrics implements OutcomeRecorder, QueueObserver {
     }
 
     @Override
-    public void coldStartEnded(RevisionQueue queue, long coldStartNanos) {
+    public void coldStartEnded(RevisionQueue queue, long nanos) {
         RevisionMeters meters = byQueue.get(queue);
         if (meters != null) {
-            meters.time(
-                    "wakeline.cold.start",
-                    "From a request that found no instance to the first ready one",
-                    coldStartNanos);
+            meters.time("wakeline.cold.start", "From a request that found no instance to the first ready one", nanos);
         }
     }
 

@@ -48,13 +48,11 @@ final class OtelEnvFilter {
                     .distinct()
                     .toList();
             List<String> kept = names.stream().filter(choice.known()::contains).toList();
+            String variable = choice.property().toUpperCase(Locale.ROOT).replace('.', '_');
+            String known = String.join(", ", choice.known());
             names.stream()
                     .filter(name -> !kept.contains(name))
-                    .forEach(name -> LOG.warn(
-                            "{}: '{}' is ignored. Wakeline has {}",
-                            choice.property().toUpperCase(Locale.ROOT).replace('.', '_'),
-                            name,
-                            String.join(", ", choice.known())));
+                    .forEach(name -> LOG.warn("{}: '{}' is ignored. Wakeline has {}", variable, name, known));
             if (!names.isEmpty()) {
                 replaced.put(choice.property(), kept.isEmpty() ? choice.fallback() : String.join(",", kept));
             }

@@ -5,6 +5,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.wakeline.net.fastpath.NettyStartup;
 import io.wakeline.observe.Metrics;
+import io.wakeline.time.DaemonThreads;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +27,12 @@ public final class LibraryDefaults {
 
     /** Loads what every server needs on another core, while this one reads the flags and the file. */
     public static void preload() {
-        Thread loader = new Thread(
-                () -> {
-                    NettyStartup.loadNativeLibrary();
-                    vertx();
-                    new Metrics(System::nanoTime);
-                },
-                "wakeline-preload");
-        loader.setDaemon(true);
-        loader.start();
+        Runnable load = () -> {
+            NettyStartup.loadNativeLibrary();
+            vertx();
+            new Metrics(System::nanoTime);
+        };
+        new DaemonThreads("wakeline-preload").newThread(load).start();
     }
 
     /** The process's one Vert.x, started on first use. */

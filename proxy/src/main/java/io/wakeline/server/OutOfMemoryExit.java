@@ -2,6 +2,7 @@ package io.wakeline.server;
 
 import io.netty.buffer.Unpooled;
 import io.wakeline.observe.LogSetup;
+import io.wakeline.time.DaemonThreads;
 import java.lang.ref.SoftReference;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.locks.LockSupport;
@@ -41,9 +42,7 @@ public final class OutOfMemoryExit extends Handler {
             exit.check(thrown);
             LoggerFactory.getLogger(OutOfMemoryExit.class).error("The thread {} has died", thread.getName(), thrown);
         });
-        Thread watcher = new Thread(exit::watch, "wakeline-memory");
-        watcher.setDaemon(true);
-        watcher.start();
+        new DaemonThreads("wakeline-memory").newThread(exit::watch).start();
     }
 
     @Override

@@ -26,7 +26,7 @@ public interface Clock {
 
     long nanos();
 
-    /** The date and time, which can jump. A played clock starts in 1970. */
+    /** The date and time, which can jump. A fake clock starts in 1970. */
     default Instant wall() {
         return Instant.EPOCH.plusNanos(nanos());
     }

@@ -1,4 +1,4 @@
-/** Time as a parameter, so that tests can drive it. Any package may use it. */
+/** Time and threads as parameters, so that tests can drive them. Any package may use it. */
 @NullMarked
 package io.wakeline.time;
 

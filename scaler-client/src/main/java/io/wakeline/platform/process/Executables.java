@@ -2,10 +2,10 @@ package io.wakeline.platform.process;
 
 import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds programs, and wraps one in another. Users' words are always arguments, never part of a script's text. */
 final class Executables {
@@ -31,9 +31,7 @@ final class Executables {
     }
 
     static List<String> join(List<String> first, List<String> second) {
-        List<String> words = new ArrayList<>(first);
-        words.addAll(second);
-        return words;
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     /** Behind a wrapper a missing program is only an exit code, so it is looked for beforehand. */
@@ -54,13 +52,10 @@ final class Executables {
     }
 
     private static Optional<File> find(String program, File dir, String path) {
-        for (String entry : path.split(":", -1)) {
-            File file = new File(resolve(dir, entry), program);
-            if (runnable(file)) {
-                return Optional.of(file);
-            }
-        }
-        return Optional.empty();
+        return Stream.of(path.split(":", -1))
+                .map(entry -> new File(resolve(dir, entry), program))
+                .filter(Executables::runnable)
+                .findFirst();
     }
 
     private static File resolve(File dir, String name) {

@@ -126,12 +126,10 @@ final class InstanceGroup {
         }
         version = context.nextNumber();
         replicas = wanted;
-        for (ProcessInstance process : instances) {
-            if (!process.instance().terminating()
-                    && (wanted == 0 || victims.contains(process.instance().id()))) {
-                process.terminate();
-            }
-        }
+        current().stream()
+                .filter(process ->
+                        wanted == 0 || victims.contains(process.instance().id()))
+                .forEach(ProcessInstance::terminate);
         current().stream()
                 .sorted(Comparator.comparing(process -> !process.instance().ready()))
                 .skip(wanted)
@@ -145,12 +143,11 @@ final class InstanceGroup {
 
     /** Takes a ready instance that refuses connections for crashed. */
     void unreachable(String instance) {
-        instances.stream()
-                .filter(process -> process.instance().id().equals(instance)
-                        && process.instance().ready())
-                .findFirst()
-                .ifPresent(process ->
-                        process.runner().checkListening(process.instance().address()));
+        for (ProcessInstance process : instances) {
+            if (process.instance().id().equals(instance) && process.instance().ready()) {
+                process.runner().checkListening(process.instance().address());
+            }
+        }
     }
 
     void scaleToZero() {

@@ -7,7 +7,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,11 +38,10 @@ record LaunchSettings(Optional<Command> command, Map<String, String> env, String
         if (command instanceof Command.Shell shell) {
             return List.of(Executables.SHELL, "-c", shell.text());
         }
-        List<String> words = new ArrayList<>();
-        for (String word : ((Command.Words) command).words()) {
-            words.add(PORT.matcher(word).replaceAll(Integer.toString(port)));
-        }
-        return words;
+        List<String> written = ((Command.Words) command).words();
+        return written.stream()
+                .map(word -> PORT.matcher(word).replaceAll(Integer.toString(port)))
+                .toList();
     }
 
     /**

@@ -9,6 +9,7 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform.Watcher;
 import io.wakeline.probe.Prober;
+import io.wakeline.time.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,8 +25,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,8 +39,8 @@ final class ProcessContext implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(ProcessContext.class);
 
     private final ScheduledThreadPoolExecutor platformThread =
-            new ScheduledThreadPoolExecutor(1, daemons("wakeline-platform"));
-    private final Executor threads = Executors.newCachedThreadPool(daemons("wakeline-process"));
+            new ScheduledThreadPoolExecutor(1, new DaemonThreads("wakeline-platform"));
+    private final Executor threads = Executors.newCachedThreadPool(new DaemonThreads("wakeline-process"));
     private final Map<RevisionId, InstanceGroup> groups = new LinkedHashMap<>();
     private final List<Watcher> watchers = new ArrayList<>();
     private final Set<InstanceRunner> runners = ConcurrentHashMap.newKeySet();
@@ -117,14 +116,7 @@ final class ProcessContext implements Executor {
 
     /** The port for a new instance, or nothing while one on its way out still has the port or must be gone first. */
     Optional<Integer> portFor(InstanceGroup group) throws IOException {
-        if (group.singleInstance()
-                && groups.values().stream()
-                        .anyMatch(other -> other.stopping()
-                                && other.id().plain().equals(group.id().plain()))) {
-            return Optional.empty();
-        }
-        if (siblings(group)
-                .anyMatch(other -> other.hasInstances() && other.workload().excludes(group.workload()))) {
+        if (groups.values().stream().anyMatch(other -> mustWaitFor(group, other))) {
             return Optional.empty();
         }
         if (group.fixedPort().isEmpty()) {
@@ -142,10 +134,11 @@ final class ProcessContext implements Executor {
         return Optional.of(port);
     }
 
-    private Stream<InstanceGroup> siblings(InstanceGroup group) {
-        return groups.values().stream()
-                .filter(other ->
-                        other != group && other.id().app().equals(group.id().app()));
+    private static boolean mustWaitFor(InstanceGroup group, InstanceGroup other) {
+        boolean sameName = other.id().plain().equals(group.id().plain());
+        boolean sibling = other != group && other.id().app().equals(group.id().app());
+        return (sameName && group.singleInstance() && other.stopping())
+                || (sibling && other.hasInstances() && other.workload().excludes(group.workload()));
     }
 
     void register(InstanceRunner runner) {
@@ -200,13 +193,5 @@ final class ProcessContext implements Executor {
         } catch (RuntimeException | Error e) {
             LOG.error("Unexpected failure on the platform's thread", e);
         }
-    }
-
-    private static ThreadFactory daemons(String name) {
-        return task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
     }
 }

@@ -7,10 +7,10 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The machine's living processes. It reads {@code /proc} where there is one, because {@link ProcessHandle} knows
@@ -49,17 +49,13 @@ final class ProcessTable {
     private ProcessTable() {}
 
     static List<ProcessInfo> all() {
-        List<ProcessInfo> all = new ArrayList<>();
         if (!PROC) {
-            ProcessHandle.allProcesses().forEach(handle -> all.add(portable(handle)));
-            return all;
+            return ProcessHandle.allProcesses().map(ProcessTable::portable).toList();
         }
-        for (String name : Objects.requireNonNullElse(new File("/proc").list(), new String[0])) {
-            if (Character.isDigit(name.charAt(0))) {
-                find(Long.parseLong(name)).ifPresent(all::add);
-            }
-        }
-        return all;
+        return Stream.of(Objects.requireNonNullElse(new File("/proc").list(), new String[0]))
+                .filter(name -> Character.isDigit(name.charAt(0)))
+                .flatMap(name -> find(Long.parseLong(name)).stream())
+                .toList();
     }
 
     static Optional<ProcessInfo> find(long pid) {

@@ -61,10 +61,8 @@ public final class RevisionGenerations {
         Map<RevisionId, String> nextOwn = new HashMap<>();
         Set<RevisionId> nextInherited = new HashSet<>();
         for (Revision revision : wanted) {
-            RevisionId id = new RevisionId(
-                    revision.id().app(),
-                    revision.id().name(),
-                    LaunchSettings.of(revision.settings()).digest());
+            String digest = LaunchSettings.of(revision.settings()).digest();
+            RevisionId id = new RevisionId(revision.id().app(), revision.id().name(), digest);
             List<Revision> earlier = before.getOrDefault(revision.id(), List.of());
             for (Revision old : earlier) {
                 if (!old.id().equals(id)) {

@@ -5,6 +5,7 @@ import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.retry.RetryConfig;
+import io.wakeline.time.DaemonThreads;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
@@ -40,11 +41,8 @@ public final class RateLimitedWriter {
     /** The API server asks for 32 s at most. A longer pause is a proxy's or a webhook's, and would stop all wakes. */
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(32);
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "wakeline-writes");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(new DaemonThreads("wakeline-writes"));
     private final Map<Lane, RateLimiter> limiters = new EnumMap<>(Lane.class);
 
     /** For each lane that has had a 429, when its {@code Retry-After} ends, by {@link System#nanoTime}. */
