@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Builds the route table from the queues and the apps' rollout states. Routes are put in the order of their claims, so that
@@ -105,24 +106,18 @@ final class RouteTableBuilder {
                 reach.put(queue, role.weight() > 0 ? Reach.TRAFFIC : Reach.STANDBY);
             }
         }
-        TrafficSplit split = new TrafficSplit(
-                shares,
-                active.stream()
-                        .flatMap(one -> one.settings().get(Keys.STICKY_COOKIE).stream())
-                        .reduce((older, newer) -> newer),
-                routeVersion);
+        Optional<String> cookie = active.stream()
+                .flatMap(one -> one.settings().get(Keys.STICKY_COOKIE).stream())
+                .reduce((older, newer) -> newer);
+        TrafficSplit split = new TrafficSplit(shares, cookie, routeVersion);
         rollout.routing(active).forEach(revision -> claim(revision, revision.settings(), split, true, ranked));
         for (Workload revision : rollout.revisions()) {
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
             if (!previews.isEmpty() && !rollout.outgoing(revision)) {
                 RevisionQueue queue = Objects.requireNonNull(queues.get(revision.id()));
                 reach.putIfAbsent(queue, Reach.PREVIEW);
-                claim(
-                        revision,
-                        Route.previews(revision.settings()),
-                        TrafficSplit.of(queue, routeVersion),
-                        false,
-                        ranked);
+                TrafficSplit preview = TrafficSplit.of(queue, routeVersion);
+                claim(revision, Route.previews(revision.settings()), preview, false, ranked);
             }
         }
     }

@@ -2,7 +2,6 @@ package io.wakeline.app;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,9 +26,9 @@ final class CycleFinder {
 
     CycleFinder(Map<AppId, Set<AppId>> needs) {
         this.needs = needs;
-        Map<AppId, List<AppId>> dependants = new HashMap<>();
+        Map<AppId, Set<AppId>> dependants = new HashMap<>();
         needs.forEach((app, needed) -> needed.forEach(
-                one -> dependants.computeIfAbsent(one, key -> new ArrayList<>()).add(app)));
+                one -> dependants.computeIfAbsent(one, key -> new HashSet<>()).add(app)));
         Deque<AppId> lastFinishedFirst = new ArrayDeque<>();
         Set<AppId> seen = new HashSet<>();
         needs.keySet().forEach(app -> walk(app, needs, seen).forEach(lastFinishedFirst::push));
@@ -41,7 +40,7 @@ final class CycleFinder {
     }
 
     /** The apps that a depth-first search newly reaches, in the order in which it finishes with them. */
-    private static List<AppId> walk(AppId root, Map<AppId, ? extends Collection<AppId>> edges, Set<AppId> seen) {
+    private static List<AppId> walk(AppId root, Map<AppId, Set<AppId>> edges, Set<AppId> seen) {
         record Visit(AppId app, Iterator<AppId> rest) {}
         List<AppId> finished = new ArrayList<>();
         Deque<Visit> path = new ArrayDeque<>();
@@ -54,8 +53,7 @@ final class CycleFinder {
             }
             AppId next = rest.next();
             if (seen.add(next)) {
-                Collection<AppId> onward = edges.get(next);
-                path.push(new Visit(next, (onward == null ? List.<AppId>of() : onward).iterator()));
+                path.push(new Visit(next, edges.getOrDefault(next, Set.of()).iterator()));
             }
         }
         return finished;
@@ -67,11 +65,10 @@ final class CycleFinder {
         if (!component.contains(needed)) {
             return Optional.empty();
         }
-        List<AppId> back = component.size() <= MOST_SPELLED_OUT ? shortestWay(needed, app, component) : List.of();
-        return Optional.of(app.name() + " -> "
-                + (back.isEmpty()
-                        ? needed.name() + " -> ... -> " + app.name()
-                        : back.stream().map(AppId::name).collect(Collectors.joining(" -> "))));
+        String back = component.size() <= MOST_SPELLED_OUT
+                ? shortestWay(needed, app, component).stream().map(AppId::name).collect(Collectors.joining(" -> "))
+                : needed.name() + " -> ... -> " + app.name();
+        return Optional.of(app.name() + " -> " + back);
     }
 
     private List<AppId> shortestWay(AppId from, AppId to, Set<AppId> among) {

@@ -80,7 +80,7 @@ public final class SlotLender implements LendCall {
             }
         }
         older.sort(Comparator.comparingLong(Backlog::waitedNanos).reversed());
-        older.forEach(queue -> take(queue.demand(), queue.waiting(), load));
+        older.forEach(backlog -> take(backlog.demand(), backlog.waiting(), load));
         return take(demand, demand.waiting(), load);
     }
 

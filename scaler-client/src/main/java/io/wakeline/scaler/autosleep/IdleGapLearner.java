@@ -62,11 +62,8 @@ public final class IdleGapLearner {
         primary = assignment.primary();
         if (plan == null || promoted) {
             Optional<TrafficHistoryStore.Entry> inherited = histories.of(app);
-            lastActive = inherited.isPresent()
-                    ? OptionalLong.of(now
-                            - Duration.between(inherited.get().lastRequest(), wall)
-                                    .toNanos())
-                    : OptionalLong.empty();
+            Optional<Duration> idle = inherited.map(entry -> Duration.between(entry.lastRequest(), wall));
+            lastActive = idle.isPresent() ? OptionalLong.of(now - idle.get().toNanos()) : OptionalLong.empty();
             watched = false;
             adopt(inherited.map(TrafficHistoryStore.Entry::history).orElse(TrafficHistory.NONE));
         }
@@ -132,11 +129,8 @@ public final class IdleGapLearner {
 
     /** What has been learned, and when it will wake next. */
     public Optional<String> describe(long now, ZonedDateTime wall) {
-        return Optional.ofNullable(plan)
-                .map(known -> known.why()
-                        + nextWake(now)
-                                .map(span -> "; waking at " + clock(span.from(), now, wall))
-                                .orElse(""));
+        Optional<String> waking = nextWake(now).map(span -> "; waking at " + clock(span.from(), now, wall));
+        return plan == null ? Optional.empty() : Optional.of(plan.why() + waking.orElse(""));
     }
 
     private boolean expected(long now) {

@@ -167,9 +167,8 @@ public final class TrafficHistoryStore {
                     .toList();
             Instant last = Instant.ofEpochMilli(one.getLong("lastRequest"));
             millis(Duration.between(last, clock.wall()).abs().toMillis());
-            all.put(
-                    new AppId(parts[0], parts[1]),
-                    new Entry(new TrafficHistory(gaps, millis(one.getValue("start"))), last));
+            TrafficHistory history = new TrafficHistory(gaps, millis(one.getValue("start")));
+            all.put(new AppId(parts[0], parts[1]), new Entry(history, last));
         }
         return all;
     }

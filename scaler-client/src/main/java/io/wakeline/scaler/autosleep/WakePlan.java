@@ -44,11 +44,9 @@ public record WakePlan(long stayAwake, List<Span> wakes, String why) {
 
     /** Wakes for each recurring gap, and of the stays that would have covered other gaps takes the one that would have cost least. */
     public static WakePlan of(TrafficHistory history) {
-        List<Long> gaps = new ArrayList<>(history.gaps()
-                .subList(
-                        Math.max(0, history.gaps().size() - PLANNED_BY),
-                        history.gaps().size()));
-        if (gaps.size() < 2 || RecurringGap.random(history.gaps())) {
+        List<Long> all = history.gaps();
+        List<Long> gaps = new ArrayList<>(all.subList(Math.max(0, all.size() - PLANNED_BY), all.size()));
+        if (gaps.size() < 2 || RecurringGap.random(all)) {
             return new WakePlan(
                     DEFAULT, List.of(), gaps.size() < 2 ? "too few calls to learn from" : "calls come at random");
         }
@@ -56,7 +54,7 @@ public record WakePlan(long stayAwake, List<Span> wakes, String why) {
         long spent = 0;
         for (RecurringGap recurrence : RecurringGap.in(gaps)) {
             Span span = around(recurrence, history.start());
-            if (recurrence.lapsed(history.gaps())) {
+            if (recurrence.lapsed(all)) {
                 gaps.removeIf(recurrence::has); // They tell of a pattern that is over.
             } else if (recurrences.size() < MOST_WAKES && spent + span.to - span.from <= MOST) {
                 spent += span.to - span.from;

@@ -28,7 +28,7 @@ public record CollectedCounts(
         return usage.getOrDefault(id, RevisionUsage.NONE);
     }
 
-    /** Whether every interceptor has answered, and none had a word to say of this revision. */
+    /** Whether every interceptor has answered, and none has reported anything for this revision. */
     public boolean isQuiet(RevisionId id, RevisionUsage its) {
         return silent.isEmpty()
                 && !countsLost

@@ -1,6 +1,7 @@
 package io.wakeline.scaler.collect;
 
 import io.wakeline.app.RevisionId;
+import io.wakeline.scaler.collect.InterceptorHealth.State;
 import io.wakeline.sync.CountsReport;
 import io.wakeline.sync.DrainOrder;
 import io.wakeline.sync.ReportStamp;
@@ -58,7 +59,7 @@ final class PeerState {
 
     void record(CountsReport report, long now) {
         CountsReport before = last;
-        // It has served unheard, and this may not be the process that did.
+        // It has served without reporting, and this may not be the process that did.
         lost |= before == null && mayHaveServed;
         if (before != null && !before.stamp().process().equals(report.stamp().process())) {
             lost |= !finished;
@@ -78,10 +79,8 @@ final class PeerState {
                     ? OptionalLong.of(now - counts.idleNanos().getAsLong())
                     : OptionalLong.empty();
             IntervalLoad load = span > 0 ? IntervalLoad.between(earlier, counts, span) : IntervalLoad.at(counts);
-            next.put(
-                    id,
-                    new RevisionUsage(
-                            counts.held(), counts.inFlight(), load, active, List.of(counts.busy()), counts.wokenBy()));
+            List<Map<String, Integer>> busy = List.of(counts.busy());
+            next.put(id, new RevisionUsage(counts.held(), counts.inFlight(), load, active, busy, counts.wokenBy()));
         });
         usage = next;
         usageRead = false;
@@ -105,7 +104,7 @@ final class PeerState {
         incarnation = peer.incarnation();
         boolean up = peer.ready() || peer.terminating();
         mayHaveServed |= predatesTerm || up;
-        // A pod that stays has its container restarted, and the last words of one process say nothing of the next.
+        // A pod that stays has its container restarted, and the last report of one process says nothing of the next.
         finished &= !peer.ready() || peer.terminating();
         // The wait starts when it is first seen down. The review before that may be long ago, if we were paused.
         if (up || wasUp) {
@@ -150,10 +149,7 @@ final class PeerState {
 
     InterceptorHealth health() {
         boolean leaving = peer.terminating() || (last != null && last.stage() != CountsReport.Stage.SERVING);
-        return new InterceptorHealth(
-                peer.name(),
-                skipped && !finished
-                        ? InterceptorHealth.State.SKIPPED
-                        : leaving ? InterceptorHealth.State.DRAINING : InterceptorHealth.State.HEALTHY);
+        State answering = leaving ? State.DRAINING : State.HEALTHY;
+        return new InterceptorHealth(peer.name(), skipped && !finished ? State.SKIPPED : answering);
     }
 }

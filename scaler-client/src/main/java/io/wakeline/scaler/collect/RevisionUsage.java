@@ -37,15 +37,13 @@ public record RevisionUsage(
         both.addAll(other.reported);
         boolean later = lastActive.isEmpty()
                 || (other.lastActive.isPresent() && other.lastActive.getAsLong() - lastActive.getAsLong() > 0);
+        long wokenAgo = wokenBy.map(RevisionCounts.Cause::agoNanos).orElse(-1L);
         return new RevisionUsage(
                 held + other.held,
                 inFlight + other.inFlight,
                 load.plus(other.load),
                 later ? other.lastActive : lastActive,
                 both,
-                other.wokenBy
-                        .filter(theirs -> theirs.agoNanos()
-                                > wokenBy.map(RevisionCounts.Cause::agoNanos).orElse(-1L))
-                        .or(() -> wokenBy));
+                other.wokenBy.filter(theirs -> theirs.agoNanos() > wokenAgo).or(() -> wokenBy));
     }
 }

@@ -29,25 +29,20 @@ public final class Decider {
         MissingData missing = facts.observed().missing();
         StartAttempts attempts = facts.observed().attempts();
         Optional<String> unseen = missing.now().or(() -> size > 0 ? missing.past() : Optional.empty());
+        Optional<String> pinned = workload.traits().pinned();
+        boolean retired = workload.retired() || facts.role().kind() == RolloutRole.Kind.RETIRED;
         Decision veto;
         if (unseen.isPresent()) {
             String failure = attempts.failed() ? "failed: " + attempts.cause() + "; " : "";
             veto = withSleepPlan(Decision.unknown(failure + "not lowered, because " + unseen.get()), facts);
-        } else if (workload.traits().pinned().isPresent()) {
-            veto = withSleepPlan(
-                    Decision.unknown(
-                            "not lowered, because " + workload.traits().pinned().get()),
-                    facts);
-        } else if (workload.traits().rolling()
-                && workload.ready() > 0
-                && !workload.retired()
-                && facts.role().kind() != RolloutRole.Kind.RETIRED) {
+        } else if (pinned.isPresent()) {
+            veto = withSleepPlan(Decision.unknown("not lowered, because " + pinned.get()), facts);
+        } else if (workload.traits().rolling() && workload.ready() > 0 && !retired) {
             // With only a broken template to wake from, a stuck update that slept would never serve again.
             veto = withSleepPlan(Decision.of(workload.replicas(), "not lowered during a rolling update"), facts);
         } else if (facts.conflictingWriter().isPresent()) {
-            veto = Decision.of(
-                    workload.replicas(),
-                    "not lowered, because " + facts.conflictingWriter().get() + " keeps raising the replicas");
+            String writer = facts.conflictingWriter().get();
+            veto = Decision.of(workload.replicas(), "not lowered, because " + writer + " keeps raising the replicas");
         } else if (facts.stateLost()) {
             veto = Decision.unknown("not lowered, because the stored state cannot be read");
         } else {

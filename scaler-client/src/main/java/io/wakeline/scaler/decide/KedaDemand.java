@@ -6,7 +6,7 @@ import java.util.OptionalLong;
  * What the scaler has seen of a revision whose size KEDA decides.
  *
  * @param active whether it should have an instance. With {@link MissingData#now}, only true is certain
- * @param load over the window, in its own metric. With any doubt it is a lower bound
+ * @param load over the window, in its own metric. With any data missing it is a lower bound
  */
 public record KedaDemand(boolean active, double load, MissingData missing) {
     /** A request is counted by a round a second, and passed on to KEDA once a second. It must outlast both. */

@@ -55,11 +55,8 @@ public record StartAttempts(Stage stage, long since, int failures, String cause)
         }
         String missed =
                 "no instance was ready within the progress-deadline of " + ReasonFormat.time(policy.progressDeadline());
-        return new StartAttempts(
-                Stage.GIVING_UP,
-                now,
-                failures + 1,
-                missed + workload.obstacle().map(why -> ": " + why).orElse(""));
+        String obstacle = workload.obstacle().map(why -> ": " + why).orElse("");
+        return new StartAttempts(Stage.GIVING_UP, now, failures + 1, missed + obstacle);
     }
 
     public boolean failed() {

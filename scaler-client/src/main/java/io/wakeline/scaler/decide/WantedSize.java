@@ -17,11 +17,10 @@ final class WantedSize {
         boolean pausing = seen.attempts().pauseLeft(now) > 0;
         if (role.kind() == RolloutRole.Kind.RETIRED && !workload.retired()) {
             String cause = seen.attempts().failed() ? " (" + seen.attempts().cause() + ")" : "";
+            int finishing = Math.max(1, Math.min(replicas, seen.held() + seen.inFlight()));
             return !seen.busy() || pausing
                     ? Decision.of(0, "no traffic: " + role.why() + cause)
-                    : Decision.of(
-                            Math.max(1, Math.min(replicas, seen.held() + seen.inFlight())),
-                            role.why() + "; finishing its requests");
+                    : Decision.of(finishing, role.why() + "; finishing its requests");
         }
         boolean candidate = role.kind() == RolloutRole.Kind.PROVING && !pausing;
         if (candidate && (facts.takeoverSize() > 0 || replicas > 0)) {
@@ -46,10 +45,8 @@ final class WantedSize {
         StartAttempts attempts = seen.attempts();
         long pause = attempts.pauseLeft(now);
         if (pause > 0) {
-            return Decision.of(
-                    0,
-                    "failed: " + attempts.cause() + "; the next try is in " + ReasonFormat.roughly(pause)
-                            + " at the earliest");
+            String next = "the next try is in " + ReasonFormat.roughly(pause) + " at the earliest";
+            return Decision.of(0, "failed: " + attempts.cause() + "; " + next);
         }
         if (workload.retired()) {
             String why = facts.role().why();
@@ -60,11 +57,9 @@ final class WantedSize {
         Optional<String> keptAwake = facts.awake().first();
         boolean wanted = seen.busy() || facts.policy().minScale() > 0 || keptAwake.isPresent();
         if (workload.replicas() == 0 && !wanted) {
-            return Decision.of(
-                    0,
-                    attempts.failed()
-                            ? "failed: " + attempts.cause() + "; the next request tries again"
-                            : "no requests");
+            return attempts.failed()
+                    ? Decision.of(0, "failed: " + attempts.cause() + "; the next request tries again")
+                    : Decision.of(0, "no requests");
         }
         return awake(facts, keptAwake, wanted);
     }
@@ -81,11 +76,9 @@ final class WantedSize {
         int size = Math.max(least, hpa ? workload.replicas() : seen.sizing().size());
         String byLoad = hpa ? "an HPA sets the size" : seen.sizing().reason();
         if (workload.ready() == 0) {
+            Optional<String> cause = seen.held() > 0 ? Optional.of("with " + seen.held() + " held") : keptAwake;
             String starting = workload.obstacle()
-                    .orElse(
-                            seen.held() > 0
-                                    ? "starting, with " + seen.held() + " held"
-                                    : keptAwake.map(why -> "starting, " + why).orElse("starting"));
+                    .orElse(cause.map(why -> "starting, " + why).orElse("starting"));
             boolean sized = !hpa && size >= workload.replicas() && (size > least || policy.minScale() > 0);
             return Decision.of(Math.max(size, workload.replicas()), sized ? starting + "; " + byLoad : starting);
         }

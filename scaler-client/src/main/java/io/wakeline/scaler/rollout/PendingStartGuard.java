@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
  * Lets a local start that requests wait for finish, before a later edit that cannot run beside it takes over. Otherwise
  * edits that come faster than the app starts would serve nobody.
  *
- * <p>A start may also hang, and the edit be its cure, so the wait has a limit. That doubles each time it is reached in
+ * <p>A start may also hang, and the edit be its fix, so the wait has a limit. That doubles each time it is reached in
  * a row, so an app that starts at all serves in the end. Belongs to the scheduler.
  */
 public final class PendingStartGuard {

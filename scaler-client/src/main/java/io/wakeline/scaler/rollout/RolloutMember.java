@@ -99,10 +99,8 @@ public final class RolloutMember {
         partlyReadySince = proving && workload().confirmed() > 0
                 ? OptionalLong.of(partlyReadySince.orElse(now))
                 : OptionalLong.empty();
-        evictIfOverdue(
-                role.kind() == RolloutRole.Kind.RETIRED
-                        && incumbent.filter(this::blocks).isPresent(),
-                now);
+        boolean retired = role.kind() == RolloutRole.Kind.RETIRED;
+        evictIfOverdue(retired && incumbent.filter(this::blocks).isPresent(), now);
     }
 
     /** Whether it is not to be started yet, although it has to prove itself. */

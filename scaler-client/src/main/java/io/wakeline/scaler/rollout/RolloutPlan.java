@@ -157,35 +157,24 @@ public final class RolloutPlan {
         Workload incumbent = group.incumbent();
         if (incumbent.id().equals(revision.id())) {
             int weight = share(revision);
-            return !group.unproven()
-                    ? new RolloutRole(RolloutRole.Kind.SERVING, weight, false, false, "")
-                    : new RolloutRole(
-                            RolloutRole.Kind.PROVING,
-                            weight,
-                            false,
-                            false,
-                            "has the traffic, and has yet to become ready");
+            return group.unproven()
+                    ? proving(weight, "has the traffic, and has yet to become ready")
+                    : new RolloutRole(RolloutRole.Kind.SERVING, weight, false, false, "");
         }
         if (hasFailed(revision)) {
+            String keeper = name(incumbent, revision);
             return idle(
                     revision,
                     false,
-                    "it could not start, so " + name(incumbent, revision)
-                            + " keeps the traffic; a change to it tries again");
+                    "it could not start, so " + keeper + " keeps the traffic; a change to it tries again");
         }
         Workload candidate = group.candidate();
         if (candidate.id().equals(revision.id())) {
-            return new RolloutRole(
-                    RolloutRole.Kind.PROVING,
-                    0,
-                    false,
-                    false,
-                    "proving itself, to replace " + name(incumbent, revision));
+            return proving(0, "proving itself, to replace " + name(incumbent, revision));
         }
-        return idle(
-                revision,
-                group.standby().equals(Optional.of(revision.id())),
-                "replaced by " + name(AGE.compare(revision, incumbent) < 0 ? incumbent : candidate, revision));
+        boolean standby = group.standby().equals(Optional.of(revision.id()));
+        Workload successor = AGE.compare(revision, incumbent) < 0 ? incumbent : candidate;
+        return idle(revision, standby, "replaced by " + name(successor, revision));
     }
 
     /** The revision whose traffic this one has, or would get. */
@@ -221,6 +210,10 @@ public final class RolloutPlan {
         return !last.id().equals(revision.id()) && (revision.retired() || AGE.compare(last, revision) > 0);
     }
 
+    private static RolloutRole proving(int weight, String why) {
+        return new RolloutRole(RolloutRole.Kind.PROVING, weight, false, false, why);
+    }
+
     private RolloutRole idle(Workload revision, boolean standby, String why) {
         boolean preview = !revision.retired()
                 && !outgoing(revision)
@@ -245,14 +238,9 @@ public final class RolloutPlan {
         // One with a weight can lose the traffic only to an earlier generation.
         boolean unproven = !isGood(incumbent)
                 && (weight(incumbent, latest) == 0 || others.stream().anyMatch(one -> AGE.compare(one, incumbent) < 0));
-        return new TrafficGroup(
-                incumbent,
-                newest(able, one -> true).orElse(incumbent),
-                unproven,
-                newest(others, this::isGood)
-                        .or(() -> newest(others, one -> true))
-                        .filter(one -> unproven)
-                        .map(Workload::id));
+        Optional<Workload> fallback = newest(others, this::isGood).or(() -> newest(others, one -> true));
+        Optional<RevisionId> standby = unproven ? fallback.map(Workload::id) : Optional.empty();
+        return new TrafficGroup(incumbent, newest(able, one -> true).orElse(incumbent), unproven, standby);
     }
 
     private int share(Workload incumbent) {
@@ -280,10 +268,8 @@ public final class RolloutPlan {
 
     /** A name's weight is that of its latest generation. */
     private static int weight(Workload revision, Map<String, Workload> latest) {
-        return latest.getOrDefault(revision.id().name(), revision)
-                .settings()
-                .get(Keys.WEIGHT)
-                .orElse(0);
+        Workload last = latest.getOrDefault(revision.id().name(), revision);
+        return last.settings().get(Keys.WEIGHT).orElse(0);
     }
 
     private static Optional<Workload> newest(List<Workload> oldestFirst, Predicate<Workload> test) {

@@ -5,7 +5,7 @@ import io.wakeline.app.Workload;
 import io.wakeline.scaler.decide.RolloutRole;
 
 /**
- * A revision's part, with what status shows of it.
+ * A revision's role, with what status shows of it.
  *
  * @param percent of the app's traffic
  * @param outgoing whether a later generation has its name

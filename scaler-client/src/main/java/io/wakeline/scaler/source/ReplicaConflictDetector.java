@@ -81,11 +81,10 @@ public final class ReplicaConflictDetector {
         lastTime = now;
         String raised = writer(observer.workload()) + " raised the replicas to "
                 + observer.workload().replicas() + " after Wakeline had lowered them";
-        return Optional.of(
-                times == 1
-                        ? raised
-                        : raised + ", again; Wakeline will not lower them for "
-                                + Durations.show(Duration.ofNanos(backoff())));
+        if (times > 1) {
+            raised += ", again; Wakeline will not lower them for " + Durations.show(Duration.ofNanos(backoff()));
+        }
+        return Optional.of(raised);
     }
 
     /** The other writer, while the scaler must not lower. */

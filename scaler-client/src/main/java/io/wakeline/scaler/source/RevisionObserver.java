@@ -170,13 +170,8 @@ public final class RevisionObserver {
             sizing = sizing.next(policy, ready, load, now);
         }
         lastRound = now;
-        return new Observation(
-                usage.held(),
-                usage.inFlight(),
-                collected.began() - idleSince,
-                sizing,
-                attempts,
-                missing(collected, now));
+        long idle = collected.began() - idleSince;
+        return new Observation(usage.held(), usage.inFlight(), idle, sizing, attempts, missing(collected, now));
     }
 
     /** For KEDA, from the facts of the last round. A start is no use here: another of KEDA's triggers may be its cause. */
@@ -188,14 +183,10 @@ public final class RevisionObserver {
 
     private AverageLoad load(IntervalLoad interval, long now) {
         backlog = backlog.learn(interval.inFlight(), interval.completions(), (now - lastRound) / 1e9);
+        double capacity = workload.ready() * policy.target();
         double level = policy.metric() == ScalingMetric.RPS
                 ? interval.arrivals()
-                : backlog.demand(
-                        interval.held(),
-                        interval.inFlight(),
-                        interval.arrivals(),
-                        startSeconds,
-                        workload.ready() * policy.target());
+                : backlog.demand(interval.held(), interval.inFlight(), interval.arrivals(), startSeconds, capacity);
         if (window == null && level > 0) {
             // Idle seconds that were watched are zeroes, unless the revision has only just woken.
             boolean fresh =

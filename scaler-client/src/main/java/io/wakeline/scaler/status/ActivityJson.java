@@ -1,6 +1,5 @@
 package io.wakeline.scaler.status;
 
-import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.app.AppId;
 import io.wakeline.app.Instance;
@@ -19,9 +18,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Writes what revisions have been through as the JSON of {@code /api/v1/activity}. Belongs to the scheduler. */
 public final class ActivityJson {
@@ -41,48 +42,43 @@ public final class ActivityJson {
 
     /** {@code app} is a name, {@code namespace/name}, or empty for all. Only one that is named gets its details. */
     public JsonObject of(Collection<Subject> all, String app) {
-        List<Subject> chosen = all.stream()
-                .filter(one -> {
-                    AppId id = one.workload().id().app();
-                    return app.isEmpty() || app.equals(id.name()) || app.equals(id.toString());
-                })
-                .toList();
+        List<Subject> chosen =
+                all.stream().filter(one -> matches(app, one.shownId().app())).toList();
         List<RevisionHistory> histories = chosen.stream().map(Subject::history).toList();
+        double requests = histories.stream().mapToDouble(one -> one.requests).sum();
+        List<JsonObject> revisions =
+                chosen.stream().map(one -> revision(one, !app.isEmpty())).toList();
         return new JsonObject()
                 .put("now", time(now))
-                .put(
-                        "requests",
-                        Math.round(histories.stream()
-                                .mapToDouble(one -> one.requests)
-                                .sum()))
+                .put("requests", Math.round(requests))
                 .put("wakes", sum(histories, one -> one.wakes))
                 .put("watchedSeconds", sum(histories, one -> seconds(now - one.began)))
                 .put("asleepSeconds", sum(histories, one -> seconds(one.asleepNanos(now))))
                 .put("events", newest(chosen, one -> one.events, event -> event.at, this::event, MOST_EVENTS))
                 .put("coldStarts", newest(chosen, one -> one.starts, start -> start.wake.at, this::start, MOST_STARTS))
-                .put(
-                        "revisions",
-                        new JsonArray(chosen.stream()
-                                .map(one -> revision(one, !app.isEmpty()))
-                                .toList()));
+                .put("revisions", revisions);
+    }
+
+    private static boolean matches(String app, AppId id) {
+        return app.isEmpty() || app.equals(id.name()) || app.equals(id.toString());
     }
 
     private static long sum(List<RevisionHistory> histories, ToLongFunction<RevisionHistory> of) {
         return histories.stream().mapToLong(of).sum();
     }
 
-    private <T> JsonArray newest(
+    private <T> List<JsonObject> newest(
             List<Subject> revisions,
             Function<RevisionHistory, Collection<T>> of,
             ToLongFunction<T> at,
             Function<T, JsonObject> write,
             int most) {
-        return new JsonArray(revisions.stream()
+        return revisions.stream()
                 .flatMap(revision -> of.apply(revision.history).stream().map(one -> Map.entry(revision, one)))
                 .sorted(Comparator.comparingLong(entry -> now - at.applyAsLong(entry.getValue())))
                 .limit(most)
                 .map(entry -> named(entry.getKey()).mergeIn(write.apply(entry.getValue())))
-                .toList());
+                .toList();
     }
 
     private static JsonObject named(Subject revision) {
@@ -100,20 +96,18 @@ public final class ActivityJson {
                 .put("reason", event.reason);
     }
 
-    /** A stage that has not ended is null. */
     private JsonObject start(RevisionHistory.Start start) {
         return new JsonObject()
                 .put("at", time(start.wanted))
                 .put("reason", start.wake.reason)
                 .put("wakeMillis", (start.wake.at - start.wanted) / 1_000_000)
-                .put(
-                        "launchMillis",
-                        start.launched.isPresent() ? (start.launched.getAsLong() - start.wake.at) / 1_000_000 : null)
-                .put(
-                        "readyMillis",
-                        start.ready.isPresent()
-                                ? (start.ready.getAsLong() - start.launched.orElseThrow()) / 1_000_000
-                                : null);
+                .put("launchMillis", stageMillis(start.wake.at, start.launched))
+                .put("readyMillis", stageMillis(start.launched.orElse(0), start.ready));
+    }
+
+    /** Null for a stage that has not ended. */
+    private static @Nullable Long stageMillis(long began, OptionalLong ended) {
+        return ended.isPresent() ? (ended.getAsLong() - began) / 1_000_000 : null;
     }
 
     private JsonObject revision(Subject revision, boolean detailed) {
@@ -123,12 +117,11 @@ public final class ActivityJson {
                 .put("asleepSeconds", seconds(history.asleepNanos(now)));
         if (detailed) {
             RevisionHistory.Start last = history.starts.peekFirst();
+            List<Instance> instances = revision.workload().instances();
             json.put("lastWake", last == null ? null : start(last))
                     .put(
                             "instances",
-                            new JsonArray(revision.workload().instances().stream()
-                                    .map(ActivityJson::instance)
-                                    .toList()))
+                            instances.stream().map(ActivityJson::instance).toList())
                     .put("settings", settings(revision.workload().settings()));
         }
         return json;
@@ -149,10 +142,8 @@ public final class ActivityJson {
             json.put(setting.name(), setting.showIn(settings));
         }
         hide(json, Keys.ENV, settings.get(Keys.ENV).keySet());
-        hide(
-                json,
-                Keys.HEADERS,
-                settings.get(Keys.HEADERS).stream().map(HeaderMatch::name).toList());
+        List<HeaderMatch> headers = settings.get(Keys.HEADERS);
+        hide(json, Keys.HEADERS, headers.stream().map(HeaderMatch::name).toList());
         return json;
     }
 

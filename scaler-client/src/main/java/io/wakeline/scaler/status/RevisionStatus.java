@@ -43,12 +43,9 @@ public record RevisionStatus(
             boolean failed,
             Decision decision,
             Optional<KedaDemand> demand) {
+        boolean blocked = workload.replicas() > 0 && workload.obstacle().isPresent();
         State state;
-        if (failed
-                || (assignment.role().failed() && workload.ready() == 0)
-                || (workload.replicas() > 0
-                        && workload.ready() == 0
-                        && workload.obstacle().isPresent())) {
+        if (failed || (workload.ready() == 0 && (blocked || assignment.role().failed()))) {
             state = State.FAILED;
         } else if (workload.replicas() == 0) {
             state = usage.held() > 0 || decision.size().orElse(0) > 0
