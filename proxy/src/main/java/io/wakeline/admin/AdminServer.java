@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Serves health, readiness, metrics, status and its page, on a thread that the request path does not use. */
-public final class AdminServer {
+public record AdminServer(Vertx vertx, Health health, StatusSource source, Metrics metrics) {
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final String JSON = "application/json";
     private static final String CONTENT_SECURITY_POLICY =
@@ -45,24 +45,11 @@ public final class AdminServer {
         boolean stopping();
     }
 
-    private final Vertx vertx;
-    private final Health health;
-    private final StatusSource source;
-    private final Metrics metrics;
-    private volatile boolean loopback;
-
-    public AdminServer(Vertx vertx, Health health, StatusSource source, Metrics metrics) {
-        this.vertx = vertx;
-        this.health = health;
-        this.source = source;
-        this.metrics = metrics;
-    }
-
     /** Starts serving, and returns the address. */
     public InetSocketAddress bind(InetSocketAddress address) {
-        loopback = address.getAddress().isLoopbackAddress();
+        boolean loopback = address.getAddress().isLoopbackAddress();
         HttpServer server = vertx.createHttpServer(new HttpServerOptions().setIdleTimeout(120))
-                .requestHandler(this::handle)
+                .requestHandler(request -> handle(request, loopback))
                 .exceptionHandler(clientsFault -> {})
                 .listen(SocketAddress.inetSocketAddress(address))
                 .toCompletionStage()
@@ -71,7 +58,7 @@ public final class AdminServer {
         return new InetSocketAddress(address.getAddress(), server.actualPort());
     }
 
-    private void handle(HttpServerRequest request) {
+    private void handle(HttpServerRequest request, boolean loopback) {
         HostAndPort host = request.authority();
         if (loopback
                 && (host == null
@@ -88,11 +75,8 @@ public final class AdminServer {
         switch (String.valueOf(request.path())) {
             case "/healthz" -> {
                 List<String> faults = health.faults();
-                respond(
-                        request,
-                        faults.isEmpty() ? 200 : 503,
-                        TEXT,
-                        faults.isEmpty() ? "ok\n" : String.join("\n", faults) + "\n");
+                String body = faults.isEmpty() ? "ok" : String.join("\n", faults);
+                respond(request, faults.isEmpty() ? 200 : 503, TEXT, body + "\n");
             }
             case "/readyz" -> {
                 if (health.stopping()) {

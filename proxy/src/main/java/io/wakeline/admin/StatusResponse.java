@@ -7,6 +7,7 @@ import io.wakeline.scaler.status.RevisionStatus;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** What {@code /api/v1/status} tells. */
 public record StatusResponse(Overview overview, Optional<String> leader, List<Problem> problems) {
@@ -26,6 +27,7 @@ public record StatusResponse(Overview overview, Optional<String> leader, List<Pr
     }
 
     private static JsonObject toJson(RevisionStatus revision) {
+        OptionalInt desired = revision.desired();
         return new JsonObject()
                 .put("namespace", revision.id().app().namespace())
                 .put("app", revision.id().app().name())
@@ -35,9 +37,7 @@ public record StatusResponse(Overview overview, Optional<String> leader, List<Pr
                 .put("held", revision.held())
                 .put("inFlight", revision.inFlight())
                 .put("ready", revision.ready())
-                .put(
-                        "desired",
-                        revision.desired().isPresent() ? revision.desired().getAsInt() : null)
+                .put("desired", desired.isPresent() ? desired.getAsInt() : null)
                 .put("reason", revision.reason());
     }
 }

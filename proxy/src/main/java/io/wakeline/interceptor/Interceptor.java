@@ -123,7 +123,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     public void removed(RevisionId id) {
         scheduler.execute(() -> {
             orderHandler.forget(id);
-            lenderSelector.ifPresent(caps -> caps.forget(id));
+            lenderSelector.ifPresent(selector -> selector.forget(id));
             sharedQueues.remove(id);
             RevisionQueue queue = queues.remove(id);
             if (queue != null) {
@@ -173,7 +173,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
      *
      * @param candidates lists every interceptor, and always this one
      */
-    public void shareCaps(Supplier<List<LenderCandidate>> candidates) {
+    public void shareSlots(Supplier<List<LenderCandidate>> candidates) {
         scheduler.execute(() -> {
             lenderSelector = Optional.of(new LenderSelector(process, candidates, clock, scheduler));
             queues.values().forEach(lenderSelector.get()::follow);

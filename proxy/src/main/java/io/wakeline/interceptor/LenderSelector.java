@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 final class LenderSelector {
     private static final Duration POLL = Duration.ofMillis(100);
 
-    private record Seen(String name, String incarnation, boolean fit) {}
+    private record Seen(String name, String incarnation, boolean eligible) {}
 
     private final String process;
     private final Supplier<List<LenderCandidate>> candidates;

@@ -13,7 +13,6 @@ import io.wakeline.scaler.Waker;
 import io.wakeline.scaler.autosleep.TrafficHistoryStore;
 import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.slots.LenderCandidate;
 import io.wakeline.state.DocumentStore;
 import io.wakeline.time.Clock;
@@ -70,26 +69,18 @@ public final class ControlPlane {
         Duration saveDelay = membership.shared() ? Duration.ofMinutes(15) : Duration.ofSeconds(5);
         histories = new TrafficHistoryStore(store, saveDelay, clock, scheduler);
         rollouts = new RolloutStore(store, membership.shared(), scheduler);
-        NoticeReporter notices = new NoticeReporter(platform);
-        scaler = new Scaler(
-                platform, membership.leadership(), this::peers, rollouts, histories, notices, clock, scheduler);
-        Waker waker = new Waker(platform, notices, scheduler);
+        scaler = new Scaler(platform, membership.leadership(), this::peers, rollouts, histories, clock, scheduler);
+        Waker waker = new Waker(platform, scheduler);
+        QueueObserver observer = path.observer();
         WakeRequester wakes = new WakeRequester(
-                waker,
-                scaler::requestRound,
-                id -> kedaListener.accept(id),
-                path.probe(),
-                path.observer(),
-                clock,
-                scheduler);
-        interceptor =
-                new Interceptor(path.process(), path.budgets(), rollouts, wakes, path.observer(), clock, scheduler);
+                waker, scaler::requestRound, id -> kedaListener.accept(id), path.probe(), observer, clock, scheduler);
+        interceptor = new Interceptor(path.process(), path.budgets(), rollouts, wakes, observer, clock, scheduler);
         platform.watch(interceptor);
         scaler.start();
     }
 
     private List<Peer> peers() {
-        return membership.peers().apply(new Peer(membership.self(), interceptor, true, false));
+        return membership.peers().apply(new Peer(membership.self(), "", interceptor, true, false));
     }
 
     private List<Peer> others() {
@@ -110,7 +101,7 @@ public final class ControlPlane {
      * @param lenders given this interceptor, lists it with all the others
      */
     public void shareSlots(BooleanSupplier fit, Function<LenderCandidate, List<LenderCandidate>> lenders) {
-        interceptor.shareCaps(
+        interceptor.shareSlots(
                 () -> lenders.apply(new LenderCandidate(membership.self(), "", fit.getAsBoolean(), interceptor)));
     }
 

@@ -16,6 +16,7 @@ import io.wakeline.platform.kubernetes.service.InterceptorPods;
 import io.wakeline.platform.kubernetes.service.ServicePortRoutes;
 import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
+import io.wakeline.scaler.Scaler;
 import io.wakeline.state.DocumentStore;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -67,14 +68,18 @@ public final class KubernetesServer {
         Server server = new Server(platform, cluster.scheduler(), store, membership, prober, options);
         ControlPlane control = server.control;
         Interceptor interceptor = control.interceptor;
-        StatusSource status =
-                new StatusSource(control.scaler, leadership::holder, clients::find, () -> problems(server));
+        Scaler scaler = control.scaler;
+        StatusSource status = new StatusSource(scaler, leadership::holder, clients::find, () -> problems(server));
         Server.Ports ports = server.bind(binder, status);
-        PeerServer peers =
-                new PeerServer(LibraryDefaults.vertx(), secret, self(), interceptor, control.scaler::overview);
-        peers.serveLender(interceptor);
-        peers.serveLatest(control.scaler::latest);
-        peers.serveActivity(control.scaler::activity);
+        PeerServer peers = new PeerServer(
+                LibraryDefaults.vertx(),
+                secret,
+                self(),
+                interceptor,
+                interceptor,
+                scaler::overview,
+                scaler::latest,
+                scaler::activity);
         peerPort = binder.bind(peers::bind, peerListen, "--peer-listen").getPort();
         control.shareSlots(this::ownPodIsFit, self -> prepend(self, clients.lenders()));
         Optional<ExternalScalerServer> keda = kedaListen.isPresent()
@@ -82,10 +87,8 @@ public final class KubernetesServer {
                 : Optional.empty();
         cluster.every(Duration.ofSeconds(2), secret::reload);
 
-        LOG.info(
-                "Reading {} from {}",
-                cluster.namespaces().isEmpty() ? "every namespace" : String.join(", ", cluster.namespaces()),
-                cluster.api().client().getMasterUrl());
+        String scope = cluster.namespaces().isEmpty() ? "every namespace" : String.join(", ", cluster.namespaces());
+        LOG.info("Reading {} from {}", scope, cluster.api().client().getMasterUrl());
         CompletionStage<?> synced = cluster.watches()
                 .start()
                 .thenComposeAsync(
@@ -106,7 +109,7 @@ public final class KubernetesServer {
         if (signal.isDone()) {
             return;
         }
-        leadership.start(control.scaler::requestRound);
+        leadership.start(scaler::requestRound);
         control.watchForPartition(leadership::stepAside);
         control.firstOrders(server.timer).join();
         server.open(ports);

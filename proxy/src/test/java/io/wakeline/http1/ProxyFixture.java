@@ -30,7 +30,6 @@ import io.wakeline.problem.ConfigException;
 import io.wakeline.route.RouteTable;
 import io.wakeline.scaler.Waker;
 import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.FileStore;
@@ -111,7 +110,7 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
         this.transport = transport;
         ConnectionPools pools = new ConnectionPools(transport);
         WakeRequester wakeRequester = new WakeRequester(
-                new Waker(this, new NoticeReporter(this), scheduler),
+                new Waker(this, scheduler),
                 () -> {},
                 id -> {},
                 address -> PROBER.accepts(address, Connector.CONNECT_TIMEOUT),

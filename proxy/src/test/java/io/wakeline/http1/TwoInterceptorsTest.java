@@ -9,6 +9,7 @@ import io.wakeline.peer.PeerClients;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
 import io.wakeline.scaler.collect.DiscoveredPeer;
+import io.wakeline.slots.LendCall;
 import io.wakeline.slots.LenderCandidate;
 import io.wakeline.slots.SlotRequest;
 import java.net.InetAddress;
@@ -99,10 +100,18 @@ class TwoInterceptorsTest {
     private void join(boolean lends, RawInstance... serving) throws Exception {
         PeerSecret secret =
                 new PeerSecret(Optional.of(Files.writeString(folder.resolve("secret"), "0123456789abcdef")));
-        PeerServer server = new PeerServer(vertx, secret, "lender", lender.interceptor, CompletableFuture::new);
-        if (lends) {
-            server.serveLender(lender.interceptor);
-        }
+        LendCall lend = lends
+                ? lender.interceptor
+                : request -> CompletableFuture.failedFuture(new UnsupportedOperationException());
+        PeerServer server = new PeerServer(
+                vertx,
+                secret,
+                "lender",
+                lender.interceptor,
+                lend,
+                CompletableFuture::new,
+                Optional::empty,
+                app -> new CompletableFuture<>());
         DiscoveredPeer seen = new DiscoveredPeer("lender", "1", server.bind(ANY_PORT), true, false);
         LenderCandidate remote =
                 new PeerClients(vertx, secret, () -> List.of(seen)).lenders().get(0);
@@ -114,9 +123,9 @@ class TwoInterceptorsTest {
                         .toCompletableFuture()
                         .join());
         LenderCandidate unfit = new LenderCandidate("borrower", "1", false, borrower.interceptor);
-        lender.interceptor.shareCaps(
+        lender.interceptor.shareSlots(
                 () -> List.of(new LenderCandidate("lender", "1", true, lender.interceptor), unfit));
-        borrower.interceptor.shareCaps(() -> List.of(remote, unfit));
+        borrower.interceptor.shareSlots(() -> List.of(remote, unfit));
         lender.set("max-concurrency=1").ready(serving);
         borrower.set("max-concurrency=1").ready(serving);
     }

@@ -7,6 +7,7 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -306,7 +308,16 @@ class ExternalScalerServerTest {
     }
 
     private void deploy(Settings settings, int replicas, WorkloadTraits.Autoscaler autoscaler) {
-        WorkloadTraits traits = new WorkloadTraits("v1", 0, false, autoscaler, Optional.empty());
+        WorkloadTraits traits = new WorkloadTraits(
+                "v1",
+                0,
+                false,
+                autoscaler,
+                Optional.empty(),
+                Optional.empty(),
+                List.of(),
+                new CreationStamp("", 0),
+                Set.of());
         service.changed(
                 new Workload(new Revision(API, settings), replicas, 1, List.of(), Optional.empty(), false, traits));
         settle();

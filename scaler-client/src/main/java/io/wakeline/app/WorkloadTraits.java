@@ -41,20 +41,6 @@ public record WorkloadTraits(
         KEDA
     }
 
-    public WorkloadTraits(
-            String template, int firstSize, boolean rolling, Autoscaler autoscaler, Optional<String> writer) {
-        this(
-                template,
-                firstSize,
-                rolling,
-                autoscaler,
-                writer,
-                Optional.empty(),
-                List.of(),
-                new CreationStamp("", 0),
-                Set.of());
-    }
-
     public static WorkloadTraits of(String template, CreationStamp creation) {
         return new WorkloadTraits(
                 template,
@@ -69,6 +55,6 @@ public record WorkloadTraits(
     }
 
     public static WorkloadTraits of(String template) {
-        return new WorkloadTraits(template, 0, false, Autoscaler.WAKELINE, Optional.empty());
+        return of(template, new CreationStamp("", 0));
     }
 }

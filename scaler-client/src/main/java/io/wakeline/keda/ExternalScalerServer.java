@@ -68,12 +68,9 @@ public final class ExternalScalerServer implements Platform.Watcher {
     }
 
     public InetSocketAddress bind(InetSocketAddress address) {
-        int port = scheduler
-                .call(() -> listen(address))
-                .thenCompose(Future::toCompletionStage)
-                .toCompletableFuture()
-                .join()
-                .actualPort();
+        CompletionStage<HttpServer> bound =
+                scheduler.call(() -> listen(address)).thenCompose(Future::toCompletionStage);
+        int port = bound.toCompletableFuture().join().actualPort();
         return new InetSocketAddress(address.getAddress(), port);
     }
 

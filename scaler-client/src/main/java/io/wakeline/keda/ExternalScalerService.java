@@ -23,19 +23,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The four methods of {@code externalscaler.ExternalScaler}. Belongs to the scheduler. */
-final class ExternalScalerService {
+record ExternalScalerService(OverviewCache overviews, IsActiveStreams streams, MetricSpecHandler specs) {
     private static final ServiceName SERVICE = ServiceName.create("externalscaler", "ExternalScaler");
     private static final int MAX_BYTES = 64 * 1024;
-
-    private final OverviewCache overviews;
-    private final IsActiveStreams streams;
-    private final MetricSpecHandler specs;
-
-    ExternalScalerService(OverviewCache overviews, IsActiveStreams streams, MetricSpecHandler specs) {
-        this.overviews = overviews;
-        this.streams = streams;
-        this.specs = specs;
-    }
 
     GrpcServer serve(Vertx vertx) {
         GrpcServerOptions options =

@@ -34,7 +34,7 @@ final class OverviewCache {
     private final Map<ScaledObjectTarget, Workload> workloads = new HashMap<>();
     private final Map<ScaledObjectTarget, Long> noticedAt = new HashMap<>();
     private final List<Runnable> waiting = new ArrayList<>();
-    private Map<RevisionId, RevisionStatus> statuses = Map.of();
+    private final Map<RevisionId, RevisionStatus> statuses = new HashMap<>();
     private long askedAt;
     private long answeredAt;
 
@@ -67,7 +67,7 @@ final class OverviewCache {
 
     /** The revision, if KEDA owns its replicas. */
     Optional<Workload> find(ScaledObjectTarget target) {
-        return Optional.ofNullable(workloads.get(target)).filter(one -> one.scaledByKeda());
+        return Optional.ofNullable(workloads.get(target)).filter(Workload::scaledByKeda);
     }
 
     /** The same, or a {@link CallRefusedException} that says what to change. */
@@ -123,11 +123,10 @@ final class OverviewCache {
     }
 
     private void store(@Nullable Overview answer, long began) {
-        Map<RevisionId, RevisionStatus> next = new HashMap<>();
+        statuses.clear();
         if (answer != null) {
-            answer.revisions().forEach(status -> next.put(status.id(), status));
+            answer.revisions().forEach(status -> statuses.put(status.id(), status));
         }
-        statuses = next;
         askedAt = began;
         answeredAt = clock.nanos();
         waiting.forEach(scheduler::execute);

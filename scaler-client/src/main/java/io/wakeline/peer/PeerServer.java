@@ -12,13 +12,13 @@ import io.wakeline.scaler.status.Overview;
 import io.wakeline.slots.LendCall;
 import io.wakeline.sync.SyncCall;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,7 +28,7 @@ public final class PeerServer {
     private final Vertx vertx;
     private final PeerSecret secret;
     private final String self;
-    private final Map<String, Function<Buffer, CompletionStage<Buffer>>> calls = new ConcurrentHashMap<>();
+    private final Map<String, Function<Buffer, CompletionStage<Buffer>>> calls = new HashMap<>();
 
     /** The bodies that are still arriving, oldest first, and their bytes in all. Belong to the server's event loop. */
     private final Map<HttpServerRequest, Buffer> arriving = new LinkedHashMap<>();
@@ -36,14 +36,22 @@ public final class PeerServer {
     private long unverifiedBytes;
 
     private volatile Consumer<RevisionId> wakeNotices = id -> {};
-    private volatile Supplier<Optional<Overview>> latest = Optional::empty;
 
+    /**
+     * Makes the server.
+     *
+     * @param latest the last round's overview, for a caller that needs no new one
+     * @param activity that of one app, or of all if the name is empty
+     */
     public PeerServer(
             Vertx vertx,
             PeerSecret secret,
             String self,
             SyncCall interceptor,
-            Supplier<CompletionStage<Overview>> overview) {
+            LendCall lender,
+            Supplier<CompletionStage<Overview>> overview,
+            Supplier<Optional<Overview>> latest,
+            Function<String, CompletionStage<JsonObject>> activity) {
         this.vertx = vertx;
         this.secret = secret;
         this.self = self;
@@ -51,6 +59,12 @@ public final class PeerServer {
         calls.put(
                 PeerProtocol.SYNC,
                 body -> interceptor.sync(PeerJson.readOrders(body)).thenApply(PeerJson::writeReport));
+        calls.put(
+                PeerProtocol.LEND,
+                body -> lender.lend(PeerJson.readSlotRequest(body)).thenApply(PeerJson::write));
+        calls.put(
+                PeerProtocol.ACTIVITY,
+                body -> activity.apply(body.toJsonObject().getString("app", "")).thenApply(JsonObject::toBuffer));
         calls.put(PeerProtocol.OVERVIEW, body -> {
             Optional<Overview> recent =
                     body.toJsonObject().getBoolean("recent", false) ? latest.get() : Optional.empty();
@@ -69,25 +83,6 @@ public final class PeerServer {
     /** Passes on each revision for which another interceptor says that it holds a request. */
     public void onWakeNotice(Consumer<RevisionId> listener) {
         wakeNotices = listener;
-    }
-
-    /** Gives the last round's overview to a caller that needs no new one. */
-    public void serveLatest(Supplier<Optional<Overview>> overview) {
-        latest = overview;
-    }
-
-    /** Answers for the activity of one app, or of all if that is empty. */
-    public void serveActivity(Function<String, CompletionStage<JsonObject>> activity) {
-        calls.put(
-                PeerProtocol.ACTIVITY,
-                body -> activity.apply(body.toJsonObject().getString("app", "")).thenApply(JsonObject::toBuffer));
-    }
-
-    /** Answers borrowers too. */
-    public void serveLender(LendCall lender) {
-        calls.put(
-                PeerProtocol.LEND,
-                body -> lender.lend(PeerJson.readSlotRequest(body)).thenApply(PeerJson::write));
     }
 
     public InetSocketAddress bind(InetSocketAddress address) {

@@ -2,16 +2,17 @@ package io.wakeline.scaler;
 
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform;
-import io.wakeline.platform.RevisionNotice;
+import io.wakeline.platform.RevisionNotice.Kind;
 import io.wakeline.platform.WriteRefusedException;
 import io.wakeline.scaler.collect.CollectedCounts;
-import io.wakeline.scaler.collect.RevisionUsage;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.RemovalPlan;
 import io.wakeline.scaler.source.ReplicaConflictDetector;
+import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.sync.DrainOrder;
 import io.wakeline.sync.RevisionOrder;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -81,7 +82,7 @@ final class Resizer {
         return drain;
     }
 
-    void act(Workload workload, Decision decision, RevisionUsage usage, CollectedCounts collected, long now) {
+    void act(Workload workload, Decision decision, CollectedCounts collected, long now) {
         long version = workload.version();
         int size = decision.size().orElse(workload.replicas());
         Set<DrainOrder> inForce = collected.drainsOf(workload.id());
@@ -90,7 +91,7 @@ final class Resizer {
             return; // As for nearly every revision in every round, so it must cost nothing.
         }
         for (DrainOrder found : inForce) {
-            if (found.epoch() < term.epoch) {
+            if (found.epoch() < term.epoch()) {
                 sent.add(found);
             }
         }
@@ -114,19 +115,17 @@ final class Resizer {
         boolean refused = refusedAt.isPresent() && now - refusedAt.getAsLong() < AFTER_REFUSAL_NANOS;
         // A revision that passes to KEDA comes here only to have its drain called off.
         boolean free = !refused && !workload.scaledByKeda();
-        Optional<RemovalPlan> removal = size < workload.replicas()
-                        && free
-                        && collected.silent().isEmpty()
-                        && term.mayLower()
-                        && (size == 0 || !raisedAfterLowering)
-                ? RemovalPlan.plan(workload, size, usage.busy(), drain == null ? Set.of() : drain.instances())
+        boolean safe = collected.silent().isEmpty() && (size == 0 || !raisedAfterLowering);
+        Map<String, Integer> busy = collected.of(workload.id()).busy();
+        Optional<RemovalPlan> removal = size < workload.replicas() && free && safe && term.mayLower()
+                ? RemovalPlan.plan(workload, size, busy, drain == null ? Set.of() : drain.instances())
                 : Optional.empty();
         if (removal.isEmpty()) {
             drain = null;
         } else if (drain == null || !covers(drain, version, removal.get())) {
             drain = term.drain(version, removal.get());
         } else if (mayWrite && collected.confirms(workload.id(), drain)) {
-            Optional<RemovalPlan> idle = removal.get().idlePart(workload, usage.busy());
+            Optional<RemovalPlan> idle = removal.get().idlePart(workload, busy);
             if (idle.isPresent()) {
                 sent.add(drain);
                 write(workload, idle.get().size(), idle.get().victims(), decision, now);
@@ -144,28 +143,25 @@ final class Resizer {
         DrainOrder ours = size < from.replicas() ? drain : null;
         written = Decision.of(size, decision.reason());
         conflicts.writing(from.replicas(), size, now);
-        CompletionStage<Platform.Write> answer = term.platform.resize(from.id(), from.version(), size, victims);
+        CompletionStage<Platform.Write> answer = term.platform().resize(from.id(), from.version(), size, victims);
         writing = true; // Only now, since no answer would end a call that threw.
-        answer.whenComplete((write, failure) -> term.scheduler.execute(() -> {
+        answer.whenComplete((write, failure) -> term.scheduler().execute(() -> {
             writing = false;
             Optional<WriteRefusedException> refusal = WriteRefusedException.in(failure);
             if (ours != null && refusal.isPresent()) {
                 sent.remove(ours);
                 drain = null;
                 refusedAt = OptionalLong.of(now);
-                term.notices.note(
-                        from.id(),
-                        RevisionNotice.Kind.OVERRULED,
+                note(
+                        from,
+                        Kind.OVERRULED,
                         "cannot be lowered to " + size + ": " + refusal.get().getMessage());
                 return;
             }
             if (write == null) {
                 if (failedAt.isEmpty()) {
-                    LOG.warn(
-                            "{}: could not set the size to {}, and will keep trying: {}",
-                            from.id(),
-                            size,
-                            failure.getMessage());
+                    String why = failure.getMessage();
+                    LOG.warn("{}: could not set the size to {}, and will keep trying: {}", from.id(), size, why);
                 }
                 failedAt = OptionalLong.of(now);
                 return;
@@ -175,7 +171,7 @@ final class Resizer {
             if (write == Platform.Write.DONE) {
                 if (ours == null) {
                     // This write has used up the version, so those that went unanswered will never land.
-                    sent.removeIf(one -> one.epoch() == term.epoch && one.version() == from.version());
+                    sent.removeIf(one -> one.epoch() == term.epoch() && one.version() == from.version());
                 }
                 announce(from, size, decision.reason());
             } else if (ours != null) {
@@ -187,14 +183,15 @@ final class Resizer {
 
     private void announce(Workload from, int size, String reason) {
         if (size == 0) {
-            term.notices.note(from.id(), RevisionNotice.Kind.SLEEPING, "going to sleep: " + reason);
+            note(from, Kind.SLEEPING, "going to sleep: " + reason);
         } else if (from.replicas() == 0) {
-            term.notices.note(from.id(), RevisionNotice.Kind.WAKING, "waking to " + size + ": " + reason);
+            note(from, Kind.WAKING, "waking to " + size + ": " + reason);
         } else if (size != from.replicas()) {
-            term.notices.note(
-                    from.id(),
-                    RevisionNotice.Kind.RESIZING,
-                    "scaling from " + from.replicas() + " to " + size + ": " + reason);
+            note(from, Kind.RESIZING, "scaling from " + from.replicas() + " to " + size + ": " + reason);
         }
+    }
+
+    private void note(Workload about, Kind kind, String message) {
+        NoticeReporter.note(term.platform(), about.id(), kind, message);
     }
 }

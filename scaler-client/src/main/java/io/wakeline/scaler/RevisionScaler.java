@@ -17,6 +17,7 @@ import io.wakeline.scaler.source.DependencyState;
 import io.wakeline.scaler.source.ReplicaConflictDetector;
 import io.wakeline.scaler.source.RevisionObserver;
 import io.wakeline.scaler.status.ActivityJson;
+import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.scaler.status.RevisionHistory;
 import io.wakeline.scaler.status.RevisionStatus;
 import io.wakeline.settings.value.AwakeHours;
@@ -26,6 +27,7 @@ import java.time.ZonedDateTime;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One revision in one term of the scaler: gather the facts, decide, act. Belongs to the scheduler. */
@@ -51,13 +53,9 @@ final class RevisionScaler {
         this.term = term;
         this.observer = new RevisionObserver(workload, takingOver, now);
         this.history = new RevisionHistory(workload, now);
-        this.member = new RolloutMember(
-                observer,
-                term.platform,
-                term.startsLazily,
-                takingOver,
-                (step, at) -> note(RevisionNotice.Kind.ROLLOUT, step, at));
-        this.learner = new IdleGapLearner(term.histories, id.app());
+        BiConsumer<String, Long> onStep = (step, at) -> note(RevisionNotice.Kind.ROLLOUT, step, at);
+        this.member = new RolloutMember(observer, term.platform(), term.startsLazily(), takingOver, onStep);
+        this.learner = new IdleGapLearner(term.histories(), id.app());
         this.resizer = new Resizer(term, conflicts);
         this.needs = new DependencyState(observer, member::hasTraffic, resizer::sleeping);
     }
@@ -105,10 +103,10 @@ final class RevisionScaler {
             boolean hadFailed = observer.attempts().failed();
             Facts facts = gather(usage, collected, awake, stateLost, now, wall);
             Decision decision = Decider.decide(facts, now);
-            act(facts, decision, !hadFailed && observer.attempts().failed(), usage, collected, now);
+            act(facts, decision, !hadFailed && observer.attempts().failed(), collected, now);
             return report(facts, decision, usage, quiet, now);
         } catch (RuntimeException e) {
-            term.faults.report(id, e);
+            term.faults().report(id, e);
             Decision none = Decision.unknown("not scaled, because of an internal error: " + e);
             return RevisionStatus.of(workload, member.assignment(), usage, false, none, Optional.empty());
         }
@@ -146,18 +144,12 @@ final class RevisionScaler {
                 learner.describe(now, wall));
     }
 
-    private void act(
-            Facts facts,
-            Decision decision,
-            boolean justFailed,
-            RevisionUsage usage,
-            CollectedCounts collected,
-            long now) {
+    private void act(Facts facts, Decision decision, boolean justFailed, CollectedCounts collected, long now) {
         boolean waited = needs.waiting();
         boolean refused = refusing;
         DrainOrder drain = resizer.drain();
         needs.decided(decision, now);
-        resizer.act(facts.workload(), decision, usage, collected, now);
+        resizer.act(facts.workload(), decision, collected, now);
         if (justFailed) {
             note(RevisionNotice.Kind.FAILED, observer.attempts().cause(), now);
         }
@@ -172,13 +164,9 @@ final class RevisionScaler {
         history.observe(usage, facts.awake().first(), decision.waitsForNeeds(), now);
         Optional<KedaDemand> demand =
                 facts.workload().scaledByKeda() ? Optional.of(observer.demand(facts, now)) : Optional.empty();
-        RevisionStatus status = RevisionStatus.of(
-                facts.workload(),
-                member.assignment(),
-                usage,
-                observer.attempts().failed(),
-                decision,
-                demand);
+        boolean failed = observer.attempts().failed();
+        RevisionStatus status =
+                RevisionStatus.of(facts.workload(), member.assignment(), usage, failed, decision, demand);
         boolean settled = status.state() == RevisionStatus.State.ASLEEP
                 && decision.size().orElse(1) == 0
                 && !decision.waitsForNeeds()
@@ -188,7 +176,7 @@ final class RevisionScaler {
     }
 
     private void note(RevisionNotice.Kind kind, String message, long now) {
-        term.notices.note(id, kind, message);
+        NoticeReporter.note(term.platform(), id, kind, message);
         history.note(kind.name().toLowerCase(Locale.ROOT), message, now);
     }
 }

@@ -8,7 +8,7 @@ import io.wakeline.platform.Platform;
 import io.wakeline.scaler.autosleep.TrafficHistoryStore;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.InterceptorHealth;
-import io.wakeline.scaler.collect.PeerDirectory;
+import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.collect.ReportCollector;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.rollout.RolloutController;
@@ -18,7 +18,6 @@ import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.scaler.rollout.TrafficAssignment;
 import io.wakeline.scaler.source.DependencyTracker;
 import io.wakeline.scaler.status.ActivityJson;
-import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
 import io.wakeline.sync.RevisionOrder;
@@ -37,7 +36,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,8 @@ import org.jspecify.annotations.Nullable;
  * The loop that collects counts and decides, in rounds: one a second while it leads, and one more whenever something
  * changes or someone asks.
  *
- * <p>All state belongs to the scheduler, and one round runs at a time. A round that throws is followed by the next. A term starts knowing nothing but the workloads.
+ * <p>All state belongs to the scheduler, and one round runs at a time. A round that throws is followed by the
+ * next. A term starts knowing nothing but the workloads.
  */
 public final class Scaler implements Platform.Watcher {
     private static final Duration PERIOD = Duration.ofSeconds(1);
@@ -53,10 +55,9 @@ public final class Scaler implements Platform.Watcher {
 
     private final Platform platform;
     private final Leadership leadership;
-    private final PeerDirectory directory;
+    private final Supplier<List<Peer>> directory;
     private final RolloutStore rolloutStore;
     private final TrafficHistoryStore histories;
-    private final NoticeReporter notices;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, Workload> workloads = new LinkedHashMap<>();
@@ -78,10 +79,9 @@ public final class Scaler implements Platform.Watcher {
     public Scaler(
             Platform platform,
             Leadership leadership,
-            PeerDirectory directory,
+            Supplier<List<Peer>> directory,
             RolloutStore rolloutStore,
             TrafficHistoryStore histories,
-            NoticeReporter notices,
             Clock clock,
             Scheduler scheduler) {
         this.platform = platform;
@@ -89,7 +89,6 @@ public final class Scaler implements Platform.Watcher {
         this.directory = directory;
         this.rolloutStore = rolloutStore;
         this.histories = histories;
-        this.notices = notices;
         this.clock = clock;
         this.scheduler = scheduler;
         this.collector = new ReportCollector(directory, clock, scheduler);
@@ -177,8 +176,8 @@ public final class Scaler implements Platform.Watcher {
             dependencies.invalidate();
             collector.drop(id);
             if (term != null) {
-                term.faults.forget(id);
-                term.faults.forget(id.app());
+                term.faults().forget(id);
+                term.faults().forget(id.app());
             }
             if (rolloutController != null) {
                 rolloutController.removed(id);
@@ -237,7 +236,7 @@ public final class Scaler implements Platform.Watcher {
 
     private void followLeadership() {
         OptionalLong epoch = leadership.epoch();
-        if (epoch.equals(term == null ? OptionalLong.empty() : OptionalLong.of(term.epoch))) {
+        if (epoch.equals(term == null ? OptionalLong.empty() : OptionalLong.of(term.epoch()))) {
             return;
         }
         scalers.clear();
@@ -246,25 +245,28 @@ public final class Scaler implements Platform.Watcher {
         health = List.of();
         latest = Optional.empty();
         collector = new ReportCollector(directory, clock, scheduler);
-        LeaderTerm next = epoch.isEmpty()
-                ? null
-                : new LeaderTerm(
-                        epoch.getAsLong(),
-                        platform,
-                        leadership,
-                        notices,
-                        histories,
-                        id -> startsLazily.test(id),
-                        scheduler);
-        term = next;
+        term = null;
         rolloutController = null;
-        if (next != null) {
-            RolloutController rollouts = new RolloutController(platform, rolloutStore, next.faults::run);
-            workloads.forEach((id, workload) -> next.faults.run(
-                    id, () -> scalers.put(id, new RevisionScaler(next, workload, true, clock.nanos()))));
-            scalers.forEach((id, revision) -> rollouts.changed(id, revision.member));
-            rolloutController = rollouts;
-        }
+        epoch.ifPresent(this::beginTerm);
+    }
+
+    private void beginTerm(long epoch) {
+        FaultIsolation faults = new FaultIsolation(scheduler);
+        LeaderTerm next = new LeaderTerm(
+                epoch,
+                platform,
+                leadership,
+                histories,
+                id -> startsLazily.test(id),
+                scheduler,
+                faults,
+                new AtomicLong());
+        term = next;
+        RolloutController rollouts = new RolloutController(platform, rolloutStore, faults::run);
+        workloads.forEach((id, workload) ->
+                faults.run(id, () -> scalers.put(id, new RevisionScaler(next, workload, true, clock.nanos()))));
+        scalers.forEach((id, revision) -> rollouts.changed(id, revision.member));
+        rolloutController = rollouts;
     }
 
     private ScalerOrders orders(LeaderTerm current) {
@@ -276,7 +278,7 @@ public final class Scaler implements Platform.Watcher {
                 orders.put(id, order);
             }
         });
-        return new ScalerOrders(current.epoch, ++rounds, orders, Optional.empty());
+        return new ScalerOrders(current.epoch(), ++rounds, orders, Optional.empty());
     }
 
     private void finish(CollectedCounts collected, List<CompletableFuture<Overview>> waiting) {
@@ -313,13 +315,11 @@ public final class Scaler implements Platform.Watcher {
                 .forEach((app, revisions) -> {
                     RolloutPlan rollout =
                             RolloutPlan.of(revisions, rolloutStore.of(app).orElse(RolloutState.UNKNOWN));
-                    revisions.forEach(one -> statuses.add(RevisionStatus.of(
-                            one,
-                            TrafficAssignment.of(rollout, one),
-                            collected.of(one.id()),
-                            false,
-                            unknown,
-                            Optional.empty())));
+                    for (Workload one : revisions) {
+                        TrafficAssignment assignment = TrafficAssignment.of(rollout, one);
+                        statuses.add(RevisionStatus.of(
+                                one, assignment, collected.of(one.id()), false, unknown, Optional.empty()));
+                    }
                 });
         return statuses;
     }

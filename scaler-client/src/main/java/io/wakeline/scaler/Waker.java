@@ -28,13 +28,11 @@ public final class Waker {
     private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
 
     private final Platform platform;
-    private final NoticeReporter notices;
     private final Scheduler scheduler;
     private final Set<String> warnedOf = new HashSet<>();
     private final Set<RevisionId> waking = new HashSet<>();
 
-    public Waker(Platform platform, NoticeReporter notices, Scheduler scheduler) {
-        this.notices = notices;
+    public Waker(Platform platform, Scheduler scheduler) {
         this.platform = platform;
         this.scheduler = scheduler;
     }
@@ -76,7 +74,7 @@ public final class Waker {
             Duration next = doubled.compareTo(LONGEST_PAUSE) < 0 ? doubled : LONGEST_PAUSE;
             scheduler.after(pause, () -> attempt(id, why, needed, next));
             if (write == Platform.Write.DONE) {
-                notices.note(id, RevisionNotice.Kind.WAKING, "waking " + why);
+                NoticeReporter.note(platform, id, RevisionNotice.Kind.WAKING, "waking " + why);
             } else if (failure != null && pause.equals(FIRST_PAUSE)) {
                 LOG.warn("{}: could not wake it, and will keep trying: {}", id, failure.getMessage());
             }

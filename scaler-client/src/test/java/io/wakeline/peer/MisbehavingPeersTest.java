@@ -161,8 +161,8 @@ class MisbehavingPeersTest {
                 .willReturn(scenario.answer()));
         Withheld peer = new Withheld(client());
         List<Peer> roster = List.of(
-                new Peer("faulty", peer, true, false),
-                new Peer("sound", any -> completedFuture(Samples.REPORT), true, false));
+                new Peer("faulty", "", peer, true, false),
+                new Peer("sound", "", any -> completedFuture(Samples.REPORT), true, false));
         try (Rounds rounds = new Rounds(() -> roster)) {
             CollectedCounts first =
                     scenario.kind() == Kind.BROKEN ? rounds.collect(orders) : rounds.collectUntilTheDeadline(orders);

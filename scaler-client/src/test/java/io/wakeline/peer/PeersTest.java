@@ -78,9 +78,15 @@ class PeersTest {
     void aRecentOverviewStartsNoRound() throws IOException {
         Overview last = new Overview(List.of(), List.of(), false);
         PeerServer server = new PeerServer(
-                VERTX, theirs, "b", orders -> null, () -> CompletableFuture.completedFuture(Samples.OVERVIEW));
+                VERTX,
+                theirs,
+                "b",
+                orders -> null,
+                request -> new CompletableFuture<>(),
+                () -> completedFuture(Samples.OVERVIEW),
+                () -> Optional.of(last),
+                app -> new CompletableFuture<>());
         PeerClient client = client(ours, "b", server.bind(ANY_PORT));
-        server.serveLatest(() -> Optional.of(last));
 
         assertThat(client.recentOverview().toCompletableFuture().join()).isEqualTo(last);
         assertThat(client.overview().toCompletableFuture().join()).isEqualTo(Samples.OVERVIEW);
@@ -240,7 +246,10 @@ class PeersTest {
                             received.add(orders);
                             return completedFuture(Samples.REPORT);
                         },
-                        () -> completedFuture(Samples.OVERVIEW))
+                        request -> new CompletableFuture<>(),
+                        () -> completedFuture(Samples.OVERVIEW),
+                        Optional::empty,
+                        app -> new CompletableFuture<>())
                 .bind(at);
     }
 

@@ -1,15 +1,17 @@
 package io.wakeline.peer;
 
 import io.wakeline.scaler.collect.CollectedCounts;
-import io.wakeline.scaler.collect.PeerDirectory;
+import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.collect.ReportCollector;
 import io.wakeline.sync.ScalerOrders;
 import io.wakeline.time.Scheduler;
 import io.wakeline.time.ThreadScheduler;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** A real collector whose deadline passes only when the test says so, so that a busy machine makes nobody late. */
 final class Rounds implements Scheduler, AutoCloseable {
@@ -18,7 +20,7 @@ final class Rounds implements Scheduler, AutoCloseable {
     private final ReportCollector collector;
     private Runnable deadline = () -> {};
 
-    Rounds(PeerDirectory directory) {
+    Rounds(Supplier<List<Peer>> directory) {
         collector = new ReportCollector(directory, now::get, this);
     }
 

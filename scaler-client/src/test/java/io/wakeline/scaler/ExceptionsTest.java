@@ -15,7 +15,6 @@ import io.wakeline.platform.Platform;
 import io.wakeline.scaler.autosleep.TrafficHistoryStore;
 import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
@@ -51,15 +50,13 @@ class ExceptionsTest implements Platform {
 
     private final ManualScheduler time = new ManualScheduler();
     private final DocumentStore store = new FileStore(Optional.empty());
-    private final NoticeReporter notices = new NoticeReporter(this);
-    private final Waker waker = new Waker(this, notices, time);
+    private final Waker waker = new Waker(this, time);
     private final Scaler scaler = new Scaler(
             this,
             Leadership.ALONE,
             this::peers,
             new RolloutStore(store, false, time),
             new TrafficHistoryStore(store, ofMinutes(1), time, time),
-            notices,
             time,
             time);
     private final List<String> raised = new ArrayList<>();
@@ -176,7 +173,7 @@ class ExceptionsTest implements Platform {
         boolean called = syncs > syncsAtLastRead;
         syncsAtLastRead = syncs;
         pass(called ? "roster after the calls" : "roster before the calls");
-        return List.of(new Peer("self", this::sync, true, false));
+        return List.of(new Peer("self", "", this::sync, true, false));
     }
 
     private CompletionStage<CountsReport> sync(ScalerOrders orders) {

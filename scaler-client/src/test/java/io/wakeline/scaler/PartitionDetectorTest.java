@@ -35,7 +35,7 @@ class PartitionDetectorTest {
                 .mapToObj(i -> new InterceptorHealth("p" + i, InterceptorHealth.State.valueOf(states[i])))
                 .toList();
         List<Peer> others = health.stream()
-                .map(one -> new Peer(one.name(), orders -> new CompletableFuture<>(), true, false))
+                .map(one -> new Peer(one.name(), "", orders -> new CompletableFuture<>(), true, false))
                 .toList();
         return partition.shouldStepAside(others, health, second * SECOND);
     }

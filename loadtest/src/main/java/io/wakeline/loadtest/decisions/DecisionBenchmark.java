@@ -7,7 +7,6 @@ import io.wakeline.scaler.Scaler;
 import io.wakeline.scaler.autosleep.TrafficHistoryStore;
 import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
 import io.wakeline.settings.Keys;
@@ -53,7 +52,7 @@ public final class DecisionBenchmark implements Callable<Integer> {
         List<Peer> peers = new ArrayList<>();
         for (int i = 0; i < interceptors; i++) {
             fakes.add(new FakeInterceptor("wakeline-" + i, PEAK_LOAD / interceptors));
-            peers.add(new Peer("wakeline-" + i, fakes.get(i), true, false));
+            peers.add(new Peer("wakeline-" + i, "", fakes.get(i), true, false));
         }
         Scaler scaler = new Scaler(
                 platform,
@@ -61,7 +60,6 @@ public final class DecisionBenchmark implements Callable<Integer> {
                 () -> peers,
                 new RolloutStore(new FileStore(Optional.empty()), false, clock),
                 new TrafficHistoryStore(new FileStore(Optional.empty()), Duration.ZERO, clock, clock),
-                new NoticeReporter(platform),
                 clock,
                 clock);
         scaler.start();

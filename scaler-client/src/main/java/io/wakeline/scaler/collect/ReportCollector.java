@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,7 +34,7 @@ public final class ReportCollector {
     private static final Logger LOG = LoggerFactory.getLogger(ReportCollector.class);
     private static final Duration DEADLINE = Duration.ofMillis(500);
 
-    private final PeerDirectory directory;
+    private final Supplier<List<Peer>> directory;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<String, PeerState> states = new TreeMap<>();
@@ -44,7 +45,8 @@ public final class ReportCollector {
     /** Whether counts were taken in by a round that then threw, so that nobody saw them. */
     private boolean countsLost;
 
-    public ReportCollector(PeerDirectory directory, Clock clock, Scheduler scheduler) {
+    /** {@code directory} lists the interceptors, this one included. One that it leaves out is gone for good. */
+    public ReportCollector(Supplier<List<Peer>> directory, Clock clock, Scheduler scheduler) {
         this.directory = directory;
         this.clock = clock;
         this.scheduler = scheduler;
@@ -53,7 +55,7 @@ public final class ReportCollector {
     /** Calls {@code done} once, later, on the scheduler. The result fails if that or the summing throws. */
     public CompletionStage<Void> collect(ScalerOrders orders, Consumer<CollectedCounts> done) {
         Round round = new Round(done);
-        for (Peer peer : directory.peers()) {
+        for (Peer peer : directory.get()) {
             PeerState state =
                     states.computeIfAbsent(peer.name(), name -> new PeerState(peer, rounds == 1, round.began));
             state.peer = peer;
@@ -132,7 +134,7 @@ public final class ReportCollector {
 
     private CollectedCounts collected(long round, long began) {
         Set<String> present = new HashSet<>();
-        for (Peer peer : directory.peers()) {
+        for (Peer peer : directory.get()) {
             // One that has joined during the round has had no orders, and so counts as silent.
             states.computeIfAbsent(peer.name(), name -> new PeerState(peer, false, began)).peer = peer;
             present.add(peer.name());

@@ -10,13 +10,9 @@ import org.slf4j.LoggerFactory;
 public final class NoticeReporter {
     private static final Logger LOG = LoggerFactory.getLogger(NoticeReporter.class);
 
-    private final Platform platform;
+    private NoticeReporter() {}
 
-    public NoticeReporter(Platform platform) {
-        this.platform = platform;
-    }
-
-    public void note(RevisionId id, RevisionNotice.Kind kind, String message) {
+    public static void note(Platform platform, RevisionId id, RevisionNotice.Kind kind, String message) {
         if (kind.warning()) {
             LOG.warn("{}: {}", id, message);
         } else {

@@ -3,10 +3,12 @@ package io.wakeline.scaler.decide;
 import static io.wakeline.scaler.decide.Given.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -122,7 +124,16 @@ class DeciderTest {
             int load,
             int idle,
             String expected) {
-        WorkloadTraits traits = new WorkloadTraits("v1", 0, rolling, autoscaler, Optional.empty());
+        WorkloadTraits traits = new WorkloadTraits(
+                "v1",
+                0,
+                rolling,
+                autoscaler,
+                Optional.empty(),
+                Optional.empty(),
+                List.of(),
+                new CreationStamp("", 0),
+                Set.of());
         Workload workload =
                 Given.with(Given.workload(SETTINGS + settings, 2, instances), Optional.empty(), retired, traits);
 

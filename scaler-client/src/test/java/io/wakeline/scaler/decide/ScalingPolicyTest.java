@@ -2,8 +2,11 @@ package io.wakeline.scaler.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.app.CreationStamp;
 import io.wakeline.app.WorkloadTraits;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -30,8 +33,16 @@ class ScalingPolicyTest {
             stop-command=x,          5, 0, 1, its port or stop-command
             """)
     void theDefaultNeverMultipliesAnApp(String settings, int firstSize, int least, int most, String limit) {
-        WorkloadTraits traits =
-                new WorkloadTraits("v1", firstSize, false, WorkloadTraits.Autoscaler.WAKELINE, Optional.empty());
+        WorkloadTraits traits = new WorkloadTraits(
+                "v1",
+                firstSize,
+                false,
+                WorkloadTraits.Autoscaler.WAKELINE,
+                Optional.empty(),
+                Optional.empty(),
+                List.of(),
+                new CreationStamp("", 0),
+                Set.of());
 
         assertThat(ScalingPolicy.of(Given.with(Given.workload(settings, 0, ""), Optional.empty(), false, traits)))
                 .extracting(ScalingPolicy::minScale, ScalingPolicy::maxScale, ScalingPolicy::limit)
