@@ -29,6 +29,13 @@ public final class Settings {
         return new Settings(next);
     }
 
+    /** These values, with the setting as {@code other} has it, or unset if that has none. */
+    public Settings withValueOf(Settings other, Setting<?> setting) {
+        Map<Setting<?>, Object> next = new HashMap<>(values);
+        next.compute(setting, (same, old) -> other.values.get(setting));
+        return new Settings(next);
+    }
+
     /** These values, with those of {@code weaker} filling the gaps. */
     public Settings over(Settings weaker) {
         Map<Setting<?>, Object> next = new HashMap<>(weaker.values);

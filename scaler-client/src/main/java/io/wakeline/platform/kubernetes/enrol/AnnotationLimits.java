@@ -4,7 +4,6 @@ import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
-import io.wakeline.settings.value.AwakeHours;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.List;
 
@@ -23,27 +22,22 @@ final class AnnotationLimits {
 
     /** Settings with just this value. Throws an {@link IllegalArgumentException} fit for the user. */
     static Settings read(Setting<?> setting, String text) {
-        if (text.length() > WakelineLabels.LONGEST_VALUE) {
-            throw new IllegalArgumentException(ErrorMessages.quote(text) + " is longer than the limit of "
-                    + WakelineLabels.LONGEST_VALUE + " characters");
-        }
+        checkLength(text, WakelineLabels.LONGEST_VALUE);
         Settings one = setting.readInto(Settings.DEFAULTS, new Setting.Raw.Text(text));
-        int items = one.get(setting) instanceof List<?> list
-                ? list.size()
-                : one.get(Keys.AWAKE_HOURS)
-                        .map(AwakeHours::spans)
-                        .map(List::size)
-                        .orElse(0);
+        int spans = one.get(Keys.AWAKE_HOURS).map(hours -> hours.spans().size()).orElse(0);
+        int items = one.get(setting) instanceof List<?> list ? list.size() : spans;
         int most = setting.equals(Keys.HEADERS) ? MOST_HEADERS : MOST_ITEMS;
         if (items > most) {
             throw new IllegalArgumentException("it has " + items + " items, and the limit is " + most);
         }
-        for (String path : one.get(Keys.PATHS)) {
-            if (path.length() > LONGEST_PATH) {
-                throw new IllegalArgumentException(
-                        ErrorMessages.quote(path) + " is longer than the limit of " + LONGEST_PATH + " characters");
-            }
-        }
+        one.get(Keys.PATHS).forEach(path -> checkLength(path, LONGEST_PATH));
         return one;
+    }
+
+    private static void checkLength(String text, int longest) {
+        if (text.length() > longest) {
+            throw new IllegalArgumentException(
+                    ErrorMessages.quote(text) + " is longer than the limit of " + longest + " characters");
+        }
     }
 }

@@ -19,7 +19,7 @@ import java.util.Set;
  * @param unreadable settings whose value is bad and that have no earlier one to fall back on
  */
 public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) {
-    private static final List<Setting<List<String>>> HOST_LISTS = List.of(Keys.HOSTS, Keys.PREVIEW_HOSTS);
+    static final List<Setting<List<String>>> HOST_LISTS = List.of(Keys.HOSTS, Keys.PREVIEW_HOSTS);
 
     /** A guess at one of these could send traffic where its owner did not mean it to go. */
     private static final Set<Setting<?>> ROUTING =
@@ -31,11 +31,12 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
             Optional<AnnotationSettings> before,
             EnrolmentContext context,
             ObjectProblems problems) {
+        ScaleTarget.Declared declared = target.declared();
+        String namespace = target.ref().namespace();
         Settings next = Settings.DEFAULTS;
         Set<Setting<?>> bad = new HashSet<>();
 
-        for (Map.Entry<String, String> annotation :
-                target.declared().annotations().entrySet()) {
+        for (Map.Entry<String, String> annotation : declared.annotations().entrySet()) {
             String key = annotation.getKey();
             Setting<?> setting = null;
             try {
@@ -44,11 +45,8 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
                 }
                 setting = Keys.onKubernetes(key);
                 Settings one = AnnotationLimits.read(setting, annotation.getValue());
-                one.get(Keys.POD_PORT)
-                        .ifPresent(
-                                port -> MainPort.require(port, target.declared().ports()));
-                HOST_LISTS.forEach(
-                        hosts -> context.allowedHosts().requireAny(target.ref().namespace(), one.get(hosts)));
+                one.get(Keys.POD_PORT).ifPresent(port -> MainPort.require(port, declared.ports()));
+                HOST_LISTS.forEach(hosts -> context.allowedHosts().requireAny(namespace, one.get(hosts)));
                 next = one.over(next);
             } catch (IllegalArgumentException e) {
                 problems.error(key, String.valueOf(e.getMessage()));
@@ -67,7 +65,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
             if (before.isEmpty() || before.get().unreadable.contains(setting)) {
                 unreadable.add(setting);
             } else {
-                next = before.get().restore(setting, next);
+                next = next.withValueOf(before.get().settings, setting);
             }
         }
         return new AnnotationSettings(next, Set.copyOf(unreadable));
@@ -76,17 +74,5 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
     /** Whether it is known where requests should go. */
     boolean routable() {
         return Collections.disjoint(unreadable, ROUTING);
-    }
-
-    private Settings restore(Setting<?> setting, Settings into) {
-        Settings restored = Settings.DEFAULTS;
-        for (Setting<?> each : Keys.kubernetes()) {
-            restored = copy(each, each.equals(setting) ? settings : into, restored);
-        }
-        return restored;
-    }
-
-    private static <T> Settings copy(Setting<T> setting, Settings from, Settings to) {
-        return from.has(setting) ? to.with(setting, from.get(setting)) : to;
     }
 }

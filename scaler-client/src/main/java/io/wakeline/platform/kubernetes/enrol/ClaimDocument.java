@@ -2,6 +2,7 @@ package io.wakeline.platform.kubernetes.enrol;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.kubernetes.enrol.ClaimRecords.FirstSeen;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.state.DocumentStore.Document;
 import io.wakeline.state.ShardedDocument;
@@ -59,21 +60,18 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
                 json.getLong("checkedAbove", all.highestRank()));
     }
 
-    private static Map<ObjectRef, ClaimRecords.FirstSeen> firstSeen(JsonObject seen) {
-        Map<ObjectRef, ClaimRecords.FirstSeen> firstSeen = new HashMap<>();
+    private static Map<ObjectRef, FirstSeen> firstSeen(JsonObject seen) {
+        Map<ObjectRef, FirstSeen> firstSeen = new HashMap<>();
         for (String key : seen.fieldNames()) {
             String[] parts = key.split("/", 2);
             JsonArray first = seen.getJsonArray(key);
             if (first.getInteger(1) < 0) {
                 throw new IllegalArgumentException("a size is negative");
             }
+            ObjectRef ref = ObjectRef.of(ObjectRef.Kind.named(parts[0]).orElseThrow(), parts[1]);
+            String uid = Objects.requireNonNull(first.getString(0));
             firstSeen.put(
-                    ObjectRef.of(ObjectRef.Kind.named(parts[0]).orElseThrow(), parts[1]),
-                    new ClaimRecords.FirstSeen(
-                            Objects.requireNonNull(first.getString(0)),
-                            first.getInteger(1),
-                            first.contains("keda"),
-                            first.contains("parked")));
+                    ref, new FirstSeen(uid, first.getInteger(1), first.contains("keda"), first.contains("parked")));
         }
         return firstSeen;
     }
@@ -102,7 +100,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
         return ref.kind().word() + "/" + ref;
     }
 
-    private static JsonArray json(ClaimRecords.FirstSeen first) {
+    private static JsonArray json(FirstSeen first) {
         JsonArray json = JsonArray.of(first.uid(), first.size());
         if (first.ownedByKeda()) {
             json.add("keda");
@@ -120,7 +118,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
                         .sum();
     }
 
-    static int bytes(ObjectRef ref, ClaimRecords.FirstSeen first) {
+    static int bytes(ObjectRef ref, FirstSeen first) {
         return "\"\":,".length() + key(ref).length() + json(first).encode().length();
     }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -30,6 +31,8 @@ public record ClaimRecords(Map<ObjectRef, FirstSeen> firstSeen, Map<String, Long
 
     /** Until a claim is recorded it ranks behind all that are, and by the age of its object. */
     private static final long UNRECORDED = 1L << 50;
+
+    private static final Pattern AFTER_NAMESPACE = Pattern.compile("[ /]");
 
     /**
      * An object as it was first seen.
@@ -102,11 +105,7 @@ public record ClaimRecords(Map<ObjectRef, FirstSeen> firstSeen, Map<String, Long
     }
 
     static String namespaceIn(String key) {
-        int end = 0;
-        while (end < key.length() && key.charAt(end) != ' ' && key.charAt(end) != '/') {
-            end++;
-        }
-        return key.substring(0, end);
+        return AFTER_NAMESPACE.split(key, 2)[0];
     }
 
     static String hostKey(String namespace, String host) {

@@ -155,12 +155,12 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
     /** The namespaces with the fewest come first, so that one with many crowds out no other's. */
     private static Set<String> digestsThatFit(
             ClaimDocument stored, Set<String> inherited, List<Set<String>> byNamespace, int room) {
-        Stream<String> standing = byNamespace.stream()
+        Stream<String> current = byNamespace.stream()
                 .sorted(Comparator.comparingInt((Set<String> some) -> some.size())
                         .thenComparing(some -> Collections.min(some)))
                 .flatMap(some -> some.stream().sorted());
         return Stream.concat(
-                        stored.emitted().stream().filter(inherited::contains).sorted(), standing)
+                        stored.emitted().stream().filter(inherited::contains).sorted(), current)
                 .limit(Math.max(0, room) / DIGEST_BYTES)
                 .collect(Collectors.toSet());
     }

@@ -45,10 +45,9 @@ public final class ClaimUpdater {
         this.rank = highestRank;
     }
 
-    /** The records of the same namespaces, as it should be. {@code highestRank} is that of all namespaces. */
+    /** The records of the same namespaces, as they should be. {@code highestRank} is that of all namespaces. */
     static ClaimRecords of(ClaimRecords before, Facts facts, long highestRank) {
-        List<Enrolled> enrolled = facts.enrolled();
-        List<Enrolled> oldestFirst = enrolled.stream()
+        List<Enrolled> oldestFirst = facts.enrolled().stream()
                 .sorted(Comparator.comparingLong((Enrolled one) -> one.target().created())
                         // As routes break a tie before it is recorded, so that recording it moves no host.
                         .thenComparing(
@@ -58,7 +57,7 @@ public final class ClaimUpdater {
         ClaimUpdater update = new ClaimUpdater(before, highestRank);
         update.after.firstSeen().keySet().removeAll(facts.released());
         oldestFirst.forEach(update::keep);
-        update.keepForTypos(enrolled);
+        update.keepForTypos(oldestFirst);
         update.after.byNamespace().forEach((name, part) -> update.bytes.put(name, ClaimDocument.bytes(part)));
         oldestFirst.forEach(update::add);
         facts.refused().forEach(one -> update.after.ranks().remove(ClaimRecords.hostKey(one.namespace(), one.host())));
@@ -90,10 +89,8 @@ public final class ClaimUpdater {
                 apps.add(one.enrolment().revision().id().app().toString());
             }
             if (read.unreadable().contains(Keys.APP)) {
-                read.settings()
-                        .get(Keys.HOSTS)
-                        .forEach(host -> hosts.add(
-                                ClaimRecords.hostKey(one.target().ref().namespace(), host)));
+                String namespace = one.target().ref().namespace();
+                read.settings().get(Keys.HOSTS).forEach(host -> hosts.add(ClaimRecords.hostKey(namespace, host)));
             }
         }
         for (String key : apps.isEmpty() ? Set.<String>of() : before.ranks().keySet()) {

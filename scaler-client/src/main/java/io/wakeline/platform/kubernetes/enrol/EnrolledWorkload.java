@@ -54,24 +54,20 @@ public record EnrolledWorkload(
         }
         SettingConflicts.warnings(settings).forEach(one -> problems.warning(one.object(), one.message()));
         if (declared.deadlineSeconds().isPresent() && !settings.has(Keys.PROGRESS_DEADLINE)) {
-            settings = settings.with(
-                    Keys.PROGRESS_DEADLINE,
-                    Duration.ofSeconds(declared.deadlineSeconds().getAsInt()));
+            Duration deadline = Duration.ofSeconds(declared.deadlineSeconds().getAsInt());
+            settings = settings.with(Keys.PROGRESS_DEADLINE, deadline);
         }
-        settings = withAllowed(Keys.HOSTS, settings, namespace, context.allowedHosts(), problems);
-        settings = withAllowed(Keys.PREVIEW_HOSTS, settings, namespace, context.allowedHosts(), problems);
+        settings = withAllowedHosts(settings, namespace, context.allowedHosts(), problems);
         long routes = (long) settings.get(Keys.HOSTS).size()
                         * settings.get(Keys.PATHS).size()
                 + settings.get(Keys.PREVIEW_HOSTS).size();
         NamespaceIndex.Relations others = context.index().relationsOf(target);
         if (routes > AnnotationLimits.MOST_ITEMS || (routes > 0 && others.outOfRoutes())) {
-            problems.error(
-                    Keys.HOSTS.name(),
-                    routes > AnnotationLimits.MOST_ITEMS
-                            ? "its hosts and paths make " + routes + " routes, and the limit is "
-                                    + AnnotationLimits.MOST_ITEMS
-                            : "a namespace may have " + NamespaceIndex.MOST_ROUTES
-                                    + " routes, and older objects have taken them");
+            String why = routes > AnnotationLimits.MOST_ITEMS
+                    ? "its hosts and paths make " + routes + " routes, and the limit is " + AnnotationLimits.MOST_ITEMS
+                    : "a namespace may have " + NamespaceIndex.MOST_ROUTES
+                            + " routes, and older objects have taken them";
+            problems.error(Keys.HOSTS.name(), why);
             settings = settings.with(Keys.HOSTS, List.of()).with(Keys.PREVIEW_HOSTS, List.of());
         }
         if (others.outOfNeeds()) {
@@ -137,21 +133,21 @@ public record EnrolledWorkload(
                 .sorted();
     }
 
-    private static Settings withAllowed(
-            Setting<List<String>> hosts,
-            Settings settings,
-            String namespace,
-            AllowedHosts allowed,
-            ObjectProblems problems) {
-        List<String> kept = new ArrayList<>();
-        for (String host : settings.get(hosts)) {
-            if (allowed.allow(namespace, host)) {
-                kept.add(host);
-            } else {
-                problems.error(hosts.name(), allowed.refusal(namespace, List.of(host)));
+    private static Settings withAllowedHosts(
+            Settings written, String namespace, AllowedHosts allowed, ObjectProblems problems) {
+        Settings settings = written;
+        for (Setting<List<String>> hosts : AnnotationSettings.HOST_LISTS) {
+            List<String> kept = new ArrayList<>();
+            for (String host : written.get(hosts)) {
+                if (allowed.allow(namespace, host)) {
+                    kept.add(host);
+                } else {
+                    problems.error(hosts.name(), allowed.refusal(namespace, List.of(host)));
+                }
             }
+            settings = kept.equals(written.get(hosts)) ? settings : settings.with(hosts, List.copyOf(kept));
         }
-        return kept.equals(settings.get(hosts)) ? settings : settings.with(hosts, List.copyOf(kept));
+        return settings;
     }
 
     /** What is wrong with a labelled Service, given the apps that are enrolled. */

@@ -50,9 +50,7 @@ public record MainPort(String id, boolean inferred) {
     /** A Service port with no target follows each pod's default port, if it matches the template's. */
     private static MainPort targetOf(ServiceView.Port entry, List<PortView> ports, Optional<String> defaultPort) {
         OptionalInt number = PortView.resolve(entry.target(), ports);
-        boolean isDefault = defaultPort
-                .filter(id -> PortView.resolve(id, ports).equals(number))
-                .isPresent();
+        boolean isDefault = defaultPort.map(id -> PortView.resolve(id, ports)).equals(Optional.of(number));
         return new MainPort(entry.target(), entry.implicit() && isDefault);
     }
 
@@ -91,9 +89,8 @@ public record MainPort(String id, boolean inferred) {
     static List<String> missedBy(List<ServiceView> services, List<PortView> ports) {
         return services.stream()
                 .flatMap(service -> service.missing(ports)
-                        .map(ServiceView.Port::target)
-                        .map(target -> "the targetPort of the Service "
-                                + service.ref().name() + ": " + unknown(target, ports)))
+                        .map(port -> "the targetPort of the Service "
+                                + service.ref().name() + ": " + unknown(port.target(), ports)))
                 .limit(ObjectProblems.MOST)
                 .sorted()
                 .toList();
@@ -104,9 +101,7 @@ public record MainPort(String id, boolean inferred) {
     }
 
     boolean isHttp2(List<PortView> ports) {
-        return ports.stream()
-                .anyMatch(port -> is(port, id)
-                        && (port.name().equals("h2c") || port.name().equals("grpc")));
+        return ports.stream().anyMatch(port -> is(port, id) && port.name().matches("h2c|grpc"));
     }
 
     private static boolean is(PortView port, String numberOrName) {

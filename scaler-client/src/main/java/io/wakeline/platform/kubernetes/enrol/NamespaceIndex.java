@@ -130,9 +130,8 @@ public final class NamespaceIndex {
         Set<ObjectRef> over = new HashSet<>();
         long left = MOST_ROUTES;
         for (ScaleTarget target : oldestFirst) {
-            long wanted = surplus.contains(target.ref())
-                    ? 0
-                    : Math.min(AnnotationLimits.MOST_ITEMS, count.applyAsLong(target));
+            long asked = surplus.contains(target.ref()) ? 0 : count.applyAsLong(target);
+            long wanted = Math.min(AnnotationLimits.MOST_ITEMS, asked);
             if (wanted > left) {
                 over.add(target.ref());
             } else {
@@ -192,10 +191,8 @@ public final class NamespaceIndex {
     }
 
     private static String appOf(ScaleTarget target) {
-        return target.declared()
-                .annotations()
-                .getOrDefault("app", target.ref().name())
-                .strip();
+        Map<String, String> annotations = target.declared().annotations();
+        return annotations.getOrDefault("app", target.ref().name()).strip();
     }
 
     private static String written(ScaleTarget target, Setting<?> setting) {

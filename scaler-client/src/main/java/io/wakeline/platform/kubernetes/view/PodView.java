@@ -62,6 +62,9 @@ public record PodView(
                 .toList();
         boolean ready = hasCondition(status, "Ready");
         String cost = metadata.getAnnotations().getOrDefault(WakelineLabels.DELETION_COST, "");
+        List<Container> running = PortView.running(pod.getSpec()).toList();
+        boolean portsProbed =
+                running.stream().allMatch(one -> probed(one) || one.getPorts().isEmpty());
         return Optional.of(new PodView(
                 owner.get(),
                 metadata.getName(),
@@ -72,14 +75,9 @@ public record PodView(
                 ready,
                 metadata.getDeletionTimestamp() != null,
                 restarts(containers),
-                PortView.running(pod.getSpec()).anyMatch(PodView::probed)
-                        && PortView.running(pod.getSpec())
-                                .allMatch(container -> probed(container)
-                                        || container.getPorts().isEmpty()),
+                portsProbed && running.stream().anyMatch(PodView::probed),
                 ready ? List.of() : checks(pod, status, containers),
-                containers.stream()
-                        .flatMap(container -> obstacle(container).stream())
-                        .findFirst(),
+                containers.stream().flatMap(one -> obstacle(one).stream()).findFirst(),
                 cost.matches("-?[0-9]{1,10}")
                         ? (int) Math.max(LOWEST_COST, Math.min(Integer.MAX_VALUE, Long.parseLong(cost)))
                         : 0));
@@ -139,12 +137,7 @@ public record PodView(
             return List.of(ProbeView.KUBELET);
         }
         List<ProbeView> pending = PortView.running(pod.getSpec())
-                .flatMap(container -> ProbeView.pending(
-                        container,
-                        containers.stream()
-                                .filter(one -> one.getName().equals(container.getName()))
-                                .findFirst()
-                                .orElse(null)))
+                .flatMap(container -> ProbeView.pending(container, containers))
                 .distinct()
                 .toList();
         // With every container ready, something else has marked the pod, such as the loss of its node.
@@ -156,14 +149,12 @@ public record PodView(
         if (state == null || state.getRunning() != null) {
             return Optional.empty();
         }
-        String waiting = state.getWaiting() == null
-                ? ""
-                : Objects.toString(state.getWaiting().getReason(), "");
-        if (FATAL_REASONS.contains(waiting) || TRANSIENT_REASONS.contains(waiting)) {
-            return Optional.of(new StartObstacle(
-                    "container " + container.getName() + ": " + waiting + ": "
-                            + Objects.toString(state.getWaiting().getMessage(), ""),
-                    TRANSIENT_REASONS.contains(waiting)));
+        var waiting = Optional.ofNullable(state.getWaiting());
+        String reason = waiting.map(one -> one.getReason()).orElse("");
+        if (FATAL_REASONS.contains(reason) || TRANSIENT_REASONS.contains(reason)) {
+            String message = waiting.map(one -> one.getMessage()).orElse("");
+            String why = "container " + container.getName() + ": " + reason + ": " + message;
+            return Optional.of(new StartObstacle(why, TRANSIENT_REASONS.contains(reason)));
         }
         var ended = state.getTerminated() != null || container.getLastState() == null
                 ? state.getTerminated()
@@ -176,15 +167,11 @@ public record PodView(
         boolean brief = ended.getStartedAt() == null
                 || ended.getFinishedAt() == null
                 || "StartError".equals(ended.getReason())
-                || Duration.between(Instant.parse(ended.getStartedAt()), Instant.parse(ended.getFinishedAt()))
-                                .compareTo(SHORT_RUN)
-                        < 0;
-        return brief
-                ? Optional.of(new StartObstacle(
-                        "container " + container.getName() + " keeps crashing: " + ended.getReason() + ", exit code "
-                                + ended.getExitCode(),
-                        false))
-                : Optional.empty();
+                || Instant.parse(ended.getFinishedAt())
+                        .isBefore(Instant.parse(ended.getStartedAt()).plus(SHORT_RUN));
+        String why = "container " + container.getName() + " keeps crashing: " + ended.getReason() + ", exit code "
+                + ended.getExitCode();
+        return brief ? Optional.of(new StartObstacle(why, false)) : Optional.empty();
     }
 
     /** Never the same for another pod, even one of the same name. */

@@ -5,12 +5,12 @@ import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.HTTPGetAction;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.Probe;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One probe that a pod has yet to pass.
@@ -41,7 +41,11 @@ public record ProbeView(
         return new ProbeView(Kind.TCP, port, "", List.of(), 1, 0);
     }
 
-    static Stream<ProbeView> pending(Container container, @Nullable ContainerStatus status) {
+    static Stream<ProbeView> pending(Container container, List<ContainerStatus> statuses) {
+        ContainerStatus status = statuses.stream()
+                .filter(one -> one.getName().equals(container.getName()))
+                .findFirst()
+                .orElse(null);
         if (status == null || status.getState() == null || status.getState().getRunning() == null) {
             return Stream.of(KUBELET);
         }
@@ -51,9 +55,8 @@ public record ProbeView(
         String startedAt = status.getState().getRunning().getStartedAt();
         // The time is cut to whole seconds, so one more makes sure of the delay.
         long started = startedAt == null ? 0 : Instant.parse(startedAt).getEpochSecond() + 1;
-        return Stream.of(
-                        Boolean.TRUE.equals(status.getStarted()) ? null : container.getStartupProbe(),
-                        container.getReadinessProbe())
+        Probe startup = Boolean.TRUE.equals(status.getStarted()) ? null : container.getStartupProbe();
+        return Stream.of(startup, container.getReadinessProbe())
                 .filter(Objects::nonNull)
                 .map(probe -> of(probe, container, started));
     }
@@ -62,7 +65,7 @@ public record ProbeView(
         int timeout = Objects.requireNonNullElse(probe.getTimeoutSeconds(), 1);
         HTTPGetAction http = probe.getHttpGet();
         ProbeView check = KUBELET;
-        if (http != null && isBlank(http.getHost())) {
+        if (http != null && Utils.isNullOrEmpty(http.getHost())) {
             String path = Objects.toString(http.getPath(), "/");
             List<Map.Entry<String, String>> headers = http.getHttpHeaders().stream()
                     .map(header -> Map.entry(header.getName(), Objects.toString(header.getValue(), "")))
@@ -70,7 +73,8 @@ public record ProbeView(
             Kind kind = "HTTPS".equals(http.getScheme()) ? Kind.HTTPS : Kind.HTTP;
             String target = path.startsWith("/") ? path : "/" + path;
             check = new ProbeView(kind, number(http.getPort(), container), target, headers, timeout, 0);
-        } else if (probe.getTcpSocket() != null && isBlank(probe.getTcpSocket().getHost())) {
+        } else if (probe.getTcpSocket() != null
+                && Utils.isNullOrEmpty(probe.getTcpSocket().getHost())) {
             // An open port says little, so a delay in front of it is part of the app's rule for readiness.
             int delay = Objects.requireNonNullElse(probe.getInitialDelaySeconds(), 0);
             int port = number(probe.getTcpSocket().getPort(), container);
@@ -81,10 +85,6 @@ public record ProbeView(
         }
         // Several passes in a row mean several periods of health, which quick probes would not show.
         return check.port == 0 || Objects.requireNonNullElse(probe.getSuccessThreshold(), 1) > 1 ? KUBELET : check;
-    }
-
-    private static boolean isBlank(@Nullable String text) {
-        return text == null || text.isEmpty();
     }
 
     private static int number(IntOrString port, Container container) {

@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSetStatus;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +25,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,19 +137,17 @@ public record ScaleTarget(
     private static Declared declared(
             ObjectMeta metadata, PodTemplateSpec template, @Nullable LabelSelector given, @Nullable Integer deadline) {
         LabelSelector selector = Objects.requireNonNullElseGet(given, LabelSelector::new);
-        Map<String, String> annotations = WakelineLabels.annotations(template.getMetadata());
+        ObjectMeta pod = Objects.requireNonNullElseGet(template.getMetadata(), ObjectMeta::new);
+        Map<String, String> annotations = WakelineLabels.annotations(pod);
         annotations.putAll(WakelineLabels.annotations(metadata));
+        List<String> rules = new ArrayList<>();
+        selector.getMatchLabels().forEach((key, value) -> rules.add(key + "=" + value));
+        selector.getMatchExpressions().forEach(rule -> rules.add(query(rule)));
         return new Declared(
                 Collections.unmodifiableMap(annotations),
                 PortView.of(template.getSpec()),
-                template.getMetadata() == null
-                        ? Map.of()
-                        : Map.copyOf(template.getMetadata().getLabels()),
-                Stream.concat(
-                                selector.getMatchLabels().entrySet().stream()
-                                        .map(label -> label.getKey() + "=" + label.getValue()),
-                                selector.getMatchExpressions().stream().map(ScaleTarget::query))
-                        .collect(Collectors.joining(",")),
+                Map.copyOf(pod.getLabels()),
+                String.join(",", rules),
                 UUID.nameUUIDFromBytes(JSON.asJson(template).getBytes(StandardCharsets.UTF_8))
                         .toString(),
                 deadline == null ? OptionalInt.empty() : OptionalInt.of(deadline));

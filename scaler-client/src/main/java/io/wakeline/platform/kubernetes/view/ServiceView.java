@@ -50,12 +50,8 @@ public record ServiceView(
                     port.getTargetPort() == null ? number : port.getTargetPort().getValue());
             boolean h2c = Stream.of(name, target, Objects.toString(port.getAppProtocol(), ""))
                     .anyMatch(Set.of("h2c", "grpc", "kubernetes.io/h2c")::contains);
-            return new Port(
-                    name,
-                    number,
-                    target,
-                    port.getProtocol() == null || port.getProtocol().equals("TCP"),
-                    h2c);
+            boolean tcp = port.getProtocol() == null || port.getProtocol().equals("TCP");
+            return new Port(name, number, target, tcp, h2c);
         }
     }
 
@@ -63,6 +59,7 @@ public record ServiceView(
         ObjectMeta metadata = service.getMetadata();
         ServiceSpec spec = Objects.requireNonNullElseGet(service.getSpec(), ServiceSpec::new);
         boolean enrolled = WakelineLabels.enrolled(metadata);
+        List<ServicePort> ports = enrolled ? spec.getPorts() : List.of();
         return new ServiceView(
                 ObjectRef.of(ObjectRef.Kind.SERVICE, metadata),
                 Objects.toString(metadata.getUid(), ""),
@@ -71,12 +68,7 @@ public record ServiceView(
                 Map.copyOf(spec.getSelector()),
                 !"None".equals(spec.getClusterIP()) && !"ExternalName".equals(spec.getType()),
                 List.copyOf(spec.getIpFamilies()),
-                enrolled
-                        ? spec.getPorts().stream()
-                                .limit(MOST_PORTS + 1L)
-                                .map(Port::of)
-                                .toList()
-                        : List.of());
+                ports.stream().limit(MOST_PORTS + 1L).map(Port::of).toList());
     }
 
     public AppId app() {
@@ -96,7 +88,7 @@ public record ServiceView(
     /** Its TCP ports whose target is a name that none of these has. */
     public Stream<Port> missing(List<PortView> declared) {
         return ports.stream()
-                .filter(entry -> entry.tcp()
-                        && PortView.resolve(entry.target(), declared).isEmpty());
+                .filter(port ->
+                        port.tcp && PortView.resolve(port.target, declared).isEmpty());
     }
 }
