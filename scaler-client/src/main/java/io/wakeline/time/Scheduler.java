@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs tasks one at a time, so that state which only its tasks touch needs no lock. Any thread may submit. */
 public interface Scheduler extends Executor {
@@ -16,5 +18,10 @@ public interface Scheduler extends Executor {
 
     default CompletionStage<Void> run(Runnable task) {
         return CompletableFuture.runAsync(task, this);
+    }
+
+    /** Runs the action as a task, with the stage's result or its failure. */
+    default <T> void whenDone(CompletionStage<T> stage, BiConsumer<@Nullable T, @Nullable Throwable> action) {
+        stage.whenCompleteAsync(action, this);
     }
 }

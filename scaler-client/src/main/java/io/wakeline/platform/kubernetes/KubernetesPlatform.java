@@ -103,9 +103,8 @@ public final class KubernetesPlatform implements Platform {
 
     /** Sends a harmless call down the path of a wake, because the first of a process takes up to half a second. */
     public CompletionStage<?> warmUp() {
-        String namespace = cluster.namespaces().isEmpty()
-                ? cluster.installation().namespace()
-                : cluster.namespaces().get(0);
+        String own = cluster.installation().namespace();
+        String namespace = cluster.namespaces().stream().findFirst().orElse(own);
         String path = new ObjectRef(ObjectRef.Kind.DEPLOYMENT, namespace, "-").path();
         return cluster.writes().send(Lane.WAKE, () -> cluster.api().get(path)).handle((reply, failure) -> true);
     }

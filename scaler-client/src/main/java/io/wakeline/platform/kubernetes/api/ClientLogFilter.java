@@ -1,7 +1,8 @@
 package io.wakeline.platform.kubernetes.api;
 
-import java.util.Arrays;
+import java.util.List;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,11 +43,10 @@ final class ClientLogFilter {
         if (!(fault instanceof IllegalStateException)) {
             return false;
         }
-        StackTraceElement[] frames = fault.getStackTrace();
-        return frames.length > 0
-                && frames[0].getClassName().equals("io.vertx.core.Promise")
-                && Arrays.stream(frames)
-                        .anyMatch(
-                                frame -> frame.getClassName().equals("io.vertx.core.http.impl.HttpClientRequestBase"));
+        List<String> callers = Stream.of(fault.getStackTrace())
+                .map(StackTraceElement::getClassName)
+                .toList();
+        return callers.indexOf("io.vertx.core.Promise") == 0
+                && callers.contains("io.vertx.core.http.impl.HttpClientRequestBase");
     }
 }

@@ -211,9 +211,8 @@ public final class LeaseLeadership implements Leadership {
         }
         holder = Optional.ofNullable(spec.getString("holderIdentity")).filter(name -> !name.isEmpty());
         boolean ours = holder.equals(Optional.of(installation.self()));
-        if (versionsWentBack
-                || !healthy.getAsBoolean()
-                || (asideUntil.isPresent() && asideUntil.getAsLong() - clock.nanos() > 0)) {
+        boolean aside = asideUntil.isPresent() && asideUntil.getAsLong() - clock.nanos() > 0;
+        if (versionsWentBack || !healthy.getAsBoolean() || aside) {
             term = null;
             spec.remove("holderIdentity");
             return ours ? api.replace(path, lease) : CompletableFuture.completedFuture(false);
@@ -229,22 +228,19 @@ public final class LeaseLeadership implements Leadership {
         if (currentEpoch.isEmpty()) {
             spec.put("acquireTime", now).put("leaseTransitions", spec.getInteger("leaseTransitions", -1) + 1);
         }
-        lease.put(
-                "spec",
-                spec.put("holderIdentity", installation.self())
-                        .put("leaseDurationSeconds", DURATION.toSeconds())
-                        .put("renewTime", now));
+        spec.put("holderIdentity", installation.self()).put("leaseDurationSeconds", DURATION.toSeconds());
+        lease.put("spec", spec.put("renewTime", now));
         return (exists ? api.replace(path, lease) : api.create(Kind.LEASE.path(installation.namespace()), lease))
-                .thenAcceptAsync(
-                        written -> {
-                            if (written.code() != 409) {
-                                long acquired = Long.parseLong(
-                                        written.json().getJsonObject("metadata").getString("resourceVersion"));
-                                highestVersion = Math.max(highestVersion, acquired);
-                                term = new Term(currentEpoch.orElse(acquired), began);
-                                holder = Optional.of(installation.self());
-                            }
-                        },
-                        scheduler);
+                .thenAcceptAsync(written -> recordTerm(written, currentEpoch, began), scheduler);
+    }
+
+    private void recordTerm(ApiClient.Reply written, OptionalLong currentEpoch, long began) {
+        if (written.code() != 409) {
+            long acquired =
+                    Long.parseLong(written.json().getJsonObject("metadata").getString("resourceVersion"));
+            highestVersion = Math.max(highestVersion, acquired);
+            term = new Term(currentEpoch.orElse(acquired), began);
+            holder = Optional.of(installation.self());
+        }
     }
 }

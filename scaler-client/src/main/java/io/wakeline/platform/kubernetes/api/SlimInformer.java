@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.wakeline.time.Clock;
 import java.util.HashMap;
@@ -68,10 +69,6 @@ public final class SlimInformer<T extends HasMetadata> {
 
     public static long version(HasMetadata object) {
         return Long.parseLong(Objects.toString(object.getMetadata().getResourceVersion(), "0"));
-    }
-
-    private static String key(HasMetadata object) {
-        return object.getMetadata().getNamespace() + "/" + object.getMetadata().getName();
     }
 
     /** Lists and watches from the beginning. */
@@ -162,7 +159,7 @@ public final class SlimInformer<T extends HasMetadata> {
 
     /** Takes an object that was read directly, if it is newer than what the watch has delivered. */
     public synchronized void offer(T object) {
-        String key = key(object);
+        String key = Cache.metaNamespaceKeyFunc(object);
         if (version(object) > Math.max(versions.getOrDefault(key, -1L), tombstones.getOrDefault(key, -1L))) {
             versions.put(key, version(object));
             offeredAt.putIfAbsent(key, clock.nanos());
@@ -233,7 +230,7 @@ public final class SlimInformer<T extends HasMetadata> {
 
         @Override
         public String getKey(T object) {
-            return key(object);
+            return Cache.metaNamespaceKeyFunc(object);
         }
 
         @Override

@@ -22,13 +22,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the {@link ClaimRecords} stored, and has what has lost its label handed back. Every interceptor reads; only the
- * leader writes. A document that cannot be read is never overwritten. Belongs to the scheduler.
+ * Keeps the {@link ClaimRecords} stored, and releases objects whose label was removed. Every interceptor reads; only
+ * the leader writes. A document that cannot be read is never overwritten. Belongs to the scheduler.
  */
 public final class ClaimStore {
     /** Hands back an object that is recorded and no longer enrolled. */
@@ -67,17 +65,15 @@ public final class ClaimStore {
     /** By the name of the document. */
     public Map<String, String> problems() {
         Map<String, String> problems = new TreeMap<>(writeFailures);
-        shards.damage()
-                .forEach((name, why) -> problems.put(
-                        name,
-                        "the stored state cannot be read, so nothing is scaled down: " + why
-                                + ". Delete the ConfigMap to start afresh"));
+        String advice =
+                "the stored state cannot be read, so nothing is scaled down: %s. Delete the ConfigMap to start afresh";
+        shards.damage().forEach((name, why) -> problems.put(name, advice.formatted(why)));
         return problems;
     }
 
     /** Why the object is not recorded, if its namespace has no room left. */
     public Optional<String> overQuota(WorkloadCatalog.Entry entry) {
-        String namespace = entry.target().ref().namespace();
+        String namespace = entry.ref().namespace();
         return shards.hasUsedItsQuota(namespace) && !shards.of(namespace).covers(entry.target(), entry.enrolment())
                 ? Optional.of("the namespace has used its " + ShardedDocument.QUOTA
                         + " bytes of stored state, so a new workload is not scaled down, and a new route goes to any"
@@ -153,55 +149,43 @@ public final class ClaimStore {
     }
 
     private Enrolled enrolled(WorkloadCatalog.Entry entry, Map<ObjectRef, Boolean> parked) {
-        ObjectRef ref = entry.target().ref();
-        boolean forgotten = shards.lost()
-                && shards.of(ref.namespace()).first(entry.target()).isEmpty();
-        return new Enrolled(
-                entry.target(),
-                entry.enrolment(),
-                Optional.ofNullable(parked.get(ref)).or(() -> forgotten ? Optional.of(false) : Optional.empty()));
+        ClaimRecords records = shards.of(entry.ref().namespace());
+        boolean forgotten = shards.lost() && records.first(entry.target()).isEmpty();
+        Boolean byOthers = parked.getOrDefault(entry.ref(), forgotten ? Boolean.FALSE : null);
+        return new Enrolled(entry.target(), entry.enrolment(), Optional.ofNullable(byOthers));
     }
 
     private void write(String name, ClaimDocument content) {
         writing++;
-        shards.write(store, name, content).whenCompleteAsync((write, failure) -> written(name, failure), scheduler);
-    }
-
-    private void written(String name, @Nullable Throwable failure) {
-        writing--;
-        read(name);
-        writeFailures.remove(name);
-        if (failure != null) {
-            writeFailures.put(
-                    name, "the state cannot be stored, so new apps are not scaled down: " + ApiClient.explain(failure));
-        }
+        scheduler.whenDone(shards.write(store, name, content), (write, failure) -> {
+            writing--;
+            read(name);
+            writeFailures.remove(name);
+            if (failure != null) {
+                String why = ApiClient.explain(failure);
+                writeFailures.put(name, "the state cannot be stored, so new apps are not scaled down: " + why);
+            }
+        });
     }
 
     /** Tells whether any of the namespace's objects have left and are still recorded. */
     private boolean release(String namespace) {
-        List<Map.Entry<ObjectRef, ClaimRecords.FirstSeen>> left = shards.of(namespace).firstSeen().entrySet().stream()
-                .filter(first -> catalog.cache().target(first.getKey()).isEmpty())
-                .collect(Collectors.toCollection(ArrayList::new));
+        var left = new ArrayList<>(shards.of(namespace).firstSeen().entrySet());
+        left.removeIf(first -> catalog.cache().target(first.getKey()).isPresent());
         // In any order, or the same few that keep failing would be tried each time.
         Collections.shuffle(left);
-        left.stream()
-                .filter(first -> !released.contains(first.getKey()) && !releasing.contains(first.getKey()))
-                .limit(MAX_RELEASING - releasing.size())
-                .toList()
-                .forEach(first -> release(first.getKey(), first.getValue()));
+        left.forEach(first -> release(first.getKey(), first.getValue()));
         return !left.isEmpty();
     }
 
     private void release(ObjectRef ref, ClaimRecords.FirstSeen first) {
-        releasing.add(ref);
-        releaser.release(ref, first)
-                .whenCompleteAsync(
-                        (done, failure) -> {
-                            releasing.remove(ref);
-                            if (Boolean.TRUE.equals(done)) {
-                                released.add(ref);
-                            }
-                        },
-                        scheduler);
+        if (releasing.size() < MAX_RELEASING && !released.contains(ref) && releasing.add(ref)) {
+            scheduler.whenDone(releaser.release(ref, first), (done, failure) -> {
+                releasing.remove(ref);
+                if (Boolean.TRUE.equals(done)) {
+                    released.add(ref);
+                }
+            });
+        }
     }
 }

@@ -21,8 +21,8 @@ public final class StalledWatchPoller {
     private final ClusterContext cluster;
     private final WorkloadCatalog catalog;
     private final ObjectWatches watches;
-    private final Map<ObjectRef, Long> lastPolled = new HashMap<>();
     private final Map<ObjectRef, Long> outdated = new HashMap<>();
+    private Map<ObjectRef, Long> lastPolled = Map.of();
     private int inFlight;
 
     public StalledWatchPoller(ClusterContext cluster, WorkloadCatalog catalog, ObjectWatches watches) {
@@ -38,11 +38,10 @@ public final class StalledWatchPoller {
 
     public void poll() {
         long now = cluster.clock().nanos();
+        ObjectCache cache = catalog.cache();
         outdated.entrySet()
-                .removeIf(one -> catalog.cache()
-                        .target(one.getKey())
-                        .filter(target -> target.version() <= one.getValue())
-                        .isEmpty());
+                .removeIf(one ->
+                        cache.target(one.getKey()).stream().allMatch(target -> target.version() > one.getValue()));
         Map<ObjectRef, Long> next = new HashMap<>();
         List<WorkloadCatalog.Entry> longestFirst = catalog.entries().stream()
                 .filter(entry -> awaited(entry) || starting(entry))
@@ -56,7 +55,7 @@ public final class StalledWatchPoller {
             if (due) {
                 inFlight++;
                 watches.reread(entry.target()).whenCompleteAsync((read, failure) -> inFlight--, cluster.scheduler());
-                catalog.cache().podsOf(ref).stream()
+                cache.podsOf(ref).stream()
                         .filter(pod -> pod.ip().isEmpty() && !pod.terminating())
                         .limit(3)
                         .forEach(this::checkMountEvents);
@@ -65,8 +64,7 @@ public final class StalledWatchPoller {
                 }
             }
         }
-        lastPolled.clear();
-        lastPolled.putAll(next);
+        lastPolled = next;
     }
 
     private boolean awaited(WorkloadCatalog.Entry entry) {
@@ -75,9 +73,7 @@ public final class StalledWatchPoller {
 
     /** Its requests may wait at another interceptor, and a stale view here would fail it at its deadline. */
     private static boolean starting(WorkloadCatalog.Entry entry) {
-        return entry.workload()
-                .filter(workload -> workload.replicas() > 0 && workload.ready() == 0)
-                .isPresent();
+        return entry.workload().stream().anyMatch(workload -> workload.replicas() > 0 && workload.ready() == 0);
     }
 
     private void checkMountEvents(PodView pod) {

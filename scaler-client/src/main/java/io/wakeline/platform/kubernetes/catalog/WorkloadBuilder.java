@@ -27,27 +27,15 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Makes the {@link Workload} of an enrolled object and its pods. Belongs to the scheduler. */
-final class WorkloadBuilder {
+record WorkloadBuilder(
+        ClaimShards claims,
+        PodReadiness readiness,
+        StartObstacleTracker obstacles,
+        Function<PodView, PodReadiness.Callbacks> callbacks) {
     private static final InetSocketAddress NO_ADDRESS = InetSocketAddress.createUnresolved("pending", 0);
 
     private static final Comparator<PodView> BY_ORDINAL =
             Comparator.comparingInt((PodView pod) -> pod.name().length()).thenComparing(PodView::name);
-
-    private final ClaimShards claims;
-    private final PodReadiness readiness;
-    private final StartObstacleTracker obstacles;
-    private final Function<PodView, PodReadiness.Callbacks> callbacks;
-
-    WorkloadBuilder(
-            ClaimShards claims,
-            PodReadiness readiness,
-            StartObstacleTracker obstacles,
-            Function<PodView, PodReadiness.Callbacks> callbacks) {
-        this.claims = claims;
-        this.readiness = readiness;
-        this.obstacles = obstacles;
-        this.callbacks = callbacks;
-    }
 
     /** {@code atStartup} is true for what was there when Wakeline started. */
     WorkloadCatalog.Entry of(
@@ -99,10 +87,7 @@ final class WorkloadBuilder {
         Instance.Phase phase = readiness.phase(pod, port.getAsInt(), early, atStartup, callbacks.apply(pod));
         Map<String, Integer> ports = new HashMap<>();
         pod.ports().forEach(one -> ports.putIfAbsent(one.id(), one.number()));
-        return new Instance(
-                pod.instanceId(),
-                pod.ip().map(ip -> new InetSocketAddress(ip, port.getAsInt())).orElse(NO_ADDRESS),
-                phase,
-                Map.copyOf(ports));
+        var address = pod.ip().map(ip -> new InetSocketAddress(ip, port.getAsInt()));
+        return new Instance(pod.instanceId(), address.orElse(NO_ADDRESS), phase, Map.copyOf(ports));
     }
 }

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -163,8 +164,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     /** Makes the kubelet try at once the pods that wait for a Secret or a ConfigMap, as it would only every 12 s. */
     void retryConfig(ObjectRef target) {
         cache.podsOf(target).stream()
-                .filter(pod ->
-                        pod.obstacle().filter(StartObstacle::awaitsConfig).isPresent())
+                .filter(pod -> pod.obstacle().stream().anyMatch(StartObstacle::awaitsConfig))
                 .limit(1)
                 .forEach(pod -> hurryKubelet.accept(pod.ref()));
     }
@@ -297,23 +297,10 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     }
 
     private PodReadiness.Callbacks callbacks(ObjectRef pod, ObjectRef owner) {
-        return new PodReadiness.Callbacks() {
-
-            @Override
-            public boolean requestsWait() {
-                Entry entry = entries.get(owner);
-                return entry != null && holding(entry.id());
-            }
-
-            @Override
-            public void changed() {
-                enqueue(owner, false);
-            }
-
-            @Override
-            public void hurryKubelet() {
-                hurryKubelet.accept(pod);
-            }
+        BooleanSupplier requestsWait = () -> {
+            Entry entry = entries.get(owner);
+            return entry != null && holding(entry.id());
         };
+        return new PodReadiness.Callbacks(requestsWait, () -> enqueue(owner, false), () -> hurryKubelet.accept(pod));
     }
 }

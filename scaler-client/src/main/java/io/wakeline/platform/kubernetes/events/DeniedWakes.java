@@ -28,10 +28,7 @@ public final class DeniedWakes {
 
     /** Forgets those that are awake or gone. */
     public void prune(ObjectCache cache) {
-        reasons.keySet()
-                .removeIf(ref -> cache.target(ref)
-                        .filter(target -> target.replicas() == 0)
-                        .isEmpty());
+        reasons.keySet().removeIf(ref -> cache.target(ref).stream().noneMatch(target -> target.replicas() == 0));
     }
 
     public Optional<String> of(ObjectRef target) {

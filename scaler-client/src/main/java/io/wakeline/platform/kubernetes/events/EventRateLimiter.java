@@ -9,20 +9,20 @@ final class EventRateLimiter {
     private static final long NANOS_EACH = TimeUnit.MINUTES.toNanos(1);
     private static final int BURST = 12;
 
-    private final Map<String, Long> paidUntil = new HashMap<>();
+    private final Map<String, Long> refilledAt = new HashMap<>();
 
     /** Takes one from the key's allowance, if it has any left. */
     boolean allows(String key, long now) {
-        long owed = Math.max(0, paidUntil.getOrDefault(key, now) - now);
-        if (owed > (BURST - 1) * NANOS_EACH) {
+        long untilRefilled = Math.max(0, refilledAt.getOrDefault(key, now) - now);
+        if (untilRefilled > (BURST - 1) * NANOS_EACH) {
             return false;
         }
-        paidUntil.put(key, now + owed + NANOS_EACH);
+        refilledAt.put(key, now + untilRefilled + NANOS_EACH);
         return true;
     }
 
     /** Forgets the keys that have their whole allowance again. */
     void prune(long now) {
-        paidUntil.values().removeIf(until -> until - now < 0);
+        refilledAt.values().removeIf(at -> at - now < 0);
     }
 }

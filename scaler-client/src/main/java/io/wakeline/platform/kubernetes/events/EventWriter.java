@@ -111,20 +111,18 @@ public final class EventWriter {
     private void emitOnce(ProblemEvent warning, String digest) {
         ObjectRef about = warning.about();
         String message = warning.problem().message();
-        cluster.api()
+        CompletionStage<ApiClient.Reply> written = cluster.api()
                 .get(path(about) + "/" + name(about, digest))
                 .thenCompose(reply -> reply.code() == 404
                         ? create(about, warning.uid(), digest, true, warning.reason(), message)
-                        : CompletableFuture.completedFuture(reply))
-                .whenCompleteAsync(
-                        (reply, failure) -> {
-                            if (reply == null || reply.code() == 429 || reply.code() >= 500) {
-                                lasting.remove(warning); // It is tried again, at the object's rate.
-                            } else if (reply.ok()) {
-                                lasting.replace(warning, Optional.of(digest));
-                            }
-                        },
-                        cluster.scheduler());
+                        : CompletableFuture.completedFuture(reply));
+        cluster.scheduler().whenDone(written, (reply, failure) -> {
+            if (reply == null || reply.code() == 429 || reply.code() >= 500) {
+                lasting.remove(warning); // It is tried again, at the object's rate.
+            } else if (reply.ok()) {
+                lasting.replace(warning, Optional.of(digest));
+            }
+        });
     }
 
     private static String suffix(UUID id) {

@@ -95,19 +95,14 @@ public final class ProblemReport {
 
     /** After all entries. */
     public void add(ServiceView service) {
-        Stream.of(
-                        EnrolledWorkload.problemsOf(service, ports::containsKey).stream(),
-                        Stream.ofNullable(ports.get(service.app())).flatMap(its -> missingTargets(service, its)),
-                        byService.getOrDefault(service.ref().toString(), List.of()).stream())
-                .flatMap(some -> some)
-                .forEach(problem -> add(new ProblemEvent(service.ref(), service.uid(), problem)));
-    }
-
-    private static Stream<Problem> missingTargets(ServiceView service, List<PortView> declared) {
-        return service.missing(declared)
-                .map(port -> new Problem(
-                        service.ref().toString(),
-                        "the Service's port " + port.number() + " targets '" + port.target()
-                                + "', and no container of the app has a port of that name"));
+        String object = service.ref().toString();
+        List<Problem> its = new ArrayList<>(EnrolledWorkload.problemsOf(service, ports::containsKey));
+        Stream.ofNullable(ports.get(service.app()))
+                .flatMap(service::missing)
+                .map(port -> "the Service's port " + port.number() + " targets '" + port.target()
+                        + "', and no container of the app has a port of that name")
+                .forEach(message -> its.add(new Problem(object, message)));
+        its.addAll(byService.getOrDefault(object, List.of()));
+        its.forEach(problem -> add(new ProblemEvent(service.ref(), service.uid(), problem)));
     }
 }

@@ -44,7 +44,8 @@ public final class UnsupportedKindFinder {
                 .listMetadata(path)
                 .thenApplyAsync(reply -> {
                     boolean absent = reply.code() == 403 || reply.code() == 404;
-                    List<ProblemEvent> warnings = absent ? List.of() : warnings(kind, reply);
+                    Stream<JsonObject> items = absent ? Stream.empty() : reply.items();
+                    var warnings = items.map(item -> warning(kind, item)).toList();
                     cluster.scheduler().execute(() -> found.put(path, warnings));
                     return absent ? WHILE_ABSENT : PERIOD;
                 })
@@ -52,13 +53,8 @@ public final class UnsupportedKindFinder {
                 .thenAccept(pause -> cluster.scheduler().after(pause, () -> poll(kind, path)));
     }
 
-    private static List<ProblemEvent> warnings(ObjectRef.Kind kind, ApiClient.Reply reply) {
-        return reply.items()
-                .map(item -> warning(kind, item.getJsonObject("metadata")))
-                .toList();
-    }
-
-    private static ProblemEvent warning(ObjectRef.Kind kind, JsonObject metadata) {
+    private static ProblemEvent warning(ObjectRef.Kind kind, JsonObject item) {
+        JsonObject metadata = item.getJsonObject("metadata");
         ObjectRef ref = new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name"));
         String message = "the " + kind.word()
                 + " has Wakeline's label, and is left as it is: Wakeline serves only Deployments and StatefulSets";

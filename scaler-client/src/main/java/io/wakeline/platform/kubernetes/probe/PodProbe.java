@@ -69,8 +69,7 @@ record PodProbe(Prober prober, InetAddress ip, ProbeView check) {
         addIfAbsent(headers, "host", ProbeTarget.literal(ip) + ":" + target.port());
         addIfAbsent(headers, "user-agent", "kube-probe/wakeline"); // Apps and their logs tell probes by this prefix.
         addIfAbsent(headers, "accept", "*/*");
-        headers.removeIf(
-                header -> header.getValue().isEmpty() && header.getKey().matches("(?i)accept|user-agent"));
+        headers.removeIf(one -> one.getValue().isEmpty() && one.getKey().matches("(?i)accept|user-agent"));
         return headers;
     }
 

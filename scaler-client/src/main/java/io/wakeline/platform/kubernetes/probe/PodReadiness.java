@@ -16,22 +16,20 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * Decides when a pod takes requests: sooner than the kubelet where its probes can be repeated from outside, and later
  * where it has none and its port is still closed. Belongs to the scheduler.
  */
 public final class PodReadiness {
-    /** How the probing of one pod asks about its revision, and acts. */
-    public interface Callbacks {
-        boolean requestsWait();
-
-        /** Its phase has changed. */
-        void changed();
-
-        /** Makes the kubelet probe it now. */
-        void hurryKubelet();
-    }
+    /**
+     * How the probing of one pod asks about its revision, and acts.
+     *
+     * @param changed its phase has changed
+     * @param hurryKubelet makes the kubelet probe it now
+     */
+    public record Callbacks(BooleanSupplier requestsWait, Runnable changed, Runnable hurryKubelet) {}
 
     private static final long QUICK_MILLIS = 10;
     private static final long HEAD_START_MILLIS = 100;
@@ -113,9 +111,9 @@ public final class PodReadiness {
             if (finished()) {
                 return;
             }
-            boolean waiting = callbacks.requestsWait();
+            boolean waiting = callbacks.requestsWait.getAsBoolean();
             if (!waiting && !passed && !pod.ready()) {
-                later(50);
+                scheduler.after(Duration.ofMillis(50), this::step);
                 return;
             }
             boolean decidable = decidable();
@@ -146,7 +144,7 @@ public final class PodReadiness {
             }
             if (passed != (pass && decidable)) {
                 passed = !passed;
-                callbacks.changed();
+                callbacks.changed.run();
             }
             boolean due = hurries == 0
                     || clock.nanos() - hurriedAt > TimeUnit.MILLISECONDS.toNanos(passed ? 5000 : 250L << hurries);
@@ -159,19 +157,15 @@ public final class PodReadiness {
 
         void hurry() {
             if (!passed) {
-                callbacks.hurryKubelet();
+                callbacks.hurryKubelet.run();
                 return;
             }
             // The write sets the API server and the kubelet to work, which on a small node delays the first answer.
             scheduler.after(Duration.ofMillis(HEAD_START_MILLIS), () -> {
                 if (!finished()) {
-                    callbacks.hurryKubelet();
+                    callbacks.hurryKubelet.run();
                 }
             });
-        }
-
-        void later(long millis) {
-            scheduler.after(Duration.ofMillis(millis), this::step);
         }
     }
 }

@@ -15,16 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wakes what Wakeline has put to sleep and no longer serves. */
-public final class ReplicaRestorer implements ClaimStore.Releaser {
+public record ReplicaRestorer(ClusterContext cluster, ScaleWriter scales) implements ClaimStore.Releaser {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaRestorer.class);
-
-    private final ClusterContext cluster;
-    private final ScaleWriter scales;
-
-    public ReplicaRestorer(ClusterContext cluster, ScaleWriter scales) {
-        this.cluster = cluster;
-        this.scales = scales;
-    }
 
     @Override
     public CompletionStage<Boolean> release(ObjectRef ref, ClaimRecords.FirstSeen first) {
@@ -50,10 +42,9 @@ public final class ReplicaRestorer implements ClaimStore.Releaser {
 
     /** Wakes an object to its first size, unless it is awake or someone else set it to zero. Tells whether it did. */
     CompletionStage<Boolean> restore(ScaleTarget target, Optional<ClaimRecords.FirstSeen> first) {
-        if (target.replicas() > 0
-                || target.writer().isPresent()
-                || first.filter(one -> one.ownedByKeda() || !one.uid().equals(target.uid()))
-                        .isPresent()) {
+        boolean notOurs =
+                first.stream().anyMatch(one -> one.ownedByKeda() || !one.uid().equals(target.uid()));
+        if (target.replicas() > 0 || target.writer().isPresent() || notOurs) {
             return CompletableFuture.completedFuture(false);
         }
         if (first.filter(ClaimRecords.FirstSeen::parked).isPresent()) {

@@ -45,7 +45,8 @@ public final class Uninstaller {
     public void run(Duration timeout) throws IOException {
         try {
             stopInterceptors(timeout);
-            wakeAll();
+            ClaimShards claims = claims();
+            namespaces().forEach(namespace -> Kind.SCALE_TARGETS.forEach(kind -> wakeAll(kind, namespace, claims)));
             if (!failures.isEmpty()) {
                 throw new IOException("all else was woken, but not " + String.join("; ", failures));
             }
@@ -77,13 +78,6 @@ public final class Uninstaller {
         String holder = reply.ok() ? reply.json().getJsonObject("spec").getString("holderIdentity", "") : "";
         String pod = new ObjectRef(Kind.POD, installation.namespace(), holder).path();
         return !holder.isEmpty() && allowing404(api.get(pod)).ok();
-    }
-
-    private void wakeAll() {
-        ClaimShards claims = claims();
-        for (String namespace : namespaces()) {
-            Kind.SCALE_TARGETS.forEach(kind -> wakeAll(kind, namespace, claims));
-        }
     }
 
     private void wakeAll(Kind kind, String namespace, ClaimShards claims) {

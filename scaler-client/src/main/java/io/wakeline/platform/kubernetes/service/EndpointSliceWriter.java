@@ -5,6 +5,7 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
+import io.wakeline.platform.kubernetes.service.InterceptorPods.InterceptorPod;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.probe.Prober;
@@ -86,16 +87,13 @@ final class EndpointSliceWriter {
             List<ManagedSlice> slices) {
         Map<String, ManagedSlice> unclaimed =
                 slices.stream().collect(Collectors.toMap(ManagedSlice::path, slice -> slice));
-        List<InterceptorPods.InterceptorPod> pods = interceptors.all().stream()
+        List<InterceptorPod> pods = interceptors.all().stream()
                 .filter(pod -> pod.ready() && pod.graceEnds().isEmpty())
                 .toList();
-        Set<String> uids =
-                pods.stream().map(InterceptorPods.InterceptorPod::uid).collect(Collectors.toSet());
+        Set<String> uids = pods.stream().map(InterceptorPod::uid).collect(Collectors.toSet());
         accepting.keySet().removeIf(socket -> !uids.contains(socket.pod()));
-        errors.keySet()
-                .retainAll(services.stream()
-                        .map(service -> service.ref().toString())
-                        .collect(Collectors.toSet()));
+        Set<String> names = services.stream().map(one -> one.ref().toString()).collect(Collectors.toSet());
+        errors.keySet().retainAll(names);
         unwritten.keySet().retainAll(services.stream().map(ServiceView::uid).collect(Collectors.toSet()));
         List<ServiceView> lacking = new ArrayList<>();
         List<Problem> overQuota = new ArrayList<>();
@@ -109,9 +107,8 @@ final class EndpointSliceWriter {
                         new ManagedSlice(service.ref(), service.uid(), family, Map.of(), Set.of(), Optional.empty());
                 ManagedSlice old = Objects.requireNonNullElse(unclaimed.remove(blank.path()), blank);
                 // New ports go into the first family's slice, and the other's copies them from there.
-                if (busy.contains(old.path())
-                        || (!unassigned.isEmpty()
-                                && !family.equals(service.families().get(0)))) {
+                boolean first = family.equals(service.families().get(0));
+                if (busy.contains(old.path()) || (!first && !unassigned.isEmpty())) {
                     continue;
                 }
                 Map<String, Integer> ports = new HashMap<>(held);
@@ -130,7 +127,7 @@ final class EndpointSliceWriter {
                 ManagedSlice next = new ManagedSlice(
                         service.ref(), service.uid(), family, ports, listening(pods, old, held.values()), old.stored());
                 if (!next.equals(old)) {
-                    write(next);
+                    send(next, () -> createOrReplace(next));
                 }
             }
         }
@@ -161,9 +158,9 @@ final class EndpointSliceWriter {
     }
 
     private Set<ManagedSlice.Endpoint> listening(
-            List<InterceptorPods.InterceptorPod> pods, ManagedSlice old, Collection<Integer> ports) {
+            List<InterceptorPod> pods, ManagedSlice old, Collection<Integer> ports) {
         Set<ManagedSlice.Endpoint> endpoints = new HashSet<>();
-        for (InterceptorPods.InterceptorPod pod : ports.isEmpty() ? List.<InterceptorPods.InterceptorPod>of() : pods) {
+        for (InterceptorPod pod : ports.isEmpty() ? List.<InterceptorPod>of() : pods) {
             pod.ips().stream()
                     .filter(ip -> (ip instanceof Inet6Address) == old.family().equals("IPv6"))
                     .findFirst()
@@ -193,17 +190,15 @@ final class EndpointSliceWriter {
     /** False until a probe has passed. Starts one if none is under way. */
     private boolean accepts(Socket socket) {
         if (accepting.putIfAbsent(socket, false) == null) {
-            prober.accepts(new InetSocketAddress(socket.ip(), socket.port()), Prober.CONNECT_TIMEOUT)
-                    .thenAcceptAsync(
-                            passed -> {
-                                if (passed) {
-                                    accepting.put(socket, true);
-                                    reconcileAgain.run();
-                                } else {
-                                    accepting.remove(socket);
-                                }
-                            },
-                            cluster.scheduler());
+            InetSocketAddress address = new InetSocketAddress(socket.ip(), socket.port());
+            cluster.scheduler().whenDone(prober.accepts(address, Prober.CONNECT_TIMEOUT), (passed, failure) -> {
+                if (Boolean.TRUE.equals(passed)) {
+                    accepting.put(socket, true);
+                    reconcileAgain.run();
+                } else {
+                    accepting.remove(socket);
+                }
+            });
         }
         return accepting.getOrDefault(socket, false);
     }
@@ -215,25 +210,17 @@ final class EndpointSliceWriter {
                 .collect(Collectors.toCollection(HashSet::new));
         taken.addAll(spare);
         unwritten.values().forEach(some -> taken.addAll(some.values()));
-        allocator
-                .take(Math.max(1, lacking.size() - spare.size()), taken)
-                .whenCompleteAsync(
-                        (ports, failure) -> {
-                            allocating = false;
-                            if (ports == null) {
-                                lacking.forEach(service -> errors.put(
-                                        service.ref().toString(),
-                                        "the Service gets no port: " + ApiClient.explain(failure)));
-                            } else {
-                                spare.addAll(ports);
-                                reconcileAgain.run();
-                            }
-                        },
-                        cluster.scheduler());
-    }
-
-    private void write(ManagedSlice slice) {
-        send(slice, () -> createOrReplace(slice));
+        int wanted = Math.max(1, lacking.size() - spare.size());
+        cluster.scheduler().whenDone(allocator.take(wanted, taken), (ports, failure) -> {
+            allocating = false;
+            if (failure != null) {
+                String message = "the Service gets no port: " + ApiClient.explain(failure);
+                lacking.forEach(service -> errors.put(service.ref().toString(), message));
+            } else {
+                spare.addAll(Objects.requireNonNull(ports));
+                reconcileAgain.run();
+            }
+        });
     }
 
     /** What is stored afterwards goes to the informer, so that the next pass does not depend on the watch. */
@@ -254,21 +241,15 @@ final class EndpointSliceWriter {
 
     private void send(ManagedSlice slice, Supplier<CompletionStage<ApiClient.Reply>> call) {
         busy.add(slice.path());
-        cluster.writes()
-                .send(Lane.SLICE, call)
-                .thenApply(ApiClient.Reply::orFail)
-                .whenCompleteAsync(
-                        (reply, failure) -> {
-                            if (failure == null) {
-                                errors.remove(slice.service().toString());
-                            } else {
-                                errors.put(
-                                        slice.service().toString(),
-                                        "the Service's EndpointSlice cannot be written: " + ApiClient.explain(failure));
-                            }
-                            Duration pause = failure == null ? Duration.ZERO : RETRY;
-                            cluster.scheduler().after(pause, () -> busy.remove(slice.path()));
-                        },
-                        cluster.scheduler());
+        String service = slice.service().toString();
+        var sent = cluster.writes().send(Lane.SLICE, call).thenApply(ApiClient.Reply::orFail);
+        cluster.scheduler().whenDone(sent, (reply, failure) -> {
+            if (failure == null) {
+                errors.remove(service);
+            } else {
+                errors.put(service, "the Service's EndpointSlice cannot be written: " + ApiClient.explain(failure));
+            }
+            cluster.scheduler().after(failure == null ? Duration.ZERO : RETRY, () -> busy.remove(slice.path()));
+        });
     }
 }

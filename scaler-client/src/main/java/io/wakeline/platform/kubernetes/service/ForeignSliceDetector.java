@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -60,23 +61,21 @@ final class ForeignSliceDetector {
         askedAt.put(service.uid(), now);
         String others = ManagedSlice.SERVICE_NAME + "=" + ref.name() + "," + InstallationId.INSTALLATION + "!="
                 + cluster.installation().name();
-        cluster.api()
+        CompletionStage<String> listed = cluster.api()
                 .get(ObjectRef.Kind.ENDPOINT_SLICE.path(ref.namespace()) + ApiClient.labelled(others))
                 .thenApply(reply -> reply.items()
                         .map(slice -> " endpointslice/"
                                 + slice.getJsonObject("metadata").getString("name"))
-                        .collect(Collectors.joining()))
-                .whenCompleteAsync(
-                        (names, failure) -> {
-                            asking.remove(service.uid());
-                            if ("".equals(names)) {
-                                clean.add(service.uid());
-                                found.remove(service.uid());
-                            } else if (names != null) {
-                                found.put(service.uid(), new Problem(ref.toString(), remedy(ref, names)));
-                            }
-                        },
-                        cluster.scheduler());
+                        .collect(Collectors.joining()));
+        cluster.scheduler().whenDone(listed, (names, failure) -> {
+            asking.remove(service.uid());
+            if ("".equals(names)) {
+                clean.add(service.uid());
+                found.remove(service.uid());
+            } else if (names != null) {
+                found.put(service.uid(), new Problem(ref.toString(), remedy(ref, names)));
+            }
+        });
     }
 
     /** The Endpoints go too, or Kubernetes would mirror them into a new slice. */

@@ -64,23 +64,19 @@ public final class InterceptorPods {
         if (status == null || PodView.ip(status).isEmpty() || PodView.finished(status)) {
             return Optional.empty();
         }
-        Long grace = pod.getMetadata().getDeletionGracePeriodSeconds();
+        long grace = Objects.requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L);
         // Counted from when we first saw it, which is never too early, whatever the API server's clock says.
         OptionalLong graceEnds = pod.getMetadata().getDeletionTimestamp() == null
                 ? OptionalLong.empty()
                 : before != null && before.graceEnds().isPresent()
                         ? before.graceEnds()
-                        : OptionalLong.of(
-                                cluster.clock().nanos() + TimeUnit.SECONDS.toNanos(grace == null ? 0 : grace));
+                        : OptionalLong.of(cluster.clock().nanos() + TimeUnit.SECONDS.toNanos(grace));
+        var allIps = status.getPodIPs().stream().flatMap(ip -> PodView.address(ip.getIp()).stream());
         return Optional.of(new InterceptorPod(
                 pod.getMetadata().getName(),
                 pod.getMetadata().getUid(),
                 PodView.restarts(status.getContainerStatuses()),
-                Stream.concat(
-                                PodView.ip(status).stream(),
-                                status.getPodIPs().stream().flatMap(ip -> PodView.address(ip.getIp()).stream()))
-                        .distinct()
-                        .toList(),
+                Stream.concat(PodView.ip(status).stream(), allIps).distinct().toList(),
                 Objects.toString(pod.getSpec().getNodeName(), ""),
                 PodView.hasCondition(status, "Ready"),
                 graceEnds));

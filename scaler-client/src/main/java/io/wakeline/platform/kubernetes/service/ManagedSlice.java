@@ -82,12 +82,10 @@ record ManagedSlice(
                             .ifPresent(ip -> endpoints.add(Endpoint.of(ip, endpoint))));
         }
         String service = metadata.getLabels().getOrDefault(SERVICE_NAME, "");
+        var owners = metadata.getOwnerReferences();
         return new ManagedSlice(
                 new ObjectRef(ObjectRef.Kind.SERVICE, metadata.getNamespace(), service),
-                metadata.getOwnerReferences().stream()
-                        .map(owner -> owner.getUid())
-                        .findFirst()
-                        .orElse(""),
+                owners.isEmpty() ? "" : owners.get(0).getUid(),
                 slice.getAddressType(),
                 ports,
                 endpoints,
@@ -118,9 +116,8 @@ record ManagedSlice(
                 .toList();
         List<JsonObject> endpointsJson =
                 endpoints.stream().map(one -> one.json(installation)).toList();
-        return JsonObject.of("metadata", metadata, "addressType", family)
-                .put("ports", new JsonArray(portsJson))
-                .put("endpoints", new JsonArray(endpointsJson));
+        return JsonObject.of(
+                "metadata", metadata, "addressType", family, "ports", portsJson, "endpoints", endpointsJson);
     }
 
     /** The API server wants IPv6 addresses in their short form (RFC 5952), which the JDK does not write. */

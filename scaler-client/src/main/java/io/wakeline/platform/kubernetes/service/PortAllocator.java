@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * Hands out the interceptors' ports in turn, so that one is used again only after all others have been. Traffic for a
  * deleted Service can arrive long after, and must not reach another's app. The position is stored before a port is used.
  */
-final class PortAllocator {
+record PortAllocator(DocumentStore store) {
     /** Below the ports that Linux picks for outgoing connections. */
     static final int FIRST = 20_000;
 
@@ -23,12 +23,6 @@ final class PortAllocator {
 
     private static final VersionedDocument<Integer> NEXT_PORT = new VersionedDocument<>(
             "ports", JsonObject::new, json -> json.getInteger("next"), next -> JsonObject.of("next", next));
-
-    private final DocumentStore store;
-
-    PortAllocator(DocumentStore store) {
-        this.store = store;
-    }
 
     /** Completes with that many ports that are not {@code taken}, or with none if another writer came first. */
     CompletionStage<List<Integer>> take(int wanted, Set<Integer> taken) {

@@ -116,9 +116,8 @@ public final class ServicePortRoutes {
                             && incumbents == service.ref().equals(holders.get(port))
                             && nextHolders.putIfAbsent(port, service.ref()) == null) {
                         its.put(entry.name(), port);
-                        nextRoutes.put(
-                                port,
-                                new ServicePortRoute(service.app(), entry.target(), entry.implicit(), entry.h2c()));
+                        var route = new ServicePortRoute(service.app(), entry.target(), entry.implicit(), entry.h2c());
+                        nextRoutes.put(port, route);
                     }
                 }
             }

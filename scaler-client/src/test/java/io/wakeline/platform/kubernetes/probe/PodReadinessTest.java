@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The test's thread is the scheduler, and a pause ends when the test takes the next turn. */
-class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
+class PodReadinessTest implements Scheduler {
     private static final Vertx VERTX = Vertx.vertx();
     private static final Prober PROBER = new Prober();
     private static final String READY = "conditions: [{type: Ready, status: 'True'}], ";
@@ -51,6 +51,8 @@ class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
     private boolean waiting = true;
     private int changes;
     private int hurries;
+    private final PodReadiness.Callbacks callbacks =
+            new PodReadiness.Callbacks(() -> waiting, () -> changes++, () -> hurries++);
 
     @AfterAll
     static void stop() {
@@ -88,10 +90,10 @@ class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
 
     @Test
     void withEarlyReadyOffOnlyTheKubeletDecides() {
-        assertThat(readiness.phase(probed("", RUNNING), port, false, false, this))
+        assertThat(readiness.phase(probed("", RUNNING), port, false, false, callbacks))
                 .isEqualTo(Phase.STARTING);
         assertThat(tasks).isEmpty();
-        assertThat(readiness.phase(probed(READY, RUNNING), port, false, false, this))
+        assertThat(readiness.phase(probed(READY, RUNNING), port, false, false, callbacks))
                 .isEqualTo(Phase.READY);
     }
 
@@ -125,13 +127,13 @@ class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
         PodView pod = pod("image: api", READY, RUNNING);
         try (Socket closed = new Socket()) {
             closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-            readiness.phase(pod, closed.getLocalPort(), true, false, this);
+            readiness.phase(pod, closed.getLocalPort(), true, false, callbacks);
             turn();
-            assertThat(readiness.phase(pod, closed.getLocalPort(), true, false, this))
+            assertThat(readiness.phase(pod, closed.getLocalPort(), true, false, callbacks))
                     .isEqualTo(Phase.STARTING);
 
             readiness.forget(pod.uid());
-            assertThat(readiness.phase(pod, closed.getLocalPort(), true, true, this))
+            assertThat(readiness.phase(pod, closed.getLocalPort(), true, true, callbacks))
                     .isEqualTo(Phase.READY);
         }
         assertThat(afterATurn(pod)).isEqualTo(Phase.READY);
@@ -168,7 +170,7 @@ class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
     }
 
     private Phase phase(PodView pod) {
-        return readiness.phase(pod, port, true, false, this);
+        return readiness.phase(pod, port, true, false, callbacks);
     }
 
     private Phase afterATurn(PodView pod) {
@@ -200,20 +202,5 @@ class PodReadinessTest implements PodReadiness.Callbacks, Scheduler {
     @Override
     public void after(Duration delay, Runnable task) {
         paused.add(task);
-    }
-
-    @Override
-    public boolean requestsWait() {
-        return waiting;
-    }
-
-    @Override
-    public void changed() {
-        changes++;
-    }
-
-    @Override
-    public void hurryKubelet() {
-        hurries++;
     }
 }
