@@ -1,5 +1,9 @@
 package io.wakeline.state;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+
 import io.wakeline.platform.Platform;
 import io.wakeline.time.ThreadScheduler;
 import java.io.IOException;
@@ -9,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -47,23 +50,21 @@ public final class FileStore implements DocumentStore {
 
     @Override
     public CompletionStage<Platform.Write> write(String name, Optional<Document> replacing, String text) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    if (!read(name).equals(replacing)) {
-                        return Platform.Write.CONFLICT;
-                    }
-                    if (prefix.isPresent()) {
-                        replace(file(name), text);
-                    }
-                    synchronized (this) {
-                        documents.put(
-                                name,
-                                new Document(
-                                        text, replacing.map(Document::version).orElse(0L) + 1));
-                    }
-                    return Platform.Write.DONE;
-                },
-                disk);
+        return CompletableFuture.supplyAsync(() -> writeNow(name, replacing, text), disk);
+    }
+
+    private Platform.Write writeNow(String name, Optional<Document> replacing, String text) {
+        if (!read(name).equals(replacing)) {
+            return Platform.Write.CONFLICT;
+        }
+        if (prefix.isPresent()) {
+            replace(file(name), text);
+        }
+        long version = replacing.map(Document::version).orElse(0L) + 1;
+        synchronized (this) {
+            documents.put(name, new Document(text, version));
+        }
+        return Platform.Write.DONE;
     }
 
     @Override
@@ -89,12 +90,7 @@ public final class FileStore implements DocumentStore {
         Path draft = Path.of(file + ".new");
         try {
             Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
-            Files.writeString(
-                    draft,
-                    text,
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.TRUNCATE_EXISTING,
-                    StandardOpenOption.SYNC);
+            Files.writeString(draft, text, CREATE, TRUNCATE_EXISTING, SYNC);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new UncheckedIOException(
