@@ -138,7 +138,7 @@ class ReplicasIT {
         Cluster.await("an Event")
                 .untilAsserted(() -> assertThat(app.events())
                         .anyMatch(event -> event.startsWith("Overruled: gitops ") && event.contains("will not lower")));
-        Cluster.await("the truce")
+        Cluster.await("the back-off")
                 .untilAsserted(() -> assertThat(app.revision().getString("reason"))
                         .isEqualTo("not lowered, because gitops keeps raising the replicas"));
         assertThat(app.replicas()).isEqualTo(2);

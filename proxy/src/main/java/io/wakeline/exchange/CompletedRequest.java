@@ -1,6 +1,7 @@
 package io.wakeline.exchange;
 
 import io.wakeline.app.RevisionId;
+import io.wakeline.exchange.reply.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,11 +2,14 @@ package io.wakeline.exchange;
 
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponse;
-import io.wakeline.exchange.PinnedConnections.Pin;
 import io.wakeline.exchange.head.ConnectionAuth;
 import io.wakeline.exchange.head.ForwardingHeaders;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.side.ClientSide;
+import io.wakeline.exchange.side.PinnedConnection;
+import io.wakeline.exchange.side.PinnedConnections;
+import io.wakeline.exchange.side.PinnedConnections.Pin;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.hold.TrafficSplit;

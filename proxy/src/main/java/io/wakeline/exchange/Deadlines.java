@@ -1,6 +1,9 @@
 package io.wakeline.exchange;
 
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.reply.LocalReply;
+import io.wakeline.exchange.reply.Outcome;
+import io.wakeline.exchange.reply.WaitingPage;
 import io.wakeline.hold.RequestLimits;
 import io.wakeline.hold.RevisionQueue;
 

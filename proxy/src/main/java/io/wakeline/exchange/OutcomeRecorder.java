@@ -1,5 +1,6 @@
 package io.wakeline.exchange;
 
+import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.hold.RevisionQueue;
 import org.jspecify.annotations.Nullable;
 

@@ -7,6 +7,7 @@ import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
 import java.util.Arrays;

@@ -2,6 +2,7 @@ package io.wakeline.exchange;
 
 import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.exchange.head.OutboundHead;
+import io.wakeline.exchange.reply.Outcome;
 import java.util.function.Consumer;
 
 /** Follows single requests, for a log or a trace. Called on their event loops, and must not block. */

@@ -1,6 +1,6 @@
 /**
  * One request from arrival to outcome, whatever protocol carries it: deadlines and retries. Touches no socket. May use
- * {@code exchange.head}.
+ * {@code exchange.reply}.
  */
 @NullMarked
 package io.wakeline.exchange;

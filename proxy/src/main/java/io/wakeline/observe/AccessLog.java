@@ -1,11 +1,11 @@
 package io.wakeline.observe;
 
 import io.wakeline.exchange.CompletedRequest;
-import io.wakeline.exchange.Outcome;
 import io.wakeline.exchange.RequestObserver;
 import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.time.DaemonThreads;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -7,7 +7,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.wakeline.app.RevisionId;
-import io.wakeline.exchange.Outcome;
+import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.hold.RevisionQueue;
 import java.time.Duration;
 import java.util.ArrayList;

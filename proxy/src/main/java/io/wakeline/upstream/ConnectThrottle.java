@@ -1,7 +1,7 @@
 package io.wakeline.upstream;
 
 import io.netty.channel.socket.DuplexChannel;
-import io.wakeline.exchange.UpstreamSide.Listener;
+import io.wakeline.exchange.side.UpstreamSide.Listener;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.wakeline.upstream;
 
-import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.exchange.side.UpstreamSide;
 
 /** One event loop's connections to one instance, in one protocol. */
 interface ConnectionPool {

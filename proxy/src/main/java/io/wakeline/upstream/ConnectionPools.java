@@ -1,8 +1,8 @@
 package io.wakeline.upstream;
 
 import io.netty.channel.EventLoop;
-import io.wakeline.exchange.UpstreamDialer;
-import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.exchange.side.UpstreamDialer;
+import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.net.fastpath.Transport;
 import io.wakeline.settings.value.Protocol;

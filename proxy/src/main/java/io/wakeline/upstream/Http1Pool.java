@@ -2,8 +2,8 @@ package io.wakeline.upstream;
 
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.concurrent.Future;
-import io.wakeline.exchange.ConnectionReuse;
-import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.exchange.side.ConnectionReuse;
+import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.hold.TrackedInstance.UnexpectedData;
 import java.util.ArrayDeque;

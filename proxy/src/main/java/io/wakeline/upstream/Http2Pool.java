@@ -1,6 +1,6 @@
 package io.wakeline.upstream;
 
-import io.wakeline.exchange.UpstreamSide;
+import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;

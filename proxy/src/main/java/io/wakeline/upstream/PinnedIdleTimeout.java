@@ -1,6 +1,6 @@
 package io.wakeline.upstream;
 
-import io.wakeline.exchange.PinnedConnection;
+import io.wakeline.exchange.side.PinnedConnection;
 import io.wakeline.hold.TrackedInstance;
 import java.util.LinkedHashMap;
 import java.util.Map;

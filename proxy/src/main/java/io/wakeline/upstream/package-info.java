@@ -1,5 +1,5 @@
 /**
- * Connections to instances, pooled for each event loop. May use {@code exchange}, {@code net.http1} and
+ * Connections to instances, pooled for each event loop. May use {@code exchange.side}, {@code net.http1} and
  * {@code net.http2}.
  */
 @NullMarked

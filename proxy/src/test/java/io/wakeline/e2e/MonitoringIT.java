@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.vertx.core.json.JsonObject;
-import io.wakeline.exchange.Outcome;
+import io.wakeline.exchange.reply.Outcome;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;

@@ -90,7 +90,7 @@ final class QueueFixture implements QueueListener {
 
     @Override
     public void wake(RevisionQueue of, String why, BooleanSupplier needed) {
-        throw new AssertionError("A gate tells that it is starved, and others wake it");
+        throw new AssertionError("A queue says that it needs an instance, and others wake it");
     }
 
     @Override

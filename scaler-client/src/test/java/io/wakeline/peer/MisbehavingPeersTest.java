@@ -160,10 +160,10 @@ class MisbehavingPeersTest {
                 .withRequestBody(containing("\"epoch\":" + orders.epoch() + ","))
                 .willReturn(scenario.answer()));
         Withheld peer = new Withheld(client());
-        List<Peer> roster = List.of(
+        List<Peer> discovered = List.of(
                 new Peer("faulty", "", peer, true, false),
                 new Peer("sound", "", any -> completedFuture(Samples.REPORT), true, false));
-        try (Rounds rounds = new Rounds(() -> roster)) {
+        try (Rounds rounds = new Rounds(() -> discovered)) {
             CollectedCounts first =
                     scenario.kind() == Kind.BROKEN ? rounds.collect(orders) : rounds.collectUntilTheDeadline(orders);
             assertSkipped(first);

@@ -65,7 +65,7 @@ class ExceptionsTest implements Platform {
     private int syncs;
 
     @ParameterizedTest
-    @ValueSource(strings = {"roster before the calls", "roster after the calls", "call", "report"})
+    @ValueSource(strings = {"discovery before the calls", "discovery after the calls", "call", "report"})
     void theScalerGoesOnAfterARoundThatThrew(String part) {
         scaler.start();
         broken = part;
@@ -123,7 +123,7 @@ class ExceptionsTest implements Platform {
     @Test
     void onlyARoundThatEndsWellShowsThatTheScalerWorks() {
         scaler.start();
-        broken = "roster before the calls";
+        broken = "discovery before the calls";
         CompletableFuture<Void> shown = CompletableFuture.runAsync(() -> {}, scaler::afterRound);
         time.advance(ofSeconds(20));
         assertThat(shown).isNotDone();
@@ -172,7 +172,7 @@ class ExceptionsTest implements Platform {
     private List<Peer> peers() {
         boolean called = syncs > syncsAtLastRead;
         syncsAtLastRead = syncs;
-        pass(called ? "roster after the calls" : "roster before the calls");
+        pass(called ? "discovery after the calls" : "discovery before the calls");
         return List.of(new Peer("self", "", this::sync, true, false));
     }
 

@@ -1,10 +1,10 @@
 package io.wakeline.listen.client;
 
 import io.netty.handler.codec.http.HttpMethod;
-import io.wakeline.exchange.ClientSide;
-import io.wakeline.exchange.LocalReply;
-import io.wakeline.exchange.Outcome;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.reply.LocalReply;
+import io.wakeline.exchange.reply.Outcome;
+import io.wakeline.exchange.side.ClientSide;
 import java.util.function.BooleanSupplier;
 
 /** Answers a load balancer's health check on a traffic port. It never becomes an exchange, so no app sees it. */

@@ -1,6 +1,6 @@
 package io.wakeline.listen.client;
 
-import io.wakeline.exchange.LocalReply;
+import io.wakeline.exchange.reply.LocalReply;
 
 /** A request that is turned down for its form, before it is routed. */
 public final class MalformedRequest extends Exception {

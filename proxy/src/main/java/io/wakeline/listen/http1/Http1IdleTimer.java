@@ -1,6 +1,6 @@
 package io.wakeline.listen.http1;
 
-import io.wakeline.exchange.DeadlineTimer;
+import io.wakeline.exchange.side.DeadlineTimer;
 import io.wakeline.listen.client.ClientConnection;
 import io.wakeline.time.Clock;
 

@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.side;
 
 /** Which connection to an instance a request may have, and who may have it afterwards. */
 public enum ConnectionReuse {

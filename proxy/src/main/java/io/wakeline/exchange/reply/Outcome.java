@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.reply;
 
 import java.util.Locale;
 

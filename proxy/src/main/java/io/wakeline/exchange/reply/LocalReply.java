@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.side.ClientSide;
 import io.wakeline.hold.AdmissionResult;
 import java.time.Instant;
 import java.util.Date;
@@ -23,12 +24,13 @@ public record LocalReply(Outcome outcome, int status, String detail) {
     public static final LocalReply OVERFLOW =
             Outcome.QUEUE_FULL.because("the memory for bodies that wait for a slow reader is used up");
 
-    static final LocalReply NO_SUCH_PORT =
+    public static final LocalReply NO_SUCH_PORT =
             Outcome.UPSTREAM_FAILED.because("the app has no port of the name that its Service targets");
-    static final LocalReply BAD_RESPONSE =
+    public static final LocalReply BAD_RESPONSE =
             Outcome.UPSTREAM_FAILED.because("the app broke off or gave an invalid answer");
 
-    static final LocalReply DOWN = Outcome.IGNORED.because("the app is awake, but no instance of it takes requests");
+    public static final LocalReply DOWN =
+            Outcome.IGNORED.because("the app is awake, but no instance of it takes requests");
 
     private static final String ASLEEP = "the app is asleep, and this request does not wake it";
 
@@ -36,7 +38,7 @@ public record LocalReply(Outcome outcome, int status, String detail) {
         return new LocalReply(Outcome.BAD_REQUEST, status, detail);
     }
 
-    static LocalReply rejecting(AdmissionResult admission, RequestHead request) {
+    public static LocalReply rejecting(AdmissionResult admission, RequestHead request) {
         return switch (admission) {
             case IGNORED -> new LocalReply(Outcome.IGNORED, request.plainRead() ? 200 : 503, ASLEEP);
             case QUEUE_FULL -> Outcome.QUEUE_FULL.because("too many requests wait for this app (max-held)");

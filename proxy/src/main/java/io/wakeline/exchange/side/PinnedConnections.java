@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.side;
 
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The idle connections to instances that belong to one client's connection. Belongs to that connection's loop. */
 public final class PinnedConnections {
     /** {@code user} tells apart those who share the client's connection, and is null if nobody does. */
-    record Pin(
+    public record Pin(
             RevisionQueue queue,
             TrackedInstance instance,
             @Nullable String user,
@@ -22,12 +22,11 @@ public final class PinnedConnections {
     private List<Pin> pins = List.of();
     private boolean closed;
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return pins.isEmpty();
     }
 
-    @Nullable
-    Pin find(@Nullable String user, Predicate<RevisionQueue> matches) {
+    public @Nullable Pin find(@Nullable String user, Predicate<RevisionQueue> matches) {
         for (Pin pin : pins) {
             if (Objects.equals(pin.user(), user) && pin.connection().open() && matches.test(pin.queue())) {
                 return pin;
@@ -36,12 +35,12 @@ public final class PinnedConnections {
         return null;
     }
 
-    void remove(Pin pin) {
+    public void remove(Pin pin) {
         pins.remove(pin);
     }
 
     /** Returns false if the client has left. */
-    boolean add(Pin pin) {
+    public boolean add(Pin pin) {
         if (closed) {
             return false;
         }

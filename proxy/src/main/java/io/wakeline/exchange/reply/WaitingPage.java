@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.reply;
 
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -13,13 +13,13 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** What a browser is shown in place of a long wait. The page holds nothing from the request or the settings. */
-final class WaitingPage {
+public final class WaitingPage {
     private static final String TEMPLATE = template();
 
     private WaitingPage() {}
 
     /** Whether a browser is loading a page, which it can load again with no harm done. */
-    static boolean appliesTo(RequestHead request) {
+    public static boolean appliesTo(RequestHead request) {
         HttpHeaders headers = request.headers();
         if (!request.method().equals(HttpMethod.GET) || request.upgrade() != null || request.length() != 0) {
             return false;
@@ -35,7 +35,7 @@ final class WaitingPage {
                 && !request.userAgent().startsWith("Java/");
     }
 
-    static LocalReply showing(ColdStartTimer.Progress progress) {
+    public static LocalReply showing(ColdStartTimer.Progress progress) {
         return Outcome.WAITING_PAGE.because(TEMPLATE.replace("{elapsed}", Long.toString(progress.elapsed() / 1_000_000))
                 .replace("{expected}", Long.toString(progress.expected().orElse(0) / 1_000_000)));
     }

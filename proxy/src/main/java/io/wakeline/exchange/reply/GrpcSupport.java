@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.reply;
 
 import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_TYPE;
 
@@ -11,12 +11,13 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.exchange.side.ClientSide;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a gRPC call needs beyond HTTP: statuses for Wakeline's own errors, and a deadline that counts the hold. */
-record GrpcSupport(long timeoutNanos) {
+public record GrpcSupport(long timeoutNanos) {
     private static final String TYPE = "application/grpc";
     private static final String TIMEOUT = "grpc-timeout";
     private static final Pattern TIMEOUT_FORM = Pattern.compile("[0-9]{1,8}[numSMH]");
@@ -28,7 +29,7 @@ record GrpcSupport(long timeoutNanos) {
     private static final int UNAVAILABLE = 14;
 
     /** Null unless the request is a gRPC call. */
-    static @Nullable GrpcSupport of(RequestHead request) {
+    public static @Nullable GrpcSupport of(RequestHead request) {
         String type =
                 request.method().equals(HttpMethod.POST) ? request.headers().get(CONTENT_TYPE, "") : "";
         boolean grpc = type.equals(TYPE) || type.startsWith(TYPE + "+") || type.startsWith(TYPE + ";");
@@ -52,7 +53,7 @@ record GrpcSupport(long timeoutNanos) {
     }
 
     /** Shortens the deadline that the app will see by the time spent waiting for it. */
-    void held(long nanos, OutboundHead outbound) {
+    public void held(long nanos, OutboundHead outbound) {
         long millis = Math.max(0, timeoutNanos - nanos) / 1_000_000 + 1;
         if (nanos > 0 && millis < 100_000_000) {
             outbound.set(TIMEOUT, millis + "m");
@@ -60,7 +61,7 @@ record GrpcSupport(long timeoutNanos) {
     }
 
     /** The trailers for an error that comes this long after the call arrived. */
-    HttpHeaders status(LocalReply reply, long elapsedNanos) {
+    public HttpHeaders status(LocalReply reply, long elapsedNanos) {
         int code =
                 switch (reply.outcome()) {
                     case HOLD_TIMEOUT, TIMEOUT -> DEADLINE_EXCEEDED;
@@ -76,7 +77,7 @@ record GrpcSupport(long timeoutNanos) {
     }
 
     /** Answers with a head that holds the status and ends the call: the protocol's Trailers-Only. */
-    void send(LocalReply reply, long elapsedNanos, ClientSide client) {
+    public void send(LocalReply reply, long elapsedNanos, ClientSide client) {
         HttpHeaders headers = status(reply, elapsedNanos).set(CONTENT_TYPE, TYPE);
         client.respond(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, headers));
         client.send(LastHttpContent.EMPTY_LAST_CONTENT);

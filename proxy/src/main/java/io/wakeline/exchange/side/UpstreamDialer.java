@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.side;
 
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.settings.value.Protocol;

@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.side;
 
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpContent;

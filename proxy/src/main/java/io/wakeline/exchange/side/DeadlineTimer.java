@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.side;
 
 import io.netty.util.concurrent.EventExecutor;
 import io.wakeline.time.Clock;

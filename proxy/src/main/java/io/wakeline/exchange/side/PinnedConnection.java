@@ -1,4 +1,4 @@
-package io.wakeline.exchange;
+package io.wakeline.exchange.side;
 
 /** An idle connection to an instance that only one client may use. Its pool may close it at any time. */
 public interface PinnedConnection {
