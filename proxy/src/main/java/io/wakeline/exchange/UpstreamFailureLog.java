@@ -2,6 +2,7 @@ package io.wakeline.exchange;
 
 import io.netty.util.concurrent.EventExecutor;
 import io.wakeline.app.RevisionId;
+import io.wakeline.settings.value.ErrorMessages;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -42,7 +43,7 @@ public final class UpstreamFailureLog {
             ofOtherRevisions++;
             return;
         }
-        String cause = fullCause.length() <= CAUSE_CHARS ? fullCause : fullCause.substring(0, CAUSE_CHARS) + "...";
+        String cause = ErrorMessages.shorten(fullCause, CAUSE_CHARS);
         Map<String, Integer> causes = repeats.computeIfAbsent(revision, first -> new LinkedHashMap<>());
         if (causes.containsKey(cause)) {
             causes.merge(cause, 1, Integer::sum);

@@ -2,6 +2,7 @@ package io.wakeline.observe;
 
 import io.wakeline.app.RevisionId;
 import io.wakeline.exchange.CompletedRequest;
+import io.wakeline.settings.value.ErrorMessages;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -36,7 +37,7 @@ record AccessLogLine(
     }
 
     private static String truncate(String text) {
-        return text.length() <= MAX_LENGTH ? text : text.substring(0, MAX_LENGTH) + "...";
+        return ErrorMessages.shorten(text, MAX_LENGTH);
     }
 
     private Map<String, Object> fields() {

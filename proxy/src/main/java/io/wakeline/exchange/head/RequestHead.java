@@ -7,6 +7,7 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.wakeline.hold.IgnoredRequests;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.route.RequestHeaders;
+import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.settings.value.HeaderMatch;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +60,7 @@ public record RequestHead(
     }
 
     private static String truncate(String text) {
-        return text.length() <= 120 ? text : text.substring(0, 120) + "...";
+        return ErrorMessages.shorten(text, 120);
     }
 
     public boolean plainRead() {

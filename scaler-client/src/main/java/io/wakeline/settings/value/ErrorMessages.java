@@ -30,7 +30,11 @@ public final class ErrorMessages {
     }
 
     public static String shorten(String text) {
-        return text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...";
+        return shorten(text, LONGEST_QUOTE);
+    }
+
+    public static String shorten(String text, int longest) {
+        return text.length() <= longest ? text : text.substring(0, longest) + "...";
     }
 
     private static boolean resembles(String word, String choice) {

@@ -3,6 +3,7 @@ package io.wakeline.platform.kubernetes.enrol;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.problem.Problem;
+import io.wakeline.settings.value.ErrorMessages;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -55,6 +56,6 @@ final class ObjectProblems {
     }
 
     private static String shortened(String text) {
-        return text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT) + "...";
+        return ErrorMessages.shorten(text, LONGEST_TEXT);
     }
 }

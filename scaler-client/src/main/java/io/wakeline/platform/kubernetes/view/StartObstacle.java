@@ -1,5 +1,7 @@
 package io.wakeline.platform.kubernetes.view;
 
+import io.wakeline.settings.value.ErrorMessages;
+
 /**
  * Why a pod cannot start, or cannot be made.
  *
@@ -10,7 +12,7 @@ public record StartObstacle(String why, boolean temporary) {
 
     /** It goes into the stored state of rollouts, and may quote what the pod's owner wrote. */
     public StartObstacle {
-        why = why.length() <= LONGEST ? why : why.substring(0, LONGEST) + "...";
+        why = ErrorMessages.shorten(why, LONGEST);
     }
 
     /** Whether the kubelet would get past it if it tried again now that a Secret or a ConfigMap exists. */
