@@ -80,7 +80,7 @@ public record AdminServer(Vertx vertx, Health health, StatusSource source, Metri
             }
             case "/readyz" -> {
                 if (health.stopping()) {
-                    request.response().putHeader(ShutdownDetector.HEADER, "true");
+                    request.response().putHeader(PredecessorProbe.HEADER, "true");
                 }
                 boolean now = health.ready();
                 respond(request, now ? 200 : 503, TEXT, now ? "ready\n" : "not ready\n");

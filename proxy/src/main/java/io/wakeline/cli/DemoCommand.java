@@ -6,7 +6,7 @@ import io.wakeline.problem.ConfigException;
 import io.wakeline.server.LocalServer;
 import io.wakeline.server.Server;
 import io.wakeline.time.ThreadScheduler;
-import io.wakeline.tools.demo.Demo;
+import io.wakeline.tools.demo.ExampleApps;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -24,13 +24,13 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws ConfigException, IOException {
-        List<Revision> apps = Demo.revisions(set.settings());
+        List<Revision> apps = ExampleApps.revisions(set.settings());
         LocalServer local = new LocalServer(flags.options(), Optional.empty());
         Server.Ports ports = local.start(apps, List::of);
         // Not on this thread, which must hear a signal even if nobody reads the output.
         new ThreadScheduler("wakeline-guide").execute(() -> {
             LogSetup.flush();
-            System.out.print("\n" + Demo.guide(ports.traffic(), ports.admin()) + "\n");
+            System.out.print("\n" + ExampleApps.guide(ports.traffic(), ports.admin()) + "\n");
         });
         local.awaitStop();
         return 0;

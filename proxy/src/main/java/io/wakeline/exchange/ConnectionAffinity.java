@@ -3,7 +3,7 @@ package io.wakeline.exchange;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponse;
 import io.wakeline.exchange.head.ConnectionAuth;
-import io.wakeline.exchange.head.ForwardingHeaders;
+import io.wakeline.exchange.head.ForwardingHeaderFilter;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.side.ClientSide;
@@ -51,7 +51,7 @@ final class ConnectionAffinity {
     private static String proxiedFor(RequestHead request) {
         StringBuilder user = new StringBuilder();
         for (Map.Entry<String, String> field : request.headers()) {
-            if (ForwardingHeaders.includes(field.getKey())
+            if (ForwardingHeaderFilter.includes(field.getKey())
                     || HttpHeaderNames.VIA.contentEqualsIgnoreCase(field.getKey())) {
                 user.append(field.getValue()).append('\n');
             }

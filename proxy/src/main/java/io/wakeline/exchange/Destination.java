@@ -1,10 +1,10 @@
 package io.wakeline.exchange;
 
 import io.wakeline.app.ServicePortRoute;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
-import io.wakeline.exchange.head.StickyCookie;
+import io.wakeline.exchange.head.RevisionCookie;
 import io.wakeline.exchange.side.ClientSide;
 import io.wakeline.exchange.side.UpstreamDialer;
 import io.wakeline.exchange.side.UpstreamSide;
@@ -29,7 +29,7 @@ final class Destination {
     private @Nullable TrafficSplit split;
 
     Destination(Supplier<RouteTable<TrafficSplit>> routes, OutboundHead outbound, ClientSide client) {
-        ClientOrigin origin = outbound.origin();
+        ConnectionInfo origin = outbound.origin();
         this.affinity = ConnectionAffinity.of(outbound, client);
         this.routes = routes;
         this.request = outbound.request();
@@ -68,7 +68,7 @@ final class Destination {
             return pinned;
         }
         String cookie = split.stickyCookie();
-        return split.pick(cookie == null ? null : StickyCookie.read(request.headers(), cookie));
+        return split.pick(cookie == null ? null : RevisionCookie.read(request.headers(), cookie));
     }
 
     /** Offers the request to a queue of the app that was found. */

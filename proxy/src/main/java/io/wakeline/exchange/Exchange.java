@@ -3,11 +3,11 @@ package io.wakeline.exchange;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.wakeline.exchange.head.ForwardingHeaders;
+import io.wakeline.exchange.head.ForwardingHeaderFilter;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.head.ResponseHeadRewriter;
-import io.wakeline.exchange.head.StickyCookie;
+import io.wakeline.exchange.head.RevisionCookie;
 import io.wakeline.exchange.reply.GrpcSupport;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.reply.Outcome;
@@ -78,7 +78,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         bodyBegan = true;
         requestEnded = content instanceof LastHttpContent;
         if (content instanceof LastHttpContent last && !client.origin().trusted()) {
-            ForwardingHeaders.removeFrom(last.trailingHeaders());
+            ForwardingHeaderFilter.removeFrom(last.trailingHeaders());
         }
         UpstreamSide upstream = upstream();
         if (phase == RequestPhase.ENDED) {
@@ -245,7 +245,7 @@ public final class Exchange implements QueueEntry.Request, Runnable {
             loopContext.tunnels().opened(this);
         }
         ResponseHeadRewriter.apply(head, deadlines.heldNanos());
-        StickyCookie.write(destination.split(), queue(), outbound, head.headers());
+        RevisionCookie.write(destination.split(), queue(), outbound, head.headers());
         client.respond(head);
     }
 

@@ -2,7 +2,7 @@ package io.wakeline.exchange;
 
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.Future;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.reply.Outcome;
@@ -52,7 +52,7 @@ public record LoopContext(
     }
 
     /** Records a request that never became an exchange. */
-    public void refused(ClientOrigin origin, Outcome outcome, int status) {
+    public void refused(ConnectionInfo origin, Outcome outcome, int status) {
         recorder.record(null, outcome, status, 0, 0);
         observers.forEach(observer -> observer.refused(origin, outcome, status));
     }

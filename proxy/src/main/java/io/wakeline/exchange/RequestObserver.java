@@ -1,6 +1,6 @@
 package io.wakeline.exchange;
 
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.reply.Outcome;
 import java.util.function.Consumer;
@@ -11,7 +11,7 @@ public interface RequestObserver {
     Consumer<CompletedRequest> follow(OutboundHead outbound);
 
     /** Sees the end of one whose head was never understood. */
-    default void refused(ClientOrigin origin, Outcome outcome, int status) {}
+    default void refused(ConnectionInfo origin, Outcome outcome, int status) {}
 
     /** Passes on what is still waiting, if that is quick. */
     void close();

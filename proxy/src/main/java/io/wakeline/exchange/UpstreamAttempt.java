@@ -8,7 +8,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.head.ResponseHeadRewriter;
 import io.wakeline.exchange.reply.LocalReply;
@@ -255,7 +255,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     @Override
-    public ClientOrigin origin() {
+    public ConnectionInfo origin() {
         return client.origin();
     }
 

@@ -34,7 +34,7 @@ public final class RevisionQueue {
     private final Consumer<RevisionQueue> onNoInstance;
     private final ColdStartTimer coldStart = new ColdStartTimer();
 
-    private final BudgetUsage usage;
+    private final BudgetAccount usage;
     private final InstanceRotation rotation = new InstanceRotation();
     private final SlotAssigner assigner;
     private final RejectionState rejection = new RejectionState();
@@ -54,7 +54,7 @@ public final class RevisionQueue {
         this.onNoInstance = onNoInstance;
         this.id = workload.id();
         this.listener = listener;
-        this.usage = new BudgetUsage(budgets);
+        this.usage = new BudgetAccount(budgets);
         this.assigner = new SlotAssigner(rotation, usage);
         this.workload = workload;
         this.limits = RequestLimits.of(workload.settings());

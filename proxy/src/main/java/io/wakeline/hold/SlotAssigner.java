@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class SlotAssigner {
     private final InstanceRotation rotation;
-    private final BudgetUsage usage;
+    private final BudgetAccount usage;
     private final HeldRequestList waiting = new HeldRequestList();
     private final RunningTotals totals = new RunningTotals();
 
     private int ignoredHeld;
     private int ignoredInFlight;
 
-    SlotAssigner(InstanceRotation rotation, BudgetUsage usage) {
+    SlotAssigner(InstanceRotation rotation, BudgetAccount usage) {
         this.rotation = rotation;
         this.usage = usage;
     }

@@ -1,7 +1,7 @@
 package io.wakeline.interceptor;
 
 import io.wakeline.app.DependencyGraph;
-import io.wakeline.app.DependencyResolver;
+import io.wakeline.app.DependencyReadiness;
 import io.wakeline.hold.QueueListener;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrafficSplit;
@@ -34,7 +34,7 @@ final class DependencyWaker {
     private final Set<RevisionQueue> held = new LinkedHashSet<>();
     private Set<RevisionQueue> cleared = Set.of();
     private volatile Set<RevisionQueue> awaited = Set.of();
-    private volatile DependencyResolver<RevisionQueue> resolver = resolver(List.of(), RouteTable.of(List.of()));
+    private volatile DependencyReadiness<RevisionQueue> resolver = resolver(List.of(), RouteTable.of(List.of()));
     private boolean ticking;
 
     DependencyWaker(QueueListener listener, Clock clock, Scheduler scheduler) {
@@ -105,9 +105,9 @@ final class DependencyWaker {
         }
     }
 
-    private static DependencyResolver<RevisionQueue> resolver(
+    private static DependencyReadiness<RevisionQueue> resolver(
             Collection<RevisionQueue> queues, RouteTable<TrafficSplit> routes) {
-        return new DependencyResolver<>(
+        return new DependencyReadiness<>(
                 DependencyGraph.among(queues.stream().map(RevisionQueue::workload)),
                 RevisionQueue::workload,
                 RevisionQueue::isServing,

@@ -44,7 +44,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final String process;
     private final RequestBudgets budgets;
     private final QueueListener listener;
-    private final QueueObserver observer;
+    private final QueueMetricsListener observer;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, RevisionQueue> queues = new LinkedHashMap<>();
@@ -65,7 +65,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
             RequestBudgets budgets,
             RolloutStore rolloutStore,
             QueueListener listener,
-            QueueObserver observer,
+            QueueMetricsListener observer,
             Clock clock,
             Scheduler scheduler) {
         this.process = process;

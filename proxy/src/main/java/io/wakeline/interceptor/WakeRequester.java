@@ -17,7 +17,7 @@ public record WakeRequester(
         Runnable requestRound,
         Consumer<RevisionId> notifyKeda,
         ConnectProbe prober,
-        QueueObserver observer,
+        QueueMetricsListener observer,
         Clock clock,
         Scheduler scheduler)
         implements QueueListener {

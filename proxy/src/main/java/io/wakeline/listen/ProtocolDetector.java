@@ -7,7 +7,7 @@ import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.side.DeadlineTimer;
 import io.wakeline.listen.client.ClientConnection;
 import io.wakeline.listen.client.ListenerContext;
@@ -22,13 +22,13 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
     private static final String PREFACE = "PRI ";
 
     private final ListenerContext listener;
-    private final ClientOrigin origin;
+    private final ConnectionInfo origin;
     private final Channel channel;
     private final DeadlineTimer timer;
     private final long accepted;
     private int matched;
 
-    ProtocolDetector(ListenerContext listener, ClientOrigin origin, Channel channel) {
+    ProtocolDetector(ListenerContext listener, ConnectionInfo origin, Channel channel) {
         this.listener = listener;
         this.origin = origin;
         this.channel = channel;

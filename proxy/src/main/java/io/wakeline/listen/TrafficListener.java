@@ -16,7 +16,7 @@ import io.netty.util.NetUtil;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import io.wakeline.app.ServicePortRoute;
 import io.wakeline.exchange.LoopContext;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.listen.client.ClientConnections;
 import io.wakeline.listen.client.HealthCheckResponder;
@@ -142,7 +142,7 @@ public final class TrafficListener {
         channel.config().setAllowHalfClosure(true).setKeepAlive(true);
         ListenerContext listener = Objects.requireNonNull(contexts.get(channel.eventLoop()));
         InetAddress peer = channel.remoteAddress().getAddress();
-        ClientOrigin origin = new ClientOrigin(
+        ConnectionInfo origin = new ConnectionInfo(
                 AsciiString.of(NetUtil.toAddressString(peer)),
                 tls == null ? HTTP : HTTPS,
                 trusted.trusts(peer),

@@ -2,7 +2,7 @@ package io.wakeline.observe;
 
 import io.wakeline.exchange.CompletedRequest;
 import io.wakeline.exchange.RequestObserver;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.reply.Outcome;
@@ -87,7 +87,7 @@ final class AccessLog implements RequestObserver {
     }
 
     @Override
-    public void refused(ClientOrigin origin, Outcome outcome, int status) {
+    public void refused(ConnectionInfo origin, Outcome outcome, int status) {
         CompletedRequest completed = new CompletedRequest(null, "", outcome, status, false, 0, 0, 0, 0, 0);
         add(new AccessLogLine(Instant.now(), origin.address().toString(), "", "", "", "", completed));
     }

@@ -16,7 +16,7 @@ import io.opentelemetry.sdk.resources.Resource;
 import io.wakeline.app.RevisionId;
 import io.wakeline.exchange.CompletedRequest;
 import io.wakeline.exchange.RequestObserver;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.reply.Outcome;
@@ -82,7 +82,7 @@ final class RequestSpans implements RequestObserver {
     @Override
     public Consumer<CompletedRequest> follow(OutboundHead outbound) {
         RequestHead request = outbound.request();
-        ClientOrigin origin = outbound.origin();
+        ConnectionInfo origin = outbound.origin();
         TextMapPropagator propagator = sdk.getPropagators().getTextMapPropagator();
         Context caller = propagator.extract(Context.root(), request.headers(), HEADERS);
         String method = request.method().name();

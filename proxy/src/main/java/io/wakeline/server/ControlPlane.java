@@ -4,7 +4,7 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.hold.RequestBudgets;
 import io.wakeline.interceptor.ConnectProbe;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.interceptor.QueueObserver;
+import io.wakeline.interceptor.QueueMetricsListener;
 import io.wakeline.interceptor.WakeRequester;
 import io.wakeline.platform.Platform;
 import io.wakeline.scaler.PartitionDetector;
@@ -33,7 +33,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class ControlPlane {
     /** What the queues need from the request path. {@code process} differs from every other, past or present. */
-    public record RequestPath(String process, RequestBudgets budgets, ConnectProbe probe, QueueObserver observer) {}
+    public record RequestPath(
+            String process, RequestBudgets budgets, ConnectProbe probe, QueueMetricsListener observer) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
 
@@ -71,7 +72,7 @@ public final class ControlPlane {
         rollouts = new RolloutStore(store, membership.shared(), scheduler);
         scaler = new Scaler(platform, membership.leadership(), this::peers, rollouts, histories, clock, scheduler);
         Waker waker = new Waker(platform, scheduler);
-        QueueObserver observer = path.observer();
+        QueueMetricsListener observer = path.observer();
         WakeRequester wakes = new WakeRequester(
                 waker, scaler::requestRound, id -> kedaListener.accept(id), path.probe(), observer, clock, scheduler);
         interceptor = new Interceptor(path.process(), path.budgets(), rollouts, wakes, observer, clock, scheduler);

@@ -1,6 +1,6 @@
 package io.wakeline.server;
 
-import io.wakeline.admin.ShutdownDetector;
+import io.wakeline.admin.PredecessorProbe;
 import io.wakeline.admin.StatusSource;
 import io.wakeline.app.Revision;
 import io.wakeline.config.Config;
@@ -64,7 +64,7 @@ public final class LocalServer {
                 () -> Optional.of(Membership.ALONE.self()),
                 name -> Optional.empty(),
                 () -> server.problems(problems.get(), store.where("rollouts")));
-        PortBinder binder = new PortBinder(() -> ShutdownDetector.isStopping(options.admin()), signal::isDone);
+        PortBinder binder = new PortBinder(() -> PredecessorProbe.isStopping(options.admin()), signal::isDone);
         Server.Ports ports = server.bind(binder, status);
         // The Wakeline before this one may have stored more while it stopped.
         store.forget();

@@ -14,7 +14,7 @@ import io.wakeline.net.SocketBudget;
 import io.wakeline.net.fastpath.Transport;
 import io.wakeline.observe.LogSetup;
 import io.wakeline.observe.Metrics;
-import io.wakeline.observe.RequestObservers;
+import io.wakeline.observe.RequestObserverFactory;
 import io.wakeline.platform.Platform;
 import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
@@ -82,7 +82,7 @@ public final class Server implements AdminServer.Health {
             throws IOException {
         this.options = options;
         this.membership = membership;
-        observers = RequestObservers.start(options.accessLog(), metrics);
+        observers = RequestObserverFactory.start(options.accessLog(), metrics);
         Transport transport = new Transport(
                 options.threads(), SocketBudget.ofThisProcess(options.tls().isPresent()));
         ConnectionPools pools = new ConnectionPools(transport);

@@ -17,7 +17,8 @@ public final class ConnectionPools {
     private static final long SWEEP_MILLIS = 500;
 
     private final Transport transport;
-    private final Map<TrackedInstance, KeepAliveLimiter> limiters = Collections.synchronizedMap(new WeakHashMap<>());
+    private final Map<TrackedInstance, ConnectionStarvationGuard> limiters =
+            Collections.synchronizedMap(new WeakHashMap<>());
 
     public ConnectionPools(Transport transport) {
         this.transport = transport;
@@ -50,7 +51,9 @@ public final class ConnectionPools {
                 pool = protocol == Protocol.H2C
                         ? new Http2Pool(connector, instance)
                         : new Http1Pool(
-                                connector, instance, limiters.computeIfAbsent(instance, key -> new KeepAliveLimiter()));
+                                connector,
+                                instance,
+                                limiters.computeIfAbsent(instance, key -> new ConnectionStarvationGuard()));
                 pools.put(poolKey, pool);
             }
             pool.dial(listener);

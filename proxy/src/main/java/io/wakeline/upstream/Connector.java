@@ -10,7 +10,7 @@ import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.concurrent.Future;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.BodySplicer;
-import io.wakeline.net.fastpath.EventBatchCounter;
+import io.wakeline.net.fastpath.EpollBatchSequence;
 import io.wakeline.net.fastpath.Transport;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -40,7 +40,7 @@ public final class Connector {
     final WriteBufferBudget writeBudget;
     final WriteBufferBudget kernelBuffers;
     final BodySplicer splicer;
-    final EventBatchCounter batches;
+    final EpollBatchSequence batches;
 
     public Connector(Transport transport, EventLoop loop) {
         this.loop = loop;

@@ -19,14 +19,14 @@ final class Http1Pool implements ConnectionPool {
     final Connector connector;
     final TrackedInstance instance;
     private final ConnectThrottle throttle;
-    final KeepAliveLimiter limiter;
+    final ConnectionStarvationGuard limiter;
     private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
     final PinnedIdleTimeout pins;
     private int blockedSweeps;
     private int connections;
     private int sweeps;
 
-    Http1Pool(Connector connector, TrackedInstance instance, KeepAliveLimiter limiter) {
+    Http1Pool(Connector connector, TrackedInstance instance, ConnectionStarvationGuard limiter) {
         this.instance = instance;
         this.pins = new PinnedIdleTimeout(instance);
         this.connector = connector;

@@ -28,7 +28,7 @@ import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.BodySplicer;
-import io.wakeline.net.fastpath.EventBatchCounter;
+import io.wakeline.net.fastpath.EpollBatchSequence;
 import io.wakeline.net.http1.Http1Reader;
 import io.wakeline.net.http1.Http1Writer;
 import java.util.concurrent.TimeUnit;
@@ -279,7 +279,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private boolean cameBeforeRequest() {
         long batch = pool.connector.batches.current();
         // One that is assigned while it is being read is read again at once, and may then have its true answer.
-        return batch != EventBatchCounter.NONE && batch == assignedInBatch && batch != readInBatch;
+        return batch != EpollBatchSequence.NONE && batch == assignedInBatch && batch != readInBatch;
     }
 
     /** Whether the first bytes came before the request, or the instance has since sent a response unasked. */

@@ -17,7 +17,7 @@ import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.SharedBudget;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.interceptor.QueueObserver;
+import io.wakeline.interceptor.QueueMetricsListener;
 import io.wakeline.interceptor.WakeRequester;
 import io.wakeline.listen.TrafficListener;
 import io.wakeline.listen.client.TrustedProxies;
@@ -62,7 +62,7 @@ import java.util.stream.Stream;
  * The real request path from listener to pool, with one app for every host. The test is the platform: the app sleeps
  * until {@link #ready}. Closing asserts that every request has ended and every client's connection is gone.
  */
-final class ProxyFixture implements AutoCloseable, Platform, QueueObserver {
+final class ProxyFixture implements AutoCloseable, Platform, QueueMetricsListener {
     private static final Prober PROBER = new Prober();
 
     private final Clock clock;

@@ -7,9 +7,9 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.scaler.decide.KedaDemand;
@@ -316,7 +316,7 @@ class ExternalScalerServerTest {
                 Optional.empty(),
                 Optional.empty(),
                 List.of(),
-                new CreationStamp("", 0),
+                new RevisionUidAndOrder("", 0),
                 Set.of());
         service.changed(
                 new Workload(new Revision(API, settings), replicas, 1, List.of(), Optional.empty(), false, traits));

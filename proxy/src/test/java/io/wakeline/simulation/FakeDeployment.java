@@ -3,9 +3,9 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.VirtualTime.MS;
 import static io.wakeline.simulation.VirtualTime.SECOND;
 
-import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.RevisionNotice;
@@ -51,7 +51,7 @@ final class FakeDeployment {
     /** Every write that Wakeline sent, whatever came of it. */
     int writes;
 
-    private final CreationStamp creation;
+    private final RevisionUidAndOrder creation;
     private final SimulatedCluster cluster;
     private final VirtualTime time;
     private final Deque<ReplicaWrite> unreconciled = new ArrayDeque<>();
@@ -65,7 +65,7 @@ final class FakeDeployment {
         this.cluster = cluster;
         this.time = cluster.time;
         this.id = id;
-        this.creation = new CreationStamp(id.name(), order);
+        this.creation = new RevisionUidAndOrder(id.name(), order);
     }
 
     /** Whether it is one of an app's several revisions. */

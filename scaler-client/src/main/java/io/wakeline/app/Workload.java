@@ -2,7 +2,7 @@ package io.wakeline.app;
 
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
-import io.wakeline.settings.value.RolloutStrategy;
+import io.wakeline.settings.value.ReplacementStrategy;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -68,8 +68,8 @@ public record Workload(
 
     /** Whether this and another revision of its app must not run at the same time, so that one stops before the other starts. */
     public boolean excludes(Workload other) {
-        boolean asked =
-                Stream.of(this, other).anyMatch(one -> one.settings().get(Keys.ROLLOUT) == RolloutStrategy.RECREATE);
+        boolean asked = Stream.of(this, other)
+                .anyMatch(one -> one.settings().get(Keys.ROLLOUT) == ReplacementStrategy.RECREATE);
         if (id().name().equals(other.id().name())) {
             return asked || runsAlone() || other.runsAlone();
         }

@@ -22,7 +22,7 @@ public record WorkloadTraits(
         Optional<String> writer,
         Optional<String> pinned,
         List<RouteClaim> claims,
-        CreationStamp creation,
+        RevisionUidAndOrder creation,
         Set<Quirk> quirks) {
     /** How a workload differs from the usual. */
     public enum Quirk {
@@ -41,7 +41,7 @@ public record WorkloadTraits(
         KEDA
     }
 
-    public static WorkloadTraits of(String template, CreationStamp creation) {
+    public static WorkloadTraits of(String template, RevisionUidAndOrder creation) {
         return new WorkloadTraits(
                 template,
                 0,
@@ -55,6 +55,6 @@ public record WorkloadTraits(
     }
 
     public static WorkloadTraits of(String template) {
-        return of(template, new CreationStamp("", 0));
+        return of(template, new RevisionUidAndOrder("", 0));
     }
 }

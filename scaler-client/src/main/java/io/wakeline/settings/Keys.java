@@ -14,7 +14,7 @@ import io.wakeline.settings.value.Command;
 import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.settings.value.HeaderMatch;
 import io.wakeline.settings.value.Protocol;
-import io.wakeline.settings.value.RolloutStrategy;
+import io.wakeline.settings.value.ReplacementStrategy;
 import io.wakeline.settings.value.ScaledBy;
 import io.wakeline.settings.value.ScalingMetric;
 import io.wakeline.settings.value.SleepAfter;
@@ -164,8 +164,8 @@ public final class Keys {
     public static final Setting<Duration> STOP_TIMEOUT =
             declare("stop-timeout", LOCAL, DELAY, Duration.ofSeconds(30)).help("Time to stop before SIGKILL.");
 
-    public static final Setting<RolloutStrategy> ROLLOUT = declare(
-                    "rollout", LOCAL, SettingTypes.choice(RolloutStrategy.class), RolloutStrategy.OVERLAP)
+    public static final Setting<ReplacementStrategy> ROLLOUT = declare(
+                    "rollout", LOCAL, SettingTypes.choice(ReplacementStrategy.class), ReplacementStrategy.OVERLAP)
             .help("`recreate` stops the old instance before the new one starts, and holds requests meanwhile.");
 
     private Keys() {}

@@ -1,8 +1,8 @@
 package io.wakeline.state;
 
 import io.wakeline.platform.Platform;
+import io.wakeline.state.DocumentCodec.Snapshot;
 import io.wakeline.state.DocumentStore.Document;
-import io.wakeline.state.VersionedDocument.Snapshot;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -40,7 +40,7 @@ public abstract class ShardedDocument<T, N> {
     /** What a shard should hold next, and the bytes of that. */
     protected record Planned<N>(Map<String, N> namespaces, int bytes) {}
 
-    private final VersionedDocument<T> document;
+    private final DocumentCodec<T> document;
     private final Pattern names;
     private final T empty;
     private final Map<Integer, Shard<T>> shards = new TreeMap<>();
@@ -48,7 +48,7 @@ public abstract class ShardedDocument<T, N> {
     /** For each namespace, the shard whose copy counts. */
     private final Map<String, Integer> homes = new HashMap<>();
 
-    protected ShardedDocument(VersionedDocument<T> document, T empty) {
+    protected ShardedDocument(DocumentCodec<T> document, T empty) {
         this.document = document;
         this.names = Pattern.compile(Pattern.quote(document.name()) + "(?:-([2-9]|[1-9]\\d{1,5}))?");
         this.empty = empty;

@@ -5,9 +5,9 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.Leadership;
@@ -160,7 +160,13 @@ class ExceptionsTest implements Platform {
     private void declare(String name) {
         Revision revision = new Revision(id(name), Settings.DEFAULTS.with(Keys.MIN_SCALE, 1));
         scaler.changed(new Workload(
-                revision, 0, 1, List.of(), Optional.empty(), false, WorkloadTraits.of("", new CreationStamp(name, 1))));
+                revision,
+                0,
+                1,
+                List.of(),
+                Optional.empty(),
+                false,
+                WorkloadTraits.of("", new RevisionUidAndOrder(name, 1))));
     }
 
     private void pass(String part) {

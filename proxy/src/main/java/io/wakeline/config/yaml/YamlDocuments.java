@@ -45,7 +45,7 @@ public final class YamlDocuments {
             if (text.indexOf('\t') < 0) {
                 throw e;
             }
-            return parse(file, YamlTabs.asSpaces(text, settings), settings, strict);
+            return parse(file, YamlTabNormalizer.asSpaces(text, settings), settings, strict);
         }
     }
 

@@ -19,13 +19,13 @@ public final class OutboundHead {
     private static final AsciiString FORWARDED_HOST = AsciiString.cached("X-Forwarded-Host");
 
     private final RequestHead request;
-    private final ClientOrigin origin;
+    private final ConnectionInfo origin;
     private final boolean authenticatesConnection;
     private final boolean fromHttp2;
     private @Nullable HttpHeaders overrides;
     private long length;
 
-    public OutboundHead(RequestHead request, ClientOrigin origin, boolean fromHttp2) {
+    public OutboundHead(RequestHead request, ConnectionInfo origin, boolean fromHttp2) {
         this.fromHttp2 = fromHttp2;
         this.length = request.length();
         this.request = request;
@@ -37,7 +37,7 @@ public final class OutboundHead {
         return request;
     }
 
-    public ClientOrigin origin() {
+    public ConnectionInfo origin() {
         return origin;
     }
 
@@ -122,7 +122,7 @@ public final class OutboundHead {
                 || (overrides != null && overrides.contains(name))) {
             return true;
         }
-        return !origin.trusted() && ForwardingHeaders.includes(name);
+        return !origin.trusted() && ForwardingHeaderFilter.includes(name);
     }
 
     private boolean trusted(AsciiString name, HopByHopHeaders hop) {

@@ -3,12 +3,12 @@ package io.wakeline.exchange.side;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponse;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import org.jspecify.annotations.Nullable;
 
 /** The client's end of one exchange. */
 public interface ClientSide extends ExchangeSide {
-    ClientOrigin origin();
+    ConnectionInfo origin();
 
     DeadlineTimer timer();
 

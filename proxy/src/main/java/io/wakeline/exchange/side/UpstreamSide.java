@@ -3,7 +3,7 @@ package io.wakeline.exchange.side;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpResponse;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,7 @@ public interface UpstreamSide extends ExchangeSide {
         /** What waits to be sent to the instance must make room. */
         void overflowed();
 
-        ClientOrigin origin();
+        ConnectionInfo origin();
     }
 
     /** Sends the head. The side adds its own framing. */

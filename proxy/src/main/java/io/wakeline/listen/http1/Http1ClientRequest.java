@@ -8,8 +8,8 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.wakeline.exchange.Exchange;
 import io.wakeline.exchange.LoopContext;
-import io.wakeline.exchange.head.ClientOrigin;
 import io.wakeline.exchange.head.ConnectionAuth;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.side.ClientSide;
@@ -141,7 +141,7 @@ final class Http1ClientRequest implements ClientSide {
     }
 
     @Override
-    public ClientOrigin origin() {
+    public ConnectionInfo origin() {
         return connection.origin;
     }
 

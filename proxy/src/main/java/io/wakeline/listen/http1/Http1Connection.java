@@ -14,7 +14,7 @@ import io.netty.handler.codec.http.HttpScheme;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.ReferenceCountUtil;
 import io.wakeline.exchange.Exchange;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.side.DeadlineTimer;
 import io.wakeline.exchange.side.PinnedConnections;
@@ -47,7 +47,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private static final int REQUESTS_IN_A_TURN = 16;
 
     final ListenerContext listener;
-    final ClientOrigin origin;
+    final ConnectionInfo origin;
     final DeadlineTimer timer;
     final PinnedConnections pins = new PinnedConnections();
     private final Http1IdleTimer idleTimer;
@@ -68,7 +68,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private boolean uncounted;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
-    public Http1Connection(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+    public Http1Connection(ListenerContext listener, ConnectionInfo origin, DeadlineTimer timer) {
         this.listener = listener;
         this.origin = origin;
         this.timer = timer;

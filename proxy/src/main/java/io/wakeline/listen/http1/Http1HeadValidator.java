@@ -15,7 +15,7 @@ import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.netty.util.NetUtil;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.listen.client.MalformedRequest;
-import io.wakeline.listen.client.RequestTargets;
+import io.wakeline.listen.client.RequestTargetValidator;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
 import io.wakeline.net.http1.Http1Reader;
@@ -43,13 +43,13 @@ final class Http1HeadValidator {
             // The target's host wins over the field's (RFC 9112, 3.2.2).
             authority = absolute.group(1);
             target = originForm(head.method(), absolute.group(2));
-            RequestTargets.checkAuthority(authority);
+            RequestTargetValidator.checkAuthority(authority);
             headers.set("Host", authority);
         } else if (authority.isEmpty() && !headers.contains(HOST)) {
             // HTTP/1.1 needs one, and RFC 9112, 3.3 falls back on the address that the client dialled.
             headers.set("Host", NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress()));
         }
-        RequestTargets.checkTarget(head.method(), target);
+        RequestTargetValidator.checkTarget(head.method(), target);
         // The parser keeps room for the longest line until the body has ended.
         int size = (length == 0 ? 1 : 2) * reader.headBytes() + HeadLimits.FIELD_OVERHEAD_BYTES * headers.size();
         // A switch may come before the body has ended. Its rest then passes as bytes, which chunks could not.
@@ -95,7 +95,7 @@ final class Http1HeadValidator {
         if (hosts.hasNext() || (!present && head.protocolVersion().minorVersion() > 0)) {
             throw new MalformedRequest(400, "a request needs exactly one Host");
         }
-        RequestTargets.checkAuthority(host);
+        RequestTargetValidator.checkAuthority(host);
         return host;
     }
 

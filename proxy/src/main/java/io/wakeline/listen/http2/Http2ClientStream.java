@@ -12,7 +12,7 @@ import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.wakeline.exchange.Exchange;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.reply.Outcome;
@@ -160,7 +160,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
     }
 
     @Override
-    public ClientOrigin origin() {
+    public ConnectionInfo origin() {
         return connection.origin;
     }
 

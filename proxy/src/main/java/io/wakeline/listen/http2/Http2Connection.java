@@ -9,7 +9,7 @@ import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.side.DeadlineTimer;
 import io.wakeline.exchange.side.PinnedConnections;
 import io.wakeline.listen.client.ClientConnection;
@@ -35,7 +35,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     private static final long RESET_BURST_NANOS = 2 * MAX_STREAMS * NANOS_FOR_A_RESET;
 
     final ListenerContext listener;
-    final ClientOrigin origin;
+    final ConnectionInfo origin;
     private final DeadlineTimer timer;
     final PinnedConnections pins = new PinnedConnections();
     private final Runnable expire = this::expire;
@@ -51,7 +51,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     private boolean closing;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
-    private Http2Connection(Parts parts, ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+    private Http2Connection(Parts parts, ListenerContext listener, ConnectionInfo origin, DeadlineTimer timer) {
         super(parts, listener.writeBudget());
         this.listener = listener;
         this.origin = origin;
@@ -63,7 +63,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         timer.set(idleSince + HEAD_NANOS, expire);
     }
 
-    public static Http2Connection of(ListenerContext listener, ClientOrigin origin, DeadlineTimer timer) {
+    public static Http2Connection of(ListenerContext listener, ConnectionInfo origin, DeadlineTimer timer) {
         Http2Settings settings = new Http2Settings().maxConcurrentStreams(MAX_STREAMS);
         return build(true, settings, parts -> new Http2Connection(parts, listener, origin, timer));
     }

@@ -10,7 +10,7 @@ import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.listen.client.MalformedRequest;
-import io.wakeline.listen.client.RequestTargets;
+import io.wakeline.listen.client.RequestTargetValidator;
 import io.wakeline.net.HeadLimits;
 import io.wakeline.net.http2.Http2HeaderConverter;
 import java.util.List;
@@ -47,7 +47,7 @@ final class Http2HeadValidator {
         if (method.name().length() + target.length() > HeadLimits.LINE_BYTES) {
             throw MalformedRequest.lineTooLong();
         }
-        RequestTargets.checkTarget(method, target);
+        RequestTargetValidator.checkTarget(method, target);
         String authority = authority(head, headers);
         // Netty has checked the length's form, and holds the DATA frames to it.
         String declared = headers.get(CONTENT_LENGTH);
@@ -64,7 +64,7 @@ final class Http2HeadValidator {
                 || (hosts.size() == 1 && !hosts.get(0).equalsIgnoreCase(authority))) {
             throw new MalformedRequest(400, "a request needs exactly one authority");
         }
-        RequestTargets.checkAuthority(authority);
+        RequestTargetValidator.checkAuthority(authority);
         headers.set(HOST, authority);
         return authority;
     }

@@ -15,7 +15,7 @@ import io.netty.channel.epoll.EpollIoOps;
  * event then fails with ENOENT, which loses the rest of a response or closes a listening port. So the socket stays in
  * the set, edge-triggered: the errors and hang-ups that epoll always reports then come once, and not in a busy loop.
  */
-record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, EventBatchCounter batches) implements IoHandler {
+record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, EpollBatchSequence batches) implements IoHandler {
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
         return new Registration(epoll.register(splicer.intercept((EpollIoHandle) handle)));

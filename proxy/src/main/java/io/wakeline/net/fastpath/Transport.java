@@ -40,7 +40,7 @@ public final class Transport implements AutoCloseable {
 
     private final boolean epoll = Epoll.isAvailable();
     private final Map<Executor, BodySplicer> splicers = new ConcurrentHashMap<>();
-    private final Map<Executor, EventBatchCounter> batches = new ConcurrentHashMap<>();
+    private final Map<Executor, EpollBatchSequence> batches = new ConcurrentHashMap<>();
     private final EventLoopGroup group;
     private final List<EventLoop> loops = new ArrayList<>();
 
@@ -94,8 +94,8 @@ public final class Transport implements AutoCloseable {
         return splicers.computeIfAbsent(loop, any -> new BodySplicer());
     }
 
-    public EventBatchCounter batches(Executor loop) {
-        return batches.computeIfAbsent(loop, any -> new EventBatchCounter());
+    public EpollBatchSequence batches(Executor loop) {
+        return batches.computeIfAbsent(loop, any -> new EpollBatchSequence());
     }
 
     /** For a port, whose handler gets each accepted connection as a message and passes it to {@link #register}. */

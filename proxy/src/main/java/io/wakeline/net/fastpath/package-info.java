@@ -6,7 +6,7 @@
  *   <li>{@link Transport}: {@code PlatformDependent.maxDirectMemory} (StalledStreamsIT), a socket option by number
  *       (FloodsIT), and the text of the error for a lack of local ports (no test).
  *   <li>{@link HalfCloseEpollHandler}: wraps epoll's {@code IoHandler}, and rewrites its event masks (TunnelsTest).
- *   <li>{@link EventBatchCounter}: one run of that handler polls once (UnexpectedBytesTest).
+ *   <li>{@link EpollBatchSequence}: one run of that handler polls once (UnexpectedBytesTest).
  *   <li>{@link BodySplicer}, {@link SplicePipe}: take read events from a channel, and call {@code Native.splice} on its
  *       file descriptor (SplicedResponsesTest).
  *   <li>{@link ReadSizer}: epoll allocates, fires the read, and then asks whether to go on (SplicedResponsesTest).

@@ -46,7 +46,7 @@ public final class Http2InputPacer {
     private final Decoder decoder;
     private final FairReadQueue queue;
     private final WriteBufferBudget.Account account;
-    private final FrameCounter counter = new FrameCounter();
+    private final FrameBoundaryScanner counter = new FrameBoundaryScanner();
     private final ArrayDeque<ByteBuf> backlog = new ArrayDeque<>(2);
     private int turnBegan;
     private int flushedUpTo;

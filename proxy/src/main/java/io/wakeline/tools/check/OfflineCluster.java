@@ -4,8 +4,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import io.wakeline.platform.kubernetes.view.PortView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
@@ -140,7 +140,7 @@ final class OfflineCluster {
     private ScaleTarget patch(Manifest manifest, Map<String, String> annotations) {
         results.warning(
                 manifest, manifest.yaml().line(), "it has no spec, so it is checked as a patch, and its port is not");
-        PortView port = new PortView(
+        ContainerPortView port = new ContainerPortView(
                 "", annotations.getOrDefault("port", "http").strip().toLowerCase(Locale.ROOT), 80);
         return new ScaleTarget(
                 new ObjectRef(

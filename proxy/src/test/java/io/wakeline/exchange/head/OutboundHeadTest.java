@@ -69,7 +69,7 @@ class OutboundHeadTest {
         }
         return new OutboundHead(
                 new RequestHead(HttpMethod.GET, "/", "app.test", headers, 0, null, 0),
-                new ClientOrigin(AsciiString.of("127.0.0.9"), AsciiString.of(scheme), trusted, null),
+                new ConnectionInfo(AsciiString.of("127.0.0.9"), AsciiString.of(scheme), trusted, null),
                 false);
     }
 

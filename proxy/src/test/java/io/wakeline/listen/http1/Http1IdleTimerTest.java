@@ -12,7 +12,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.util.AsciiString;
 import io.netty.util.ReferenceCountUtil;
 import io.wakeline.exchange.LoopContext;
-import io.wakeline.exchange.head.ClientOrigin;
+import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.side.DeadlineTimer;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.listen.client.ClientConnections;
@@ -70,7 +70,7 @@ class Http1IdleTimerTest {
                 new SocketBudget(16, 0),
                 new HealthCheckResponder(() -> true),
                 new AtomicReference<>(ListenerContext.Stage.SERVING));
-        ClientOrigin origin = new ClientOrigin(AsciiString.of("127.0.0.1"), AsciiString.of("http"), false, null);
+        ConnectionInfo origin = new ConnectionInfo(AsciiString.of("127.0.0.1"), AsciiString.of("http"), false, null);
         channel.pipeline()
                 .addLast(new Http1Connection(listener, origin, new DeadlineTimer(channel.eventLoop(), clock)));
     }

@@ -17,7 +17,7 @@ import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
 import io.wakeline.platform.kubernetes.events.DeniedWakes;
 import io.wakeline.platform.kubernetes.events.EventWriter;
-import io.wakeline.platform.kubernetes.events.ProblemReport;
+import io.wakeline.platform.kubernetes.events.ProblemCollector;
 import io.wakeline.platform.kubernetes.events.UnsupportedKindFinder;
 import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.scale.ManagedFieldsCleaner;
@@ -169,7 +169,7 @@ public final class KubernetesPlatform implements Platform {
     }
 
     private void reconcile(List<Problem> routeProblems, List<Problem> serviceProblems) {
-        ProblemReport report = new ProblemReport(routeProblems, serviceProblems);
+        ProblemCollector report = new ProblemCollector(routeProblems, serviceProblems);
 
         denied.prune(catalog.cache());
         for (WorkloadCatalog.Entry entry : catalog.entries()) {

@@ -1,8 +1,8 @@
 package io.wakeline.platform.process;
 
-import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.Platform.Write;
@@ -61,7 +61,7 @@ final class InstanceGroup {
                 instances.stream().map(ProcessInstance::instance).toList(),
                 backoff.obstacle(),
                 retired,
-                WorkloadTraits.of(template(revision.settings()), new CreationStamp(id().generation(), position)));
+                WorkloadTraits.of(template(revision.settings()), new RevisionUidAndOrder(id().generation(), position)));
     }
 
     /** All that decides whether a start succeeds, so that fixing any of it gives a failed revision another try. */

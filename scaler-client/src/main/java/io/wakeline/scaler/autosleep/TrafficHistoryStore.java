@@ -3,8 +3,8 @@ package io.wakeline.scaler.autosleep;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.app.AppId;
 import io.wakeline.platform.Platform;
+import io.wakeline.state.DocumentCodec;
 import io.wakeline.state.DocumentStore;
-import io.wakeline.state.VersionedDocument;
 import io.wakeline.time.Clock;
 import io.wakeline.time.Scheduler;
 import java.time.Duration;
@@ -37,8 +37,8 @@ public final class TrafficHistoryStore {
     private static final Duration LONGEST = Duration.ofDays(3650);
     private static final Duration RETENTION = Duration.ofDays(90);
 
-    private final VersionedDocument<Map<AppId, Entry>> document =
-            new VersionedDocument<>("history", JsonObject::new, this::fromJson, TrafficHistoryStore::toJson);
+    private final DocumentCodec<Map<AppId, Entry>> document =
+            new DocumentCodec<>("history", JsonObject::new, this::fromJson, TrafficHistoryStore::toJson);
     private final DocumentStore store;
     private final Duration pause;
     private final Clock clock;
@@ -145,7 +145,7 @@ public final class TrafficHistoryStore {
     }
 
     private void load() {
-        VersionedDocument.Snapshot<Map<AppId, Entry>> read = document.read(store);
+        DocumentCodec.Snapshot<Map<AppId, Entry>> read = document.read(store);
         read.content().ifPresent(entries::putAll);
         newer = read.newer();
         if (newer) {

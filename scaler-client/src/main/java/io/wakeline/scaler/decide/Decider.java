@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * The one decision about a revision's size. Nothing adjusts its result. {@link WantedSize} says what the revision is
+ * The one decision about a revision's size. Nothing adjusts its result. {@link DesiredSizeRules} says what the revision is
  * wanted at, and the rules here may keep it where it is.
  */
 public final class Decider {
@@ -16,7 +16,7 @@ public final class Decider {
         if (workload.scaledByKeda()) {
             return withSleepPlan(Decision.unknown("KEDA owns the replicas"), facts);
         }
-        Decision wanted = WantedSize.of(facts, now);
+        Decision wanted = DesiredSizeRules.of(facts, now);
         int size = wanted.size().orElseThrow();
         Optional<Decision> veto = size < workload.replicas()
                 ? againstLowering(facts, size)

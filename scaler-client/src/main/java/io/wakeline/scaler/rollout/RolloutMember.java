@@ -18,7 +18,7 @@ public final class RolloutMember {
     private final Platform platform;
     private final Predicate<RevisionId> startsLazily;
     private final BiConsumer<String, Long> onStep;
-    private final PendingStartGuard start = new PendingStartGuard();
+    private final StartupGracePeriod start = new StartupGracePeriod();
     private TrafficAssignment assignment = TrafficAssignment.SOLE;
     private int takeoverSize;
     private boolean changed;

@@ -2,9 +2,9 @@ package io.wakeline.scaler.rollout;
 
 import io.vertx.core.json.JsonObject;
 import io.wakeline.app.AppId;
+import io.wakeline.state.DocumentCodec;
 import io.wakeline.state.DocumentStore;
 import io.wakeline.state.ShardedDocument;
-import io.wakeline.state.VersionedDocument;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +23,7 @@ final class RolloutShards extends ShardedDocument<Map<String, Map<AppId, Rollout
     private final Set<String> overQuota = new TreeSet<>();
 
     RolloutShards() {
-        super(new VersionedDocument<>(NAME, JsonObject::new, RolloutShards::fromJson, RolloutShards::toJson), Map.of());
+        super(new DocumentCodec<>(NAME, JsonObject::new, RolloutShards::fromJson, RolloutShards::toJson), Map.of());
     }
 
     /** Reads every shard that it knows of or can find, {@code hint} included, and tells whether any has changed. */

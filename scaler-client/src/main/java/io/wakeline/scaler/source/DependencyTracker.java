@@ -2,7 +2,7 @@ package io.wakeline.scaler.source;
 
 import io.wakeline.app.AppId;
 import io.wakeline.app.DependencyGraph;
-import io.wakeline.app.DependencyResolver;
+import io.wakeline.app.DependencyReadiness;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
@@ -27,7 +27,7 @@ public final class DependencyTracker {
     /** Those that need or are needed. The many others cost a round nothing. */
     private List<DependencyState> involved = List.of();
 
-    private @Nullable DependencyResolver<DependencyState> resolver;
+    private @Nullable DependencyReadiness<DependencyState> resolver;
 
     public DependencyTracker(Supplier<List<DependencyState>> revisions) {
         this.revisions = revisions;
@@ -48,7 +48,7 @@ public final class DependencyTracker {
         }
     }
 
-    private void findNeeded(DependencyResolver<DependencyState> rule, CollectedCounts collected) {
+    private void findNeeded(DependencyReadiness<DependencyState> rule, CollectedCounts collected) {
         List<DependencyState> wanted = new ArrayList<>();
         Map<DependencyState, String> neededBy = new HashMap<>();
         for (DependencyState revision : involved) {
@@ -92,7 +92,7 @@ public final class DependencyTracker {
         return revision.workload().id().app().name();
     }
 
-    private DependencyResolver<DependencyState> rebuild() {
+    private DependencyReadiness<DependencyState> rebuild() {
         for (DependencyState revision : involved) {
             revision.neededBy = Optional.empty();
             revision.unmet = List.of();
@@ -113,7 +113,7 @@ public final class DependencyTracker {
                 involved.add(revision);
             }
         }
-        return new DependencyResolver<>(
+        return new DependencyReadiness<>(
                 graph,
                 DependencyState::workload,
                 one -> one.workload().replicas() > 0 && !one.goingToSleep.getAsBoolean(),

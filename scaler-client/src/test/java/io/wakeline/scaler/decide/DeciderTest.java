@@ -3,7 +3,7 @@ package io.wakeline.scaler.decide;
 import static io.wakeline.scaler.decide.Given.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.app.CreationStamp;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import java.util.List;
@@ -132,7 +132,7 @@ class DeciderTest {
                 Optional.empty(),
                 Optional.empty(),
                 List.of(),
-                new CreationStamp("", 0),
+                new RevisionUidAndOrder("", 0),
                 Set.of());
         Workload workload =
                 Given.with(Given.workload(SETTINGS + settings, 2, instances), Optional.empty(), retired, traits);

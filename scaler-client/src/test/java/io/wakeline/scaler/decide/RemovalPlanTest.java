@@ -2,7 +2,7 @@ package io.wakeline.scaler.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.app.CreationStamp;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import java.util.HashMap;
@@ -75,7 +75,7 @@ class RemovalPlanTest {
                 Optional.empty(),
                 Optional.empty(),
                 List.of(),
-                new CreationStamp("", 0),
+                new RevisionUidAndOrder("", 0),
                 Set.of(WorkloadTraits.Quirk.ORDERED));
         Workload workload = Given.with(Given.workload("", 3, instances), Optional.empty(), false, ordered);
 

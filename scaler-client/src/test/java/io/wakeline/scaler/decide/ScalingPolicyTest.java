@@ -2,7 +2,7 @@ package io.wakeline.scaler.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.app.CreationStamp;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.WorkloadTraits;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ class ScalingPolicyTest {
                 Optional.empty(),
                 Optional.empty(),
                 List.of(),
-                new CreationStamp("", 0),
+                new RevisionUidAndOrder("", 0),
                 Set.of());
 
         assertThat(ScalingPolicy.of(Given.with(Given.workload(settings, 0, ""), Optional.empty(), false, traits)))

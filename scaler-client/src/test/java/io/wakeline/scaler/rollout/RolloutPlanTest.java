@@ -2,10 +2,10 @@ package io.wakeline.scaler.rollout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Instance;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.scaler.decide.RolloutRole;
@@ -116,7 +116,7 @@ class RolloutPlanTest {
                         words[1],
                         set(Settings.DEFAULTS, words),
                         false,
-                        WorkloadTraits.of("first", new CreationStamp("uid" + ++made, made)));
+                        WorkloadTraits.of("first", new RevisionUidAndOrder("uid" + ++made, made)));
             case "set" ->
                 change(words[1], old -> put(words[1], set(old.settings(), words), old.ready() > 0, old.traits()));
             case "edit" ->

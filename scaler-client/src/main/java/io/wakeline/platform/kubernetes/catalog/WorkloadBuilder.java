@@ -1,7 +1,7 @@
 package io.wakeline.platform.kubernetes.catalog;
 
-import io.wakeline.app.CreationStamp;
 import io.wakeline.app.Instance;
+import io.wakeline.app.RevisionUidAndOrder;
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.kubernetes.enrol.ClaimRecords;
@@ -63,7 +63,7 @@ record WorkloadBuilder(
                 target.writer(),
                 enrolment.pinned().or(() -> unrecorded),
                 records.claims(target, enrolment.revision(), claims.checkedAbove()),
-                new CreationStamp(target.uid(), target.created()),
+                new RevisionUidAndOrder(target.uid(), target.created()),
                 Set.copyOf(quirks));
         List<Instance> instances =
                 pods.stream().map(pod -> instance(pod, enrolment, atStartup)).toList();

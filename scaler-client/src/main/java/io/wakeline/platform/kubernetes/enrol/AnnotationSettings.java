@@ -44,7 +44,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
                     throw new IllegalArgumentException("this is a label, and does nothing as an annotation");
                 }
                 setting = Keys.onKubernetes(key);
-                Settings one = AnnotationLimits.read(setting, annotation.getValue());
+                Settings one = AnnotationSizeLimits.read(setting, annotation.getValue());
                 one.get(Keys.POD_PORT).ifPresent(port -> MainPort.require(port, declared.ports()));
                 HOST_LISTS.forEach(hosts -> context.allowedHosts().requireAny(namespace, one.get(hosts)));
                 next = one.over(next);

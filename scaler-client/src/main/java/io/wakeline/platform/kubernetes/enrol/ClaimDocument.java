@@ -4,9 +4,9 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.enrol.ClaimRecords.FirstSeen;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.state.DocumentCodec;
 import io.wakeline.state.DocumentStore.Document;
 import io.wakeline.state.ShardedDocument;
-import io.wakeline.state.VersionedDocument;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +30,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
     static final ClaimDocument EMPTY = new ClaimDocument(Map.of(), Set.of(), 0);
 
     /** No annotation within its limits makes a longer one. */
-    private static final int MAX_KEY_LENGTH = AnnotationLimits.LONGEST_PATH + 1000;
+    private static final int MAX_KEY_LENGTH = AnnotationSizeLimits.LONGEST_PATH + 1000;
 
     /** Jackson refuses a name above 50,000 characters, and the first release could store one. It is read, and dropped. */
     private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
@@ -39,7 +39,7 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
                     .build())
             .build());
 
-    static final VersionedDocument<ClaimDocument> STORED = new VersionedDocument<>(
+    static final DocumentCodec<ClaimDocument> STORED = new DocumentCodec<>(
             "register",
             text -> new JsonObject(JSON.readValue(text, new TypeReference<Map<String, Object>>() {})),
             ClaimDocument::fromJson,

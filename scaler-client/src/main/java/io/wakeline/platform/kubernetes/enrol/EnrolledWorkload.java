@@ -62,9 +62,10 @@ public record EnrolledWorkload(
                         * settings.get(Keys.PATHS).size()
                 + settings.get(Keys.PREVIEW_HOSTS).size();
         NamespaceIndex.Relations others = context.index().relationsOf(target);
-        if (routes > AnnotationLimits.MOST_ITEMS || (routes > 0 && others.outOfRoutes())) {
-            String why = routes > AnnotationLimits.MOST_ITEMS
-                    ? "its hosts and paths make " + routes + " routes, and the limit is " + AnnotationLimits.MOST_ITEMS
+        if (routes > AnnotationSizeLimits.MOST_ITEMS || (routes > 0 && others.outOfRoutes())) {
+            String why = routes > AnnotationSizeLimits.MOST_ITEMS
+                    ? "its hosts and paths make " + routes + " routes, and the limit is "
+                            + AnnotationSizeLimits.MOST_ITEMS
                     : "a namespace may have " + NamespaceIndex.MOST_ROUTES
                             + " routes, and older objects have taken them";
             problems.error(Keys.HOSTS.name(), why);

@@ -1,6 +1,6 @@
 package io.wakeline.platform.kubernetes.enrol;
 
-import io.wakeline.platform.kubernetes.view.PortView;
+import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
@@ -23,15 +23,16 @@ public record MainPort(String id, boolean inferred) {
     static final MainPort NONE = new MainPort("", true);
 
     /** Its number in a pod that declares these. */
-    public OptionalInt in(List<PortView> pod) {
-        return PortView.resolve(inferred ? defaultPort(pod).orElse(id) : id, pod);
+    public OptionalInt in(List<ContainerPortView> pod) {
+        return ContainerPortView.resolve(inferred ? defaultPort(pod).orElse(id) : id, pod);
     }
 
     /** {@code services} are the Services that lead to it, if nothing else does. */
     static Optional<MainPort> choose(
-            Settings settings, List<PortView> ports, List<ServiceView> services, ObjectProblems problems) {
+            Settings settings, List<ContainerPortView> ports, List<ServiceView> services, ObjectProblems problems) {
         Optional<String> written = settings.get(Keys.POD_PORT);
-        if (written.isPresent() && PortView.resolve(written.get(), ports).isEmpty()) {
+        if (written.isPresent()
+                && ContainerPortView.resolve(written.get(), ports).isEmpty()) {
             problems.error(Keys.POD_PORT.name(), unknown(written.get(), ports));
             return Optional.empty();
         }
@@ -48,45 +49,48 @@ public record MainPort(String id, boolean inferred) {
     }
 
     /** A Service port with no target follows each pod's default port, if it matches the template's. */
-    private static MainPort targetOf(ServiceView.Port entry, List<PortView> ports, Optional<String> defaultPort) {
-        OptionalInt number = PortView.resolve(entry.target(), ports);
-        boolean isDefault = defaultPort.map(id -> PortView.resolve(id, ports)).equals(Optional.of(number));
+    private static MainPort targetOf(
+            ServiceView.Port entry, List<ContainerPortView> ports, Optional<String> defaultPort) {
+        OptionalInt number = ContainerPortView.resolve(entry.target(), ports);
+        boolean isDefault =
+                defaultPort.map(id -> ContainerPortView.resolve(id, ports)).equals(Optional.of(number));
         return new MainPort(entry.target(), entry.implicit() && isDefault);
     }
 
     /** A container need not declare a port to listen on it, but one that it declares is the likelier to be its own. */
     private static Optional<ServiceView.Port> likeliest(
-            List<ServiceView> services, List<PortView> ports, boolean hasDefault) {
+            List<ServiceView> services, List<ContainerPortView> ports, boolean hasDefault) {
         Predicate<ServiceView.Port> declared = entry -> ports.stream().anyMatch(port -> is(port, entry.target()));
         return services.stream()
                 .flatMap(service -> service.ports().stream())
                 .filter(ServiceView.Port::tcp)
                 .filter(entry -> !(hasDefault && entry.implicit()) || declared.test(entry))
-                .filter(entry -> PortView.resolve(entry.target(), ports).isPresent())
+                .filter(entry ->
+                        ContainerPortView.resolve(entry.target(), ports).isPresent())
                 .min(Comparator.comparing((ServiceView.Port entry) -> !declared.test(entry))
                         .thenComparing(ServiceView.Port::target));
     }
 
     /** The only port, or the one named http. Even that may be the app's own, behind another container's login. */
-    private static Optional<String> defaultPort(List<PortView> ports) {
+    private static Optional<String> defaultPort(List<ContainerPortView> ports) {
         boolean oneContainer =
-                ports.stream().map(PortView::container).distinct().count() == 1;
+                ports.stream().map(ContainerPortView::container).distinct().count() == 1;
         return ports.stream()
                 .filter(port ->
                         oneContainer && (ports.size() == 1 || port.name().equals("http")))
-                .map(PortView::id)
+                .map(ContainerPortView::id)
                 .findFirst();
     }
 
     /** Throws with a message for the user, unless this is a number or a name that a container has. */
-    static void require(String port, List<PortView> ports) {
-        if (PortView.resolve(port, ports).isEmpty()) {
+    static void require(String port, List<ContainerPortView> ports) {
+        if (ContainerPortView.resolve(port, ports).isEmpty()) {
             throw new IllegalArgumentException(unknown(port, ports));
         }
     }
 
     /** The names that Services lead to and no container has. */
-    static List<String> missedBy(List<ServiceView> services, List<PortView> ports) {
+    static List<String> missedBy(List<ServiceView> services, List<ContainerPortView> ports) {
         return services.stream()
                 .flatMap(service -> service.missing(ports)
                         .map(port -> "the targetPort of the Service "
@@ -96,20 +100,20 @@ public record MainPort(String id, boolean inferred) {
                 .toList();
     }
 
-    private static String unknown(String name, List<PortView> ports) {
+    private static String unknown(String name, List<ContainerPortView> ports) {
         return "no container has a port named " + ErrorMessages.quote(name) + declared(ports);
     }
 
-    boolean isHttp2(List<PortView> ports) {
+    boolean isHttp2(List<ContainerPortView> ports) {
         return ports.stream().anyMatch(port -> is(port, id) && port.name().matches("h2c|grpc"));
     }
 
-    private static boolean is(PortView port, String numberOrName) {
+    private static boolean is(ContainerPortView port, String numberOrName) {
         return port.name().equals(numberOrName)
                 || Integer.toString(port.number()).equals(numberOrName);
     }
 
-    private static String declared(List<PortView> ports) {
+    private static String declared(List<ContainerPortView> ports) {
         return ports.isEmpty()
                 ? " (it declares none)"
                 : ports.stream()

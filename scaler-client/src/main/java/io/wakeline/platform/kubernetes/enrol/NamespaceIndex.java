@@ -131,7 +131,7 @@ public final class NamespaceIndex {
         long left = MOST_ROUTES;
         for (ScaleTarget target : oldestFirst) {
             long asked = surplus.contains(target.ref()) ? 0 : count.applyAsLong(target);
-            long wanted = Math.min(AnnotationLimits.MOST_ITEMS, asked);
+            long wanted = Math.min(AnnotationSizeLimits.MOST_ITEMS, asked);
             if (wanted > left) {
                 over.add(target.ref());
             } else {
@@ -187,7 +187,7 @@ public final class NamespaceIndex {
         String names = written(target, Keys.NEEDS);
         return names.isEmpty()
                 ? defaults.get(Keys.NEEDS)
-                : List.of(BETWEEN_NAMES.split(names, AnnotationLimits.MOST_ITEMS + 2));
+                : List.of(BETWEEN_NAMES.split(names, AnnotationSizeLimits.MOST_ITEMS + 2));
     }
 
     private static String appOf(ScaleTarget target) {

@@ -2,8 +2,8 @@ package io.wakeline.platform.kubernetes.service;
 
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.Platform;
+import io.wakeline.state.DocumentCodec;
 import io.wakeline.state.DocumentStore;
-import io.wakeline.state.VersionedDocument;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -21,12 +21,12 @@ record PortAllocator(DocumentStore store) {
 
     static final int COUNT = 12_000;
 
-    private static final VersionedDocument<Integer> NEXT_PORT = new VersionedDocument<>(
+    private static final DocumentCodec<Integer> NEXT_PORT = new DocumentCodec<>(
             "ports", JsonObject::new, json -> json.getInteger("next"), next -> JsonObject.of("next", next));
 
     /** Completes with that many ports that are not {@code taken}, or with none if another writer came first. */
     CompletionStage<List<Integer>> take(int wanted, Set<Integer> taken) {
-        VersionedDocument.Snapshot<Integer> read = NEXT_PORT.read(store);
+        DocumentCodec.Snapshot<Integer> read = NEXT_PORT.read(store);
         if (read.damage().isPresent()) {
             return CompletableFuture.failedFuture(new IOException(
                     "the stored state 'ports' is damaged or from a newer release; delete its ConfigMap"));

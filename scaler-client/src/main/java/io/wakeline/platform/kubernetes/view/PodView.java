@@ -30,7 +30,7 @@ public record PodView(
         String uid,
         String template,
         Optional<InetAddress> ip,
-        List<PortView> ports,
+        List<ContainerPortView> ports,
         boolean ready,
         boolean terminating,
         int restarts,
@@ -62,7 +62,7 @@ public record PodView(
                 .toList();
         boolean ready = hasCondition(status, "Ready");
         String cost = metadata.getAnnotations().getOrDefault(WakelineLabels.DELETION_COST, "");
-        List<Container> running = PortView.running(pod.getSpec()).toList();
+        List<Container> running = ContainerPortView.running(pod.getSpec()).toList();
         boolean portsProbed =
                 running.stream().allMatch(one -> probed(one) || one.getPorts().isEmpty());
         return Optional.of(new PodView(
@@ -71,7 +71,7 @@ public record PodView(
                 metadata.getUid(),
                 template,
                 ip(status),
-                PortView.of(pod.getSpec()),
+                ContainerPortView.of(pod.getSpec()),
                 ready,
                 metadata.getDeletionTimestamp() != null,
                 restarts(containers),
@@ -136,7 +136,7 @@ public record PodView(
                 .anyMatch(gate -> !hasCondition(status, gate.getConditionType()))) {
             return List.of(ProbeView.KUBELET);
         }
-        List<ProbeView> pending = PortView.running(pod.getSpec())
+        List<ProbeView> pending = ContainerPortView.running(pod.getSpec())
                 .flatMap(container -> ProbeView.pending(container, containers))
                 .distinct()
                 .toList();

@@ -56,7 +56,7 @@ public record ScaleTarget(
      */
     public record Declared(
             Map<String, String> annotations,
-            List<PortView> ports,
+            List<ContainerPortView> ports,
             Map<String, String> podLabels,
             String selector,
             String template,
@@ -145,7 +145,7 @@ public record ScaleTarget(
         selector.getMatchExpressions().forEach(rule -> rules.add(query(rule)));
         return new Declared(
                 Collections.unmodifiableMap(annotations),
-                PortView.of(template.getSpec()),
+                ContainerPortView.of(template.getSpec()),
                 Map.copyOf(pod.getLabels()),
                 String.join(",", rules),
                 UUID.nameUUIDFromBytes(JSON.asJson(template).getBytes(StandardCharsets.UTF_8))

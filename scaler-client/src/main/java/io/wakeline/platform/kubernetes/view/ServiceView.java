@@ -86,9 +86,9 @@ public record ServiceView(
     }
 
     /** Its TCP ports whose target is a name that none of these has. */
-    public Stream<Port> missing(List<PortView> declared) {
+    public Stream<Port> missing(List<ContainerPortView> declared) {
         return ports.stream()
-                .filter(port ->
-                        port.tcp && PortView.resolve(port.target, declared).isEmpty());
+                .filter(port -> port.tcp
+                        && ContainerPortView.resolve(port.target, declared).isEmpty());
     }
 }

@@ -9,8 +9,8 @@ import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
 import io.wakeline.platform.kubernetes.probe.PodReadiness;
+import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import io.wakeline.platform.kubernetes.view.PortView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
@@ -64,7 +64,12 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
         ObjectRef name = ObjectRef.of(ObjectRef.Kind.DEPLOYMENT, ref);
         String uid = "%036d".formatted(made);
         ScaleTarget.Declared declared = new ScaleTarget.Declared(
-                annotations, List.of(new PortView("app", "", 80)), Map.of(), "", "template", OptionalInt.empty());
+                annotations,
+                List.of(new ContainerPortView("app", "", 80)),
+                Map.of(),
+                "",
+                "template",
+                OptionalInt.empty());
         return new ScaleTarget(
                 name, uid, 1, made, replicas, Optional.empty(), false, false, Optional.empty(), declared);
     }

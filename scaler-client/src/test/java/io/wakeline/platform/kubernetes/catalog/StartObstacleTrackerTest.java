@@ -2,7 +2,7 @@ package io.wakeline.platform.kubernetes.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.platform.kubernetes.events.ProblemReport;
+import io.wakeline.platform.kubernetes.events.ProblemCollector;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.YamlObjects;
@@ -85,7 +85,7 @@ class StartObstacleTrackerTest {
     }
 
     private String reported() {
-        ProblemReport report = new ProblemReport(List.of(), List.of());
+        ProblemCollector report = new ProblemCollector(List.of(), List.of());
         leader.catalog.entries().forEach(report::add);
         return report.problems().toString();
     }

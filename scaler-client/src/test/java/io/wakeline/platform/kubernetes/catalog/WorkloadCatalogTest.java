@@ -3,7 +3,7 @@ package io.wakeline.platform.kubernetes.catalog;
 import static io.wakeline.platform.kubernetes.catalog.CatalogFixture.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.wakeline.platform.kubernetes.events.ProblemReport;
+import io.wakeline.platform.kubernetes.events.ProblemCollector;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.YamlObjects;
 import io.wakeline.problem.Problem;
@@ -109,7 +109,7 @@ class WorkloadCatalogTest {
         leader.apply(deployment("quiet/api", 1, 1, Map.of("hosts", "quiet.test", "timeout", "soon")))
                 .runTasks();
 
-        ProblemReport report = new ProblemReport(conflicts, List.of());
+        ProblemCollector report = new ProblemCollector(conflicts, List.of());
         leader.catalog.entries().forEach(report::add);
 
         assertThat(report.warnings().size()).isEqualTo(2001);

@@ -8,8 +8,8 @@ import io.wakeline.platform.kubernetes.enrol.ClaimUpdater.Facts;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.YamlObjects;
 import io.wakeline.settings.Settings;
+import io.wakeline.state.DocumentCodec;
 import io.wakeline.state.DocumentStore;
-import io.wakeline.state.VersionedDocument;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -204,7 +204,7 @@ class ClaimRecordsTest {
         return ClaimUpdater.of(records, new Facts(List.of(enrolled), Set.of(), Set.of()), records.highestRank());
     }
 
-    private static VersionedDocument.Snapshot<ClaimDocument> read(String text) {
+    private static DocumentCodec.Snapshot<ClaimDocument> read(String text) {
         return ClaimDocument.STORED.parse(Optional.of(new DocumentStore.Document(text, 1)));
     }
 

@@ -7,8 +7,8 @@ import io.wakeline.hold.TrafficSplit;
 import org.jspecify.annotations.Nullable;
 
 /** The cookie that keeps a client on a revision. Its value is the revision's name, and is only ever compared. */
-public final class StickyCookie {
-    private StickyCookie() {}
+public final class RevisionCookie {
+    private RevisionCookie() {}
 
     /** The first value of the cookie, or null. */
     public static @Nullable String read(HttpHeaders request, String name) {

@@ -15,16 +15,16 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class PendingStartGuardTest {
+class StartupGracePeriodTest {
     private static final Instance STARTING =
             new Instance("web-1", InetSocketAddress.createUnresolved("localhost", 1), Instance.Phase.STARTING);
 
     @Test
     void eachStartThatRunsOutOfTimeDoublesThatOfTheNext() {
         List<Integer> seconds = new ArrayList<>();
-        PendingStartGuard current = new PendingStartGuard();
+        StartupGracePeriod current = new StartupGracePeriod();
         for (int edit = 0; edit < 3; edit++) {
-            PendingStartGuard next = new PendingStartGuard();
+            StartupGracePeriod next = new StartupGracePeriod();
             int second = -1;
             do {
                 next.follow(current);
@@ -39,7 +39,7 @@ class PendingStartGuardTest {
 
     @Test
     void waitingForTheOldInstanceToStopUsesUpNoTime() {
-        PendingStartGuard guard = new PendingStartGuard();
+        StartupGracePeriod guard = new StartupGracePeriod();
         guard.observe(workload(List.of(), Optional.empty()), 1, 0);
         guard.observe(workload(List.of(STARTING), Optional.empty()), 1, SECONDS.toNanos(60));
 
@@ -48,7 +48,7 @@ class PendingStartGuardTest {
 
     @Test
     void aStartThatNobodyWaitsForOrThatPlainlyFailsIsNotProtected() {
-        PendingStartGuard guard = new PendingStartGuard();
+        StartupGracePeriod guard = new StartupGracePeriod();
 
         guard.observe(workload(List.of(STARTING), Optional.empty()), 0, 0);
         assertThat(guard.protects(0)).isFalse();

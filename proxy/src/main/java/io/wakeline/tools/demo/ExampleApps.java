@@ -17,11 +17,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Declares the example apps and tells the user what to try. */
-public final class Demo {
+public final class ExampleApps {
     private static final Duration SLEEP_AFTER = Duration.ofSeconds(10);
     private static final Duration STUCK_TIMEOUT = Duration.ofSeconds(2);
 
-    private Demo() {}
+    private ExampleApps() {}
 
     /** The example apps. A value in {@code overrides} wins over the demo's own. */
     public static List<Revision> revisions(Settings overrides) {
@@ -96,7 +96,7 @@ public final class Demo {
 
     private static Path ownJar() {
         try {
-            CodeSource source = Demo.class.getProtectionDomain().getCodeSource();
+            CodeSource source = ExampleApps.class.getProtectionDomain().getCodeSource();
             return Path.of(source.getLocation().toURI());
         } catch (URISyntaxException e) {
             throw new IllegalStateException("Cannot tell where Wakeline's jar is", e);

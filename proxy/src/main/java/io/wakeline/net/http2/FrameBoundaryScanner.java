@@ -5,7 +5,7 @@ import io.netty.handler.codec.http2.Http2CodecUtil;
 import io.netty.handler.codec.http2.Http2FrameTypes;
 
 /** Follows the frame boundaries in what an HTTP/2 client sends, however it is split, and looks at nothing else. */
-final class FrameCounter {
+final class FrameBoundaryScanner {
     private static final int LENGTH_BYTES = 3;
     private static final int PREFACE_BYTES = 24;
 

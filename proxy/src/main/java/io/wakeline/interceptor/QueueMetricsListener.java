@@ -3,7 +3,7 @@ package io.wakeline.interceptor;
 import io.wakeline.hold.RevisionQueue;
 
 /** Follows the queues, for metrics. Called on any thread. */
-public interface QueueObserver {
+public interface QueueMetricsListener {
     void opened(RevisionQueue queue);
 
     void coldStartEnded(RevisionQueue queue, long coldStartNanos);

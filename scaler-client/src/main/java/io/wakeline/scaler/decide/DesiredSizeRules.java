@@ -6,8 +6,8 @@ import io.wakeline.settings.value.SleepAfter;
 import java.util.Optional;
 
 /** The size that a revision's role, its load and its reasons to be awake ask for. It is always known. */
-final class WantedSize {
-    private WantedSize() {}
+final class DesiredSizeRules {
+    private DesiredSizeRules() {}
 
     static Decision of(Facts facts, long now) {
         Workload workload = facts.workload();

@@ -20,7 +20,7 @@ import java.util.function.Predicate;
  * @param inRotation whether the caller takes a revision's instances to be in use, and not on their way to sleep
  * @param withTraffic an app's revisions that have traffic
  */
-public record DependencyResolver<T>(
+public record DependencyReadiness<T>(
         DependencyGraph graph,
         Function<T, Workload> workload,
         Predicate<T> inRotation,

@@ -3,11 +3,11 @@ package io.wakeline.listen.client;
 import io.netty.handler.codec.http.HttpMethod;
 
 /** What a request's target and authority may hold, on every protocol. */
-public final class RequestTargets {
+public final class RequestTargetValidator {
     /** Besides letters and digits (RFC 3986, 3.2.2). */
     private static final String AUTHORITY_MARKS = ".:-_[]%~!$&'()*+;=";
 
-    private RequestTargets() {}
+    private RequestTargetValidator() {}
 
     public static void checkTarget(HttpMethod method, String target) throws MalformedRequest {
         if (method.equals(HttpMethod.CONNECT)) {

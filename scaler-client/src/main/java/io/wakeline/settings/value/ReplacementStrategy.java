@@ -1,7 +1,7 @@
 package io.wakeline.settings.value;
 
 /** How a local revision replaces another. */
-public enum RolloutStrategy {
+public enum ReplacementStrategy {
     OVERLAP,
     RECREATE
 }

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Starts the tracing and the access log, if they are asked for. */
-public final class RequestObservers {
-    private RequestObservers() {}
+public final class RequestObserverFactory {
+    private RequestObserverFactory() {}
 
     /** {@code accessLog} is the value of {@code --access-log}. */
     public static List<RequestObserver> start(String accessLog, Metrics metrics) throws IOException {

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>Thread-safe. Warm requests only read the flags.
  */
-final class KeepAliveLimiter {
+final class ConnectionStarvationGuard {
     private static final long FIRST_CHECK_MILLIS = 10;
     private static final long QUICKEST_CHECK_MILLIS = 2;
     private static final long SLOWEST_CHECK_MILLIS = 50;

@@ -12,11 +12,11 @@ import org.snakeyaml.engine.v2.tokens.ScalarToken;
  * YAML allows a tab wherever it only separates: after a colon, before a comment, at the end of a line, and all over
  * JSON. The parser refuses most of these.
  */
-final class YamlTabs {
+final class YamlTabNormalizer {
     // An indentation that holds a tab has no agreed depth, so it is left for the parser to refuse.
     private static final Pattern INDENTATION_OR_TAB = Pattern.compile("(?m)(^[ \t]++(?=[^#\n]))|\t");
 
-    private YamlTabs() {}
+    private YamlTabNormalizer() {}
 
     /** The text with a space for each tab that is neither indentation nor part of a value. */
     static String asSpaces(String text, LoadSettings settings) {

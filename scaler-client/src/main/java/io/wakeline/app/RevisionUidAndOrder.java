@@ -6,4 +6,4 @@ package io.wakeline.app;
  * @param uid differs if it is deleted and made again, and stays the same when Wakeline restarts
  * @param order higher for a later revision of the same app
  */
-public record CreationStamp(String uid, long order) {}
+public record RevisionUidAndOrder(String uid, long order) {}

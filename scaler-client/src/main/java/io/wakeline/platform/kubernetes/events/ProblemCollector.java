@@ -4,7 +4,7 @@ import io.wakeline.app.AppId;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
 import io.wakeline.platform.kubernetes.events.EventWriter.ProblemEvent;
-import io.wakeline.platform.kubernetes.view.PortView;
+import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.problem.Problem;
@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What is wrong with users' objects at one moment, as status lists it and as Events tell it. */
-public final class ProblemReport {
+public final class ProblemCollector {
     /** A report is made twice a second, on the thread that renews the Lease. */
     private static final int MOST_FOR_A_NAMESPACE = 2000;
 
@@ -30,11 +30,11 @@ public final class ProblemReport {
 
     private final Map<String, List<Problem>> byApp;
     private final Map<String, List<Problem>> byService;
-    private final Map<AppId, List<PortView>> ports = new HashMap<>();
+    private final Map<AppId, List<ContainerPortView>> ports = new HashMap<>();
     private final Map<String, Integer> counts = new HashMap<>();
 
     /** Status has both lists already. The first names apps, and the second Services. */
-    public ProblemReport(List<Problem> routeProblems, List<Problem> serviceProblems) {
+    public ProblemCollector(List<Problem> routeProblems, List<Problem> serviceProblems) {
         byApp = routeProblems.stream().collect(Collectors.groupingBy(Problem::object));
         byService = serviceProblems.stream().collect(Collectors.groupingBy(Problem::object));
     }

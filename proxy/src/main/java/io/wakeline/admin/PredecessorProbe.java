@@ -9,14 +9,14 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** Finds out whether an admin port of this machine belongs to a Wakeline that is stopping. */
-public final class ShutdownDetector {
+public final class PredecessorProbe {
     /** In the answer to {@code /readyz} during a drain. */
     static final String HEADER = "Wakeline-Stopping";
 
     private static final int TIMEOUT_MILLIS = 2000;
     private static final int MAX_RESPONSE_BYTES = 1024;
 
-    private ShutdownDetector() {}
+    private PredecessorProbe() {}
 
     public static boolean isStopping(InetSocketAddress admin) {
         if (isFree(admin)) {

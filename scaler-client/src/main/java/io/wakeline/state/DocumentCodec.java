@@ -13,7 +13,7 @@ import java.util.function.Function;
  *
  * @param reader like the parser, it may throw anything if the text is wrong
  */
-public record VersionedDocument<T>(
+public record DocumentCodec<T>(
         String name,
         Function<String, JsonObject> parser,
         Function<JsonObject, T> reader,

@@ -3,14 +3,14 @@ package io.wakeline.hold;
 import org.jspecify.annotations.Nullable;
 
 /** What one revision's requests have taken from the budgets. Belongs to the queue's lock. */
-final class BudgetUsage {
+final class BudgetAccount {
     /** In flight, this much of a head is part of what each socket may take, so ordinary requests need no memory. */
     private static final int FREE_HEAD_BYTES = 8 * 1024;
 
     private final SharedBudget.Account memory;
     private final SharedBudget.Account sockets;
 
-    BudgetUsage(RequestBudgets budgets) {
+    BudgetAccount(RequestBudgets budgets) {
         memory = budgets.memory().open();
         sockets = budgets.sockets().open();
     }

@@ -8,7 +8,7 @@ import io.wakeline.settings.value.ErrorMessages;
 import java.util.List;
 
 /** What an annotation may hold. Any namespace can write one, and every interceptor reads it and acts on it. */
-final class AnnotationLimits {
+final class AnnotationSizeLimits {
     /** Of a list, and of the routes that hosts and paths make together. */
     static final int MOST_ITEMS = 250;
 
@@ -18,7 +18,7 @@ final class AnnotationLimits {
     /** Each route has a set of them. */
     private static final int MOST_HEADERS = 25;
 
-    private AnnotationLimits() {}
+    private AnnotationSizeLimits() {}
 
     /** Settings with just this value. Throws an {@link IllegalArgumentException} fit for the user. */
     static Settings read(Setting<?> setting, String text) {

@@ -5,7 +5,7 @@ import io.netty.util.AsciiString;
 import java.util.List;
 
 /** The fields in which a proxy tells an app about the client and its request. Only a trusted peer may send them. */
-public final class ForwardingHeaders {
+public final class ForwardingHeaderFilter {
     private static final String FAMILY = "x-forwarded-";
     private static final String[] OTHERS = {
         "forwarded",
@@ -30,7 +30,7 @@ public final class ForwardingHeaders {
         "front-end-https"
     };
 
-    private ForwardingHeaders() {}
+    private ForwardingHeaderFilter() {}
 
     public static boolean includes(CharSequence name) {
         if (name.length() > FAMILY.length() && startsWith(name, FAMILY)) {
@@ -47,7 +47,7 @@ public final class ForwardingHeaders {
     public static void removeFrom(HttpHeaders trailers) {
         if (!trailers.isEmpty()) {
             List.copyOf(trailers.names()).stream()
-                    .filter(ForwardingHeaders::includes)
+                    .filter(ForwardingHeaderFilter::includes)
                     .forEach(trailers::remove);
         }
     }

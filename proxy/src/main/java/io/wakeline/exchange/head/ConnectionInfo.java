@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param trusted whether the peer is a proxy whose forwarding headers are believed
  * @param portRoute where its port leads now; null for a shared port, where the Host decides
  */
-public record ClientOrigin(
+public record ConnectionInfo(
         AsciiString address,
         AsciiString scheme,
         boolean trusted,

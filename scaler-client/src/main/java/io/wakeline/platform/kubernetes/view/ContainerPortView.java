@@ -12,17 +12,17 @@ import java.util.stream.Stream;
  *
  * @param name empty if it has none
  */
-public record PortView(String container, String name, int number) {
+public record ContainerPortView(String container, String name, int number) {
     /** Of a pod. A later one can still be named by its number. */
     private static final int MOST = 250;
 
-    static List<PortView> of(PodSpec spec) {
+    static List<ContainerPortView> of(PodSpec spec) {
         return running(spec)
                 .flatMap(container -> container.getPorts().stream()
                         .filter(port -> port.getContainerPort() != null
                                 && (port.getProtocol() == null
                                         || port.getProtocol().equals("TCP")))
-                        .map(port -> new PortView(
+                        .map(port -> new ContainerPortView(
                                 container.getName(), Objects.toString(port.getName(), ""), port.getContainerPort())))
                 .limit(MOST)
                 .toList();
@@ -41,12 +41,12 @@ public record PortView(String container, String name, int number) {
     }
 
     /** The number that a number or a name stands for. */
-    public static OptionalInt resolve(String port, List<PortView> among) {
+    public static OptionalInt resolve(String port, List<ContainerPortView> among) {
         return !port.isEmpty() && port.length() <= 5 && port.chars().allMatch(Character::isDigit)
                 ? OptionalInt.of(Integer.parseInt(port))
                 : among.stream()
                         .filter(one -> !one.name.isEmpty() && one.name.equals(port))
-                        .mapToInt(PortView::number)
+                        .mapToInt(ContainerPortView::number)
                         .findFirst();
     }
 }
