@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -36,6 +37,10 @@ import java.util.stream.Collectors;
  * @param mistakes one line each
  */
 public record ManifestCheck(String report, List<String> mistakes) {
+    private static final Pattern CONFLICTING_HOST = Pattern.compile("the \\w+ ([^ /]+)[ /]");
+
+    private record AppHost(String app, String host) {}
+
     /** Takes the files together. {@code namespace} is for the objects that name none. */
     public static ManifestCheck of(List<YamlFile> files, String namespace, Settings defaults, AllowedHosts allowed) {
         CheckResults results =
@@ -108,13 +113,13 @@ public record ManifestCheck(String report, List<String> mistakes) {
     private static void checkNeeds(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
         List<Revision> revisions =
                 enrolled.stream().map(one -> one.view().revision()).toList();
+        Map<String, List<Located<EnrolledWorkload>>> byApp = enrolled.stream()
+                .filter(one -> one.view().revision().settings().has(Keys.NEEDS))
+                .collect(Collectors.groupingBy(
+                        one -> one.view().revision().id().app().toString()));
         for (Problem problem : new DependencyGraph(revisions).problems()) {
-            for (Located<EnrolledWorkload> one : enrolled) {
-                Revision revision = one.view().revision();
-                if (revision.id().app().toString().equals(problem.object())
-                        && revision.settings().has(Keys.NEEDS)) {
-                    results.add(one.manifest(), Keys.NEEDS, problem.message(), problem.kind());
-                }
+            for (Located<EnrolledWorkload> one : byApp.getOrDefault(problem.object(), List.of())) {
+                results.add(one.manifest(), Keys.NEEDS, problem.message(), problem.kind());
             }
         }
     }
@@ -130,15 +135,19 @@ public record ManifestCheck(String report, List<String> mistakes) {
             }
         }
         // A conflict names an app and a host, and the line is found from those.
+        Map<AppHost, List<Route<Manifest>>> byHost = new HashMap<>();
+        for (Route<Manifest> route : routes) {
+            for (String host : Set.copyOf(route.settings().get(Keys.HOSTS))) {
+                byHost.computeIfAbsent(new AppHost(route.app().toString(), host), first -> new ArrayList<>())
+                        .add(route);
+            }
+        }
         for (Problem conflict : RouteTable.of(routes).problems()) {
-            for (Route<Manifest> route : routes) {
-                if (route.app().toString().equals(conflict.object())
-                        && route.settings().get(Keys.HOSTS).stream()
-                                .anyMatch(host ->
-                                        conflict.message().matches("the \\w+ " + Pattern.quote(host) + "[ /].*"))) {
-                    Setting<?> key = route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS;
-                    results.add(route.target(), key, key + ": " + conflict.message(), conflict.kind());
-                }
+            Matcher named = CONFLICTING_HOST.matcher(conflict.message());
+            AppHost about = new AppHost(conflict.object(), named.lookingAt() ? named.group(1) : "");
+            for (Route<Manifest> route : byHost.getOrDefault(about, List.of())) {
+                Setting<?> key = route.whole() ? Keys.HOSTS : Keys.PREVIEW_HOSTS;
+                results.add(route.target(), key, key + ": " + conflict.message(), conflict.kind());
             }
         }
     }
