@@ -23,7 +23,7 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.wakeline.scaler.autosleep.RecurringGap;
 import io.wakeline.scaler.autosleep.TrafficHistory;
 import io.wakeline.scaler.autosleep.WakePlan;
-import io.wakeline.scaler.rollout.RolloutPlan;
+import io.wakeline.scaler.rollout.RevisionRoles;
 import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.server.ControlPlane;
 import java.io.IOException;
@@ -247,7 +247,7 @@ class ArchitectureTest {
     void decisionsArePure() {
         DescribedPredicate<JavaClass> pure = resideInAnyPackage(packages("scaler.decide"))
                 .or(belongToAnyOf(
-                        RolloutPlan.class,
+                        RevisionRoles.class,
                         RolloutState.class,
                         WakePlan.class,
                         RecurringGap.class,

@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Serves health, readiness, metrics, status and its page, on a thread that the request path does not use. */
-public record AdminServer(Vertx vertx, Health health, StatusSource source, Metrics metrics) {
+public record AdminServer(Vertx vertx, Health health, StatusFetcher source, Metrics metrics) {
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final String JSON = "application/json";
     private static final String CONTENT_SECURITY_POLICY =

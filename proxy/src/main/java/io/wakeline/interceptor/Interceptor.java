@@ -44,7 +44,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final String process;
     private final RequestBudgets budgets;
     private final QueueListener listener;
-    private final QueueMetricsListener observer;
+    private final QueueLifecycleListener observer;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, RevisionQueue> queues = new LinkedHashMap<>();
@@ -65,7 +65,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
             RequestBudgets budgets,
             RolloutStore rolloutStore,
             QueueListener listener,
-            QueueMetricsListener observer,
+            QueueLifecycleListener observer,
             Clock clock,
             Scheduler scheduler) {
         this.process = process;

@@ -9,7 +9,7 @@ import io.wakeline.hold.TrafficSplit;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.scaler.decide.RolloutRole;
-import io.wakeline.scaler.rollout.RolloutPlan;
+import io.wakeline.scaler.rollout.RevisionRoles;
 import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.settings.Keys;
@@ -62,7 +62,7 @@ final class RouteTableBuilder {
         List<Ranked> ranked = new ArrayList<>();
         apps.forEach((id, revisions) -> {
             RolloutState remembered = rolloutStore.of(id).orElse(assumed.getOrDefault(id, RolloutState.UNKNOWN));
-            RolloutPlan rollout = RolloutPlan.of(
+            RevisionRoles rollout = RevisionRoles.of(
                     revisions.values().stream().map(RevisionQueue::workload).toList(), remembered);
             if (!rollout.revisions().isEmpty()) {
                 states.put(id, rollout.state());
@@ -89,7 +89,7 @@ final class RouteTableBuilder {
     }
 
     private void add(
-            RolloutPlan rollout,
+            RevisionRoles rollout,
             Map<RevisionId, RevisionQueue> queues,
             Map<RevisionQueue, Reach> reach,
             List<Ranked> ranked) {

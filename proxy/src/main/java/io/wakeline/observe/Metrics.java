@@ -8,7 +8,7 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.exchange.OutcomeRecorder;
 import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.hold.RevisionQueue;
-import io.wakeline.interceptor.QueueMetricsListener;
+import io.wakeline.interceptor.QueueLifecycleListener;
 import io.wakeline.scaler.collect.InterceptorHealth;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each revision's meters for as long as its queue is open. Thread-safe. */
-public final class Metrics implements OutcomeRecorder, QueueMetricsListener {
+public final class Metrics implements OutcomeRecorder, QueueLifecycleListener {
     private final Map<RevisionId, RevisionMeters> byName = new ConcurrentHashMap<>();
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<RevisionQueue, RevisionMeters> byQueue = new ConcurrentHashMap<>();

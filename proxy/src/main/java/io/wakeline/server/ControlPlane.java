@@ -4,8 +4,8 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.hold.RequestBudgets;
 import io.wakeline.interceptor.ConnectProbe;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.interceptor.QueueMetricsListener;
-import io.wakeline.interceptor.WakeRequester;
+import io.wakeline.interceptor.QueueEventHandler;
+import io.wakeline.interceptor.QueueLifecycleListener;
 import io.wakeline.platform.Platform;
 import io.wakeline.scaler.PartitionDetector;
 import io.wakeline.scaler.Scaler;
@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class ControlPlane {
     /** What the queues need from the request path. {@code process} differs from every other, past or present. */
     public record RequestPath(
-            String process, RequestBudgets budgets, ConnectProbe probe, QueueMetricsListener observer) {}
+            String process, RequestBudgets budgets, ConnectProbe probe, QueueLifecycleListener observer) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
 
@@ -72,10 +72,11 @@ public final class ControlPlane {
         rollouts = new RolloutStore(store, membership.shared(), scheduler);
         scaler = new Scaler(platform, membership.leadership(), this::peers, rollouts, histories, clock, scheduler);
         Waker waker = new Waker(platform, scheduler);
-        QueueMetricsListener observer = path.observer();
-        WakeRequester wakes = new WakeRequester(
+        QueueLifecycleListener observer = path.observer();
+        QueueEventHandler queueEvents = new QueueEventHandler(
                 waker, scaler::requestRound, id -> kedaListener.accept(id), path.probe(), observer, clock, scheduler);
-        interceptor = new Interceptor(path.process(), path.budgets(), rollouts, wakes, observer, clock, scheduler);
+        interceptor =
+                new Interceptor(path.process(), path.budgets(), rollouts, queueEvents, observer, clock, scheduler);
         platform.watch(interceptor);
         scaler.start();
     }

@@ -1,6 +1,6 @@
 package io.wakeline.server;
 
-import io.wakeline.admin.StatusSource;
+import io.wakeline.admin.StatusFetcher;
 import io.wakeline.interceptor.Interceptor;
 import io.wakeline.keda.ExternalScalerServer;
 import io.wakeline.listen.ServicePortListeners;
@@ -69,7 +69,7 @@ public final class KubernetesServer {
         ControlPlane control = server.control;
         Interceptor interceptor = control.interceptor;
         Scaler scaler = control.scaler;
-        StatusSource status = new StatusSource(scaler, leadership::holder, clients::find, () -> problems(server));
+        StatusFetcher status = new StatusFetcher(scaler, leadership::holder, clients::find, () -> problems(server));
         Server.Ports ports = server.bind(binder, status);
         PeerServer peers = new PeerServer(
                 LibraryDefaults.vertx(),
@@ -127,7 +127,8 @@ public final class KubernetesServer {
     }
 
     private ExternalScalerServer serveKeda(
-            InetSocketAddress address, ControlPlane control, StatusSource status, PeerServer peers) throws IOException {
+            InetSocketAddress address, ControlPlane control, StatusFetcher status, PeerServer peers)
+            throws IOException {
         ExternalScalerServer service = new ExternalScalerServer(
                 LibraryDefaults.vertx(),
                 status::overview,

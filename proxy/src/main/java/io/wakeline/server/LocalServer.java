@@ -1,7 +1,7 @@
 package io.wakeline.server;
 
 import io.wakeline.admin.PredecessorProbe;
-import io.wakeline.admin.StatusSource;
+import io.wakeline.admin.StatusFetcher;
 import io.wakeline.app.Revision;
 import io.wakeline.config.Config;
 import io.wakeline.observe.LogSetup;
@@ -59,7 +59,7 @@ public final class LocalServer {
 
     /** No app is declared, and so none can start, until the ports show that no other Wakeline runs it. */
     private Server.Ports start(Runnable declareApps, Supplier<List<Problem>> problems) throws IOException {
-        StatusSource status = new StatusSource(
+        StatusFetcher status = new StatusFetcher(
                 server.control.scaler,
                 () -> Optional.of(Membership.ALONE.self()),
                 name -> Optional.empty(),

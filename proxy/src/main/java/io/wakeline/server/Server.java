@@ -2,7 +2,7 @@ package io.wakeline.server;
 
 import io.wakeline.admin.AdminServer;
 import io.wakeline.admin.LivenessCheck;
-import io.wakeline.admin.StatusSource;
+import io.wakeline.admin.StatusFetcher;
 import io.wakeline.exchange.LoopContext;
 import io.wakeline.exchange.RequestObserver;
 import io.wakeline.hold.RequestBudgets;
@@ -114,7 +114,7 @@ public final class Server implements AdminServer.Health {
     }
 
     /** Takes the ports. The admin port answers from here on, and says that Wakeline is not ready. */
-    Ports bind(PortBinder binder, StatusSource status) throws IOException {
+    Ports bind(PortBinder binder, StatusFetcher status) throws IOException {
         InetSocketAddress traffic = binder.bind(address -> listener.bind(address, null), options.listen(), "--listen");
         Optional<InetSocketAddress> secure = Optional.empty();
         if (options.tls().isPresent()) {

@@ -17,8 +17,8 @@ import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.SharedBudget;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.interceptor.QueueMetricsListener;
-import io.wakeline.interceptor.WakeRequester;
+import io.wakeline.interceptor.QueueEventHandler;
+import io.wakeline.interceptor.QueueLifecycleListener;
 import io.wakeline.listen.TrafficListener;
 import io.wakeline.listen.client.TrustedProxies;
 import io.wakeline.net.MemoryPressure;
@@ -62,7 +62,7 @@ import java.util.stream.Stream;
  * The real request path from listener to pool, with one app for every host. The test is the platform: the app sleeps
  * until {@link #ready}. Closing asserts that every request has ended and every client's connection is gone.
  */
-final class ProxyFixture implements AutoCloseable, Platform, QueueMetricsListener {
+final class ProxyFixture implements AutoCloseable, Platform, QueueLifecycleListener {
     private static final Prober PROBER = new Prober();
 
     private final Clock clock;
@@ -109,7 +109,7 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueMetricsListene
         this.host = host;
         this.transport = transport;
         ConnectionPools pools = new ConnectionPools(transport);
-        WakeRequester wakeRequester = new WakeRequester(
+        QueueEventHandler queueEvents = new QueueEventHandler(
                 new Waker(this, scheduler),
                 () -> {},
                 id -> {},
@@ -121,7 +121,7 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueMetricsListene
                 UUID.randomUUID().toString(),
                 new RequestBudgets(new SharedBudget(1 << 28), new SharedBudget(4096)),
                 new RolloutStore(new FileStore(Optional.empty()), false, scheduler),
-                wakeRequester,
+                queueEvents,
                 this,
                 clock,
                 scheduler);

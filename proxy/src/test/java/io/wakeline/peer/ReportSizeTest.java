@@ -13,7 +13,7 @@ import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.SharedBudget;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.interceptor.QueueMetricsListener;
+import io.wakeline.interceptor.QueueLifecycleListener;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.FileStore;
@@ -29,7 +29,7 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /** In this module because it is a real interceptor that leaves the idle revisions out. */
-class ReportSizeTest implements QueueMetricsListener, QueueListener {
+class ReportSizeTest implements QueueLifecycleListener, QueueListener {
     private final List<RevisionQueue> queues = new CopyOnWriteArrayList<>();
 
     @Test

@@ -9,7 +9,7 @@ import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.SharedBudget;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.interceptor.Interceptor;
-import io.wakeline.interceptor.QueueMetricsListener;
+import io.wakeline.interceptor.QueueLifecycleListener;
 import io.wakeline.scaler.Scaler;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.server.ControlPlane;
@@ -31,7 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** One Wakeline process: the product's {@link ControlPlane}, started and stopped in the order of {@link KubernetesServer}. */
-final class SimulatedInterceptor implements QueueMetricsListener {
+final class SimulatedInterceptor implements QueueLifecycleListener {
     /** Its {@code --drain-timeout}, short enough for a long request to meet. */
     static final long DRAIN_TIMEOUT = 30 * SECOND;
 

@@ -11,11 +11,11 @@ import io.wakeline.scaler.collect.InterceptorHealth;
 import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.collect.ReportCollector;
 import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.rollout.RevisionRoles;
+import io.wakeline.scaler.rollout.RoleAssignment;
 import io.wakeline.scaler.rollout.RolloutController;
-import io.wakeline.scaler.rollout.RolloutPlan;
 import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.scaler.rollout.RolloutStore;
-import io.wakeline.scaler.rollout.TrafficAssignment;
 import io.wakeline.scaler.source.DependencyTracker;
 import io.wakeline.scaler.status.ActivityJson;
 import io.wakeline.scaler.status.Overview;
@@ -313,10 +313,10 @@ public final class Scaler implements Platform.Watcher {
         workloads.values().stream()
                 .collect(Collectors.groupingBy(one -> one.id().app(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((app, revisions) -> {
-                    RolloutPlan rollout =
-                            RolloutPlan.of(revisions, rolloutStore.of(app).orElse(RolloutState.UNKNOWN));
+                    RevisionRoles rollout =
+                            RevisionRoles.of(revisions, rolloutStore.of(app).orElse(RolloutState.UNKNOWN));
                     for (Workload one : revisions) {
-                        TrafficAssignment assignment = TrafficAssignment.of(rollout, one);
+                        RoleAssignment assignment = RoleAssignment.of(rollout, one);
                         statuses.add(RevisionStatus.of(
                                 one, assignment, collected.of(one.id()), false, unknown, Optional.empty()));
                     }

@@ -4,7 +4,7 @@ import io.wakeline.app.AppId;
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.RevisionUsage;
-import io.wakeline.scaler.rollout.TrafficAssignment;
+import io.wakeline.scaler.rollout.RoleAssignment;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -47,7 +47,7 @@ public final class IdleGapLearner {
     public void observe(
             Workload workload,
             boolean learns,
-            TrafficAssignment assignment,
+            RoleAssignment assignment,
             RevisionUsage usage,
             CollectedCounts collected,
             long now,

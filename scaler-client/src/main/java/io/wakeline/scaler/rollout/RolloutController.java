@@ -67,11 +67,11 @@ public final class RolloutController {
 
     private void assignRoles(AppId app, long now) {
         Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
-        RolloutPlan rollout = rollout(app, revisions);
+        RevisionRoles rollout = rollout(app, revisions);
 
         revisions.forEach((id, revision) -> {
             Workload workload = revision.workload();
-            TrafficAssignment assignment = TrafficAssignment.of(rollout, workload);
+            RoleAssignment assignment = RoleAssignment.of(rollout, workload);
             RolloutRole role = assignment.role();
             Optional<RolloutMember> incumbent = rollout.incumbentFor(workload)
                     .map(one -> revisions.get(one.id()))
@@ -99,7 +99,7 @@ public final class RolloutController {
     private void advance(AppId app, long now) {
         Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
         Function<Workload, RolloutMember> of = workload -> Objects.requireNonNull(revisions.get(workload.id()));
-        RolloutPlan present = rollout(app, revisions);
+        RevisionRoles present = rollout(app, revisions);
         Function<Workload, RolloutMember> incumbent =
                 workload -> of.apply(present.incumbentFor(workload).orElseThrow());
         boolean early = present.revisions().stream()
@@ -107,7 +107,7 @@ public final class RolloutController {
                         .filter(other -> !other.id().equals(workload.id())
                                 && of.apply(workload).tooEarlyFor(of.apply(other), now))
                         .isPresent());
-        RolloutPlan next = rolloutStore.frozen() || early
+        RevisionRoles next = rolloutStore.frozen() || early
                 ? present
                 : present.advance(
                         workload -> of.apply(workload).missedDeadline(),
@@ -127,9 +127,9 @@ public final class RolloutController {
                 || ids.stream().map(RevisionId::name).distinct().count() > 1;
     }
 
-    private RolloutPlan rollout(AppId app, Map<RevisionId, RolloutMember> revisions) {
+    private RevisionRoles rollout(AppId app, Map<RevisionId, RolloutMember> revisions) {
         RolloutState remembered = rolloutStore.of(app).orElse(wanted.getOrDefault(app, RolloutState.UNKNOWN));
-        return RolloutPlan.of(
+        return RevisionRoles.of(
                 revisions.values().stream().map(RolloutMember::workload).toList(), remembered);
     }
 }

@@ -18,8 +18,8 @@ public final class RolloutMember {
     private final Platform platform;
     private final Predicate<RevisionId> startsLazily;
     private final BiConsumer<String, Long> onStep;
-    private final StartupGracePeriod start = new StartupGracePeriod();
-    private TrafficAssignment assignment = TrafficAssignment.SOLE;
+    private final StartInProgressGuard start = new StartInProgressGuard();
+    private RoleAssignment assignment = RoleAssignment.SOLE;
     private int takeoverSize;
     private boolean changed;
     private OptionalLong partlyReadySince = OptionalLong.empty();
@@ -46,7 +46,7 @@ public final class RolloutMember {
         this.onStep = onStep;
     }
 
-    public TrafficAssignment assignment() {
+    public RoleAssignment assignment() {
         return assignment;
     }
 
@@ -73,7 +73,7 @@ public final class RolloutMember {
     }
 
     /** {@code incumbent} is the other revision whose traffic it would get. */
-    void assign(TrafficAssignment next, Optional<RolloutMember> incumbent, long now) {
+    void assign(RoleAssignment next, Optional<RolloutMember> incumbent, long now) {
         RolloutRole was = assignment.role();
         RolloutRole role = next.role();
         boolean proving = role.kind() == RolloutRole.Kind.PROVING;

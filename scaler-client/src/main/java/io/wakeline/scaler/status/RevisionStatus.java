@@ -6,7 +6,7 @@ import io.wakeline.scaler.collect.RevisionUsage;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.RolloutRole;
-import io.wakeline.scaler.rollout.TrafficAssignment;
+import io.wakeline.scaler.rollout.RoleAssignment;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -38,7 +38,7 @@ public record RevisionStatus(
 
     public static RevisionStatus of(
             Workload workload,
-            TrafficAssignment assignment,
+            RoleAssignment assignment,
             RevisionUsage usage,
             boolean failed,
             Decision decision,

@@ -15,16 +15,16 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class StartupGracePeriodTest {
+class StartInProgressGuardTest {
     private static final Instance STARTING =
             new Instance("web-1", InetSocketAddress.createUnresolved("localhost", 1), Instance.Phase.STARTING);
 
     @Test
     void eachStartThatRunsOutOfTimeDoublesThatOfTheNext() {
         List<Integer> seconds = new ArrayList<>();
-        StartupGracePeriod current = new StartupGracePeriod();
+        StartInProgressGuard current = new StartInProgressGuard();
         for (int edit = 0; edit < 3; edit++) {
-            StartupGracePeriod next = new StartupGracePeriod();
+            StartInProgressGuard next = new StartInProgressGuard();
             int second = -1;
             do {
                 next.follow(current);
@@ -39,7 +39,7 @@ class StartupGracePeriodTest {
 
     @Test
     void waitingForTheOldInstanceToStopUsesUpNoTime() {
-        StartupGracePeriod guard = new StartupGracePeriod();
+        StartInProgressGuard guard = new StartInProgressGuard();
         guard.observe(workload(List.of(), Optional.empty()), 1, 0);
         guard.observe(workload(List.of(STARTING), Optional.empty()), 1, SECONDS.toNanos(60));
 
@@ -48,7 +48,7 @@ class StartupGracePeriodTest {
 
     @Test
     void aStartThatNobodyWaitsForOrThatPlainlyFailsIsNotProtected() {
-        StartupGracePeriod guard = new StartupGracePeriod();
+        StartInProgressGuard guard = new StartInProgressGuard();
 
         guard.observe(workload(List.of(STARTING), Optional.empty()), 0, 0);
         assertThat(guard.protects(0)).isFalse();

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Asks the leader for status, or failing that gathers the counts that can be had from here. No method blocks. */
-public final class StatusSource {
+public final class StatusFetcher {
     private final Scaler scaler;
     private final Supplier<Optional<String>> leader;
     private final Function<String, Optional<PeerClient>> peers;
@@ -22,7 +22,7 @@ public final class StatusSource {
     private final LeaderOverviewCache cache = new LeaderOverviewCache(this::recentOverview, Clock.SYSTEM);
 
     /** {@code peers} finds any interceptor but this one by its name. */
-    public StatusSource(
+    public StatusFetcher(
             Scaler scaler,
             Supplier<Optional<String>> leader,
             Function<String, Optional<PeerClient>> peers,

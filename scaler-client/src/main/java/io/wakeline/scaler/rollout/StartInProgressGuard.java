@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * <p>A start may also hang, and the edit be its fix, so the wait has a limit. That doubles each time it is reached in
  * a row, so an app that starts at all serves in the end. Belongs to the scheduler.
  */
-public final class StartupGracePeriod {
+public final class StartInProgressGuard {
     private static final long FIRST_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int MOST_DOUBLINGS = 10;
 
@@ -34,7 +34,7 @@ public final class StartupGracePeriod {
     }
 
     /** It is next after the other. If that is still starting for its requests when the turn comes, it ran out of time. */
-    public void follow(StartupGracePeriod earlier) {
+    public void follow(StartInProgressGuard earlier) {
         doublings = Math.min(MOST_DOUBLINGS, earlier.doublings + (earlier.awaited && earlier.unready ? 1 : 0));
     }
 }

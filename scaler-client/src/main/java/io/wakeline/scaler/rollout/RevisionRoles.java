@@ -25,7 +25,7 @@ import java.util.function.Predicate;
  *
  * <p>What the revisions mean for each other is worked out once, so that asking about all of them takes linear time.
  */
-public final class RolloutPlan {
+public final class RevisionRoles {
     private static final Comparator<Workload> AGE = Comparator.comparingLong(
                     (Workload one) -> one.traits().creation().order())
             .thenComparing(one -> one.id().name().length())
@@ -49,7 +49,7 @@ public final class RolloutPlan {
     private final long totalWeight;
     private final Optional<RevisionId> primary;
 
-    private RolloutPlan(
+    private RevisionRoles(
             List<Workload> revisions,
             Map<String, Workload> latest,
             Collection<List<Workload>> byTraffic,
@@ -79,7 +79,7 @@ public final class RolloutPlan {
     }
 
     /** Fits what was remembered to the revisions there are, and works out what is missing from what is running. */
-    public static RolloutPlan of(Collection<Workload> workloads, RolloutState remembered) {
+    public static RevisionRoles of(Collection<Workload> workloads, RolloutState remembered) {
         List<Workload> revisions =
                 workloads.stream().filter(one -> !one.retired()).sorted(AGE).toList();
         Set<String> active = new HashSet<>();
@@ -117,7 +117,7 @@ public final class RolloutPlan {
                 good.add(RolloutState.key(chosen));
             }
         }
-        return new RolloutPlan(revisions, latest, byTraffic, new RolloutState(active, good, failed));
+        return new RevisionRoles(revisions, latest, byTraffic, new RolloutState(active, good, failed));
     }
 
     /**
@@ -126,7 +126,7 @@ public final class RolloutPlan {
      * @param missed revisions that have missed their progress deadline
      * @param sized revisions that have enough ready instances for the load of the one they would replace
      */
-    public RolloutPlan advance(Predicate<Workload> missed, Predicate<Workload> sized) {
+    public RevisionRoles advance(Predicate<Workload> missed, Predicate<Workload> sized) {
         Set<String> active = new HashSet<>(state.active());
         Set<String> good = new HashSet<>(state.good());
         Map<String, String> failed = new HashMap<>(state.failed());

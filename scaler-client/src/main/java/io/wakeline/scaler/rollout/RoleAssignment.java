@@ -11,8 +11,8 @@ import io.wakeline.scaler.decide.RolloutRole;
  * @param outgoing whether a later generation has its name
  * @param primary whether it is the one with most traffic, of which an app has one
  */
-public record TrafficAssignment(RolloutRole role, int percent, boolean outgoing, boolean primary) {
-    public static final TrafficAssignment SOLE = new TrafficAssignment(RolloutRole.SOLE, 100, false, true);
+public record RoleAssignment(RolloutRole role, int percent, boolean outgoing, boolean primary) {
+    public static final RoleAssignment SOLE = new RoleAssignment(RolloutRole.SOLE, 100, false, true);
 
     /** An outgoing generation gets a suffix. */
     public RevisionId shown(RevisionId id) {
@@ -21,10 +21,10 @@ public record TrafficAssignment(RolloutRole role, int percent, boolean outgoing,
                 : id.plain();
     }
 
-    public static TrafficAssignment of(RolloutPlan rollout, Workload workload) {
+    public static RoleAssignment of(RevisionRoles rollout, Workload workload) {
         RolloutRole role = rollout.role(workload);
         long total = rollout.totalWeight();
-        return new TrafficAssignment(
+        return new RoleAssignment(
                 role,
                 total == 0 ? 0 : (int) Math.round(100.0 * role.weight() / (double) total),
                 rollout.outgoing(workload),

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  *
  * A role is followed by the revision's weight, if it has traffic.
  */
-class RolloutPlanTest {
+class RevisionRolesTest {
     private final Map<String, Workload> revisions = new LinkedHashMap<>();
     private RolloutState state = RolloutState.UNKNOWN;
     private int made;
@@ -78,12 +78,12 @@ class RolloutPlanTest {
                     .toList();
             together.forEach(this::apply);
             String[] last = together.get(together.size() - 1);
-            state = RolloutPlan.of(revisions.values(), state)
+            state = RevisionRoles.of(revisions.values(), state)
                     .advance(one -> List.of(last).equals(List.of(one.id().name(), "misses")), one -> one.ready() > 0)
                     .state();
         }
 
-        RolloutPlan rollout = RolloutPlan.of(revisions.values(), state);
+        RevisionRoles rollout = RevisionRoles.of(revisions.values(), state);
         assertThat(rollout.revisions().stream()
                         .map(one -> one.id().name() + " " + show(rollout.role(one)))
                         .collect(Collectors.joining(", ")))
@@ -96,7 +96,7 @@ class RolloutPlanTest {
     void everyOneOfThousandsOfRevisionsGetsItsPart() {
         IntStream.range(0, 5000).forEach(i -> apply(new String[] {"add", "v" + i}));
 
-        RolloutPlan rollout = RolloutPlan.of(revisions.values(), state);
+        RevisionRoles rollout = RevisionRoles.of(revisions.values(), state);
 
         assertThat(rollout.revisions().stream().filter(one -> rollout.role(one).weight() > 0))
                 .containsExactly(revisions.get("v4999"));

@@ -12,12 +12,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Does what queues ask for: wakes revisions, hurries the scaler, and probes instances that refused a connection. */
-public record WakeRequester(
+public record QueueEventHandler(
         Waker waker,
         Runnable requestRound,
         Consumer<RevisionId> notifyKeda,
         ConnectProbe prober,
-        QueueMetricsListener observer,
+        QueueLifecycleListener observer,
         Clock clock,
         Scheduler scheduler)
         implements QueueListener {
