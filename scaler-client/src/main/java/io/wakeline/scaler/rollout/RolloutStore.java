@@ -48,12 +48,16 @@ public final class RolloutStore {
         scheduler.execute(() -> read(RolloutShards.NAME));
     }
 
-    /** Starts again from what is stored now. Any thread may call, before there is any app. */
+    /**
+     * Starts again from what is stored now. Any thread may call, before there is any app. No listener hears of it: the
+     * scaler would take each stored app for a removed one, and erase its state.
+     */
     public void reload() {
         scheduler.execute(() -> {
-            known = new HashMap<>();
             shards = new RolloutShards();
-            read(RolloutShards.NAME);
+            shards.read(store, RolloutShards.NAME);
+            damage = shards.firstDamage();
+            known = damage.isEmpty() ? shards.all() : new HashMap<>();
         });
     }
 
