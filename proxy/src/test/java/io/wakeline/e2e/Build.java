@@ -23,7 +23,9 @@ enum Build {
             return Invocation.wakeline(folder, args);
         }
         String jar = released("proxy/target/wakeline.jar").toString();
-        return new Invocation(folder, Jvm.command("-jar", jar)).with(List.of(args));
+        return new Invocation(folder, Jvm.command("-jar", jar))
+                .withClassDataOf(jar)
+                .with(List.of(args));
     }
 
     /** The standard output of a command that must succeed. */

@@ -39,22 +39,16 @@ final class Invocation {
     }
 
     static Invocation wakeline(Path folder, String... args) throws IOException {
-        return new Invocation(
-                        folder,
-                        Jvm.command(
-                                LEAK_DETECTION,
-                                NO_ACCESS_RECORDS,
-                                "-XX:SharedArchiveFile=" + Jvm.classData(),
-                                "-Xlog:cds*=off",
-                                "-jar",
-                                Jvm.jar()))
+        return new Invocation(folder, Jvm.command(LEAK_DETECTION, NO_ACCESS_RECORDS, "-jar", Jvm.jar()))
+                .withClassDataOf(Jvm.jar())
                 .with(List.of(args));
     }
 
     /** The jar, entered through a class of the tests. */
     static Invocation wakelineThrough(Class<?> main, Path folder) throws IOException {
         String classPath = Jvm.jar() + File.pathSeparator + Jvm.testClasses();
-        return new Invocation(folder, Jvm.command(LEAK_DETECTION, NO_ACCESS_RECORDS, "-cp", classPath, main.getName()));
+        return new Invocation(folder, Jvm.command(LEAK_DETECTION, NO_ACCESS_RECORDS, "-cp", classPath, main.getName()))
+                .withClassDataOf(Jvm.jar());
     }
 
     Invocation with(List<String> args) {
@@ -64,6 +58,11 @@ final class Invocation {
 
     Invocation withJvmFlags(String... flags) {
         builder.command().addAll(1, List.of(flags));
+        return this;
+    }
+
+    Invocation withClassDataOf(String jar) throws IOException {
+        builder.command().addAll(1, Jvm.classDataFlags(jar));
         return this;
     }
 

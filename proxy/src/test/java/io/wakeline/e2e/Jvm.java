@@ -8,12 +8,14 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** Child JVMs of the JDK that runs the tests, set up to start quickly. */
 final class Jvm {
-    private static Path classData;
+    private static final Set<String> REHEARSED = new HashSet<>();
 
     private Jvm() {}
 
@@ -21,18 +23,19 @@ final class Jvm {
         return Objects.requireNonNull(System.getProperty("wakeline.jar"), "Run these tests with mvn verify");
     }
 
-    /** An archive like the launcher's, made once. A hundred starts of the jar each save a second of CPU by it. */
-    static synchronized Path classData() throws IOException {
-        if (classData == null) {
-            classData = Path.of(jar()).resolveSibling("e2e.jsa");
+    /** An archive like the launcher's, made once for each jar. A hundred starts each save a second of CPU by it. */
+    static synchronized List<String> classDataFlags(String jar) throws IOException {
+        Path archive = Path.of(jar).resolveSibling("e2e.jsa");
+        if (!REHEARSED.contains(jar)) {
             Process rehearsal = new ProcessBuilder(
-                            command("-XX:ArchiveClassesAtExit=" + classData, "-jar", jar(), "rehearse"))
+                            command("-XX:ArchiveClassesAtExit=" + archive, "-jar", jar, "rehearse"))
                     .redirectErrorStream(true)
                     .start();
             String output = new String(rehearsal.getInputStream().readAllBytes(), UTF_8);
             assertThat(rehearsal.onExit().join().exitValue()).as(output).isZero();
+            REHEARSED.add(jar);
         }
-        return classData;
+        return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off");
     }
 
     static String testClasses() {
