@@ -50,9 +50,10 @@ final class InstanceRotation {
                         .anyMatch(instance -> instance.id().equals(tracked.id()));
     }
 
-    Optional<TrackedInstance> firstWithUnexpectedData() {
+    /** Leaves out a removed instance, which stays in the list until an update finds it idle. */
+    Optional<TrackedInstance> firstWithUnexpectedData(Workload workload) {
         return instances.stream()
-                .filter(tracked -> tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE)
+                .filter(tracked -> keepsUnexpectedData(tracked, workload))
                 .findFirst();
     }
 

@@ -271,7 +271,7 @@ public final class RevisionQueue {
     /** What requests have shown to be wrong with the app. */
     public Optional<Problem> problem() {
         synchronized (lock) {
-            return rotation.firstWithUnexpectedData()
+            return rotation.firstWithUnexpectedData(workload)
                     .map(instance -> new Problem(id.app().toString(), instance.unexpectedDataProblem()));
         }
     }

@@ -58,6 +58,21 @@ class UnexpectedBytesTest {
     }
 
     @Test
+    void theReportEndsWithAnInstanceThatIsRemovedInMidRequest() throws Exception {
+        pooled().send(UNEXPECTED).expectEnd();
+        RawConnection client = fixture.request("GET /");
+        RawConnection app = fixture.instance.acceptRequest();
+        assertThat(fixture.interceptor.problems()).hasSize(1);
+
+        fixture.ready(fixture.newInstance());
+        app.send(RawConnection.OK);
+        client.expect(RawConnection.OK);
+        fixture.awaitCounts(0, 0);
+
+        assertThat(fixture.interceptor.problems()).isEmpty();
+    }
+
+    @Test
     void anInstanceIsNotForgivenForBeingUnreadyAWhile() throws Exception {
         pooled().send(UNEXPECTED).expectEnd();
         fixture.unready().awake();
