@@ -24,7 +24,7 @@ enum Build {
         }
         String jar = released("proxy/target/wakeline.jar").toString();
         return new Invocation(folder, Jvm.command("-jar", jar))
-                .withClassDataOf(jar)
+                .withJvmFlags(Jvm.classDataFlags(jar))
                 .with(List.of(args));
     }
 

@@ -40,7 +40,7 @@ final class Invocation {
 
     static Invocation wakeline(Path folder, String... args) throws IOException {
         return new Invocation(folder, Jvm.command(LEAK_DETECTION, NO_ACCESS_RECORDS, "-jar", Jvm.jar()))
-                .withClassDataOf(Jvm.jar())
+                .withJvmFlags(Jvm.classDataFlags(Jvm.jar()))
                 .with(List.of(args));
     }
 
@@ -48,7 +48,7 @@ final class Invocation {
     static Invocation wakelineThrough(Class<?> main, Path folder) throws IOException {
         String classPath = Jvm.jar() + File.pathSeparator + Jvm.testClasses();
         return new Invocation(folder, Jvm.command(LEAK_DETECTION, NO_ACCESS_RECORDS, "-cp", classPath, main.getName()))
-                .withClassDataOf(Jvm.jar());
+                .withJvmFlags(Jvm.classDataFlags(Jvm.jar()));
     }
 
     Invocation with(List<String> args) {
@@ -58,11 +58,6 @@ final class Invocation {
 
     Invocation withJvmFlags(String... flags) {
         builder.command().addAll(1, List.of(flags));
-        return this;
-    }
-
-    Invocation withClassDataOf(String jar) throws IOException {
-        builder.command().addAll(1, Jvm.classDataFlags(jar));
         return this;
     }
 

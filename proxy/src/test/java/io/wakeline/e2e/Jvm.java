@@ -24,7 +24,7 @@ final class Jvm {
     }
 
     /** An archive like the launcher's, made once for each jar. A hundred starts each save a second of CPU by it. */
-    static synchronized List<String> classDataFlags(String jar) throws IOException {
+    static synchronized String[] classDataFlags(String jar) throws IOException {
         Path archive = Path.of(jar).resolveSibling("e2e.jsa");
         if (!REHEARSED.contains(jar)) {
             Process rehearsal = new ProcessBuilder(
@@ -35,7 +35,7 @@ final class Jvm {
             assertThat(rehearsal.onExit().join().exitValue()).as(output).isZero();
             REHEARSED.add(jar);
         }
-        return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off");
+        return new String[] {"-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off"};
     }
 
     static String testClasses() {
