@@ -3,13 +3,11 @@ package io.wakeline.cli;
 import io.wakeline.listen.client.TrustedProxies;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.settings.value.Durations;
+import io.wakeline.settings.value.ListenAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ITypeConverter;
@@ -19,12 +17,10 @@ import picocli.CommandLine.TypeConversionException;
 
 /** How the values of flags are read, and where they come from when a flag is absent. */
 final class FlagParsers {
-    private static final Pattern ADDRESS = Pattern.compile("(?:(\\[[^\\]]+]|[^:]*):)?([0-9]{1,5})");
-
     private FlagParsers() {}
 
     static void install(CommandLine line) {
-        line.registerConverter(InetSocketAddress.class, converter(FlagParsers::address))
+        line.registerConverter(InetSocketAddress.class, converter(ListenAddress::parse))
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(TrustedProxies.class, converter(TrustedProxies::parse))
                 .registerConverter(AllowedHosts.class, converter(AllowedHosts::parse))
@@ -40,20 +36,6 @@ final class FlagParsers {
         String value = System.getenv(
                 "WAKELINE_" + flag.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT));
         return value == null || value.isBlank() ? null : value;
-    }
-
-    private static InetSocketAddress address(String text) {
-        Matcher parts = ADDRESS.matcher(text);
-        if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
-            throw new IllegalArgumentException("'" + text + "' is not HOST:PORT, such as 127.0.0.1:8080 or [::1]:8080");
-        }
-        int port = Integer.parseInt(parts.group(2));
-        String host = Objects.requireNonNullElse(parts.group(1), "127.0.0.1");
-        InetSocketAddress address = host.isEmpty() ? new InetSocketAddress(port) : new InetSocketAddress(host, port);
-        if (address.isUnresolved()) {
-            throw new IllegalArgumentException("the host '" + host + "' is unknown");
-        }
-        return address;
     }
 
     private static ServeFlags.LogFormat format(String text) {

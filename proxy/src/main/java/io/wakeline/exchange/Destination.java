@@ -1,6 +1,6 @@
 package io.wakeline.exchange;
 
-import io.wakeline.app.ServicePortRoute;
+import io.wakeline.app.PortRoute;
 import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
@@ -24,7 +24,7 @@ final class Destination {
     private final Supplier<RouteTable<TrafficSplit>> routes;
     final RequestHead request;
     private final boolean byHost;
-    private final @Nullable ServicePortRoute portRoute;
+    private final @Nullable PortRoute portRoute;
     final @Nullable ConnectionAffinity affinity;
     private @Nullable TrafficSplit split;
 
@@ -83,7 +83,10 @@ final class Destination {
     }
 
     Protocol protocol(TrackedInstance instance, Protocol usual) {
-        return portRoute != null && portRoute.h2c() ? Protocol.H2C : isMainPortOf(instance) ? usual : Protocol.HTTP1;
+        if (portRoute != null && portRoute.protocol().isPresent()) {
+            return portRoute.protocol().get();
+        }
+        return isMainPortOf(instance) ? usual : Protocol.HTTP1;
     }
 
     /** Returns false if the instance has no such port. */

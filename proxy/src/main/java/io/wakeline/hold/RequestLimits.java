@@ -27,7 +27,7 @@ public record RequestLimits(
         return new RequestLimits(
                 settings.get(Keys.TIMEOUT).toNanos(),
                 settings.get(Keys.HOLD_TIMEOUT).map(Duration::toNanos).orElse(NEVER),
-                settings.get(Keys.IDLE_TIMEOUT).toNanos(),
+                settings.get(Keys.IDLE_TIMEOUT).map(Duration::toNanos).orElse(NEVER),
                 settings.get(Keys.MAX_DURATION).map(Duration::toNanos).orElse(NEVER),
                 settings.get(Keys.MAX_HELD),
                 settings.get(Keys.MAX_CONCURRENCY).orElse(Integer.MAX_VALUE),

@@ -1,7 +1,7 @@
 package io.wakeline.hold;
 
+import io.wakeline.app.PortRoute;
 import io.wakeline.app.RevisionId;
-import io.wakeline.app.ServicePortRoute;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,7 +56,7 @@ public final class TrackedInstance {
     }
 
     /** The same instance on the port that a port route names, or null if it has none of that name. */
-    public @Nullable TrackedInstance forPort(ServicePortRoute portRoute) {
+    public @Nullable TrackedInstance forPort(PortRoute portRoute) {
         String name = portRoute.port();
         Integer port = ports.get(name);
         if (port == null && Character.isDigit(name.charAt(0)) && name.chars().allMatch(Character::isDigit)) {

@@ -14,7 +14,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.util.AsciiString;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.GlobalEventExecutor;
-import io.wakeline.app.ServicePortRoute;
+import io.wakeline.app.PortRoute;
 import io.wakeline.exchange.LoopContext;
 import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.reply.Outcome;
@@ -52,7 +52,7 @@ public final class TrafficListener {
 
     private final Transport transport;
     private final TrustedProxies trusted;
-    private final Map<Integer, Supplier<Optional<ServicePortRoute>>> portRoutes = new ConcurrentHashMap<>();
+    private final Map<Integer, Supplier<Optional<PortRoute>>> portRoutes = new ConcurrentHashMap<>();
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SERVING);
     private final Map<EventLoop, ListenerContext> contexts = new HashMap<>();
     private final Map<Channel, ConnectionAcceptor.PortHandler> handlers = new ConcurrentHashMap<>();
@@ -103,7 +103,7 @@ public final class TrafficListener {
     }
 
     /** Binds a port whose connections follow a port route, and accepts at once. Empty once the drain has begun. */
-    Optional<Channel> bindServicePort(InetSocketAddress address, Supplier<Optional<ServicePortRoute>> portRoute)
+    Optional<Channel> bindServicePort(InetSocketAddress address, Supplier<Optional<PortRoute>> portRoute)
             throws IOException {
         if (stage.get() == Stage.DRAINING) {
             return Optional.empty();

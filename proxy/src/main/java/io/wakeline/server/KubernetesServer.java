@@ -3,7 +3,7 @@ package io.wakeline.server;
 import io.wakeline.admin.StatusFetcher;
 import io.wakeline.interceptor.Interceptor;
 import io.wakeline.keda.ExternalScalerServer;
-import io.wakeline.listen.ServicePortListeners;
+import io.wakeline.listen.PortListeners;
 import io.wakeline.peer.PeerClients;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
@@ -99,7 +99,7 @@ public final class KubernetesServer {
                                 () -> interceptor.routes().refusedHosts()),
                         cluster.scheduler())
                 .thenRunAsync(
-                        () -> portRoutes.start(new ServicePortListeners(
+                        () -> portRoutes.start(new PortListeners(
                                 server.listener, options.listen().getAddress())::open),
                         cluster.scheduler())
                 .thenCompose(started -> platform.warmUp())

@@ -1,7 +1,7 @@
 package io.wakeline.upstream;
 
 import io.netty.channel.socket.DuplexChannel;
-import io.wakeline.exchange.side.UpstreamSide.Listener;
+import io.wakeline.exchange.side.ConnectListener;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * same instant, seconds apart, and most would end half open: 2,000 requests to Python's server, whose queue holds 5,
  * then take minutes. So an attempt that is not answered promptly is given up and made afresh.
  */
-final class ConnectThrottle {
+final class ConnectThrottle<L extends ConnectListener> {
     private static final int MAX_CONCURRENT = 2;
     private static final long MIN_TIMEOUT = TimeUnit.MILLISECONDS.toNanos(5);
     private static final long MAX_TIMEOUT = TimeUnit.MILLISECONDS.toNanos(900);
@@ -29,23 +29,22 @@ final class ConnectThrottle {
 
     private final Connector connector;
     private final InetSocketAddress address;
-    private final BiConsumer<DuplexChannel, @Nullable Listener> opened;
+    private final BiConsumer<DuplexChannel, @Nullable L> opened;
 
     /** Who waits, in order, and whether each must have a connection that was never used. */
-    private final Map<Listener, Boolean> waiting = new LinkedHashMap<>();
+    private final Map<L, Boolean> waiting = new LinkedHashMap<>();
 
     private long firstTimeout = MIN_TIMEOUT;
     private int underWay;
 
     /** {@code opened} takes over each connection, with the attempt that it is for if one still waits. */
-    ConnectThrottle(
-            Connector connector, InetSocketAddress address, BiConsumer<DuplexChannel, @Nullable Listener> opened) {
+    ConnectThrottle(Connector connector, InetSocketAddress address, BiConsumer<DuplexChannel, @Nullable L> opened) {
         this.connector = connector;
         this.address = address;
         this.opened = opened;
     }
 
-    void add(Listener listener, boolean fresh) {
+    void add(L listener, boolean fresh) {
         waiting.put(listener, fresh);
         listener.connecting(() -> waiting.remove(listener));
         fill();
@@ -53,12 +52,12 @@ final class ConnectThrottle {
 
     /** Removes and returns the first who waits, unless the connection on offer is {@code used} and will not do. */
     @Nullable
-    Listener take(boolean used) {
+    L take(boolean used) {
         if (waiting.isEmpty()) {
             return null;
         }
-        Map.Entry<Listener, Boolean> first = waiting.entrySet().iterator().next();
-        Listener listener = first.getKey();
+        Map.Entry<L, Boolean> first = waiting.entrySet().iterator().next();
+        L listener = first.getKey();
         return (used && first.getValue()) || waiting.remove(listener) == null ? null : listener;
     }
 
@@ -88,7 +87,7 @@ final class ConnectThrottle {
                 return;
             }
             underWay--;
-            List<Listener> all = List.copyOf(waiting.keySet());
+            List<L> all = List.copyOf(waiting.keySet());
             waiting.clear();
             all.forEach(listener -> listener.notConnected(failure != Connector.Failure.LOCAL));
         };

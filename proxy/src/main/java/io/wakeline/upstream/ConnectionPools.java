@@ -34,10 +34,17 @@ public final class ConnectionPools {
 
     private final class LoopPools implements UpstreamDialer {
         private final Connector connector;
+        private final TcpDialer tcp;
         private final Map<PoolKey, ConnectionPool> pools = new HashMap<>();
 
         LoopPools(Connector connector) {
             this.connector = connector;
+            this.tcp = new TcpDialer(connector);
+        }
+
+        @Override
+        public void connect(TrackedInstance instance, SocketListener listener) {
+            tcp.connect(instance, listener);
         }
 
         @Override

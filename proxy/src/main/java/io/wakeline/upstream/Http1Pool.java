@@ -18,7 +18,7 @@ final class Http1Pool implements ConnectionPool {
 
     final Connector connector;
     final TrackedInstance instance;
-    private final ConnectThrottle throttle;
+    private final ConnectThrottle<UpstreamSide.Listener> throttle;
     final ConnectionStarvationGuard limiter;
     private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
     final PinnedIdleTimeout pins;
@@ -30,7 +30,7 @@ final class Http1Pool implements ConnectionPool {
         this.instance = instance;
         this.pins = new PinnedIdleTimeout(instance);
         this.connector = connector;
-        this.throttle = new ConnectThrottle(connector, instance.address(), this::connected);
+        this.throttle = new ConnectThrottle<>(connector, instance.address(), this::connected);
         this.limiter = limiter;
         limiter.add(this);
     }

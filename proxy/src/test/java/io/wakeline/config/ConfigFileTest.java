@@ -139,7 +139,7 @@ class ConfigFileTest {
                 defaults: {timeout: 3s, idle-timeout: 3s, sleep-after: 3s, max-duration: 3s, env: {A: 1}}
                 """, "timeout=2s", "idle-timeout=2s"));
         assertThat(settings.get(Keys.TIMEOUT)).hasSeconds(1);
-        assertThat(settings.get(Keys.IDLE_TIMEOUT)).hasSeconds(2);
+        assertThat(settings.get(Keys.IDLE_TIMEOUT).orElseThrow()).hasSeconds(2);
         assertThat(settings.get(Keys.SLEEP_AFTER).time()).hasSeconds(3);
         assertThat(settings.get(Keys.STOP_TIMEOUT)).hasSeconds(30);
         assertThat(settings.get(Keys.MAX_DURATION)).isEmpty();

@@ -12,6 +12,7 @@ import io.vertx.json.schema.Validator;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.StopSignal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,7 +132,9 @@ class SchemaTest {
             schema.put(
                     "enum",
                     new JsonArray(Stream.of(choice.getDeclaringClass().getEnumConstants())
-                            .map(one -> one.name().toLowerCase(Locale.ROOT))
+                            .flatMap(one -> one instanceof StopSignal
+                                    ? Stream.of(one.name(), "SIG" + one.name())
+                                    : Stream.of(one.name().toLowerCase(Locale.ROOT)))
                             .toList()));
         } else if (setting.fallback() instanceof Boolean) {
             schema.put("enum", JsonArray.of(true, false, "true", "false", "yes", "no", "on", "off"));

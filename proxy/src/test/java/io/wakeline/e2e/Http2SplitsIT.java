@@ -46,7 +46,7 @@ class Http2SplitsIT {
         Path folder = Files.createTempDirectory(
                 Files.createDirectories(Path.of(Jvm.jar()).resolveSibling("e2e")), "Http2SplitsIT");
         JsonObject apps = new JsonObject();
-        for (Protocol protocol : Protocol.values()) {
+        for (Protocol protocol : List.of(Protocol.HTTP1, Protocol.H2C)) {
             INSTANCES.put(protocol, new FakeInstance(protocol));
             JsonObject app =
                     SharedWakeline.parse(INSTANCES.get(protocol).declaration().toArray(String[]::new));

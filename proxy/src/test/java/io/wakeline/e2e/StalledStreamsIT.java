@@ -34,7 +34,7 @@ class StalledStreamsIT {
             run -> run.withJvmFlags("-Xmx512m", "-XX:MaxDirectMemorySize=128m", "-XX:+ExitOnOutOfMemoryError"));
 
     @ParameterizedTest
-    @EnumSource(Protocol.class)
+    @EnumSource(names = {"HTTP1", "H2C"})
     void aThousandStalledDownloadsAreSlowedAndNoneIsCut(Protocol protocol) throws Exception {
         try (FakeInstance instance = new FakeInstance(WITH_LARGER_HEAP, "download-" + protocol, protocol);
                 Http2RawConnection stalled = withShutWindows()) {

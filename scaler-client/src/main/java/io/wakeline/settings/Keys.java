@@ -18,6 +18,8 @@ import io.wakeline.settings.value.ReplacementStrategy;
 import io.wakeline.settings.value.ScaledBy;
 import io.wakeline.settings.value.ScalingMetric;
 import io.wakeline.settings.value.SleepAfter;
+import io.wakeline.settings.value.StopSignal;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +49,11 @@ public final class Keys {
     public static final Setting<Protocol> PROTOCOL = declare(
                     "protocol", ROUTING, SettingTypes.choice(Protocol.class), Protocol.HTTP1)
             .help(
-                    "What the app speaks: `http1`, or `h2c` (HTTP/2 without TLS, as gRPC servers do). Clients may use either.");
+                    "What the app speaks: `http1`, `h2c` (HTTP/2 without TLS, as gRPC servers do), `https`, or `tcp` for bytes that are passed on unread.");
+    public static final Setting<Optional<String>> TLS_NAME = optional("tls-name", ROUTING, SettingTypes.TLS_NAME)
+            .help("With `protocol: https`, the name that an instance's certificate must have.");
+    public static final Setting<Optional<InetSocketAddress>> LISTEN = optional("listen", LOCAL, SettingTypes.ADDRESS)
+            .help("`PORT` on loopback, or `HOST:PORT`: an address of Wakeline's that reaches this app alone.");
     public static final Setting<Boolean> REUSE_CONNECTIONS = declare(
                     "reuse-connections", ROUTING, SettingTypes.FLAG, true)
             .help(
@@ -69,8 +75,10 @@ public final class Keys {
     public static final Setting<Optional<Duration>> HOLD_TIMEOUT = optional("hold-timeout", HOLDING, LIMIT)
             .help(
                     "A separate limit on holding, for slow starters. `timeout` then starts when the request is forwarded.");
-    public static final Setting<Duration> IDLE_TIMEOUT = declare("idle-timeout", HOLDING, LIMIT, Duration.ofMinutes(10))
-            .help("Longest silence in both directions once the response has started.");
+    public static final Setting<Optional<Duration>> IDLE_TIMEOUT = declare(
+                    "idle-timeout", HOLDING, SettingTypes.optional(LIMIT), Optional.of(Duration.ofMinutes(10)))
+            .help(
+                    "Longest silence in both directions once the response has started. For TCP connections the default is none.");
     public static final Setting<Optional<Duration>> MAX_DURATION =
             optional("max-duration", HOLDING, LIMIT).help("Limit on the whole exchange, streams included.");
     public static final Setting<Integer> MAX_HELD =
@@ -127,6 +135,9 @@ public final class Keys {
     public static final Setting<Optional<AwakeHours>> AWAKE_HOURS = optional(
                     "awake-hours", SLEEPING, SettingTypes.HOURS)
             .help("When the app stays awake without requests, such as `Mon-Fri 08:00-18:00 Europe/Berlin`.");
+    public static final Setting<Optional<String>> BUSY_PATH = optional("busy-path", SLEEPING, SettingTypes.PATH)
+            .help(
+                    "A path that is asked before an instance is removed. 204, or 200 with the body `0` or `false`, means idle. Any other answer, or none, keeps the instance.");
     public static final Setting<Optional<Duration>> WAITING_PAGE = optional("waiting-page", SLEEPING, DELAY)
             .help(
                     "A browser navigation that has been held this long gets a page that shows progress and reloads itself.");
@@ -157,10 +168,19 @@ public final class Keys {
             declare("dir", LOCAL, SettingTypes.TEXT, ".").help("The command's working folder, relative to the file's.");
     public static final Setting<Optional<String>> READY_PATH = optional("ready-path", LOCAL, SettingTypes.PATH)
             .help(
-                    "A path that answers 2xx or 3xx once the app is ready. Without it, any answer to `GET /` but 502 or 503 will do, "
-                            + "or an open port if the app has no hosts.");
+                    "A path that answers 2xx or 3xx once the app is ready. Without it, any answer but 502 or 503 to a GET of the first of its `paths` will do, "
+                            + "or an open port if the app gets no HTTP requests.");
+    public static final Setting<Optional<Command>> READY_COMMAND = optional(
+                    "ready-command", LOCAL, SettingTypes.COMMAND)
+            .help("Exits 0 once the app is ready. `PORT` is set. With `ready-path`, both must pass.");
+    public static final Setting<Optional<Command>> BUSY_COMMAND = optional("busy-command", LOCAL, SettingTypes.COMMAND)
+            .help(
+                    "Run before an instance is removed. Exit 1 means idle. 0 means busy and anything else unknown, and both keep the instance.");
+    public static final Setting<StopSignal> STOP_SIGNAL = declare(
+                    "stop-signal", LOCAL, SettingTypes.SIGNAL, StopSignal.TERM)
+            .help("The signal that the command's own process gets first, such as `INT` or `QUIT`.");
     public static final Setting<Optional<Command>> STOP_COMMAND = optional("stop-command", LOCAL, SettingTypes.COMMAND)
-            .help("Run in place of SIGTERM. With it, `command` may exit 0 and leave the app running.");
+            .help("Run in place of `stop-signal`. With it, `command` may exit 0 and leave the app running.");
     public static final Setting<Duration> STOP_TIMEOUT =
             declare("stop-timeout", LOCAL, DELAY, Duration.ofSeconds(30)).help("Time to stop before SIGKILL.");
 

@@ -9,9 +9,12 @@ import io.wakeline.settings.value.Command;
 import io.wakeline.settings.value.Durations;
 import io.wakeline.settings.value.HeaderMatch;
 import io.wakeline.settings.value.HttpValues;
+import io.wakeline.settings.value.ListenAddress;
 import io.wakeline.settings.value.SleepAfter;
+import io.wakeline.settings.value.StopSignal;
 import io.wakeline.settings.value.TextLists;
 import java.math.BigDecimal;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -40,6 +43,9 @@ final class SettingTypes {
     static final Syntax<SleepAfter> SLEEP_AFTER = scalar(SettingTypes::sleepAfter, SleepAfter::toString);
     static final Syntax<String> COOKIE = scalar(SettingTypes::cookie, name -> name);
     static final Syntax<String> POD_PORT = scalar(SettingTypes::podPort, port -> port);
+    static final Syntax<String> TLS_NAME = scalar(SettingTypes::tlsName, name -> name);
+    static final Syntax<InetSocketAddress> ADDRESS = scalar(SettingTypes::address, ListenAddress::show);
+    static final Syntax<StopSignal> SIGNAL = scalar(SettingTypes::signal, StopSignal::name);
     static final Syntax<Command> COMMAND = new Syntax<>(ProcessValues::command, ProcessValues::showCommand);
     static final Syntax<Map<String, String>> ENV = new Syntax<>(ProcessValues::env, ProcessValues::showEnv);
 
@@ -181,6 +187,31 @@ final class SettingTypes {
         return WHOLE.matcher(text).matches()
                 ? whole(1, 65535).read().apply(new Raw.Text(text)).toString()
                 : name(text).toLowerCase(Locale.ROOT);
+    }
+
+    private static String tlsName(String text) {
+        String name = HttpValues.host(text);
+        if (name.contains("*")) {
+            throw refuse(text, "is a wildcard; write one name that the certificate covers");
+        }
+        return name;
+    }
+
+    private static InetSocketAddress address(String text) {
+        InetSocketAddress address = ListenAddress.parse(text);
+        if (address.getPort() == 0) {
+            throw refuse(text, "has no port from 1 to 65535");
+        }
+        return address;
+    }
+
+    private static StopSignal signal(String text) {
+        String name = text.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");
+        List<StopSignal> all = List.of(StopSignal.values());
+        return all.stream()
+                .filter(signal -> signal.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> refuse(text, "is not one of the signals " + all));
     }
 
     private static boolean flag(String text) {

@@ -35,6 +35,13 @@ class KeysTest {
             port            | ` 8080 `                 | 8080
             port            | OFF                      | none
             protocol        | H2C                      | h2c
+            protocol        | TCP                      | tcp
+            listen          | 5432                     | 127.0.0.1:5432
+            listen          | :5432                    | 0.0.0.0:5432
+            listen          | [::1]:5432               | [0:0:0:0:0:0:0:1]:5432
+            tls-name        | API.Example.com.         | api.example.com
+            stop-signal     | sigint                   | INT
+            idle-timeout    | None                     | none
             timeout         | 90                       | 1m30s
             max-duration    | off                      | none
             max-held        | 1                        | 1
@@ -72,7 +79,12 @@ class KeysTest {
             headers         | X-Env: beta     | write Name=value or Name
             headers         | X-Env=é         | not printable ASCII
             port            | 65536           | '65536' is not a whole number from 1 to 65535
-            protocol        | grpc            | 'grpc' is not http1 or h2c
+            protocol        | grpc            | 'grpc' is not http1 or h2c or https or tcp
+            listen          | 0               | '0' has no port from 1 to 65535
+            listen          | 65536           | '65536' is not HOST:PORT
+            listen          | 127.0.0.1       | '127.0.0.1' is not HOST:PORT
+            tls-name        | *.example.com   | is a wildcard
+            stop-signal     | STOP            | 'STOP' is not one of the signals [TERM, INT,
             port            | 80.5            | is not a whole number
             max-held        | 0               | '0' is not a whole number from 1 to
             max-held        | 10.000          | is not a whole number

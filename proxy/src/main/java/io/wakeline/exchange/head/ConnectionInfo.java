@@ -1,7 +1,7 @@
 package io.wakeline.exchange.head;
 
 import io.netty.util.AsciiString;
-import io.wakeline.app.ServicePortRoute;
+import io.wakeline.app.PortRoute;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,4 +16,4 @@ public record ConnectionInfo(
         AsciiString address,
         AsciiString scheme,
         boolean trusted,
-        @Nullable Supplier<Optional<ServicePortRoute>> portRoute) {}
+        @Nullable Supplier<Optional<PortRoute>> portRoute) {}

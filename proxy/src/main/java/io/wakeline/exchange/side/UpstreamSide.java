@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The instance's end of one exchange. */
 public interface UpstreamSide extends ExchangeSide {
     /** The events of one attempt, on the exchange's event loop, until it is released or abandoned. */
-    interface Listener {
+    interface Listener extends ConnectListener {
         /** Whether the exchange still wants the connection that is being opened. */
         boolean waiting();
 
@@ -22,16 +22,10 @@ public interface UpstreamSide extends ExchangeSide {
         /** Offers a {@link ConnectionReuse#PINNED} connection after its request. False has it closed. */
         boolean keeps(PinnedConnection connection);
 
-        /** The attempt waits for a connection, and {@code cancel} gives that up. */
-        void connecting(Runnable cancel);
-
         void connected(UpstreamSide upstream);
 
         /** Follows a {@link #connected} that came later than the dial. */
         void flush();
-
-        /** No byte of the request reached the instance. */
-        void notConnected(boolean instanceAtFault);
 
         /** The request cannot go over HTTP/2, and nothing was sent. */
         void needsHttp1();

@@ -57,7 +57,7 @@ class Http1IdleTimerTest {
                 channel.eventLoop(),
                 clock,
                 () -> routes,
-                (tracked, protocol, listener) -> listener.notConnected(true),
+                null, // No route leads to an instance.
                 (queue, outcome, status, nanos, held) -> {},
                 List.of());
         ListenerContext listener = new ListenerContext(

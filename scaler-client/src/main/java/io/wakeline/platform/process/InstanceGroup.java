@@ -66,7 +66,8 @@ final class InstanceGroup {
 
     /** All that decides whether a start succeeds, so that fixing any of it gives a failed revision another try. */
     static String template(Settings settings) {
-        String terms = Stream.of(Keys.READY_PATH, Keys.PROTOCOL, Keys.STOP_COMMAND, Keys.PROGRESS_DEADLINE)
+        String terms = Stream.of(
+                        Keys.READY_PATH, Keys.READY_COMMAND, Keys.PROTOCOL, Keys.STOP_COMMAND, Keys.PROGRESS_DEADLINE)
                 .map(setting -> setting.showIn(settings))
                 .collect(Collectors.joining("\0", LaunchSettings.of(settings).digest(), ""));
         return UUID.nameUUIDFromBytes(terms.getBytes(StandardCharsets.UTF_8)).toString();

@@ -26,7 +26,12 @@ public final class RevisionGenerations {
             Keys.DIR,
             Keys.PORT,
             Keys.PROTOCOL,
+            Keys.TLS_NAME,
             Keys.READY_PATH,
+            Keys.READY_COMMAND,
+            Keys.BUSY_PATH,
+            Keys.BUSY_COMMAND,
+            Keys.STOP_SIGNAL,
             Keys.STOP_COMMAND,
             Keys.STOP_TIMEOUT);
 

@@ -4,5 +4,9 @@ package io.wakeline.settings.value;
 public enum Protocol {
     HTTP1,
     /** HTTP/2 without TLS, by prior knowledge. */
-    H2C
+    H2C,
+    /** HTTP over TLS, with a certificate that is verified. */
+    HTTPS,
+    /** Anything. The bytes are passed on unread. */
+    TCP
 }

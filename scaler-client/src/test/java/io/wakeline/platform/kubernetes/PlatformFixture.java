@@ -2,8 +2,8 @@ package io.wakeline.platform.kubernetes;
 
 import static java.time.Duration.ofMillis;
 
+import io.wakeline.app.PortRoute;
 import io.wakeline.app.RevisionId;
-import io.wakeline.app.ServicePortRoute;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Leadership;
 import io.wakeline.platform.Platform;
@@ -34,7 +34,7 @@ public final class PlatformFixture implements Leadership, Platform.Watcher {
     public final InterceptorPods interceptors;
     public final ServicePortRoutes portRoutes;
     public final Set<RevisionId> holding = new HashSet<>();
-    public Map<Integer, ServicePortRoute> routes = Map.of();
+    public Map<Integer, PortRoute> routes = Map.of();
     public boolean certain = true;
 
     private final FakeCluster cluster;

@@ -1,7 +1,7 @@
 package io.wakeline.platform.kubernetes.service;
 
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
-import io.wakeline.app.ServicePortRoute;
+import io.wakeline.app.PortRoute;
 import io.wakeline.platform.Leadership;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.catalog.ObjectCache;
@@ -9,6 +9,7 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
+import io.wakeline.settings.value.Protocol;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
 import java.util.Comparator;
@@ -37,8 +38,8 @@ public final class ServicePortRoutes {
     /** Who has each port. Should two slices name one, it stays with the Service that had it. */
     private Map<Integer, ObjectRef> holders = Map.of();
 
-    private Map<Integer, ServicePortRoute> portRoutes = Map.of();
-    private @Nullable Consumer<Map<Integer, ServicePortRoute>> listener;
+    private Map<Integer, PortRoute> portRoutes = Map.of();
+    private @Nullable Consumer<Map<Integer, PortRoute>> listener;
     private boolean pending;
 
     public ServicePortRoutes(
@@ -60,7 +61,7 @@ public final class ServicePortRoutes {
     }
 
     /** Passes on all routes now, and twice a second. Call it on the scheduler, once the watches have synced. */
-    public void start(Consumer<Map<Integer, ServicePortRoute>> onRoutes) {
+    public void start(Consumer<Map<Integer, PortRoute>> onRoutes) {
         listener = onRoutes;
         reconcile();
         cluster.every(Duration.ofMillis(500), this::reconcile);
@@ -93,7 +94,7 @@ public final class ServicePortRoutes {
                 .filter(ServiceView::managed)
                 .collect(Collectors.toMap(ServiceView::ref, service -> service));
         Map<Integer, ObjectRef> nextHolders = new HashMap<>();
-        Map<Integer, ServicePortRoute> nextRoutes = new HashMap<>();
+        Map<Integer, PortRoute> nextRoutes = new HashMap<>();
         Map<ObjectRef, Map<String, Integer>> assigned = new HashMap<>();
         List<ManagedSlice> oldestFirst = slices.values().stream()
                 .sorted(Comparator.comparing(
@@ -116,7 +117,11 @@ public final class ServicePortRoutes {
                             && incumbents == service.ref().equals(holders.get(port))
                             && nextHolders.putIfAbsent(port, service.ref()) == null) {
                         its.put(entry.name(), port);
-                        var route = new ServicePortRoute(service.app(), entry.target(), entry.implicit(), entry.h2c());
+                        var route = new PortRoute(
+                                service.app(),
+                                entry.target(),
+                                entry.implicit(),
+                                entry.h2c() ? Optional.of(Protocol.H2C) : Optional.empty());
                         nextRoutes.put(port, route);
                     }
                 }

@@ -7,10 +7,11 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.vertx.core.json.JsonObject;
 import io.wakeline.app.AppId;
-import io.wakeline.app.ServicePortRoute;
+import io.wakeline.app.PortRoute;
 import io.wakeline.platform.kubernetes.PlatformFixture;
 import io.wakeline.platform.kubernetes.api.FakeApiServer;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -20,6 +21,7 @@ import java.net.SocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -90,8 +92,8 @@ class ServicePortRoutesTest {
         AppId app = new AppId("shop", "api");
         assertThat(leader.routes)
                 .containsOnly(
-                        entry(20_000, new ServicePortRoute(app, "http", false, false)),
-                        entry(20_001, new ServicePortRoute(app, "90", true, true)));
+                        entry(20_000, new PortRoute(app, "http", false, Optional.empty())),
+                        entry(20_001, new PortRoute(app, "90", true, Optional.of(Protocol.H2C))));
         assertThat(server.get(SLICE.replace("v4", "v6")).getJsonArray("ports"))
                 .hasSize(2)
                 .containsExactlyInAnyOrderElementsOf(server.get(SLICE).getJsonArray("ports"));
