@@ -58,6 +58,9 @@ public final class TrackedInstance {
     /** The same instance on the port that a port route names, or null if it has none of that name. */
     public @Nullable TrackedInstance forPort(PortRoute portRoute) {
         String name = portRoute.port();
+        if (name.isEmpty()) {
+            return this;
+        }
         Integer port = ports.get(name);
         if (port == null && Character.isDigit(name.charAt(0)) && name.chars().allMatch(Character::isDigit)) {
             int number = Integer.parseInt(name);
