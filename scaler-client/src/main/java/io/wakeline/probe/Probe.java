@@ -6,6 +6,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to ask of an address.
@@ -14,8 +15,10 @@ import java.util.regex.Pattern;
  * @param headers all of them, Host included
  * @param drain whether to read on for a second after the result is known. Closing with bytes unread resets the
  *     connection, which many apps log with a stack trace.
+ * @param serverName for HTTPS the name to ask for in the handshake (SNI), or null to send none
  */
-public record Probe(Kind kind, String target, List<Map.Entry<String, String>> headers, boolean drain) {
+public record Probe(
+        Kind kind, String target, List<Map.Entry<String, String>> headers, boolean drain, @Nullable String serverName) {
     public static final Probe CONNECT = new Probe(Kind.TCP, "", List.of(), false);
     public static final String GRPC_HEALTH_PATH = "/grpc.health.v1.Health/Check";
 
@@ -28,6 +31,14 @@ public record Probe(Kind kind, String target, List<Map.Entry<String, String>> he
         /** HTTP/2 with prior knowledge. */
         H2C,
         GRPC_HEALTH
+    }
+
+    public Probe(Kind kind, String target, List<Map.Entry<String, String>> headers, boolean drain) {
+        this(kind, target, headers, drain, null);
+    }
+
+    public Probe withServerName(@Nullable String name) {
+        return new Probe(kind, target, headers, drain, name);
     }
 
     /** Percent-encodes whatever matches {@code unsafe}. */

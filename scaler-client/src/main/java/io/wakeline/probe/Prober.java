@@ -24,7 +24,9 @@ import io.netty.handler.codec.http2.Http2MultiplexHandler;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.wakeline.probe.ProbeResult.Outcome;
 import java.io.IOException;
@@ -37,7 +39,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,7 +119,7 @@ public final class Prober {
     private void addHandlers(SocketChannel channel, Probe probe, CompletableFuture<ProbeResult> result)
             throws SSLException {
         if (probe.kind() == Probe.Kind.HTTPS) {
-            channel.pipeline().addLast(tls().newHandler(channel.alloc()));
+            channel.pipeline().addLast(tlsHandler(channel, probe.serverName()));
         }
         if (probe.kind() == Probe.Kind.H2C || probe.kind() == Probe.Kind.GRPC_HEALTH) {
             Http2FrameCodecBuilder http2 = Http2FrameCodecBuilder.forClient()
@@ -126,6 +130,18 @@ public final class Prober {
             channel.pipeline().addLast(new HttpRequestEncoder(), new HttpResponseDecoder(HTTP1));
         }
         channel.pipeline().addLast(new ProbeHandler(probe, result));
+    }
+
+    private SslHandler tlsHandler(SocketChannel channel, @Nullable String serverName) throws SSLException {
+        SslHandler handler = tls().newHandler(channel.alloc());
+        // An address is no server name (RFC 6066, 3).
+        if (serverName != null && NetUtil.createByteArrayFromIpAddressString(serverName) == null) {
+            // Given as the peer's host instead, a name without a dot would not be sent.
+            SSLParameters parameters = handler.engine().getSSLParameters();
+            parameters.setServerNames(List.of(new SNIHostName(serverName)));
+            handler.engine().setSSLParameters(parameters);
+        }
+        return handler;
     }
 
     /** Made on first use, since most installations never need it. */

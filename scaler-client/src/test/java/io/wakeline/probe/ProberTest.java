@@ -91,6 +91,20 @@ class ProberTest {
         }
     }
 
+    @Test
+    void theServerNameIsInTheHandshake() throws IOException {
+        Probe probe = new Probe(Probe.Kind.HTTPS, "/", List.of(), false).withServerName("billing");
+        CompletableFuture<ProbeResult> result =
+                PROBER.probe((InetSocketAddress) app.getLocalSocketAddress(), probe, LONG);
+        try (Socket socket = accept()) {
+            assertThat(socket.getInputStream().read()).isNotNegative();
+            result.cancel(false);
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
+                    .contains("billing");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aClosedPortIsRefused(Probe.Kind kind) throws IOException {
