@@ -9,6 +9,7 @@ import io.wakeline.probe.Probe;
 import io.wakeline.probe.ProbeResult;
 import io.wakeline.probe.Prober;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Command;
 import io.wakeline.settings.value.Durations;
 import java.io.File;
 import java.io.IOException;
@@ -16,8 +17,12 @@ import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,6 +64,7 @@ final class InstanceRunner {
     private final ProcessTree tree = new ProcessTree();
     private final OrphanWatchdog watchdog;
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private final Set<Future<?>> checks = ConcurrentHashMap.newKeySet();
     private volatile ReadinessRule rule;
     private volatile StopSettings stopSettings;
     private volatile boolean ready;
@@ -94,8 +100,21 @@ final class InstanceRunner {
         });
     }
 
+    /** Runs a check in this instance's folder and environment. See {@link CheckCommand#start}. Stopping cancels it. */
+    CompletableFuture<CheckCommand.Result> check(Command command, Duration limit) {
+        CompletableFuture<CheckCommand.Result> result =
+                new CheckCommand(launch, port, tree.subtree(), threads).start(command, limit);
+        checks.add(result);
+        result.whenComplete((ended, cancelled) -> checks.remove(result));
+        if (!wanted()) {
+            result.cancel(false);
+        }
+        return result;
+    }
+
     void stop() {
         stopped.countDown();
+        checks.forEach(check -> check.cancel(false));
     }
 
     void kill() {

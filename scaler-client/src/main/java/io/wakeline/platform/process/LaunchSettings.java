@@ -50,11 +50,19 @@ record LaunchSettings(Optional<Command> command, Map<String, String> env, String
      * @throws IOException with a plain reason, if they cannot be run
      */
     List<String> checkedWords(int port, StopSettings stopping) throws IOException {
-        List<String> words = command.isPresent() ? words(command.get(), port) : List.of();
+        return checked(command.isPresent() ? words(command.get(), port) : List.of(), stopping.words(port));
+    }
+
+    /** The same for another command that runs in the app's folder and environment. */
+    List<String> checkedWords(Command other, int port) throws IOException {
+        return checked(words(other, port), List.of());
+    }
+
+    private List<String> checked(List<String> words, List<String> runLater) throws IOException {
         if (words.isEmpty()) {
             throw new IOException("there is no command");
         }
-        if (!NATIVE.newEncoder().canEncode(dir + env + words + stopping.words(port))) {
+        if (!NATIVE.newEncoder().canEncode(dir + env + words + runLater)) {
             throw new IOException("a command, env or dir has characters that " + NATIVE
                     + " lacks; run Wakeline in a UTF-8 locale, such as LC_ALL=C.UTF-8");
         }

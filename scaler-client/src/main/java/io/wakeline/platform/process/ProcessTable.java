@@ -28,9 +28,9 @@ final class ProcessTable {
             return find(pid).filter(now -> now.started == started).isPresent();
         }
 
-        /** Whether it is no older than this JVM and was started with this {@code NAME=value}. */
-        boolean hasVariable(String variable) {
-            return PROC && started >= OWN_START && read(pid, "environ").contains(variable + '\0');
+        /** Whether it is no older than this JVM and was started with this {@code NAME=value}, or a longer value. */
+        boolean hasVariableStarting(String variable) {
+            return PROC && started >= OWN_START && read(pid, "environ").contains(variable);
         }
 
         void terminate() {

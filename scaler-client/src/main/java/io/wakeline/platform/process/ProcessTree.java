@@ -26,14 +26,27 @@ final class ProcessTree {
     private static final long POLL_MILLIS = 5;
     private static final long RESCAN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    // The closing dot keeps one mark from being the start of another.
-    private final String mark = JVM_ID + TREES.incrementAndGet() + ".";
+    private final String mark;
     private final List<Process> roots = new ArrayList<>();
     private final Set<Long> sessions = new HashSet<>();
     private final Set<Long> terminated = new HashSet<>();
     private Map<Long, ProcessInfo> members = Map.of();
     private boolean terminating;
     private boolean killed;
+
+    ProcessTree() {
+        this(JVM_ID);
+    }
+
+    private ProcessTree(String prefix) {
+        // The closing dot keeps a mark from being the start of any but its subtrees'.
+        this.mark = prefix + TREES.incrementAndGet() + ".";
+    }
+
+    /** A tree that can be killed alone. Its processes are members of this one too, for the watchdog as well. */
+    ProcessTree subtree() {
+        return new ProcessTree(mark);
+    }
 
     String mark() {
         return mark;
@@ -63,10 +76,10 @@ final class ProcessTree {
         members.values().stream().sorted(Comparator.comparingLong(this::depth)).forEach(this::terminateOnce);
     }
 
-    /** Sends SIGKILL to every member, and to any that turns up later. */
-    synchronized void kill() {
+    /** Sends SIGKILL to every member, and to any that turns up later. Returns whether there was one. */
+    synchronized boolean kill() {
         killed = true;
-        scan();
+        return scan() > 0;
     }
 
     synchronized boolean killed() {
@@ -136,7 +149,7 @@ final class ProcessTree {
         return (known != null && known.started() == info.started())
                 || sessions.contains(info.session())
                 || roots.stream().anyMatch(root -> root.pid() == info.pid() && root.isAlive())
-                || info.hasVariable(MARK + "=" + mark);
+                || info.hasVariableStarting(MARK + "=" + mark);
     }
 
     // The table is not read at one instant, so a reused number could make a cycle.
