@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param serverName for HTTPS the name to ask for in the handshake (SNI), or null to send none
  */
 public record Probe(
-        Kind kind, String target, List<Map.Entry<String, String>> headers, boolean drain, @Nullable String serverName) {
+        Kind kind,
+        String target,
+        List<Map.Entry<String, String>> headers,
+        boolean drain,
+        @Nullable String serverName) {
     public static final Probe CONNECT = new Probe(Kind.TCP, "", List.of(), false);
     public static final String GRPC_HEALTH_PATH = "/grpc.health.v1.Health/Check";
 

@@ -34,11 +34,21 @@ final class CheckCommand {
             return exitCode.equals(OptionalInt.of(code));
         }
 
+        /** POSIX gives 126 and 127 to a program that is not executable, or not found. */
+        boolean unrunnable() {
+            return ending.startsWith(CANNOT_RUN) || exitedWith(126) || exitedWith(127);
+        }
+
+        boolean timedOut() {
+            return exitCode.isEmpty() && !unrunnable();
+        }
+
         String describe() {
             return lastLine.isEmpty() ? ending : ending + ": " + lastLine;
         }
     }
 
+    private static final String CANNOT_RUN = "cannot run: ";
     private static final long KILL_NANOS = SECONDS.toNanos(1);
     private static final long OUTPUT_MILLIS = 500;
 
@@ -93,7 +103,7 @@ final class CheckCommand {
 
     private Result abandon(String why) {
         tree.kill();
-        return new Result(OptionalInt.empty(), "cannot run: " + why, "");
+        return new Result(OptionalInt.empty(), CANNOT_RUN + why, "");
     }
 
     private void keepLastLine(InputStream output) {

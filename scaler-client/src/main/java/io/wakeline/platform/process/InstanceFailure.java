@@ -6,7 +6,7 @@ record InstanceFailure(String reason, Kind kind) {
     enum Kind {
         /** No process began. */
         UNSTARTED,
-        /** A process began, only to report that it cannot run the command. */
+        /** A process began, but the command or the ready-command cannot be run. */
         UNRUNNABLE,
         CRASH
     }
@@ -14,6 +14,10 @@ record InstanceFailure(String reason, Kind kind) {
     static InstanceFailure cannotStart(Exception cause) {
         String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
         return new InstanceFailure("cannot start: " + why, Kind.UNSTARTED);
+    }
+
+    static InstanceFailure readyCommand(CheckCommand.Result result) {
+        return new InstanceFailure("cannot start: ready-command " + result.describe(), Kind.UNRUNNABLE);
     }
 
     static InstanceFailure crash(String reason) {

@@ -52,7 +52,6 @@ final class InstanceRunner {
     private static final Logger LOG = LoggerFactory.getLogger(InstanceRunner.class);
     private static final Logger APP = LoggerFactory.getLogger("app");
     private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
-    private static final int MAX_REFUSALS = 3;
 
     private final String name;
     private final LaunchSettings launch;
@@ -93,7 +92,12 @@ final class InstanceRunner {
 
     /** Only a refusal is a failure. Connecting also fails when the app is too busy to accept, or we have no socket. */
     void checkListening(InetSocketAddress address) {
-        prober.probe(address, Probe.CONNECT, Prober.CONNECT_TIMEOUT).thenAccept(result -> {
+        fork(() -> {
+            if (ListeningSockets.include(address)) {
+                return;
+            }
+            ProbeResult result =
+                    prober.probe(address, Probe.CONNECT, Prober.CONNECT_TIMEOUT).join();
             if (result.outcome() == ProbeResult.Outcome.REFUSED) {
                 events.failed(InstanceFailure.stoppedListening(port));
             }
@@ -164,7 +168,9 @@ final class InstanceRunner {
     private Process spawn(CountDownLatch logged) throws IOException {
         List<String> words = launch.checkedWords(port, stopSettings);
         boolean mayExit = stopSettings.command().isPresent();
-        if (launch.fixedPort().isPresent() && !mayExit && LoopbackPorts.accepts(prober, port)) {
+        if (launch.fixedPort().isPresent()
+                && !mayExit
+                && (LoopbackPorts.listed(port) || LoopbackPorts.accepts(prober, port))) {
             throw new IOException("port " + port + " is in use by another program");
         }
         // First, so that there is no moment at which the app runs unguarded.
@@ -172,7 +178,8 @@ final class InstanceRunner {
         // Standard input stays open and silent: some development servers quit when it ends.
         Process process = tree.start(launch.prepare(mayExit ? Executables.afterInputLine(words) : words, port));
         watchdog.follow(process);
-        fork(() -> new ReadinessPoller(name, port, () -> rule, prober)
+        fork(() -> new ReadinessPoller(
+                        name, port, () -> rule, prober, new ReadyCommandRuns(this::check), events::failed)
                 .await(this::wanted)
                 .ifPresent(this::becameReady));
         fork(() -> {
@@ -217,11 +224,10 @@ final class InstanceRunner {
     }
 
     private void supervise() throws InterruptedException {
-        int refusals = 0;
+        PortWatch watch = new PortWatch(() -> LoopbackPorts.listed(port), () -> LoopbackPorts.accepts(prober, port));
         while (!stopped.await(1, SECONDS)) {
             // With the command gone, only the port can tell that the app has died.
-            refusals = leftRunning && ready && !LoopbackPorts.accepts(prober, port) ? refusals + 1 : 0;
-            if (refusals == MAX_REFUSALS) {
+            if (leftRunning && ready && watch.justClosed(rule.speaksHttp())) {
                 events.failed(InstanceFailure.stoppedListening(port));
             }
             try {

@@ -36,7 +36,12 @@ final class LoopbackPorts {
         throw new IOException("there is no free port");
     }
 
-    /** Waits for the answer. */
+    /** See {@link ListeningSockets#include}. */
+    static boolean listed(int port) {
+        return ListeningSockets.include(address(port)) || ListeningSockets.include(ipv6Address(port));
+    }
+
+    /** Connects, and waits for the answer. */
     static boolean accepts(Prober prober, int port) {
         return Stream.of(address(port), ipv6Address(port))
                 .anyMatch(address ->

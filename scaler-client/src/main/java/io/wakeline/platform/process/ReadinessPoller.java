@@ -16,6 +16,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,9 @@ import org.slf4j.LoggerFactory;
  * <p>Silence may be a first page that takes long to build, or a connection that the app will never read. So the oldest
  * probe is never given up, and further ones join it at growing intervals. One thread runs {@link #await}; the prober's
  * thread touches only {@code ended}.
+ *
+ * <p>The ready-command runs only after the probe has passed. Before the port is open it might pass wrongly, as against
+ * the temporary server of a database's first start, and a connect costs far less than a process.
  */
 final class ReadinessPoller {
     private record Attempt(InetSocketAddress address, ReadinessRule rule, CompletableFuture<ProbeResult> result) {
@@ -35,6 +39,7 @@ final class ReadinessPoller {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(ReadinessPoller.class);
+    private static final String COMMAND = "ready-command ";
     private static final long FIRST_SILENCE_MILLIS = 1000;
     private static final long MAX_SILENCE_MILLIS = 8000;
     private static final long NOTICE_MILLIS = 10_000;
@@ -45,44 +50,104 @@ final class ReadinessPoller {
     private final int port;
     private final Supplier<ReadinessRule> rule;
     private final Prober prober;
+    private final ReadyCommandRuns commandRuns;
+    private final Consumer<InstanceFailure> failures;
     private final long began = System.nanoTime();
     private final BlockingQueue<Attempt> ended = new LinkedBlockingQueue<>();
     private final List<Attempt> open = new ArrayList<>();
     private long silenceMillis = FIRST_SILENCE_MILLIS;
     private long firstAnswer = -1;
+    private boolean hopeless;
     private long due;
+    private long notice = NOTICE_MILLIS;
     private String lastSeen = "nothing listens there";
 
-    ReadinessPoller(String name, int port, Supplier<ReadinessRule> rule, Prober prober) {
+    ReadinessPoller(
+            String name,
+            int port,
+            Supplier<ReadinessRule> rule,
+            Prober prober,
+            ReadyCommandRuns commandRuns,
+            Consumer<InstanceFailure> failures) {
         this.name = name;
         this.port = port;
         this.rule = rule;
         this.prober = prober;
+        this.commandRuns = commandRuns;
+        this.failures = failures;
     }
 
-    /** The address at which the instance is ready, or nothing once it is no longer wanted. */
+    /** The address at which the instance is ready, or nothing once it has failed or is no longer wanted. */
     Optional<InetSocketAddress> await(BooleanSupplier wanted) throws InterruptedException {
-        long notice = NOTICE_MILLIS;
         try {
-            while (wanted.getAsBoolean()) {
+            while (!hopeless && wanted.getAsBoolean()) {
                 if (age() >= due) {
                     poll();
                 }
                 Attempt attempt = ended.poll(clamp(due - age(), 0, 100), MILLISECONDS);
                 if (attempt != null && attempt.rule().passes(attempt.result().join())) {
-                    return Optional.of(attempt.address());
-                }
-                if (attempt != null && open.remove(attempt)) {
+                    dropProbes();
+                    if (commandPasses(attempt.rule(), wanted)) {
+                        return Optional.of(attempt.address());
+                    }
+                } else if (attempt != null && open.remove(attempt)) {
                     failed(attempt);
                 }
-                if (age() >= notice) {
-                    LOG.info("[{}] not ready on port {} after {}s: {}", name, port, notice / 1000, lastSeen);
-                    notice *= 3;
-                }
+                noteSlowStart();
             }
             return Optional.empty();
         } finally {
-            open.forEach(Attempt::cancel);
+            dropProbes();
+        }
+    }
+
+    private void dropProbes() {
+        open.forEach(Attempt::cancel);
+        open.clear();
+        ended.clear();
+        due = age();
+        silenceMillis = FIRST_SILENCE_MILLIS;
+    }
+
+    /** Follows a probe that passed. After false the next probe is due, by the rule as it then is. */
+    private boolean commandPasses(ReadinessRule probed, BooleanSupplier wanted) throws InterruptedException {
+        BooleanSupplier goOn = () -> {
+            noteSlowStart();
+            return wanted.getAsBoolean() && rule.get().equals(probed);
+        };
+        if (probed.command().isEmpty()) {
+            return rule.get().equals(probed);
+        }
+        lastSeen = lastSeen.startsWith(COMMAND) ? lastSeen : COMMAND + "is still running";
+        while (goOn.getAsBoolean()) {
+            CheckCommand.Result result =
+                    commandRuns.run(probed.command().get(), goOn).orElse(null);
+            if (result == null) {
+                return false;
+            }
+            if (result.exitedWith(0)) {
+                return true;
+            }
+            if (result.unrunnable()) {
+                hopeless = true;
+                failures.accept(InstanceFailure.readyCommand(result));
+                return false;
+            }
+            lastSeen = COMMAND + result.describe();
+            due = age() + commandRuns.pauseMillis();
+            // A ready-path must pass in the same round. A bare connection is not repeated, since apps may mind it.
+            if (probed.path().isPresent()) {
+                return false;
+            }
+            Thread.sleep(Math.max(due - age(), 0));
+        }
+        return false;
+    }
+
+    private void noteSlowStart() {
+        if (age() >= notice) {
+            LOG.info("[{}] not ready on port {} after {}s: {}", name, port, notice / 1000, lastSeen);
+            notice *= 3;
         }
     }
 

@@ -5,35 +5,72 @@ import io.wakeline.probe.ProbeResult;
 import io.wakeline.probe.ProbeResult.Outcome;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Command;
 import io.wakeline.settings.value.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What an instance is asked, and which answers mean that it is ready. */
-record ReadinessRule(Protocol protocol, Optional<String> path, List<String> hosts) {
+/**
+ * What an instance is asked, and which answers mean that it is ready.
+ *
+ * @param path the {@code ready-path}
+ * @param servedPath the first of the app's {@code paths}, if it gets HTTP requests at all
+ * @param host the first exact name in {@code hosts}
+ */
+record ReadinessRule(
+        Protocol protocol,
+        Optional<String> path,
+        Optional<Command> command,
+        Optional<String> servedPath,
+        Optional<String> host,
+        Optional<String> tlsName) {
     private static final Pattern UNSAFE = Pattern.compile("[^!-~]+");
+    // A host may hold underscores or be an IPv6 address, and the JDK refuses those as server names.
+    private static final Pattern SERVER_NAME = Pattern.compile("(?!-|.*(\\.-|-\\.|-$))[a-z0-9.-]+");
 
     static ReadinessRule of(Settings settings) {
-        return new ReadinessRule(settings.get(Keys.PROTOCOL), settings.get(Keys.READY_PATH), settings.get(Keys.HOSTS));
+        Protocol protocol = settings.get(Keys.PROTOCOL);
+        List<String> hosts = settings.get(Keys.HOSTS);
+        // An app that nothing leads to, such as a database that others need, may speak anything.
+        boolean getsHttp = protocol != Protocol.TCP
+                && (!hosts.isEmpty() || settings.get(Keys.LISTEN).isPresent());
+        return new ReadinessRule(
+                protocol,
+                settings.get(Keys.READY_PATH),
+                settings.get(Keys.READY_COMMAND),
+                getsHttp ? Optional.of(settings.get(Keys.PATHS).get(0)) : Optional.empty(),
+                hosts.stream().filter(name -> !name.startsWith("*")).findFirst(),
+                settings.get(Keys.TLS_NAME));
     }
 
+    boolean speaksHttp() {
+        return servedPath.isPresent();
+    }
+
+    /** What must pass before the command is run, if there is one. */
     Probe probe(int port) {
-        // An app that no host leads to, such as a database, need not speak HTTP.
-        if (path.isEmpty() && hosts.isEmpty()) {
+        if (path.isEmpty() && (command.isPresent() || !speaksHttp())) {
             return Probe.CONNECT;
         }
         // An app that checks Host must allow the names that its requests arrive with.
-        String host =
-                hosts.stream().filter(name -> !name.startsWith("*")).findFirst().orElse("localhost:" + port);
         List<Map.Entry<String, String>> headers = List.of(
-                Map.entry("Host", Probe.escape(host, UNSAFE)),
+                Map.entry("Host", Probe.escape(host.orElse("localhost:" + port), UNSAFE)),
                 Map.entry("User-Agent", "Wakeline-Probe"),
                 Map.entry("Accept", "*/*"));
-        return isGrpcHealthCheck()
-                ? new Probe(Probe.Kind.GRPC_HEALTH, "", headers, true)
-                : new Probe(protocol == Protocol.H2C ? Probe.Kind.H2C : Probe.Kind.HTTP, target(), headers, true);
+        if (isGrpcHealthCheck()) {
+            return new Probe(Probe.Kind.GRPC_HEALTH, "", headers, true);
+        }
+        return switch (protocol) {
+            case HTTP1, TCP -> new Probe(Probe.Kind.HTTP, target(), headers, true);
+            case H2C -> new Probe(Probe.Kind.H2C, target(), headers, true);
+            case HTTPS ->
+                new Probe(Probe.Kind.HTTPS, target(), headers, true)
+                        .withServerName(tlsName.or(() -> host)
+                                .filter(SERVER_NAME.asMatchPredicate())
+                                .orElse(null));
+        };
     }
 
     boolean passes(ProbeResult result) {
@@ -51,9 +88,14 @@ record ReadinessRule(Protocol protocol, Optional<String> path, List<String> host
             return "nothing listens there";
         }
         if (result.outcome() == Outcome.NO_ANSWER) {
-            return protocol == Protocol.H2C
-                    ? "it hangs up, or does not speak HTTP/2"
-                    : "it hangs up, or does not speak HTTP/1.1 (a gRPC server needs 'protocol: h2c')";
+            return "it hangs up, or does not speak "
+                    + switch (protocol) {
+                        case HTTP1 ->
+                            "HTTP/1.1 (a gRPC server needs 'protocol: h2c', and one with TLS 'protocol: https')";
+                        case H2C -> "HTTP/2";
+                        case HTTPS -> "HTTP/1.1 over TLS";
+                        case TCP -> "HTTP/1.1, as ready-path needs (ready-command suits any protocol)";
+                    };
         }
         if (isGrpcHealthCheck()) {
             return "its gRPC health check does not say SERVING";
@@ -63,10 +105,10 @@ record ReadinessRule(Protocol protocol, Optional<String> path, List<String> host
 
     /** A gRPC server answers no GET with success, so the path of its standard health check stands for that call. */
     private boolean isGrpcHealthCheck() {
-        return protocol == Protocol.H2C && target().equals(Probe.GRPC_HEALTH_PATH);
+        return protocol == Protocol.H2C && path.equals(Optional.of(Probe.GRPC_HEALTH_PATH));
     }
 
     private String target() {
-        return Probe.escape(path.orElse("/"), UNSAFE);
+        return Probe.escape(path.or(() -> servedPath).orElse("/"), UNSAFE);
     }
 }

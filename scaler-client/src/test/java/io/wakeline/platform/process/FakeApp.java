@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 
 /** Listens on an instance's port in its place, so that a test decides each answer and its moment. */
 final class FakeApp implements AutoCloseable {
@@ -32,6 +33,19 @@ final class FakeApp implements AutoCloseable {
 
     String reply(int status) throws IOException {
         return reply("HTTP/1.1 " + status + " X\r\n\r\n");
+    }
+
+    /** Whether a connection waits to be accepted. It is then closed. */
+    boolean hasCaller() throws IOException {
+        server.setSoTimeout(1);
+        try {
+            server.accept().close();
+            return true;
+        } catch (SocketTimeoutException none) {
+            return false;
+        } finally {
+            server.setSoTimeout(30_000);
+        }
     }
 
     @Override

@@ -64,7 +64,6 @@ class InstanceFailureTest extends ProcessFixture {
 
             platform.unreachable(WEB, id);
 
-            assertThat(app.reply("")).as("what the platform's own check sends").isEmpty();
             await().during(Duration.ofMillis(200)).until(() -> web().ready() == 1);
         }
         assertThat(history.stream().flatMap(web -> ids(web).stream())).containsOnly(id);

@@ -2,14 +2,17 @@ package io.wakeline.platform.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.probe.Probe;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Protocol;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Probing ends with the answer that passes, so each further request shows that the one before did not. */
@@ -62,6 +65,39 @@ class ReadinessTest extends ProcessFixture {
             ready();
             assertThat(probe.getInputStream().readAllBytes()).isEmpty();
         }
+    }
+
+    @Test
+    void aTcpAppGetsNoRequestThoughItHasHosts() throws IOException {
+        try (FakeApp app = startWithFakeApp(idle().with(Keys.PROTOCOL, Protocol.TCP));
+                Socket probe = app.accept()) {
+            ready();
+            assertThat(probe.getInputStream().readAllBytes()).isEmpty();
+        }
+    }
+
+    @Test
+    void anAppWithItsOwnAddressIsAskedForTheFirstOfItsPaths() throws IOException {
+        Settings settings = idle().with(Keys.HOSTS, List.of())
+                .with(Keys.LISTEN, Optional.of(LoopbackPorts.address(1)))
+                .with(Keys.PATHS, List.of("/shop", "/api"));
+        try (FakeApp app = startWithFakeApp(settings)) {
+            assertThat(app.reply(200)).startsWith("GET /shop HTTP/1.1\n");
+            ready();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"inner.example, web.example, inner.example", ", web.example, web.example", ", my_web, ", ", [::1], "})
+    void anHttpsAppIsAskedOverTlsForItsName(String tlsName, String host, String sent) {
+        Settings settings = idle().with(Keys.PROTOCOL, Protocol.HTTPS)
+                .with(Keys.TLS_NAME, Optional.ofNullable(tlsName))
+                .with(Keys.HOSTS, List.of("*.example", host));
+
+        Probe probe = ReadinessRule.of(settings).probe(1);
+
+        assertThat(probe.kind()).isEqualTo(Probe.Kind.HTTPS);
+        assertThat(probe.serverName()).isEqualTo(sent);
     }
 
     @Test
