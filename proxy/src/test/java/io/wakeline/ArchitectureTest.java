@@ -88,7 +88,7 @@ class ArchitectureTest {
             entry("exchange.side", List.of("exchange.head")),
             entry("exchange.reply", List.of("exchange.side")),
             entry("exchange", List.of("exchange.reply")),
-            entry("upstream", List.of("exchange.side", "net.http1", "net.http2")),
+            entry("upstream", List.of("exchange.side", "net.http1", "net.http2", "tls")),
             entry("listen.client", List.of("exchange", "net.fastpath")),
             entry("listen.http1", List.of("listen.client", "net.http1")),
             entry("listen.http2", List.of("listen.client", "net.http2")),

@@ -57,6 +57,13 @@ final class ServeFlags {
     Path tlsDir;
 
     @Option(
+            names = "--upstream-ca",
+            paramLabel = "FILE",
+            description = "The PEM bundle that https instances are verified against (default: the JDK's CAs).")
+    @Nullable
+    Path upstreamCa;
+
+    @Option(
             names = "--admin",
             paramLabel = "HOST:PORT",
             description = "The admin port (default 127.0.0.1:9090). On Kubernetes it is :9090.")
@@ -121,8 +128,19 @@ final class ServeFlags {
         if (tlsDir != null && !Files.isDirectory(tlsDir)) {
             throw new ParameterException(command.commandLine(), "--tls-dir: '" + tlsDir + "' is not a folder");
         }
+        if (upstreamCa != null && !Files.isRegularFile(upstreamCa)) {
+            String why = Files.notExists(upstreamCa) ? "does not exist" : "is not a regular file that can be read";
+            throw new ParameterException(command.commandLine(), "--upstream-ca: '" + upstreamCa + "' " + why);
+        }
         ServerOptions.Tls tls = tlsListen == null || tlsDir == null ? null : new ServerOptions.Tls(tlsListen, tlsDir);
         return new ServerOptions(
-                listen, Optional.ofNullable(tls), admin, threads, trustedProxies, drainTimeout, accessLog);
+                listen,
+                Optional.ofNullable(tls),
+                Optional.ofNullable(upstreamCa),
+                admin,
+                threads,
+                trustedProxies,
+                drainTimeout,
+                accessLog);
     }
 }

@@ -11,6 +11,7 @@ import io.netty.util.concurrent.Future;
 import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.head.ResponseHeadRewriter;
+import io.wakeline.exchange.reply.GrpcSupport;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.side.ClientSide;
 import io.wakeline.exchange.side.ConnectionReuse;
@@ -37,6 +38,9 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     private final RevisionQueue queue;
     private final TrackedInstance instance;
     private ConnectionReuse reuse = ConnectionReuse.NONE;
+    private Protocol protocol = Protocol.HTTP1;
+    private @Nullable String tlsName;
+    private boolean http2;
     private @Nullable UpstreamSide upstream;
     private @Nullable Runnable cancelDial;
     private @Nullable Future<?> bodyWait;
@@ -72,20 +76,23 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
         } else if (queue.limits().reuseConnections()) {
             reuse = repeating ? ConnectionReuse.FRESH : ConnectionReuse.POOLED;
         }
-        Protocol protocol = destination.protocol(instance, queue.limits().protocol());
+        protocol = destination.protocol(instance, queue.limits().protocol());
+        tlsName = protocol == Protocol.HTTPS ? queue.tlsName() : null;
+        // Over TLS only gRPC needs HTTP/2. Upgrades and NTLM need HTTP/1.1, and nearly every server has it.
+        http2 = protocol == Protocol.H2C || (tlsName != null && GrpcSupport.of(request()) != null);
         if (pinned != null) {
             pinned.resume(this);
-        } else if (lengthMayFollow && protocol == Protocol.HTTP1 && !request().expectsContinue()) {
+        } else if (lengthMayFollow && !http2 && !request().expectsContinue()) {
             bodyWait = loopContext.after(BODY_WAIT_MILLIS, this::endBodyWait);
         } else {
-            dial(protocol);
+            dial();
         }
     }
 
     void endBodyWait() {
         if (bodyWait != null) {
             cancelBodyWait();
-            dial(Protocol.HTTP1);
+            dial();
             flush();
         }
     }
@@ -97,7 +104,7 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
         }
     }
 
-    private void dial(Protocol protocol) {
+    private void dial() {
         if (!destination.dial(loopContext.dialer(), instance, protocol, this)) {
             exchange.noSuchPort();
         }
@@ -152,6 +159,16 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
     }
 
     @Override
+    public @Nullable String tlsName() {
+        return tlsName;
+    }
+
+    @Override
+    public boolean wantsHttp2() {
+        return http2;
+    }
+
+    @Override
     public boolean keeps(PinnedConnection connection) {
         return affinity != null && affinity.keep(queue, instance, connection);
     }
@@ -181,7 +198,8 @@ final class UpstreamAttempt implements UpstreamSide.Listener {
 
     @Override
     public void needsHttp1() {
-        dial(Protocol.HTTP1);
+        http2 = false;
+        dial();
     }
 
     @Override

@@ -45,9 +45,11 @@ final class InstanceRotation {
 
     /** An instance that comes back after a failed probe is still the same program, so what it sent is remembered. */
     private static boolean keepsUnexpectedData(TrackedInstance tracked, Workload workload) {
-        return tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE
-                && workload.instances().stream()
-                        .anyMatch(instance -> instance.id().equals(tracked.id()));
+        return tracked.unexpectedData() != TrackedInstance.UnexpectedData.NONE && exists(tracked, workload);
+    }
+
+    private static boolean exists(TrackedInstance tracked, Workload workload) {
+        return workload.instances().stream().anyMatch(instance -> instance.id().equals(tracked.id()));
     }
 
     /** Leaves out a removed instance, which stays in the list until an update finds it idle. */
@@ -55,6 +57,16 @@ final class InstanceRotation {
         return instances.stream()
                 .filter(tracked -> keepsUnexpectedData(tracked, workload))
                 .findFirst();
+    }
+
+    Optional<String> firstFault(Workload workload) {
+        return instances.stream()
+                .flatMap(tracked -> tracked.faultProblem().filter(fault -> exists(tracked, workload)).stream())
+                .findFirst();
+    }
+
+    void clearFaults() {
+        instances.forEach(TrackedInstance::clearFaults);
     }
 
     void endSlowStart() {

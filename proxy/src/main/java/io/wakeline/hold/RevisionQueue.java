@@ -3,6 +3,8 @@ package io.wakeline.hold;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.problem.Problem;
+import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Protocol;
 import io.wakeline.slots.SlotDemand;
 import io.wakeline.sync.RevisionCounts;
 import java.util.ArrayList;
@@ -41,6 +43,7 @@ public final class RevisionQueue {
     private volatile @Nullable Runnable onChange;
     private volatile Workload workload;
     private volatile RequestLimits limits;
+    private volatile String tlsName;
 
     private boolean inSlowStart;
     private boolean retryDue;
@@ -58,6 +61,7 @@ public final class RevisionQueue {
         this.assigner = new SlotAssigner(rotation, usage);
         this.workload = workload;
         this.limits = RequestLimits.of(workload.settings());
+        this.tlsName = TlsName.of(id.app(), workload.settings());
         rotation.update(workload, Set.of());
     }
 
@@ -71,6 +75,11 @@ public final class RevisionQueue {
 
     public RequestLimits limits() {
         return limits;
+    }
+
+    /** The name that its instances' certificates must have, where they speak TLS. */
+    public String tlsName() {
+        return tlsName;
     }
 
     /** Admits a new request. After {@code HELD} the request gets one more result, through its callback. */
@@ -161,7 +170,7 @@ public final class RevisionQueue {
             OptionalLong took = coldStart.update(workload, next, assigner.held() > 0, now);
             took.ifPresent(nanos -> callbacks.add(() -> listener.coldStartEnded(this, nanos)));
             if (!next.settings().equals(workload.settings())) {
-                limits = RequestLimits.of(next.settings());
+                apply(next.settings());
             }
             workload = next;
             for (TrackedInstance added : rotation.update(next, drained)) {
@@ -170,6 +179,16 @@ public final class RevisionQueue {
                 }
             }
         });
+    }
+
+    private void apply(Settings settings) {
+        Protocol protocolBefore = limits.protocol();
+        String nameBefore = tlsName;
+        tlsName = TlsName.of(id.app(), settings);
+        limits = RequestLimits.of(settings);
+        if (limits.protocol() != protocolBefore || !tlsName.equals(nameBefore)) {
+            rotation.clearFaults();
+        }
     }
 
     /** Doubles how many of the held requests a new instance may have at once. */
@@ -271,8 +290,9 @@ public final class RevisionQueue {
     /** What requests have shown to be wrong with the app. */
     public Optional<Problem> problem() {
         synchronized (lock) {
-            return rotation.firstWithUnexpectedData(workload)
-                    .map(instance -> new Problem(id.app().toString(), instance.unexpectedDataProblem()));
+            return rotation.firstFault(workload)
+                    .or(() -> rotation.firstWithUnexpectedData(workload).map(TrackedInstance::unexpectedDataProblem))
+                    .map(message -> new Problem(id.app().toString(), message));
         }
     }
 

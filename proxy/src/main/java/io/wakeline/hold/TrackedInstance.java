@@ -4,7 +4,9 @@ import io.wakeline.app.PortRoute;
 import io.wakeline.app.RevisionId;
 import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An instance as its queue tracks it. Compared by identity. The mutable fields belong to the queue's lock. */
@@ -22,6 +24,8 @@ public final class TrackedInstance {
     private final InetSocketAddress address;
     private final Map<String, Integer> ports;
     private final Map<Integer, TrackedInstance> otherPorts = new ConcurrentHashMap<>();
+
+    private final ConnectionFault fault = new ConnectionFault();
 
     /** The one on the main port, which has the state of all. */
     private final TrackedInstance main;
@@ -99,6 +103,28 @@ public final class TrackedInstance {
         return "instance " + id + " sent bytes beyond the end of an answer, which could reach another client, so each"
                 + " request to it gets a new connection. Look for a wrong Content-Length, a body in an answer to HEAD,"
                 + " or a second answer. Until that is mended, set reuse-connections to false";
+    }
+
+    /** Of this port alone. */
+    public ConnectionFault fault() {
+        return fault;
+    }
+
+    /** For the app's owner: the first fault of any of its ports. */
+    Optional<String> faultProblem() {
+        return allPorts()
+                .flatMap(port -> port.fault.cause().stream()
+                        .map(cause -> "instance " + id + (port == this ? "" : ", port " + port.address.getPort()) + ": "
+                                + cause))
+                .findFirst();
+    }
+
+    void clearFaults() {
+        allPorts().forEach(port -> port.fault.clear());
+    }
+
+    private Stream<TrackedInstance> allPorts() {
+        return Stream.concat(Stream.of(this), otherPorts.values().stream());
     }
 
     public RevisionId revision() {

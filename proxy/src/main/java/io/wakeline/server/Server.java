@@ -24,6 +24,7 @@ import io.wakeline.sync.CountsReport;
 import io.wakeline.time.Clock;
 import io.wakeline.time.ThreadScheduler;
 import io.wakeline.tls.ServerTls;
+import io.wakeline.tls.UpstreamTls;
 import io.wakeline.upstream.ConnectionPools;
 import io.wakeline.upstream.Connector;
 import java.io.IOException;
@@ -66,6 +67,7 @@ public final class Server implements AdminServer.Health {
     private final List<LivenessCheck.Target> loops;
     private final ServerOptions options;
     private final Membership membership;
+    private final UpstreamTls upstreamTls;
     private final List<RequestObserver> observers;
     private volatile Supplier<List<Problem>> certificateProblems = List::of;
     private volatile boolean ready;
@@ -84,8 +86,13 @@ public final class Server implements AdminServer.Health {
         this.membership = membership;
         observers = RequestObserverFactory.start(options.accessLog(), metrics);
         Transport transport = new Transport(
-                options.threads(), SocketBudget.ofThisProcess(options.tls().isPresent()));
-        ConnectionPools pools = new ConnectionPools(transport);
+                options.threads(),
+                SocketBudget.ofThisProcess(
+                        options.tls().isPresent() || options.upstreamCa().isPresent()));
+        upstreamTls = options.upstreamCa()
+                .map(file -> UpstreamTls.watching(file, new ThreadScheduler("wakeline-upstream-ca")))
+                .orElseGet(UpstreamTls::ofJdk);
+        ConnectionPools pools = new ConnectionPools(transport, upstreamTls, ConnectionPools.HANDSHAKE_TIMEOUT);
         ConnectProbe probe = address -> prober.accepts(address, Connector.CONNECT_TIMEOUT);
         // The other half of the heap is for requests in flight and everything else.
         RequestBudgets budgets = new RequestBudgets(
@@ -167,6 +174,7 @@ public final class Server implements AdminServer.Health {
                         ofPlatform.stream(),
                         control.interceptor.problems().stream(),
                         certificateProblems.get().stream(),
+                        upstreamTls.problems().stream(),
                         control.rollouts.problem().stream().map(why -> new Problem(rolloutsLocation, why)))
                 .flatMap(some -> some)
                 .distinct()

@@ -10,6 +10,7 @@ import java.util.Optional;
 public record ServerOptions(
         InetSocketAddress listen,
         Optional<Tls> tls,
+        Optional<Path> upstreamCa,
         InetSocketAddress admin,
         int threads,
         TrustedProxies trustedProxies,

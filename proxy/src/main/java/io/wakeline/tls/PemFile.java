@@ -16,10 +16,10 @@ record PemFile(Path name, List<Block> blocks) {
 
     private static final Pattern BOUNDARY = Pattern.compile("-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----");
 
-    static PemFile parse(Path file, FileContent content) throws InvalidKeyPairException {
+    static PemFile parse(Path file, FileContent content) throws InvalidPemException {
         Path name = file.getFileName();
         if (content.status() != FileContent.Status.READ) {
-            throw new InvalidKeyPairException(name + " " + whyUnreadable(content));
+            throw new InvalidPemException(name + " " + whyUnreadable(content));
         }
         // PEM is ASCII, so without its zero bytes the UTF-16 that PowerShell writes reads the same.
         // The other two bytes are a no-break space, from a web page.
@@ -30,31 +30,31 @@ record PemFile(Path name, List<Block> blocks) {
             String label = boundary.group(2);
             int start = boundary.end();
             if (boundary.group(1).equals("END")) {
-                throw new InvalidKeyPairException(name + " is damaged: a block has no BEGIN line");
+                throw new InvalidPemException(name + " is damaged: a block has no BEGIN line");
             }
             if (!boundary.find() || !boundary.group().equals("-----END " + label + "-----")) {
-                throw new InvalidKeyPairException(name + " is cut short: a block has no END line");
+                throw new InvalidPemException(name + " is cut short: a block has no END line");
             }
             blocks.add(new Block(label, text.substring(start, boundary.start())));
         }
         return new PemFile(name, blocks);
     }
 
-    List<Block> endingIn(String label) throws InvalidKeyPairException {
+    List<Block> endingIn(String label) throws InvalidPemException {
         List<Block> found =
                 blocks.stream().filter(block -> block.label().endsWith(label)).toList();
         if (found.isEmpty()) {
-            throw new InvalidKeyPairException(
+            throw new InvalidPemException(
                     name + " has no line -----BEGIN " + label + "-----. It must be in PEM format");
         }
         return found;
     }
 
-    byte[] decode(Block block) throws InvalidKeyPairException {
+    byte[] decode(Block block) throws InvalidPemException {
         try {
             return Base64.getDecoder().decode(block.text().replaceAll("\\s", ""));
         } catch (IllegalArgumentException e) {
-            throw new InvalidKeyPairException(name + " is damaged: its " + block.label() + " is not Base64");
+            throw new InvalidPemException(name + " is damaged: its " + block.label() + " is not Base64");
         }
     }
 

@@ -53,7 +53,7 @@ final class PolledCertificate {
             certificate = ServerCertificate.parse(files, tried.get(0), tried.get(1));
             failure = null;
             LOG.info("Loaded {} for {}, valid until {}", files.certificate(), certificate.names(), certificate.end());
-        } catch (InvalidKeyPairException e) {
+        } catch (InvalidPemException e) {
             failure = e.getMessage() + (certificate == null ? "" : ". The last good certificate stays in use");
         }
     }

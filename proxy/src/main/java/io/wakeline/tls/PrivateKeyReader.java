@@ -17,32 +17,31 @@ final class PrivateKeyReader {
 
     private PrivateKeyReader() {}
 
-    static PrivateKey read(PemFile file, PublicKey certified) throws InvalidKeyPairException {
+    static PrivateKey read(PemFile file, PublicKey certified) throws InvalidPemException {
         String algorithm = certified.getAlgorithm();
         String signature = SIGNATURES.get(algorithm);
         if (signature == null) {
-            throw new InvalidKeyPairException("the certificate's key is " + algorithm + ". It must be RSA or EC");
+            throw new InvalidPemException("the certificate's key is " + algorithm + ". It must be RSA or EC");
         }
         try {
             PrivateKey key =
                     KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(pkcs8(file, certified)));
             if (!signsFor(key, certified, signature)) {
-                throw new InvalidKeyPairException(file.name() + " is not the key of the first certificate");
+                throw new InvalidPemException(file.name() + " is not the key of the first certificate");
             }
             return key;
         } catch (InvalidKeySpecException e) {
-            throw new InvalidKeyPairException(
+            throw new InvalidPemException(
                     file.name() + " is damaged, or is not the " + algorithm + " key of the first certificate");
         } catch (GeneralSecurityException | ProviderException e) {
-            throw new InvalidKeyPairException(
-                    file.name() + " cannot sign for the first certificate: " + e.getMessage());
+            throw new InvalidPemException(file.name() + " cannot sign for the first certificate: " + e.getMessage());
         }
     }
 
-    private static byte[] pkcs8(PemFile file, PublicKey certified) throws InvalidKeyPairException {
+    private static byte[] pkcs8(PemFile file, PublicKey certified) throws InvalidPemException {
         PemFile.Block block = file.endingIn("PRIVATE KEY").get(0);
         if (block.label().startsWith("ENCRYPTED") || block.text().contains("Proc-Type:")) {
-            throw new InvalidKeyPairException(file.name() + " has a passphrase. Remove it with 'openssl pkey'");
+            throw new InvalidPemException(file.name() + " has a passphrase. Remove it with 'openssl pkey'");
         }
         return switch (block.label()) {
             case "PRIVATE KEY" -> file.decode(block);
@@ -54,7 +53,7 @@ final class PrivateKeyReader {
                         DerEncoder.firstMember(certified.getEncoded()),
                         DerEncoder.of(DerEncoder.OCTET_STRING, file.decode(block)));
             default ->
-                throw new InvalidKeyPairException(
+                throw new InvalidPemException(
                         file.name() + " holds a block " + block.label() + ", not PKCS#8, PKCS#1 or SEC1");
         };
     }

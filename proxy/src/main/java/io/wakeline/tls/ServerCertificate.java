@@ -26,7 +26,7 @@ record ServerCertificate(String alias, Path file, List<X509Certificate> chain, P
     private static final Integer DNS_NAME = 2;
 
     static ServerCertificate parse(CertificateFiles files, FileContent certificatePem, FileContent keyPem)
-            throws InvalidKeyPairException {
+            throws InvalidPemException {
         PemFile file = PemFile.parse(files.certificate(), certificatePem);
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
@@ -39,12 +39,12 @@ record ServerCertificate(String alias, Path file, List<X509Certificate> chain, P
             return new ServerCertificate(
                     UUID.randomUUID().toString(), files.certificate(), chain, key, names(chain.get(0)));
         } catch (CertificateException | InvalidNameException e) {
-            throw new InvalidKeyPairException(file.name() + " is damaged: a certificate in it is not X.509");
+            throw new InvalidPemException(file.name() + " is damaged: a certificate in it is not X.509");
         }
     }
 
     /** The common name counts only where there is no DNS name (RFC 6125, 6.4.4). */
-    private static List<String> names(X509Certificate leaf) throws CertificateException, InvalidNameException {
+    static List<String> names(X509Certificate leaf) throws CertificateException, InvalidNameException {
         List<Object> names = new ArrayList<>();
         for (List<?> name : Objects.requireNonNullElse(leaf.getSubjectAlternativeNames(), List.<List<?>>of())) {
             if (DNS_NAME.equals(name.get(0))) {

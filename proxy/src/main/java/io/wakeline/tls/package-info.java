@@ -1,4 +1,7 @@
-/** Certificates from a folder, and TLS for clients. May use {@code file}, {@code net.fastpath} and {@code problem}. */
+/**
+ * TLS with clients, from a folder of certificates, and with instances, verified against a CA bundle. May use {@code
+ * file}, {@code net.fastpath} and {@code problem}.
+ */
 @NullMarked
 package io.wakeline.tls;
 

@@ -6,8 +6,10 @@ import io.wakeline.exchange.side.ConnectionReuse;
 import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.hold.TrackedInstance.UnexpectedData;
+import io.wakeline.net.fastpath.TlsCloseHandler;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's HTTP/1.1 connections to one instance. The most recently used goes first, so spare ones expire. */
@@ -18,6 +20,7 @@ final class Http1Pool implements ConnectionPool {
 
     final Connector connector;
     final TrackedInstance instance;
+    final @Nullable TlsTarget tls;
     private final ConnectThrottle<UpstreamSide.Listener> throttle;
     final ConnectionStarvationGuard limiter;
     private final ArrayDeque<Http1UpstreamConnection> idle = new ArrayDeque<>();
@@ -26,8 +29,10 @@ final class Http1Pool implements ConnectionPool {
     private int connections;
     private int sweeps;
 
-    Http1Pool(Connector connector, TrackedInstance instance, ConnectionStarvationGuard limiter) {
+    Http1Pool(
+            Connector connector, TrackedInstance instance, @Nullable TlsTarget tls, ConnectionStarvationGuard limiter) {
         this.instance = instance;
+        this.tls = tls;
         this.pins = new PinnedIdleTimeout(instance);
         this.connector = connector;
         this.throttle = new ConnectThrottle<>(connector, instance.address(), this::connected);
@@ -85,9 +90,40 @@ final class Http1Pool implements ConnectionPool {
 
     private void connected(DuplexChannel channel, UpstreamSide.@Nullable Listener listener) {
         connections++;
-        Http1UpstreamConnection upstream = new Http1UpstreamConnection(this, channel);
+        limiter.opened(connector.loop); // Already, because a kept-alive connection can shut out a handshake too.
+        if (tls == null) {
+            established(channel, null, listener);
+        } else {
+            secure(channel, tls, listener);
+        }
+    }
+
+    private void secure(DuplexChannel channel, TlsTarget target, UpstreamSide.@Nullable Listener listener) {
+        TlsHandshake handshake = new TlsHandshake(channel, instance, target, new TlsHandshake.Result() {
+            @Override
+            public void secured(TlsCloseHandler handler) {
+                established(channel, handler, listener == null ? throttle.take(false) : listener);
+            }
+
+            @Override
+            public void failed(Consumer<UpstreamSide.Listener> report) {
+                connections--;
+                limiter.closed(false);
+                if (listener != null && listener.waiting()) {
+                    report.accept(listener);
+                }
+            }
+        });
+        if (listener != null) {
+            listener.connecting(handshake::cancel);
+        }
+        handshake.start(false);
+    }
+
+    private void established(
+            DuplexChannel channel, @Nullable TlsCloseHandler handler, UpstreamSide.@Nullable Listener listener) {
+        Http1UpstreamConnection upstream = new Http1UpstreamConnection(this, channel, handler);
         channel.pipeline().addLast(upstream);
-        limiter.opened(connector.loop);
         if (listener == null) {
             keepSpare(upstream);
         } else {

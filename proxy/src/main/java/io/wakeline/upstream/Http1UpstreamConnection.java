@@ -2,6 +2,7 @@ package io.wakeline.upstream;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -29,6 +30,7 @@ import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.BodySplicer;
 import io.wakeline.net.fastpath.EpollBatchSequence;
+import io.wakeline.net.fastpath.TlsCloseHandler;
 import io.wakeline.net.http1.Http1Reader;
 import io.wakeline.net.http1.Http1Writer;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +41,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         implements UpstreamSide, PinnedConnection, BodySplicer.Sink {
     private final Http1Pool pool;
     private final DuplexChannel channel;
+    private final @Nullable TlsCloseHandler tls;
     private final WriteBufferBudget.Account account;
     private final SocketBuffers buffers;
     private Http1Reader reader;
@@ -58,6 +61,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private boolean reading = true;
 
     private boolean upgrading;
+    private boolean webSocket;
     private boolean tunnel;
     private boolean answered;
     private boolean interim;
@@ -79,11 +83,12 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     boolean everUsed;
 
     @SuppressWarnings("NullAway.Init") // handlerAdded sets them before anything else runs
-    Http1UpstreamConnection(Http1Pool pool, DuplexChannel channel) {
+    Http1UpstreamConnection(Http1Pool pool, DuplexChannel channel, @Nullable TlsCloseHandler tls) {
         this.account = pool.connector.writeBudget.account(this::overflow);
         this.buffers = new SocketBuffers(channel, pool.connector.kernelBuffers, this::overflow);
         this.pool = pool;
         this.channel = channel;
+        this.tls = tls;
     }
 
     @Override
@@ -110,7 +115,12 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     @Override
     public void resume(UpstreamSide.Listener attempt) {
         pool.pins.remove(this);
-        assign(attempt);
+        if (TlsTarget.suits(pool.tls, attempt)) {
+            assign(attempt);
+        } else {
+            close();
+            attempt.notConnected(false);
+        }
     }
 
     @Override
@@ -129,7 +139,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public boolean open() {
-        return channel.isActive();
+        return channel.isActive() && (tls == null || !tls.inputComplete());
     }
 
     void whenClosed(Runnable task) {
@@ -141,6 +151,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         RequestHead request = outbound.request();
         reader.headOnly(request.method().equals(HttpMethod.HEAD));
         upgrading = request.upgrade() != null;
+        webSocket = WebSocketOverHttp2.opensWebSocket(request);
         Http1RequestWriter.write(outbound, reuse == ConnectionReuse.NONE, writer);
     }
 
@@ -149,7 +160,8 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         requestEnded = content instanceof LastHttpContent;
         writer.body(content);
         if (tunnel && requestEnded) {
-            writer.finish().addListener(sent -> {
+            ChannelFuture written = writer.finish();
+            (tls == null ? written : tls.endOutput()).addListener(sent -> {
                 outputEnded = sent.isSuccess();
                 channel.shutdownOutput();
             });
@@ -191,7 +203,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
         listener = null;
         buffers.idle();
         checkForUnexpectedBytes();
-        boolean clean = keepAlive && !tunnel && reader.unread() == 0;
+        boolean clean = keepAlive && !tunnel && reader.unread() == 0 && (tls == null || !tls.hasUnreadInput());
         if (!requestEnded || !responseEnded) {
             abort();
         } else if (clean && reuse.shared() && writer.allSent()) {
@@ -232,6 +244,9 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     private void abort() {
         if (tunnel && channel.isOpen()) {
             channel.config().setOption(ChannelOption.SO_LINGER, 0); // A plain close would pass for the client's own.
+            if (tls != null) {
+                tls.cut();
+            }
         }
         close();
     }
@@ -239,7 +254,16 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
         buffers.received(((ByteBuf) bytes).readableBytes());
+        boolean alert = !everAnswered
+                && tls == null
+                && UnexpectedTlsCheck.check(pool.instance, (ByteBuf) bytes)
+                && UnexpectedTlsCheck.isAlert((ByteBuf) bytes);
         reader.add((ByteBuf) bytes);
+        if (alert) {
+            answered = true; // Another try would get the same.
+            fail(UnexpectedTlsCheck.CAUSE);
+            return;
+        }
         if (!everAnswered && countedByLimiter) {
             everAnswered = true;
             pool.limiter.answered();
@@ -331,7 +355,9 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             if (!keepAlive) {
                 leaveLimiter();
             }
-            pool.connector.splicer.offer(channel, reader, head, this);
+            if (tls == null) {
+                pool.connector.splicer.offer(channel, reader, head, this);
+            }
             current.response(head);
         }
     }
@@ -354,18 +380,34 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {
-            if (listener != null && endsWithClose && !responseEnded && !writeFailed) {
-                responseEnded = true;
-                listener.content(LastHttpContent.EMPTY_LAST_CONTENT);
-            } else {
-                closed();
-            }
+            inputEnded();
         } else if (event instanceof ChannelOutputShutdownEvent && !outputEnded) {
             writeFailed = true;
             if (responseEnded) {
                 closed(); // There is no answer left to wait for.
             }
         }
+    }
+
+    private void inputEnded() {
+        if (listener == null || !endsWithClose || responseEnded) {
+            closed();
+        } else if (endsInOrder()) {
+            responseEnded = true;
+            listener.content(LastHttpContent.EMPTY_LAST_CONTENT);
+        } else if (tls != null && !writeFailed) {
+            fail("the app closed the connection without TLS's close_notify, so its answer may be incomplete");
+        } else {
+            closed();
+        }
+    }
+
+    /** Over TLS only close_notify vouches for the end (RFC 9112, 9.8). A WebSocket has a closing frame of its own. */
+    private boolean endsInOrder() {
+        if (tls == null) {
+            return !writeFailed;
+        }
+        return tls.inputComplete() || (tunnel && webSocket && !writeFailed);
     }
 
     @Override

@@ -2,16 +2,17 @@ package io.wakeline.upstream;
 
 import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.TrackedInstance;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One event loop's HTTP/2 connections to one instance. Another is opened when all are at their stream limit. */
 final class Http2Pool implements ConnectionPool {
     private final Connector connector;
-    private final InetSocketAddress address;
+    final TrackedInstance instance;
+    final @Nullable TlsTarget tls;
     private final List<Http2UpstreamConnection> shared = new ArrayList<>();
     private final Set<Http2UpstreamConnection> exclusive = new HashSet<>();
     final PinnedIdleTimeout pins;
@@ -19,9 +20,10 @@ final class Http2Pool implements ConnectionPool {
     /** What the instance last allowed, as the guess for a connection whose SETTINGS have not come yet. */
     private int streamLimit = 100;
 
-    Http2Pool(Connector connector, TrackedInstance instance) {
+    Http2Pool(Connector connector, TrackedInstance instance, @Nullable TlsTarget tls) {
         this.connector = connector;
-        this.address = instance.address();
+        this.instance = instance;
+        this.tls = tls;
         this.pins = new PinnedIdleTimeout(instance);
     }
 
@@ -37,7 +39,7 @@ final class Http2Pool implements ConnectionPool {
         Http2UpstreamConnection connection = Http2UpstreamConnection.of(this, connector.writeBudget, shareable);
         (shareable ? shared : exclusive).add(connection);
         connection.assign(listener);
-        connection.connect(connector, address);
+        connection.connect(connector);
     }
 
     void streamLimit(int limit) {

@@ -1,5 +1,7 @@
 package io.wakeline.upstream;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
@@ -10,8 +12,8 @@ import io.wakeline.exchange.side.PinnedConnection;
 import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.TlsCloseHandler;
 import io.wakeline.net.http2.Http2Session;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,6 +37,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
 
     private final List<UpstreamSide.Listener> waiting = new ArrayList<>();
     private Runnable closer = () -> {};
+    private boolean everRead;
     private boolean settingsReceived;
     private boolean takesWebSockets;
     private @Nullable String protocolError;
@@ -51,15 +54,53 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
         return build(false, settings, parts -> new Http2UpstreamConnection(parts, pool, writeBudget, shared));
     }
 
-    void connect(Connector connector, InetSocketAddress address) {
+    void connect(Connector connector) {
         closer = connector.connect(
-                address,
+                pool.instance.address(),
                 Connector.CONNECT_TIMEOUT,
                 channel -> {
-                    closer = channel::close;
-                    channel.pipeline().addLast(this);
+                    if (pool.tls == null) {
+                        established(channel);
+                    } else {
+                        secure(channel, pool.tls);
+                    }
                 },
                 failure -> failWaiting(listener -> listener.notConnected(failure != Connector.Failure.LOCAL)));
+    }
+
+    private void secure(Channel channel, TlsTarget target) {
+        TlsHandshake handshake = new TlsHandshake(channel, pool.instance, target, new TlsHandshake.Result() {
+            @Override
+            public void secured(TlsCloseHandler tls) {
+                if ("h2".equals(tls.engine().getApplicationProtocol())) {
+                    established(channel);
+                } else {
+                    channel.eventLoop().execute(channel::close);
+                    failWaiting(Http2UpstreamConnection::sendOverHttp1);
+                }
+            }
+
+            @Override
+            public void failed(Consumer<UpstreamSide.Listener> report) {
+                failWaiting(report);
+            }
+        });
+        closer = handshake::cancel;
+        handshake.start(true);
+    }
+
+    private static void sendOverHttp1(UpstreamSide.Listener listener) {
+        listener.needsHttp1();
+        listener.flush();
+    }
+
+    private void established(Channel channel) {
+        closer = channel::close;
+        channel.pipeline().addLast(this);
+    }
+
+    boolean overTls() {
+        return pool.tls != null;
     }
 
     boolean hasRoom(int guessedLimit) {
@@ -107,13 +148,31 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     @Override
     public void resume(UpstreamSide.Listener listener) {
         pool.pins.remove(this);
-        assign(listener);
+        if (TlsTarget.suits(pool.tls, listener)) {
+            assign(listener);
+        } else {
+            close();
+            listener.notConnected(false);
+        }
     }
 
     @Override
     public void close() {
         pool.closed(this);
         closer.run();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
+        boolean first = !everRead;
+        everRead = true;
+        if (first && !overTls() && UnexpectedTlsCheck.check(pool.instance, (ByteBuf) bytes)) {
+            ((ByteBuf) bytes).release();
+            protocolError = UnexpectedTlsCheck.CAUSE;
+            context.close();
+        } else {
+            super.channelRead(context, bytes);
+        }
     }
 
     @Override
@@ -180,7 +239,7 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     protected void onConnectionError(
             ChannelHandlerContext context, boolean outbound, Throwable cause, @Nullable Http2Exception error) {
         if (protocolError == null && !outbound && error != null) {
-            protocolError = settingsReceived
+            protocolError = settingsReceived || overTls()
                     ? "the app broke the rules of HTTP/2: " + NetworkErrors.describe(error)
                     : "the app did not answer in HTTP/2, though its protocol is h2c";
         }

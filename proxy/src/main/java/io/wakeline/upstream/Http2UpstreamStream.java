@@ -66,7 +66,7 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
         headOnly = request.method().equals(HttpMethod.HEAD);
         Http2Headers head = new DefaultHttp2Headers(false)
                 .method(request.method().asciiName())
-                .scheme(HttpScheme.HTTP.name())
+                .scheme((connection.overTls() ? HttpScheme.HTTPS : HttpScheme.HTTP).name())
                 .authority(request.headers().get(HttpHeaderNames.HOST))
                 .path(request.target());
         outbound.fields((name, value) -> Http2HeaderConverter.add(head, name, value));

@@ -1,6 +1,6 @@
 /**
- * Connections to instances, pooled for each event loop. May use {@code exchange.side}, {@code net.http1} and
- * {@code net.http2}.
+ * Connections to instances, pooled for each event loop. May use {@code exchange.side}, {@code net.http1},
+ * {@code net.http2} and {@code tls}.
  */
 @NullMarked
 package io.wakeline.upstream;

@@ -128,6 +128,7 @@ class TlsIT {
             delimiter = '|',
             value = {
                 "--tls-listen 0|--tls-listen needs --tls-dir",
+                "--upstream-ca nowhere.pem|--upstream-ca: 'nowhere.pem' does not exist",
                 "--tls-dir .|--tls-dir needs --tls-listen",
                 "--tls-listen 0 --tls-dir nowhere|'nowhere' is not a folder"
             },

@@ -55,6 +55,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -104,11 +105,30 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueLifecycleListe
         this(InetAddress.getLoopbackAddress(), transport, System::nanoTime, loop -> loop);
     }
 
+    /** With one loop, and these pools. */
+    ProxyFixture(Function<Transport, ConnectionPools> pooling) {
+        this(
+                InetAddress.getLoopbackAddress(),
+                new Transport(1, new SocketBudget(4096, 0)),
+                System::nanoTime,
+                loop -> loop,
+                pooling);
+    }
+
     private ProxyFixture(InetAddress host, Transport transport, Clock clock, UnaryOperator<EventExecutor> timing) {
+        this(host, transport, clock, timing, ConnectionPools::new);
+    }
+
+    private ProxyFixture(
+            InetAddress host,
+            Transport transport,
+            Clock clock,
+            UnaryOperator<EventExecutor> timing,
+            Function<Transport, ConnectionPools> pooling) {
         this.clock = clock;
         this.host = host;
         this.transport = transport;
-        ConnectionPools pools = new ConnectionPools(transport);
+        ConnectionPools pools = pooling.apply(transport);
         QueueEventHandler queueEvents = new QueueEventHandler(
                 new Waker(this, scheduler),
                 () -> {},

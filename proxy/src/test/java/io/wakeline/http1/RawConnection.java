@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.wakeline.e2e.Message;
 import io.wakeline.e2e.Waits;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -130,6 +131,11 @@ final class RawConnection implements AutoCloseable {
     Socket untimedSocket() throws IOException {
         socket.setSoTimeout(0);
         return socket;
+    }
+
+    /** What has arrived and not been read, for a reader of another protocol to begin with. */
+    InputStream takeBuffered() throws IOException {
+        return new ByteArrayInputStream(in.readNBytes(in.available()));
     }
 
     boolean hasInput() throws IOException {

@@ -97,17 +97,17 @@ class ServerCertificateTest {
 
     private void refused(String certificate, String key, String message) {
         assertThatThrownBy(() -> read(certificate, key))
-                .isInstanceOf(InvalidKeyPairException.class)
+                .isInstanceOf(InvalidPemException.class)
                 .hasMessageStartingWith(message);
     }
 
-    private ServerCertificate read(String certificate, String key) throws IOException, InvalidKeyPairException {
+    private ServerCertificate read(String certificate, String key) throws IOException, InvalidPemException {
         Files.writeString(files().certificate(), certificate);
         Files.writeString(files().key(), key);
         return read();
     }
 
-    private ServerCertificate read() throws InvalidKeyPairException {
+    private ServerCertificate read() throws InvalidPemException {
         return ServerCertificate.parse(
                 files(),
                 FileContent.read(files().certificate(), PemFile.MOST_MEBIBYTES),

@@ -9,6 +9,7 @@ import java.nio.file.StandardCopyOption;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertificateFactory;
@@ -22,9 +23,13 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 
-/** A self-signed certificate and its key, made on the spot. keytool would take a second for each. */
+/** A certificate, self-signed unless a CA issued it, and its key, made on the spot. keytool would take a second for each. */
 public record TestPair(X509Certificate certificate, PrivateKey key) {
     private static final HexFormat HEX = HexFormat.of();
     private static final DateTimeFormatter UTC_TIME =
@@ -38,26 +43,59 @@ public record TestPair(X509Certificate certificate, PrivateKey key) {
         return of("RSA", 30, "test", names);
     }
 
+    public static TestPair ca(String commonName) throws Exception {
+        return make(
+                "EC", 30, commonName, Optional.empty(), HEX.parseHex("300f0603551d130101ff040530030101ff")); // CA:TRUE
+    }
+
+    /** For a pair that {@link #ca} made. */
+    public TestPair issue(int daysLeft, String... names) throws Exception {
+        return make("EC", daysLeft, "test", Optional.of(this), alternativeNames(names));
+    }
+
+    public SSLContext serverContext() throws Exception {
+        KeyStore store = KeyStore.getInstance("JKS"); // PKCS#12 would spend time on encrypting the key.
+        store.load(null, null);
+        store.setKeyEntry("only", key, new char[0], new X509Certificate[] {certificate});
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+        keys.init(store, new char[0]);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys.getKeyManagers(), new TrustManager[0], null);
+        return context;
+    }
+
     static TestPair of(String algorithm, int daysLeft, String commonName, String... names) throws Exception {
+        return make(algorithm, daysLeft, commonName, Optional.empty(), alternativeNames(names));
+    }
+
+    private static byte[] alternativeNames(String... names) {
+        byte[] dnsNames =
+                sequence(Stream.of(names).map(name -> text(0x82, name)).toArray(byte[][]::new));
+        return names.length == 0
+                ? new byte[0]
+                : sequence(HEX.parseHex("0603551d11"), DerEncoder.of(DerEncoder.OCTET_STRING, dnsNames));
+    }
+
+    private static TestPair make(
+            String algorithm, int daysLeft, String commonName, Optional<TestPair> issuer, byte[] extension)
+            throws Exception {
         boolean rsa = algorithm.equals("RSA");
         KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
         generator.initialize(rsa ? 2048 : 256);
         KeyPair keys = generator.generateKeyPair();
         byte[] signedWith = sequence(HEX.parseHex(rsa ? "06092a864886f70d01010b0500" : "06082a8648ce3d040302"));
         byte[] subject = sequence(DerEncoder.of(0x31, sequence(HEX.parseHex("0603550403"), text(0x0c, commonName))));
-        byte[] dnsNames =
-                sequence(Stream.of(names).map(name -> text(0x82, name)).toArray(byte[][]::new));
-        byte[] extension = sequence(HEX.parseHex("0603551d11"), DerEncoder.of(DerEncoder.OCTET_STRING, dnsNames));
         byte[] body = sequence(
                 HEX.parseHex("a003020102" + "020101"), // Version 3, serial number 1.
                 signedWith,
-                subject,
+                issuer.map(ca -> ca.certificate.getSubjectX500Principal().getEncoded())
+                        .orElse(subject),
                 sequence(day(-100), day(daysLeft)),
                 subject,
                 keys.getPublic().getEncoded(),
-                names.length == 0 ? new byte[0] : DerEncoder.of(0xa3, sequence(extension)));
+                extension.length == 0 ? new byte[0] : DerEncoder.of(0xa3, sequence(extension)));
         Signature signature = Signature.getInstance(rsa ? "SHA256withRSA" : "SHA256withECDSA");
-        signature.initSign(keys.getPrivate());
+        signature.initSign(issuer.map(TestPair::key).orElse(keys.getPrivate()));
         signature.update(body);
         byte[] signed = sequence(body, signedWith, DerEncoder.of(0x03, new byte[1], signature.sign()));
         return new TestPair(
@@ -91,7 +129,7 @@ public record TestPair(X509Certificate certificate, PrivateKey key) {
         return this;
     }
 
-    String certificatePem() throws GeneralSecurityException {
+    public String certificatePem() throws GeneralSecurityException {
         return pem("CERTIFICATE", certificate.getEncoded());
     }
 

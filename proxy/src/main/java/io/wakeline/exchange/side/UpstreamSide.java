@@ -19,6 +19,13 @@ public interface UpstreamSide extends ExchangeSide {
 
         ConnectionReuse reuse();
 
+        /** The name that the instance's certificate must have, or null if the request goes in plain text. */
+        @Nullable
+        String tlsName();
+
+        /** Whether the request goes over HTTP/2, until {@link #needsHttp1}. */
+        boolean wantsHttp2();
+
         /** Offers a {@link ConnectionReuse#PINNED} connection after its request. False has it closed. */
         boolean keeps(PinnedConnection connection);
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a TLS connection end the way a plain one does, so that the handlers after it need not tell them apart: the
- * client's close_notify reads as its FIN, and closing never waits. Belongs to its channel's event loop.
+ * peer's close_notify reads as its FIN, and closing never waits. Belongs to its channel's event loop.
  */
 public final class TlsCloseHandler extends SslHandler {
     /** As long as a client has for its headers. Netty's 10 s is short for the last of a burst of handshakes. */
@@ -35,6 +35,7 @@ public final class TlsCloseHandler extends SslHandler {
 
     public TlsCloseHandler(SSLEngine engine) {
         super(engine);
+        begun = engine.getUseClientMode(); // Only a client is told that this port speaks TLS.
         setHandshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS);
     }
 
@@ -51,6 +52,16 @@ public final class TlsCloseHandler extends SslHandler {
         cut = true;
     }
 
+    /** Whether the peer has sent close_notify. A FIN alone could come from anyone on the way, or from a crash. */
+    public boolean inputComplete() {
+        return sslCloseFuture().isSuccess();
+    }
+
+    /** Whether bytes have been read beyond those that were passed on, which go one record at a time. */
+    public boolean hasUnreadInput() {
+        return actualReadableBytes() > 0;
+    }
+
     @Override
     public void handlerAdded(ChannelHandlerContext context) throws Exception {
         super.handlerAdded(context);
@@ -63,11 +74,17 @@ public final class TlsCloseHandler extends SslHandler {
     }
 
     private void closeNotified(ChannelHandlerContext context) {
-        if (closeNotify == null && engine().isOutboundDone()) {
-            context.close(); // TLS 1.2 has no half-close: the engine has answered, and refuses further writes.
-        } else if (!inputEnded && context.channel().isActive()) {
+        // TLS 1.2 has no half-close: the engine has answered, and refuses further writes.
+        boolean outputEnded = closeNotify == null && engine().isOutboundDone();
+        // An instance's close_notify can be what ends its answer, so it counts even if nothing more can be sent.
+        if (!inputEnded
+                && (engine().getUseClientMode()
+                        || (!outputEnded && context.channel().isActive()))) {
             inputEnded = true;
             context.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+        }
+        if (outputEnded) {
+            context.close();
         }
     }
 
@@ -95,7 +112,7 @@ public final class TlsCloseHandler extends SslHandler {
         }
     }
 
-    /** Netty would wait for a client that does not read, and then log a warning. */
+    /** Netty would wait for a peer that does not read, and then log a warning. */
     @Override
     public void close(ChannelHandlerContext context, ChannelPromise promise) {
         if (!cut && handshakeFuture().isSuccess() && context.channel().isActive()) {

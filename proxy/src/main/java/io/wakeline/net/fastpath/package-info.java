@@ -17,7 +17,8 @@
  *   <li>{@link FastHeadParser}: must agree with that decoder on every head that it takes (FastHeadParserTest).
  *   <li>{@link Http2CodecAdapter}: decodes outside a read (ReadFairnessTest), opens and closes streams itself
  *       (Http2StreamsIT), prompts window updates (StalledStreamsIT), and responds before a reset (Http2BadInputIT).
- *   <li>{@link TlsCloseHandler}: looks at input before {@code SslHandler} (TlsIT), and replaces its close (TlsStreamsIT).
+ *   <li>{@link TlsCloseHandler}: looks at input before {@code SslHandler} (TlsIT), replaces its close (TlsStreamsIT),
+ *       and expects a record to be consumed before it is passed on (HttpsInstancesTest).
  *   <li>{@link NettyStartup}: the names of system properties, which Netty reads once (NettyStartupTest).
  * </ul>
  */
