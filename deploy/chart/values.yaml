@@ -46,6 +46,13 @@ tls:
   # Secrets of type kubernetes.io/tls. With any, Wakeline also serves TLS.
   secrets: []
 
+# The CAs that apps with `protocol: https` are verified against, as PEM. Without either source, the JDK's.
+upstreamCa:
+  # One of the two, in Wakeline's namespace.
+  configMap: ""
+  secret: ""
+  key: ca.crt
+
 keda:
   # Serves KEDA's external scaler protocol, on the Service NAME-keda. See docs/guides/keda.md.
   enabled: false

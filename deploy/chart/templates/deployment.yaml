@@ -1,4 +1,8 @@
 {{- $name := include "wakeline.name" . -}}
+{{- $ca := .Values.upstreamCa | default dict -}}
+{{- if and $ca.configMap $ca.secret -}}
+{{- fail "Set only one of upstreamCa.configMap and upstreamCa.secret" -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -65,6 +69,9 @@ spec:
             - --tls-listen=:8443
             - --tls-dir=/etc/wakeline/tls
             {{- end }}
+            {{- if or $ca.configMap $ca.secret }}
+            - --upstream-ca=/etc/wakeline/upstream-ca/ca.crt
+            {{- end }}
             {{- if .Values.keda.enabled }}
             - --keda-listen=:9092
             {{- end }}
@@ -118,6 +125,9 @@ spec:
             {{- range $index, $secret := .Values.tls.secrets }}
             - {name: tls-{{ $index }}, mountPath: /etc/wakeline/tls/{{ $secret }}, readOnly: true}
             {{- end }}
+            {{- if or $ca.configMap $ca.secret }}
+            - {name: upstream-ca, mountPath: /etc/wakeline/upstream-ca, readOnly: true}
+            {{- end }}
       volumes:
         # Netty unpacks its native transport here.
         - {name: tmp, emptyDir: {}}
@@ -136,4 +146,16 @@ spec:
         - name: tls-{{ $index }}
           secret:
             secretName: {{ quote $secret }}
+        {{- end }}
+        {{- if or $ca.configMap $ca.secret }}
+        - name: upstream-ca
+          {{- if $ca.configMap }}
+          configMap:
+            name: {{ quote $ca.configMap }}
+          {{- else }}
+          secret:
+            secretName: {{ quote $ca.secret }}
+          {{- end }}
+            # Only this key, since a CA's Secret also holds its private key.
+            items: [{key: {{ $ca.key | default "ca.crt" | quote }}, path: ca.crt}]
         {{- end }}
