@@ -1,6 +1,7 @@
 package io.wakeline.hold;
 
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.TlsName;
 import io.wakeline.app.Workload;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
