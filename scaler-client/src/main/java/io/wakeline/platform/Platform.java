@@ -1,8 +1,10 @@
 package io.wakeline.platform;
 
+import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -36,8 +38,16 @@ public interface Platform {
     /** Hears that a generation has been replaced for good by a later one, and may remove it. */
     default void superseded(RevisionId id) {}
 
-    /** Hears that a revision keeps its successor from starting, and stops it although it still has requests. */
+    /** Hears that a revision keeps its successor from starting, and stops it although it still has requests or is busy. */
     default void evict(RevisionId id) {}
+
+    /**
+     * Runs an instance's {@code busy-path} and {@code busy-command}. The platform ends a check at {@link
+     * BusyAnswer#TIME_LIMIT}, so there is always an answer.
+     */
+    default CompletionStage<BusyAnswer> checkBusy(RevisionId id, String instance) {
+        return CompletableFuture.completedFuture(BusyAnswer.unknown("this platform has no busy checks"));
+    }
 
     /** Raises a revision to one instance, only if it is at zero. */
     CompletionStage<Write> wake(RevisionId id);

@@ -16,13 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param drain whether to read on for a second after the result is known. Closing with bytes unread resets the
  *     connection, which many apps log with a stack trace.
  * @param serverName for HTTPS the name to ask for in the handshake (SNI), or null to send none
+ * @param bodyLimit how many bytes of the body of a 200 to wait for; with 0 the head is the answer
  */
 public record Probe(
         Kind kind,
         String target,
         List<Map.Entry<String, String>> headers,
         boolean drain,
-        @Nullable String serverName) {
+        @Nullable String serverName,
+        int bodyLimit) {
     public static final Probe CONNECT = new Probe(Kind.TCP, "", List.of(), false);
     public static final String GRPC_HEALTH_PATH = "/grpc.health.v1.Health/Check";
 
@@ -38,11 +40,15 @@ public record Probe(
     }
 
     public Probe(Kind kind, String target, List<Map.Entry<String, String>> headers, boolean drain) {
-        this(kind, target, headers, drain, null);
+        this(kind, target, headers, drain, null, 0);
     }
 
     public Probe withServerName(@Nullable String name) {
-        return new Probe(kind, target, headers, drain, name);
+        return new Probe(kind, target, headers, drain, name, bodyLimit);
+    }
+
+    public Probe withBodyLimit(int bytes) {
+        return new Probe(kind, target, headers, drain, serverName, bytes);
     }
 
     /** Percent-encodes whatever matches {@code unsafe}. */

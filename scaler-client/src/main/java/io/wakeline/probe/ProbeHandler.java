@@ -104,8 +104,9 @@ final class ProbeHandler extends SimpleChannelInboundHandler<Object> {
             if (piece instanceof LastHttpContent last) {
                 keep(last.trailingHeaders());
             }
-            if (piece instanceof LastHttpContent || body.length() > ProbeResult.SERVING.length()) {
-                finish(Outcome.ANSWERED);
+            int limit = probe.kind() == Probe.Kind.GRPC_HEALTH ? ProbeResult.SERVING.length() : probe.bodyLimit();
+            if (piece instanceof LastHttpContent || body.length() > limit) {
+                finish(piece.decoderResult().isFailure() ? Outcome.MALFORMED : Outcome.ANSWERED);
             }
         }
     }
@@ -118,7 +119,8 @@ final class ProbeHandler extends SimpleChannelInboundHandler<Object> {
         } else if (code >= 200 || code == 101) {
             status = code;
             keep(head.headers());
-            if (probe.kind() != Probe.Kind.GRPC_HEALTH) {
+            boolean awaitsBody = probe.bodyLimit() > 0 && code == 200 && !malformed;
+            if (probe.kind() != Probe.Kind.GRPC_HEALTH && !awaitsBody) {
                 finish(malformed ? Outcome.MALFORMED : Outcome.ANSWERED);
             }
         }

@@ -7,7 +7,7 @@ import java.util.Map;
  *
  * @param status the final HTTP status, or 0 if none came
  * @param headers the first value of each header and trailer, by its name in lower case
- * @param body the start of the body, if the probe reads one
+ * @param body the start of the body, if the probe reads one. It is longer than the limit if the body is
  */
 public record ProbeResult(Outcome outcome, int status, Map<String, String> headers, String body) {
     /** A gRPC message that holds {@code status: SERVING}. */
@@ -23,7 +23,7 @@ public record ProbeResult(Outcome outcome, int status, Map<String, String> heade
         NO_ANSWER,
         /** It reset the HTTP/2 stream, as some gRPC servers do with any GET. */
         RESET,
-        /** It sent a status, and then headers that are invalid, too long or cut off. */
+        /** It sent a status, and then headers that are invalid, too long or cut off, or a body that is invalid. */
         MALFORMED,
         /** It answered or, for TCP, accepted. */
         ANSWERED

@@ -40,6 +40,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -134,14 +135,20 @@ public final class Prober {
 
     private SslHandler tlsHandler(SocketChannel channel, @Nullable String serverName) throws SSLException {
         SslHandler handler = tls().newHandler(channel.alloc());
-        // An address is no server name (RFC 6066, 3).
-        if (serverName != null && NetUtil.createByteArrayFromIpAddressString(serverName) == null) {
-            // Given as the peer's host instead, a name without a dot would not be sent.
-            SSLParameters parameters = handler.engine().getSSLParameters();
-            parameters.setServerNames(List.of(new SNIHostName(serverName)));
-            handler.engine().setSSLParameters(parameters);
-        }
+        // Given as the peer's host instead, a name without a dot would not be sent.
+        SSLParameters parameters = handler.engine().getSSLParameters();
+        parameters.setServerNames(serverNames(serverName));
+        handler.engine().setSSLParameters(parameters);
         return handler;
+    }
+
+    /** An address is no server name (RFC 6066, 3), and the JDK refuses some hosts, such as one with an underscore. */
+    private static List<SNIServerName> serverNames(@Nullable String name) {
+        try {
+            return name == null || NetUtil.isValidIpV4Address(name) ? List.of() : List.of(new SNIHostName(name));
+        } catch (IllegalArgumentException e) {
+            return List.of();
+        }
     }
 
     /** Made on first use, since most installations never need it. */

@@ -19,6 +19,7 @@ record LeaderTerm(
         TrafficHistoryStore histories,
         Predicate<RevisionId> startsLazily,
         Scheduler scheduler,
+        Runnable requestRound,
         FaultIsolation faults,
         AtomicLong drainSerials) {
 

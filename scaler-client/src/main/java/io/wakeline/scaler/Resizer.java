@@ -7,6 +7,7 @@ import io.wakeline.platform.WriteRefusedException;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.RemovalPlan;
+import io.wakeline.scaler.source.BusyChecks;
 import io.wakeline.scaler.source.ReplicaConflictDetector;
 import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.sync.DrainOrder;
@@ -23,7 +24,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Carries out the decisions for one revision. It raises at once. To lower, it orders a drain, waits until every
- * interceptor has confirmed it and the instances are idle, and then writes, on condition of the version in the drain.
+ * interceptor has confirmed it and the instances are idle, waits for their last busy checks, and then writes, on
+ * condition of the version in the drain.
  *
  * <p>A write whose answer never came can land at any later time, and so can a deposed leader's. Its drain therefore
  * stands until the version has changed. If no change is wanted, a write of the same size makes one. Belongs to the
@@ -38,6 +40,7 @@ final class Resizer {
 
     private final LeaderTerm term;
     private final ReplicaConflictDetector conflicts;
+    private final BusyChecks busyChecks;
 
     /**
      * Drains whose write may have been sent, in this term or an earlier one. Each stays until no interceptor has it,
@@ -56,9 +59,10 @@ final class Resizer {
 
     private Decision written = Decision.unknown("");
 
-    Resizer(LeaderTerm term, ReplicaConflictDetector conflicts) {
+    Resizer(LeaderTerm term, ReplicaConflictDetector conflicts, BusyChecks busyChecks) {
         this.term = term;
         this.conflicts = conflicts;
+        this.busyChecks = busyChecks;
     }
 
     RevisionOrder order(long refuseNanos) {
@@ -118,13 +122,14 @@ final class Resizer {
         boolean safe = collected.silent().isEmpty() && (size == 0 || !raisedAfterLowering);
         Map<String, Integer> busy = collected.of(workload.id()).busy();
         Optional<RemovalPlan> removal = size < workload.replicas() && free && safe && term.mayLower()
-                ? RemovalPlan.plan(workload, size, busy, drain == null ? Set.of() : drain.instances())
+                ? RemovalPlan.plan(
+                        workload, size, busy, busyChecks.keptIds(now), drain == null ? Set.of() : drain.instances())
                 : Optional.empty();
         if (removal.isEmpty()) {
             drain = null;
         } else if (drain == null || !covers(drain, version, removal.get())) {
             drain = term.drain(version, removal.get());
-        } else if (mayWrite && collected.confirms(workload.id(), drain)) {
+        } else if (mayWrite && collected.confirms(workload.id(), drain) && busyChecks.allowsRemoval(drain, now)) {
             Optional<RemovalPlan> idle = removal.get().idlePart(workload, busy);
             if (idle.isPresent()) {
                 sent.add(drain);

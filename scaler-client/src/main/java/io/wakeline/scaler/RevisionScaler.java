@@ -13,6 +13,7 @@ import io.wakeline.scaler.decide.Facts;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.Observation;
 import io.wakeline.scaler.rollout.RolloutMember;
+import io.wakeline.scaler.source.BusyChecks;
 import io.wakeline.scaler.source.DependencyState;
 import io.wakeline.scaler.source.ReplicaConflictDetector;
 import io.wakeline.scaler.source.RevisionObserver;
@@ -41,6 +42,7 @@ final class RevisionScaler {
     private final RevisionHistory history;
     private final IdleGapLearner learner;
     private final ReplicaConflictDetector conflicts = new ReplicaConflictDetector();
+    private final BusyChecks busyChecks;
     private final Resizer resizer;
     private boolean refusing;
     private boolean newOrders;
@@ -56,8 +58,10 @@ final class RevisionScaler {
         BiConsumer<String, Long> onStep = (step, at) -> note(RevisionNotice.Kind.ROLLOUT, step, at);
         this.member = new RolloutMember(observer, term.platform(), term.startsLazily(), takingOver, onStep);
         this.learner = new IdleGapLearner(term.histories(), id.app());
-        this.resizer = new Resizer(term, conflicts);
+        this.busyChecks = new BusyChecks(id, term.platform()::checkBusy, term.scheduler(), term.requestRound());
+        this.resizer = new Resizer(term, conflicts, busyChecks);
         this.needs = new DependencyState(observer, member::hasTraffic, resizer::sleeping);
+        busyChecks.update(workload, now);
     }
 
     void update(Workload next, long now) {
@@ -65,6 +69,7 @@ final class RevisionScaler {
         conflicts.update(observer.workload(), next, now);
         history.update(observer.workload(), next, resizer.written(), now);
         observer.update(next, now);
+        busyChecks.update(next, now);
     }
 
     ActivityJson.Subject activity() {
@@ -125,6 +130,7 @@ final class RevisionScaler {
             long now,
             ZonedDateTime wall) {
         member.observe(usage.held(), now);
+        busyChecks.observe(resizer.drain(), collected);
         Observation observed = observer.observe(usage, collected, now);
         Optional<String> conflict = conflicts.check(observer, awake.neededBy().isPresent(), collected, now);
         if (conflict.isPresent() && !observer.workload().scaledByKeda()) {
@@ -139,6 +145,7 @@ final class RevisionScaler {
                 member.takeoverSize(),
                 awake,
                 needs.unmet(now),
+                busyChecks.kept(now),
                 conflicts.backingOffFrom(observer.workload(), now),
                 stateLost,
                 learner.describe(now, wall));
@@ -150,6 +157,7 @@ final class RevisionScaler {
         DrainOrder drain = resizer.drain();
         needs.decided(decision, now);
         resizer.act(facts.workload(), decision, collected, now);
+        busyChecks.ask(decision.asksBusy(), now);
         if (justFailed) {
             note(RevisionNotice.Kind.FAILED, observer.attempts().cause(), now);
         }

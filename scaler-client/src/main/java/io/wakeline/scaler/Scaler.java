@@ -259,6 +259,7 @@ public final class Scaler implements Platform.Watcher {
                 histories,
                 id -> startsLazily.test(id),
                 scheduler,
+                this::scheduleRound,
                 faults,
                 new AtomicLong());
         term = next;

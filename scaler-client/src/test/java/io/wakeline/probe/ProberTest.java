@@ -18,6 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -91,17 +92,18 @@ class ProberTest {
         }
     }
 
-    @Test
-    void theServerNameIsInTheHandshake() throws IOException {
-        Probe probe = new Probe(Probe.Kind.HTTPS, "/", List.of(), false).withServerName("billing");
+    @ParameterizedTest
+    @CsvSource({"billing, true", "my_app.test, false", "10.1.2.3, false", "fe80::1234, false"})
+    void aValidServerNameIsInTheHandshake(String name, boolean sent) throws IOException {
+        Probe probe = new Probe(Probe.Kind.HTTPS, "/", List.of(), false).withServerName(name);
         CompletableFuture<ProbeResult> result =
                 PROBER.probe((InetSocketAddress) app.getLocalSocketAddress(), probe, LONG);
         try (Socket socket = accept()) {
             assertThat(socket.getInputStream().read()).isNotNegative();
             result.cancel(false);
 
-            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
-                    .contains("billing");
+            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII).contains(name))
+                    .isEqualTo(sent);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes;
 
+import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.NamespacedHost;
 import io.wakeline.app.RevisionId;
 import io.wakeline.platform.Leadership;
@@ -19,6 +20,7 @@ import io.wakeline.platform.kubernetes.events.DeniedWakes;
 import io.wakeline.platform.kubernetes.events.EventWriter;
 import io.wakeline.platform.kubernetes.events.ProblemCollector;
 import io.wakeline.platform.kubernetes.events.UnsupportedKindFinder;
+import io.wakeline.platform.kubernetes.probe.PodBusyCheck;
 import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.scale.ManagedFieldsCleaner;
 import io.wakeline.platform.kubernetes.scale.ReplicaRestorer;
@@ -47,6 +49,7 @@ public final class KubernetesPlatform implements Platform {
 
     private final ClusterContext cluster;
     private final Leadership leadership;
+    private final Prober prober;
     private final WorkloadCatalog catalog;
     private final ScaleWriter scales;
     private final EventWriter events;
@@ -66,6 +69,7 @@ public final class KubernetesPlatform implements Platform {
             Prober prober) {
         this.cluster = cluster;
         this.leadership = leadership;
+        this.prober = prober;
         this.scales = new ScaleWriter(cluster);
         PodReadiness readiness = new PodReadiness(prober, cluster.clock(), cluster.scheduler());
         this.catalog =
@@ -155,6 +159,22 @@ public final class KubernetesPlatform implements Platform {
         CompletionStage<Write> write = scales.resize(target, replicas, going, pods);
         write.thenRunAsync(() -> poller.expectNewerThan(target.ref(), target.version()), cluster.scheduler());
         return write;
+    }
+
+    @Override
+    public CompletionStage<BusyAnswer> checkBusy(RevisionId id, String instance) {
+        return cluster.scheduler()
+                .call(() -> catalog.find(id)
+                        .flatMap(entry -> catalog.cache().podsOf(entry.ref()).stream()
+                                .filter(pod -> pod.instanceId().equals(instance))
+                                .findFirst()
+                                .map(pod -> PodBusyCheck.ask(
+                                        prober,
+                                        pod,
+                                        entry.enrolment().port().in(pod.ports()),
+                                        entry.enrolment().revision().settings()))))
+                .thenCompose(answer ->
+                        answer.orElse(CompletableFuture.completedFuture(BusyAnswer.unknown("the pod is gone"))));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.wakeline.platform.process;
 
+import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.RevisionUidAndOrder;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -149,6 +151,14 @@ final class InstanceGroup {
                 process.runner().checkListening(process.instance().address());
             }
         }
+    }
+
+    /** Empty if there is no such instance. */
+    Optional<CompletionStage<BusyAnswer>> checkBusy(String instance) {
+        return instances.stream()
+                .filter(process -> process.instance().id().equals(instance))
+                .findFirst()
+                .map(process -> process.checkBusy(revision.settings(), context.prober()));
     }
 
     void scaleToZero() {

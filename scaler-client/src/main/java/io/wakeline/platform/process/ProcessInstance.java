@@ -1,9 +1,16 @@
 package io.wakeline.platform.process;
 
+import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.Instance;
 import io.wakeline.app.Instance.Phase;
+import io.wakeline.probe.BusyPathCheck;
+import io.wakeline.probe.Prober;
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
 /** An instance as its group sees it. Only the platform's thread touches it. */
@@ -41,6 +48,28 @@ final class ProcessInstance {
     void ready(InetSocketAddress address) {
         instance = new Instance(instance.id(), address, Phase.READY);
         readySince = System.nanoTime();
+    }
+
+    CompletionStage<BusyAnswer> checkBusy(Settings settings, Prober prober) {
+        if (!instance.ready()) {
+            // It has never had a request, or is already being stopped.
+            return CompletableFuture.completedFuture(BusyAnswer.IDLE);
+        }
+        CompletableFuture<BusyAnswer> byPath = BusyPathCheck.ask(prober, instance.address(), settings);
+        return settings.get(Keys.BUSY_COMMAND)
+                .map(command -> runner.check(command, BusyAnswer.TIME_LIMIT)
+                        .thenApply(ProcessInstance::answerOf)
+                        .exceptionally(cancelled -> BusyAnswer.unknown("the instance is being stopped"))
+                        .thenCombine(byPath, BusyAnswer::and))
+                .orElse(byPath);
+    }
+
+    private static BusyAnswer answerOf(CheckCommand.Result result) {
+        if (result.exitedWith(1)) {
+            return BusyAnswer.IDLE;
+        }
+        String cause = "busy-command " + result.describe();
+        return result.exitedWith(0) ? BusyAnswer.busy(cause) : BusyAnswer.unknown(cause);
     }
 
     void terminate() {

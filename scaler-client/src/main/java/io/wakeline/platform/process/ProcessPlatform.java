@@ -1,5 +1,6 @@
 package io.wakeline.platform.process;
 
+import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.platform.Platform;
@@ -60,6 +61,14 @@ public final class ProcessPlatform implements Platform, AutoCloseable {
         }
         Set<String> named = Set.copyOf(victims);
         return write(id, group -> group.resize(version, replicas, named));
+    }
+
+    @Override
+    public CompletionStage<BusyAnswer> checkBusy(RevisionId id, String instance) {
+        return CompletableFuture.supplyAsync(
+                        () -> context.group(id).flatMap(group -> group.checkBusy(instance)), context)
+                .thenCompose(answer ->
+                        answer.orElse(CompletableFuture.completedFuture(BusyAnswer.unknown("the instance is gone"))));
     }
 
     @Override

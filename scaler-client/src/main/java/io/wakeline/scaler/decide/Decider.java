@@ -14,14 +14,44 @@ public final class Decider {
     public static Decision decide(Facts facts, long now) {
         Workload workload = facts.workload();
         if (workload.scaledByKeda()) {
-            return withSleepPlan(Decision.unknown("KEDA owns the replicas"), facts);
+            return leftToKeda(facts);
         }
         Decision wanted = DesiredSizeRules.of(facts, now);
         int size = wanted.size().orElseThrow();
-        Optional<Decision> veto = size < workload.replicas()
-                ? againstLowering(facts, size)
-                : workload.replicas() == 0 ? againstWaking(facts.needs(), size) : Optional.empty();
+        if (size < workload.replicas()) {
+            return againstLowering(facts, size)
+                    .orElseGet(() -> lowered(facts, wanted).askingBusy());
+        }
+        Optional<Decision> veto = workload.replicas() == 0 ? againstWaking(facts.needs(), size) : Optional.empty();
         return veto.orElseGet(() -> withSleepPlan(wanted, facts));
+    }
+
+    /** Busy checks cannot stop KEDA's writes, but they keep its trigger active: see {@link KedaDemand}. */
+    private static Decision leftToKeda(Facts facts) {
+        Observation seen = facts.observed();
+        Decision decision = withSleepPlan(Decision.unknown("KEDA owns the replicas"), facts);
+        boolean over = seen.idleNanos() >= facts.sleepAfter()
+                || seen.attempts().failed()
+                || facts.role().kind() == RolloutRole.Kind.RETIRED;
+        if (!over || (seen.busy() && !seen.attempts().failed())) {
+            return decision;
+        }
+        String kept = facts.kept().isEmpty() ? "" : "; active, because " + BusyRule.describe(facts.kept());
+        return decision.because(decision.reason() + kept).askingBusy();
+    }
+
+    private static Decision lowered(Facts facts, Decision wanted) {
+        Workload workload = facts.workload();
+        int least = wanted.size().orElseThrow();
+        int size = facts.kept().isEmpty() ? least : BusyRule.size(workload, facts.kept(), least);
+        if (size == least) {
+            return withSleepPlan(wanted, facts);
+        }
+        // What allows a sleep need not allow the scale-in that is left of it.
+        boolean allowed = againstLowering(facts, size).isEmpty();
+        return Decision.of(
+                allowed ? size : workload.replicas(),
+                wanted.reason() + "; kept, because " + BusyRule.describe(facts.kept()));
     }
 
     private static Optional<Decision> againstLowering(Facts facts, int size) {
@@ -58,7 +88,7 @@ public final class Decider {
                         ? Optional.of("waiting for " + String.join(", ", needs.apps()) + ", which it needs, for "
                                 + ReasonFormat.roughly(needs.waitedNanos()))
                         : Optional.empty())
-                .map(why -> new Decision(OptionalInt.of(0), why, waits));
+                .map(why -> new Decision(OptionalInt.of(0), why, waits, false));
     }
 
     private static Decision withSleepPlan(Decision decision, Facts facts) {

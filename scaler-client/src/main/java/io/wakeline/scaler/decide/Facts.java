@@ -1,6 +1,7 @@
 package io.wakeline.scaler.decide;
 
 import io.wakeline.app.Workload;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -9,6 +10,7 @@ import java.util.Optional;
  * @param sleepAfter the policy's, or what {@code sleep-after: auto} has made of it
  * @param takeoverSize for a candidate in a rollout, the instances that the load it would take over asks for. With 0 it
  *     is not started for that
+ * @param kept the instances that have a busy check and are not known to be idle
  * @param conflictingWriter who keeps undoing the scaler's lowering, for as long as the scaler backs off
  * @param stateLost whether the stored state cannot be read
  * @param sleepPlan what {@code sleep-after: auto} has learned, for the reason of an idle revision
@@ -22,6 +24,7 @@ public record Facts(
         int takeoverSize,
         AwakeReasons awake,
         UnmetNeeds needs,
+        List<KeptInstance> kept,
         Optional<String> conflictingWriter,
         boolean stateLost,
         Optional<String> sleepPlan) {}

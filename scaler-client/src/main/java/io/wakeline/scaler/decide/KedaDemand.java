@@ -17,7 +17,9 @@ public record KedaDemand(boolean active, double load, MissingData missing) {
         Observation seen = facts.observed();
         RolloutRole.Kind kind = facts.role().kind();
         boolean active;
-        if (seen.attempts().pauseLeft(now) > 0) {
+        if (!facts.kept().isEmpty() && facts.workload().replicas() > 0) {
+            active = true;
+        } else if (seen.attempts().pauseLeft(now) > 0) {
             active = false; // Refused requests must not keep up what has missed its progress deadline.
         } else if (seen.busy()
                 || kind == RolloutRole.Kind.PROVING

@@ -25,10 +25,11 @@ public record RemovalPlan(int size, Set<String> drained, Set<String> victims) {
     /**
      * Plans the way to {@code size}, if there is anything to do and it is safe now.
      *
+     * @param kept instances that their busy check keeps, for which the size must leave room
      * @param chosen instances that are being drained already, which stay first in line
      */
     public static Optional<RemovalPlan> plan(
-            Workload workload, int size, Map<String, Integer> busy, Set<String> chosen) {
+            Workload workload, int size, Map<String, Integer> busy, Set<String> kept, Set<String> chosen) {
         if (size == workload.replicas()) {
             return Optional.empty();
         }
@@ -58,6 +59,7 @@ public record RemovalPlan(int size, Set<String> drained, Set<String> victims) {
         }
         Set<String> victims = ids(current.stream()
                 .sorted(Comparator.comparing((Instance instance) -> instance.phase() == Instance.Phase.READY)
+                        .thenComparing(instance -> kept.contains(instance.id()))
                         .thenComparing(instance -> busy.containsKey(instance.id()))
                         .thenComparing(instance -> !chosen.contains(instance.id()))
                         .thenComparing(instance -> busy.getOrDefault(instance.id(), 0)))

@@ -141,7 +141,7 @@ public final class RolloutMember {
         return !asleep() && !other.asleep() && workload().excludes(other.workload());
     }
 
-    /** One open WebSocket would otherwise hold every new request until the successor had missed its deadline. */
+    /** One open WebSocket or long job would otherwise hold every new request until the successor had missed its deadline. */
     private void evictIfOverdue(boolean blocking, long now) {
         if (!blocking) {
             blockingSince = OptionalLong.empty();
@@ -151,7 +151,8 @@ public final class RolloutMember {
                 >= workload().settings().get(Keys.STOP_TIMEOUT).toNanos()) {
             blockingSince = OptionalLong.empty();
             onStep.accept(
-                    "stopping with requests still open, because its successor has waited for the stop-timeout", now);
+                    "stopping with requests or work still open, because its successor has waited for the stop-timeout",
+                    now);
             platform.evict(workload().id());
         }
     }

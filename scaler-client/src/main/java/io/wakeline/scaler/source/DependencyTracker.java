@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,14 +54,19 @@ public final class DependencyTracker {
         Map<DependencyState, String> neededBy = new HashMap<>();
         for (DependencyState revision : involved) {
             Workload workload = revision.workload();
-            if (workload.replicas() > 0
+            boolean isWanted = workload.replicas() > 0
                     || revision.waiting()
-                    || collected.of(workload.id()).held() > 0) {
+                    || collected.of(workload.id()).held() > 0;
+            if (isWanted) {
                 wanted.add(revision);
-            } else if (!workload.instances().isEmpty()) {
-                // It is still stopping, which keeps up what is up and wakes nothing.
-                rule.needs(revision).stream()
-                        .flatMap(List::stream)
+            }
+            // One that is still stopping, or finishing its work after its removal, keeps up what is up and wakes
+            // nothing.
+            if (!workload.instances().isEmpty() && (workload.retired() || !isWanted)) {
+                Stream<List<DependencyState>> needs = workload.retired()
+                        ? DependencyGraph.written(workload.revision()).stream().map(this::withTraffic)
+                        : rule.needs(revision).stream();
+                needs.flatMap(List::stream)
                         .filter(one -> one.workload().replicas() > 0)
                         .forEach(one -> neededBy.putIfAbsent(one, appName(revision)));
             }
@@ -102,6 +108,11 @@ public final class DependencyTracker {
         DependencyGraph graph = DependencyGraph.among(all.stream().map(DependencyState::workload));
         neededApps.clear();
         graph.dependants().forEach(id -> graph.of(id).forEach(app -> neededApps.putIfAbsent(app, new ArrayList<>())));
+        all.stream()
+                .map(DependencyState::workload)
+                .filter(Workload::retired)
+                .flatMap(one -> DependencyGraph.written(one.revision()).stream())
+                .forEach(app -> neededApps.putIfAbsent(app, new ArrayList<>()));
         involved = new ArrayList<>();
         for (DependencyState revision : all) {
             RevisionId id = revision.workload().id();
@@ -109,7 +120,9 @@ public final class DependencyTracker {
             if (siblings != null) {
                 siblings.add(revision);
             }
-            if (siblings != null || !graph.of(id).isEmpty()) {
+            if (siblings != null
+                    || !graph.of(id).isEmpty()
+                    || revision.workload().retired()) {
                 involved.add(revision);
             }
         }
@@ -117,8 +130,12 @@ public final class DependencyTracker {
                 graph,
                 DependencyState::workload,
                 one -> one.workload().replicas() > 0 && !one.goingToSleep.getAsBoolean(),
-                app -> neededApps.getOrDefault(app, List.of()).stream()
-                        .filter(one -> one.hasTraffic.getAsBoolean())
-                        .toList());
+                this::withTraffic);
+    }
+
+    private List<DependencyState> withTraffic(AppId app) {
+        return neededApps.getOrDefault(app, List.of()).stream()
+                .filter(one -> one.hasTraffic.getAsBoolean())
+                .toList();
     }
 }

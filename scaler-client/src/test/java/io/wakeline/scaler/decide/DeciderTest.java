@@ -246,6 +246,7 @@ class DeciderTest {
                 0,
                 awake,
                 needs,
+                List.of(),
                 given(writer),
                 stateLost,
                 given(sleepPlan));

@@ -52,7 +52,7 @@ class RemovalPlanTest {
         Map<String, Integer> busy = new HashMap<>();
         Given.words(requests).forEach(id -> busy.merge(id, 1, Integer::sum));
 
-        Optional<RemovalPlan> plan = RemovalPlan.plan(workload, size, busy, Set.copyOf(Given.words(chosen)));
+        Optional<RemovalPlan> plan = RemovalPlan.plan(workload, size, busy, Set.of(), Set.copyOf(Given.words(chosen)));
 
         assertThat(show(plan)).isEqualTo(planned);
         assertThat(show(plan.flatMap(removal -> removal.idlePart(workload, busy))))
@@ -79,7 +79,7 @@ class RemovalPlanTest {
                 Set.of(WorkloadTraits.Quirk.ORDERED));
         Workload workload = Given.with(Given.workload("", 3, instances), Optional.empty(), false, ordered);
 
-        assertThat(show(RemovalPlan.plan(workload, 1, Map.of(busy, 1), Set.of())
+        assertThat(show(RemovalPlan.plan(workload, 1, Map.of(busy, 1), Set.of(), Set.of())
                         .flatMap(plan -> plan.idlePart(workload, Map.of(busy, 1)))))
                 .isEqualTo(now);
     }
@@ -89,7 +89,7 @@ class RemovalPlanTest {
         Workload workload =
                 Given.with(Given.workload("", 3, "R1"), Optional.of("quota"), false, WorkloadTraits.of("v1"));
 
-        assertThat(show(RemovalPlan.plan(workload, 1, Map.of("R1", 1), Set.of())))
+        assertThat(show(RemovalPlan.plan(workload, 1, Map.of("R1", 1), Set.of(), Set.of())))
                 .isEqualTo("1 [] []");
     }
 

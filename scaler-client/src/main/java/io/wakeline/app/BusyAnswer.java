@@ -1,0 +1,49 @@
+package io.wakeline.app;
+
+import io.wakeline.settings.Keys;
+import io.wakeline.settings.Settings;
+import java.time.Duration;
+
+/**
+ * What an instance's busy check found.
+ *
+ * @param cause such as "GET /busy answers 404", safe to log. Empty if it is idle
+ */
+public record BusyAnswer(State state, String cause) {
+    /** A check that takes longer is ended, and is unknown. */
+    public static final Duration TIME_LIMIT = Duration.ofSeconds(5);
+
+    public static final BusyAnswer IDLE = new BusyAnswer(State.IDLE, "");
+
+    /** In rising order of how firmly each keeps an instance. */
+    public enum State {
+        IDLE,
+        /** Its port is closed. That is unknown for a ready instance, and idle for one that is not. */
+        NOT_LISTENING,
+        UNKNOWN,
+        BUSY
+    }
+
+    /** Whether a revision with these settings has a check. */
+    public static boolean requiredBy(Settings settings) {
+        return settings.get(Keys.BUSY_PATH).isPresent()
+                || settings.get(Keys.BUSY_COMMAND).isPresent();
+    }
+
+    public static BusyAnswer busy(String cause) {
+        return new BusyAnswer(State.BUSY, cause);
+    }
+
+    public static BusyAnswer unknown(String cause) {
+        return new BusyAnswer(State.UNKNOWN, cause);
+    }
+
+    public static BusyAnswer notListening(String cause) {
+        return new BusyAnswer(State.NOT_LISTENING, cause);
+    }
+
+    /** The answer of two checks, which is idle only if both are. */
+    public BusyAnswer and(BusyAnswer other) {
+        return other.state.compareTo(state) > 0 ? other : this;
+    }
+}
