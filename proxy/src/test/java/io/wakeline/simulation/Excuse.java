@@ -15,6 +15,8 @@ enum Excuse {
     UNINFORMED_INTERCEPTOR(Check.REMOVAL, 12, 0.4),
     /** A lowering was undone at once, and an interceptor that then lost its watch ended the drain. */
     WATCH_LOST_AFTER_UNDO(Check.REMOVAL, 3, 0.05),
+    /** The leader has never seen the pod ready, and its busy check failed after a progress deadline of that. */
+    TAKEN_FOR_FAILED_START(Check.REMOVAL_AFTER_JOB, 2, 0.1),
     /** An interceptor that still runs was taken for dead, after 30 s of being both silent and not ready. */
     TAKEN_FOR_DEAD(Check.LOWERING, 9, 0.8),
     /** It missed its progress deadline, and so goes to zero. */

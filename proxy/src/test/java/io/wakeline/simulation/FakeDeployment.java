@@ -30,6 +30,7 @@ final class FakeDeployment {
     Settings settings = Settings.DEFAULTS;
     final List<FakePod> pods = new ArrayList<>();
     final List<RevisionNotice> notices = new ArrayList<>();
+    final FakeJobs jobs;
     LongSupplier startTime = () -> SECOND;
     LongSupplier probeTime = () -> 0;
     LongSupplier stopTime = () -> 100 * MS;
@@ -65,6 +66,7 @@ final class FakeDeployment {
         this.cluster = cluster;
         this.time = cluster.time;
         this.id = id;
+        this.jobs = new FakeJobs(time);
         this.creation = new RevisionUidAndOrder(id.name(), order);
     }
 

@@ -3,6 +3,7 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.VirtualTime.MS;
 
 import io.fabric8.kubernetes.client.Watcher;
+import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.Instance;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ final class FakePlatform implements Platform {
     private final List<Watcher> watchers = new ArrayList<>();
     private final Map<RevisionId, Workload> seen = new HashMap<>();
     private final Set<String> probed = new HashSet<>();
+    private final Set<String> busyChecks = new HashSet<>();
     private List<InterceptorPod> interceptorPods = List.of();
     private final Map<FakeDeployment, Optional<String>> lenderByApp = new HashMap<>();
     private long lastDelivery;
@@ -195,6 +198,21 @@ final class FakePlatform implements Platform {
     @Override
     public void unreachable(RevisionId id, String instance) {
         cluster.app(id).pod(instance).unreachableReports++;
+    }
+
+    @Override
+    public CompletionStage<BusyAnswer> checkBusy(RevisionId id, String instance) {
+        String check = instance + " in term " + node.scalerChecker.epoch();
+        time.require(busyChecks.add(check), () -> node + " has two busy checks of " + check);
+        CompletableFuture<BusyAnswer> answer = new CompletableFuture<>();
+        FakeDeployment app = cluster.app(id);
+        app.jobs.check(
+                app.pod(instance),
+                given -> node.loop.execute(() -> {
+                    busyChecks.remove(check);
+                    answer.complete(given);
+                }));
+        return answer;
     }
 
     @Override

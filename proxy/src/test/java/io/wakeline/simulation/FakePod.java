@@ -16,6 +16,9 @@ final class FakePod {
     /** Those that have been granted a slot here and have not had their answer. */
     final Set<SimulatedRequest> requests = new LinkedHashSet<>();
 
+    /** Those that have been answered, and whose job still runs. */
+    final Set<SimulatedRequest> jobs = new LinkedHashSet<>();
+
     private final VirtualTime time;
     private final FakeDeployment owner;
     private final InetSocketAddress address;
@@ -34,6 +37,8 @@ final class FakePod {
     long phaseSince;
     long lastUsed;
     int served;
+    int jobsStarted;
+    boolean lastCheckFailed;
     int unreachableReports;
 
     FakePod(String id, VirtualTime time, FakeDeployment owner) {
@@ -68,6 +73,17 @@ final class FakePod {
         });
     }
 
+    void answered(SimulatedRequest request) {
+        served++;
+        long span = owner.jobs.jobTime.getAsLong();
+        if (span > 0) {
+            time.note(id + " runs a job for " + EventLog.time(span) + " s");
+            jobsStarted++;
+            jobs.add(request);
+            time.after(span, () -> jobs.remove(request));
+        }
+    }
+
     void crash(long noticedAfter, long restartAfter) {
         time.note(id + " crashes");
         stopListening();
@@ -97,6 +113,7 @@ final class FakePod {
     private void stopListening() {
         life++;
         listening = false;
+        jobs.clear();
         List.copyOf(requests).forEach(SimulatedRequest::dropped);
     }
 

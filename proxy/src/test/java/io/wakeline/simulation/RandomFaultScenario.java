@@ -43,6 +43,9 @@ final class RandomFaultScenario {
 
     static SimulatedCluster play(long seed) {
         RandomFaultScenario run = new RandomFaultScenario(seed);
+        if (RandomTraffic.hasJobsAndSessions(seed)) {
+            run.apps.forEach(app -> new RandomTraffic(run.cluster, app, run.faultsEnd).addJobsAndSessions());
+        }
         run.injectFaults();
         run.recover();
         return run.cluster;
@@ -127,6 +130,10 @@ final class RandomFaultScenario {
         time.run(longestPause(RevisionNotice.Kind.FAILED, 1, 10 * SECOND));
         requireService();
         time.run(30 * SECOND); // The probes are load too.
+        time.await(
+                "the jobs end",
+                MINUTE,
+                () -> apps.stream().flatMap(app -> app.pods.stream()).allMatch(pod -> pod.jobs.isEmpty()));
         long limit = TIME_TO_SLEEP + longestPause(RevisionNotice.Kind.OVERRULED, 2, MINUTE);
         time.await("idle revisions are at min-scale", limit, () -> apps.stream().allMatch(RandomFaultScenario::atRest));
         time.run(10 * SECOND);

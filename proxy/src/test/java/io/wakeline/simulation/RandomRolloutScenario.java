@@ -24,6 +24,8 @@ final class RandomRolloutScenario {
 
     private final Set<FakeDeployment> broken = new LinkedHashSet<>();
     private final List<FaultInjector.Fault> faults;
+    private final boolean withJobs;
+    private final long faultsEnd;
     private boolean deleted;
 
     private RandomRolloutScenario(long seed) {
@@ -40,6 +42,8 @@ final class RandomRolloutScenario {
         int share = time.oneOf(List.of(0, 0, 20, 40, 70));
         faults = new FaultInjector(cluster)
                 .all().stream().filter(fault -> time.chance(share)).toList();
+        withJobs = RandomTraffic.hasJobsAndSessions(seed);
+        faultsEnd = time.now() + FAULT_PHASE;
     }
 
     static SimulatedCluster play(long seed) {
@@ -50,7 +54,11 @@ final class RandomRolloutScenario {
     }
 
     private void injectFaults() {
-        new RandomTraffic(cluster, revisions.get(0), time.now() + FAULT_PHASE).nextPeriod();
+        RandomTraffic traffic = new RandomTraffic(cluster, revisions.get(0), faultsEnd);
+        if (withJobs) {
+            traffic.addJobsAndSessions();
+        }
+        traffic.nextPeriod();
         for (long i = time.between(2, 10); i > 0; i--) {
             time.after(time.between(0, FAULT_PHASE), this::change);
         }
@@ -95,8 +103,12 @@ final class RandomRolloutScenario {
     }
 
     private void add() {
-        FakeDeployment next = cluster.addRevision("v" + (cluster.apps.size() + 1), settings);
+        FakeDeployment next =
+                cluster.addRevision("v" + (cluster.apps.size() + 1), settings + (withJobs ? " busy-path=/busy" : ""));
         revisions.add(next);
+        if (withJobs) {
+            next.jobs.randomise(faultsEnd);
+        }
         long start = time.oneOf(List.of(200 * MS, 3 * SECOND, 20 * SECOND));
         next.startTime = () -> time.between(start / 2, start);
         next.probeTime = () -> time.between(0, SECOND);

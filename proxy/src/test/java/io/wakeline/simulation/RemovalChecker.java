@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** No pod is removed while it has a request, or is given one afterwards. */
+/** No pod is removed while it has a request or runs a job, or is given a request afterwards. */
 final class RemovalChecker {
     /** An interceptor ends a drain this long after it has seen the write. */
     private static final long DRAIN_SETTLING = 5 * SECOND;
@@ -28,6 +28,21 @@ final class RemovalChecker {
     void onRemoval(FakePod pod) {
         counts.count(Check.REMOVAL);
         pod.requests.forEach(request -> requireExcuse(request, pod, "was removed with"));
+        if (pod.jobsStarted > 0) {
+            counts.count(Check.REMOVAL_AFTER_JOB);
+        }
+        Optional<Excuse> failedStart = pod.jobs.stream()
+                .findFirst()
+                .filter(request -> seemedNeverReady(pod, request.app))
+                .map(request -> Excuse.TAKEN_FOR_FAILED_START);
+        if (!counts.excuse(failedStart)) {
+            pod.jobs.forEach(request -> requireExcuse(request, pod, "was removed with the job of"));
+        }
+    }
+
+    private boolean seemedNeverReady(FakePod pod, FakeDeployment app) {
+        SimulatedInterceptor scaler = Objects.requireNonNull(pod.removedBy).sender;
+        return scaler != null && pod.lastCheckFailed && scaler.scalerChecker.neverSawReady(pod, app);
     }
 
     void onGrant(SimulatedRequest request, FakePod pod) {

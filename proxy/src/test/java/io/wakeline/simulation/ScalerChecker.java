@@ -2,6 +2,7 @@ package io.wakeline.simulation;
 
 import static io.wakeline.simulation.VirtualTime.SECOND;
 
+import io.wakeline.app.Instance;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.RevisionNotice;
@@ -45,6 +46,7 @@ final class ScalerChecker {
     /** Those whose latest start has missed its deadline. */
     private final Set<RevisionId> failed = new HashSet<>();
 
+    private final Set<String> podsSeenReady = new HashSet<>();
     private final Set<RevisionId> failedSinceReady = new HashSet<>();
     /** When the drain was last ordered, the end of the last request on each interceptor that counted. */
     private final Map<RevisionId, Map<SimulatedInterceptor, Long>> lastActive = new HashMap<>();
@@ -62,6 +64,7 @@ final class ScalerChecker {
     }
 
     void onWorkload(Workload now) {
+        noteReadyPods(now);
         if (now.replicas() > 0 && now.ready() > 0) {
             failedSinceReady.remove(now.id());
         }
@@ -76,6 +79,17 @@ final class ScalerChecker {
         } else {
             unreadySince.putIfAbsent(now.id(), node.loop.nanos());
         }
+    }
+
+    private void noteReadyPods(Workload workload) {
+        workload.instances().stream().filter(Instance::ready).forEach(pod -> podsSeenReady.add(pod.id()));
+    }
+
+    /** Whether it has led for a progress deadline, and not seen the pod ready in that term. */
+    boolean neverSawReady(FakePod pod, FakeDeployment app) {
+        return !podsSeenReady.contains(pod.id)
+                && node.loop.nanos() - termBegan
+                        >= app.settings.get(Keys.PROGRESS_DEADLINE).toNanos();
     }
 
     void onPeers(List<FakePlatform.InterceptorPod> interceptorPods) {
@@ -116,6 +130,10 @@ final class ScalerChecker {
         return due;
     }
 
+    long epoch() {
+        return orders.epoch();
+    }
+
     private void beginTerm() {
         termBegan = node.loop.nanos();
         answers.clear();
@@ -123,10 +141,12 @@ final class ScalerChecker {
         foundRunning.clear();
         failed.clear();
         failedSinceReady.clear();
+        podsSeenReady.clear();
         for (FakeDeployment app : cluster.apps.values()) {
             Workload seen = node.platform.of(app);
             if (seen != null && seen.replicas() > 0) {
                 foundRunning.add(app.id);
+                noteReadyPods(seen);
             }
         }
     }

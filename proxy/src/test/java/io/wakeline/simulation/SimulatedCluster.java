@@ -166,6 +166,13 @@ final class SimulatedCluster {
         return serving.isEmpty() ? Optional.empty() : Optional.of(send(time.oneOf(serving), app, service));
     }
 
+    /** A TCP session that says nothing, and is closed by its client after this long. */
+    Optional<SimulatedRequest> openSession(FakeDeployment app, long span) {
+        Optional<SimulatedRequest> session = send(app, SimulatedRequest.UNTIL_CLOSED);
+        session.ifPresent(one -> one.leaveAfter(span));
+        return session;
+    }
+
     /** Does something at even intervals, from now on. */
     void repeat(long interval, long span, Runnable task) {
         for (long at = 0; at < span; at += interval) {

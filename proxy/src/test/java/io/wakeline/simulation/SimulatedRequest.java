@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A client's request, which uses its queue as {@code Exchange} does. Its response starts as soon as it is sent. */
+/** A client's request or TCP session, which uses its queue as {@code Exchange} does. Its response starts as soon as it is sent. */
 final class SimulatedRequest implements QueueEntry.Request {
     /** How it ended. */
     enum Outcome {
@@ -24,6 +24,9 @@ final class SimulatedRequest implements QueueEntry.Request {
         /** Its interceptor stopped. */
         CUT
     }
+
+    /** The service time of a TCP session, which stays in flight, with no time limit, until its client leaves. */
+    static final long UNTIL_CLOSED = -1;
 
     final SimulatedInterceptor node;
     /** The revisions that it has been routed to. */
@@ -159,9 +162,12 @@ final class SimulatedRequest implements QueueEntry.Request {
             return;
         }
         connected = true;
+        if (service == UNTIL_CLOSED) {
+            return;
+        }
         time.after(service, () -> {
             if (target.requests.remove(this)) {
-                target.served++;
+                target.answered(this);
                 node.loop.execute(() -> end(Outcome.SERVED));
             }
         });
