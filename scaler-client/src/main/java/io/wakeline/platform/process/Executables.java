@@ -2,6 +2,7 @@ package io.wakeline.platform.process;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,11 +19,18 @@ final class Executables {
             .map(setsid -> List.of(setsid.getAbsolutePath()))
             .orElse(List.of(SHELL, "-c", "trap '' INT QUIT HUP; exec \"$@\"", "sh"));
 
+    // The JVM's children start with QUIT blocked, and with INT ignored if a script ran Wakeline in the background. A
+    // shell cannot undo either, so a stop-signal would not arrive. GNU env can, since version 8.31.
+    private static final List<String> RESET_SIGNALS = find("env", new File("."), PATH)
+            .map(env -> List.of(env.getAbsolutePath(), "--default-signal"))
+            .filter(env -> succeeds(join(env, List.of(SHELL, "-c", ":"))))
+            .orElse(List.of());
+
     private Executables() {}
 
-    /** Runs the words in a session of their own, where there is {@code setsid}. */
+    /** Runs the words in a session of their own, and with no signal ignored or blocked, as far as the system can. */
     static List<String> detached(List<String> words) {
-        return join(DETACH, words);
+        return join(RESET_SIGNALS, join(DETACH, words));
     }
 
     /** Runs the words once a line arrives on standard input. */
@@ -56,6 +64,21 @@ final class Executables {
                 .map(entry -> new File(resolve(dir, entry), program))
                 .filter(Executables::runnable)
                 .findFirst();
+    }
+
+    private static boolean succeeds(List<String> words) {
+        try {
+            Process process = new ProcessBuilder(words)
+                    .redirectErrorStream(true)
+                    .redirectOutput(Redirect.DISCARD)
+                    .start();
+            return process.waitFor() == 0;
+        } catch (IOException e) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     private static File resolve(File dir, String name) {

@@ -22,7 +22,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,7 +50,6 @@ final class InstanceRunner {
 
     private static final Logger LOG = LoggerFactory.getLogger(InstanceRunner.class);
     private static final Logger APP = LoggerFactory.getLogger("app");
-    private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
 
     private final String name;
     private final LaunchSettings launch;
@@ -63,7 +61,7 @@ final class InstanceRunner {
     private final ProcessTree tree = new ProcessTree();
     private final OrphanWatchdog watchdog;
     private final CountDownLatch stopped = new CountDownLatch(1);
-    private final Set<Future<?>> checks = ConcurrentHashMap.newKeySet();
+    private final Set<CompletableFuture<?>> checks = ConcurrentHashMap.newKeySet();
     private volatile ReadinessRule rule;
     private volatile StopSettings stopSettings;
     private volatile boolean ready;
@@ -108,8 +106,8 @@ final class InstanceRunner {
     CompletableFuture<CheckCommand.Result> check(Command command, Duration limit) {
         CompletableFuture<CheckCommand.Result> result =
                 new CheckCommand(launch, port, tree.subtree(), threads).start(command, limit);
+        checks.removeIf(CompletableFuture::isDone);
         checks.add(result);
-        result.whenComplete((ended, cancelled) -> checks.remove(result));
         if (!wanted()) {
             result.cancel(false);
         }
@@ -239,51 +237,17 @@ final class InstanceRunner {
     }
 
     private void shutDown(Process process) throws InterruptedException {
-        StopSettings settings = stopSettings;
-        long deadline = System.nanoTime() + settings.timeout().toNanos();
         if (process.isAlive() || leftRunning) {
             LOG.info("[{}] stopping: pid {}", name, process.pid());
         }
-        if (!tree.killed() && (settings.command().isEmpty() || !stopByCommand(process, settings, deadline))) {
-            tree.terminate();
-        }
-        if (!tree.killed() && tree.awaitGone(deadline)) {
-            return;
-        }
-        if (!tree.killed()) {
-            LOG.warn("[{}] still running after {}; sending SIGKILL", name, Durations.show(settings.timeout()));
-        }
-        tree.kill();
-        if (!tree.awaitGone(System.nanoTime() + KILL_TIMEOUT.toNanos())) {
-            LOG.error("[{}] a process survives SIGKILL: it is another user's, or stuck in the kernel", name);
-        }
+        StopSettings settings = stopSettings;
+        new StopSequence(name, tree, process, settings, () -> startStopCommand(settings)).run(ready);
     }
 
-    /** Returns false if the stop command failed, so that SIGTERM must do its job. */
-    private boolean stopByCommand(Process process, StopSettings settings, long deadline) throws InterruptedException {
-        boolean starting = !ready && process.isAlive();
-        if (!runStopCommand(settings, deadline)) {
-            return false;
-        }
-        // A "docker compose up -d" that was still pulling has started the app after the stop command found nothing.
-        boolean startedLate =
-                starting && process.waitFor(deadline - System.nanoTime(), NANOSECONDS) && process.exitValue() == 0;
-        return !startedLate || runStopCommand(settings, deadline);
-    }
-
-    private boolean runStopCommand(StopSettings settings, long deadline) throws InterruptedException {
-        try {
-            Process process =
-                    tree.start(launch.prepare(settings.words(port), port).redirectInput(new File("/dev/null")));
-            fork(() -> log(process, false));
-            if (!process.waitFor(deadline - System.nanoTime(), NANOSECONDS) || process.exitValue() == 0) {
-                return true;
-            }
-            LOG.warn("[{}] stop-command exited with code {}", name, process.exitValue());
-        } catch (IOException e) {
-            LOG.warn("[{}] cannot run stop-command: {}", name, e.getMessage());
-        }
-        return false;
+    private Process startStopCommand(StopSettings settings) throws IOException {
+        Process process = tree.start(launch.prepare(settings.words(port), port).redirectInput(new File("/dev/null")));
+        fork(() -> log(process, false));
+        return process;
     }
 
     private void fork(Task task) {

@@ -21,10 +21,11 @@ final class OrphanWatchdog {
     private static final long MAX_GRACE_TENTHS = 20;
 
     // scan() follows the rules of ProcessTree and leaves the members in $_tree. Each line of input names the root.
+    // own() is a plainer StopSignalDelivery: it names a process and, if that is a wrapper, those below it.
     // The underscores keep these variables from overwriting the app's own, which the stop command inherits.
     private static final String SCRIPT = """
-            _app_path=$PATH PATH=$1 _name=$2 _mark=$3 _timeout=$4 _grace=$5 _root= _tree=
-            shift 5
+            _app_path=$PATH PATH=$1 _name=$2 _mark=$3 _timeout=$4 _grace=$5 _signal=$6 _wrappers=$7 _root= _tree=
+            shift 7
             while read -r _line; do _root=$_line; done
             table() {
               [ -r /proc/self/stat ] || { ps -A -o pid= -o ppid= -o pgid= -o stat=; return; }
@@ -46,12 +47,32 @@ final class OrphanWatchdog {
               done
               [ -n "$_tree" ]
             }
+            own() {
+              printf '%s ' "$1"
+              _program=$(tr '\\0' ' ' <"/proc/$1/cmdline" || ps -o comm= -p "$1")
+              _program=${_program%% *}
+              case " $_wrappers " in *" ${_program##*/} "*)
+                echo "$_rows" | while read -r pid parent _; do [ "$parent" = "$1" ] && own "$pid"; done
+              esac
+            }
+            among() {
+              for pid in $_tree; do
+                case " $2 " in *" $pid "*) [ $1 = in ] ;; *) [ $1 = out ] ;; esac && printf '%s ' "$pid"
+              done
+            }
             if [ $# -gt 0 ]; then
               scan
               (export PATH="$_app_path" "$_name=$_mark"; exec "$@") &
               while [ $((_timeout -= 1)) -ge 0 ] && kill -0 $!; do sleep 0.1; done
             fi
-            scan && kill -TERM $_tree
+            _own=
+            if scan && [ -n "$(among in "$_root")" ]; then
+              _own=$(own "$_root") tries=$_grace
+              kill -s "$_signal" $_own
+              while [ $((tries -= 1)) -ge 0 ] && scan && [ -n "$(among in "$_own")" ]; do sleep 0.1; done
+            fi
+            [ "$_signal" = TERM ] || _own=
+            scan && kill -TERM $(among out "$_own")
             while [ $((_grace -= 1)) -ge 0 ] && scan; do sleep 0.1; done
             tries=50
             while [ $((tries -= 1)) -ge 0 ] && scan; do kill -KILL $_tree; sleep 0.1; done
@@ -85,7 +106,9 @@ final class OrphanWatchdog {
                 ProcessTree.MARK,
                 mark,
                 Long.toString(tenths),
-                Long.toString(Math.min(tenths, MAX_GRACE_TENTHS)));
+                Long.toString(Math.min(tenths / 2, MAX_GRACE_TENTHS)),
+                stopping.signal().name(),
+                String.join(" ", Executables.join(StopSignalDelivery.SHELLS, StopSignalDelivery.LAUNCHERS)));
         ProcessBuilder builder = launch.prepare(Executables.join(words, stopping.words(port)), port);
         // Under another Wakeline, that one's mark would get the watchdog killed before its work is done.
         builder.environment().remove(ProcessTree.MARK);

@@ -6,6 +6,8 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -31,6 +33,31 @@ final class ProcessTable {
         /** Whether it is no older than this JVM and was started with this {@code NAME=value}, or a longer value. */
         boolean hasVariableStarting(String variable) {
             return PROC && started >= OWN_START && read(pid, "environ").contains(variable);
+        }
+
+        /** The first word of its command line, without the folder. For a script that is its interpreter. */
+        String program() {
+            String line = PROC
+                    ? read(pid, "cmdline")
+                    : handle().flatMap(handle -> handle.info().command()).orElse("");
+            // A program that sets its title, such as "npm start", parts the words with spaces.
+            String first = line.split("\0", 2)[0];
+            return first.substring(first.startsWith("/") ? first.lastIndexOf('/') + 1 : 0)
+                    .split(" ", 2)[0];
+        }
+
+        /** The text of proc_pid_status(5), or none. */
+        String status() {
+            return read(pid, "status");
+        }
+
+        /** Whether its standard input is known to be {@code /dev/null}. */
+        boolean hasNullInput() {
+            try {
+                return Files.readSymbolicLink(Path.of("/proc/" + pid + "/fd/0")).equals(Path.of("/dev/null"));
+            } catch (IOException goneOrAnotherUsers) {
+                return false;
+            }
         }
 
         void terminate() {

@@ -69,11 +69,18 @@ final class ProcessTree {
         sessions.remove(root.pid());
     }
 
-    /** Sends SIGTERM to every member. Parents come first, or a shell could see its child die and start another. */
-    synchronized void terminate() {
+    /** Parents come first: signalled after its child, a shell could see that die and start another. */
+    synchronized List<ProcessInfo> members() {
         scan();
+        return members.values().stream()
+                .sorted(Comparator.comparingLong(this::depth))
+                .toList();
+    }
+
+    /** Sends SIGTERM to every member that has not had it. */
+    synchronized void terminate() {
+        members().forEach(this::terminateOnce);
         terminating = true;
-        members.values().stream().sorted(Comparator.comparingLong(this::depth)).forEach(this::terminateOnce);
     }
 
     /** Sends SIGKILL to every member, and to any that turns up later. Returns whether there was one. */
@@ -161,8 +168,8 @@ final class ProcessTree {
         return depth;
     }
 
-    // Many apps take a second SIGTERM as an order to quit without cleaning up.
-    private void terminateOnce(ProcessInfo info) {
+    /** Many apps take a second SIGTERM as an order to quit without cleaning up. */
+    synchronized void terminateOnce(ProcessInfo info) {
         if (terminated.add(info.pid())) {
             info.terminate();
         }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -48,6 +49,20 @@ class SeparateJvmTest extends ProcessFixture {
     }
 
     @Test
+    @Tag("slow")
+    void theStopSignalComesFirstAfterTheJvmIsKilled() throws IOException {
+        StopSignalTest.writeServer(dir);
+        // As under "wakeline run &" in a script, where INT is ignored.
+        List<String> java = List.of("sh", "-c", "trap '' INT; exec \"$@\"", "sh", JAVA, "-Dsignal=INT");
+        Process host = host(java, "30000", "cd . && ./server script");
+        written("up");
+
+        host.destroyForcibly();
+
+        await().untilAsserted(() -> assertThat(dir.resolve("log")).hasContent(StopSignalTest.inOrder("INT")));
+    }
+
+    @Test
     void aCleanEndLeavesNoWatchdog() throws IOException {
         Process host = host("30000", "echo $$ >pid; " + IDLE);
         written("pid");
@@ -70,7 +85,12 @@ class SeparateJvmTest extends ProcessFixture {
     }
 
     private Process host(String... args) throws IOException {
-        List<String> java = List.of(JAVA, "-XX:TieredStopAtLevel=1", "-cp", CLASSPATH, PlatformMain.class.getName());
+        return host(List.of(JAVA), args);
+    }
+
+    private Process host(List<String> jvm, String... args) throws IOException {
+        List<String> java = Executables.join(
+                jvm, List.of("-XX:TieredStopAtLevel=1", "-cp", CLASSPATH, PlatformMain.class.getName()));
         ProcessBuilder builder = new ProcessBuilder(Executables.join(java, List.of(args)))
                 .directory(dir.toFile())
                 .redirectErrorStream(true)

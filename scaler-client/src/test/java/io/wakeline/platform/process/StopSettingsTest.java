@@ -139,7 +139,7 @@ class StopSettingsTest extends ProcessFixture {
     }
 
     @Test
-    void aFailingStopCommandGivesWayToSigterm() throws IOException {
+    void aFailingStopCommandGivesWayToTheSignal() throws IOException {
         start(running(sh("echo $$ >pid; " + IDLE)).with(Keys.STOP_COMMAND, words("no-such-program")));
         long pid = pid("pid");
 
