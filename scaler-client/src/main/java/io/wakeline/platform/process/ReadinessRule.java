@@ -16,8 +16,8 @@ import java.util.regex.Pattern;
  * What an instance is asked, and which answers mean that it is ready.
  *
  * @param path the {@code ready-path}
- * @param servedPath the first of the app's {@code paths}, if it gets HTTP requests at all
- * @param host the first exact name in {@code hosts}
+ * @param servedPath the first path prefix that the app serves, if it gets HTTP requests at all
+ * @param host the first exact name among the app's hosts
  */
 record ReadinessRule(
         Protocol protocol,
@@ -68,6 +68,7 @@ record ReadinessRule(
             case HTTPS ->
                 new Probe(Probe.Kind.HTTPS, target(), headers, true)
                         .withServerName(tlsName.or(() -> host)
+                                .or(() -> Optional.of("localhost"))
                                 .filter(SERVER_NAME.asMatchPredicate())
                                 .orElse(null));
         };

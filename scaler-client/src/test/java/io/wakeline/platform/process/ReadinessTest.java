@@ -88,7 +88,13 @@ class ReadinessTest extends ProcessFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"inner.example, web.example, inner.example", ", web.example, web.example", ", my_web, ", ", [::1], "})
+    @CsvSource({
+        "inner.example, web.example, inner.example",
+        ", web.example, web.example",
+        ", *, localhost",
+        ", my_web, ",
+        ", [::1], "
+    })
     void anHttpsAppIsAskedOverTlsForItsName(String tlsName, String host, String sent) {
         Settings settings = idle().with(Keys.PROTOCOL, Protocol.HTTPS)
                 .with(Keys.TLS_NAME, Optional.ofNullable(tlsName))
