@@ -413,7 +413,9 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         NetworkErrors.logUnlessNetwork(cause);
-        fail("the connection failed: " + NetworkErrors.describe(cause));
+        String refusal = pool.tls == null || everAnswered ? null : LateRefusal.check(pool.instance, pool.tls, cause);
+        answered |= refusal != null; // Another try would get the same.
+        fail(refusal != null ? refusal : "the connection failed: " + NetworkErrors.describe(cause));
     }
 
     @Override

@@ -176,6 +176,14 @@ final class Http2UpstreamConnection extends Http2Session implements PinnedConnec
     }
 
     @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) throws Exception {
+        if (pool.tls != null && !everRead && protocolError == null) {
+            protocolError = LateRefusal.check(pool.instance, pool.tls, cause);
+        }
+        super.exceptionCaught(context, cause);
+    }
+
+    @Override
     protected void settingsRead(Http2Settings settings) {
         takesWebSockets |= Long.valueOf(1).equals(settings.get(WebSocketOverHttp2.SETTING));
         if (settingsReceived) {

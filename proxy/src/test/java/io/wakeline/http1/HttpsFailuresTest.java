@@ -82,6 +82,20 @@ class HttpsFailuresTest {
         expectRefused(proxy.request("GET /"), expired.serverContext(), "certificate expired at");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"text/plain", "application/grpc"})
+    void anAppThatWantsAClientCertificateIsListed(String type) throws Exception {
+        RawConnection client = proxy.request("POST /", "Content-Type: " + type, "Content-Length: 0");
+        assertThatThrownBy(() -> https.accept(https.valid, tls -> {
+                    tls.setNeedClientAuth(true);
+                    tls.setApplicationProtocols(new String[] {"h2"});
+                }))
+                .isInstanceOf(IOException.class);
+
+        assertThat(client.message().header("Wakeline-Outcome")).isEqualTo("upstream-failed");
+        assertThat(https.problems()).singleElement().asString().contains("wants a client certificate");
+    }
+
     @Test
     void aPooledConnectionDoesNotOutliveItsName() throws Exception {
         served(proxy.request("GET /"));
