@@ -75,6 +75,7 @@ final class FakePod {
 
     void answered(SimulatedRequest request) {
         served++;
+        lastUsed = time.now(); // Its interceptor may be paused, and release it much later.
         long span = owner.jobs.jobTime.getAsLong();
         if (span > 0) {
             time.note(id + " runs a job for " + EventLog.time(span) + " s");

@@ -28,21 +28,21 @@ final class RemovalChecker {
     void onRemoval(FakePod pod) {
         counts.count(Check.REMOVAL);
         pod.requests.forEach(request -> requireExcuse(request, pod, "was removed with"));
-        if (pod.jobsStarted > 0) {
-            counts.count(Check.REMOVAL_AFTER_JOB);
+        SimulatedInterceptor scaler = Objects.requireNonNull(pod.removedBy).sender;
+        if (scaler != null && pod.jobsStarted > 0) {
+            checkJobs(pod, scaler);
         }
+    }
+
+    private void checkJobs(FakePod pod, SimulatedInterceptor scaler) {
+        counts.count(Check.REMOVAL_AFTER_JOB);
         Optional<Excuse> failedStart = pod.jobs.stream()
                 .findFirst()
-                .filter(request -> seemedNeverReady(pod, request.app))
+                .filter(request -> pod.lastCheckFailed && scaler.scalerChecker.neverSawReady(pod, request.app))
                 .map(request -> Excuse.TAKEN_FOR_FAILED_START);
         if (!counts.excuse(failedStart)) {
             pod.jobs.forEach(request -> requireExcuse(request, pod, "was removed with the job of"));
         }
-    }
-
-    private boolean seemedNeverReady(FakePod pod, FakeDeployment app) {
-        SimulatedInterceptor scaler = Objects.requireNonNull(pod.removedBy).sender;
-        return scaler != null && pod.lastCheckFailed && scaler.scalerChecker.neverSawReady(pod, app);
     }
 
     void onGrant(SimulatedRequest request, FakePod pod) {
