@@ -81,7 +81,10 @@ public final class Connector {
                 attempt.channel().close();
             }
         };
-        Future<?> timer = loop.schedule(cancel, timeout.toNanos(), TimeUnit.NANOSECONDS);
+        // A loop that was held up runs its timers first. It polls before a task with no delay, and so sees a connection
+        // that was made in time, which the app would otherwise count as aborted.
+        Future<?> timer = loop.schedule(
+                () -> loop.schedule(cancel, 0, TimeUnit.NANOSECONDS), timeout.toNanos(), TimeUnit.NANOSECONDS);
         attempt.addListener(done -> {
             timer.cancel(false);
             if (done.isSuccess()) {
