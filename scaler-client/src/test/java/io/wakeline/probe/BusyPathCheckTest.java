@@ -96,7 +96,7 @@ class BusyPathCheckTest {
                     .actualPort();
             Settings h2c = SETTINGS.with(Keys.PROTOCOL, Protocol.H2C);
 
-            assertThat(BusyPathCheck.ask(PROBER, new InetSocketAddress("127.0.0.1", port), h2c)
+            assertThat(BusyPathCheck.ask(PROBER, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), h2c)
                             .join())
                     .isEqualTo(IDLE);
         } finally {

@@ -8,6 +8,7 @@ import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -25,7 +26,7 @@ class BusyPathTest {
 
     @Test
     void aPodIsAskedOnItsMainPort() throws IOException {
-        HttpServer pod = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer pod = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         pod.createContext("/jobs", exchange -> {
             exchange.sendResponseHeaders(200, 1);
             exchange.getResponseBody().write(jobs.getBytes(US_ASCII));
