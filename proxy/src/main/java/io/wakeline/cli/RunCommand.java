@@ -12,6 +12,7 @@ import io.wakeline.server.LocalServer;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Command;
+import io.wakeline.settings.value.Protocol;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -94,8 +95,12 @@ final class RunCommand implements Callable<Integer> {
     private void runCommand(List<String> words, Settings overrides) throws ConfigException, IOException {
         // One quoted argument with spaces in it is meant for a shell, unless it names a file.
         boolean script = words.size() == 1 && words.get(0).contains(" ") && !new File(words.get(0)).exists();
+        boolean tcp = overrides.get(Keys.PROTOCOL) == Protocol.TCP;
+        if (tcp && overrides.get(Keys.LISTEN).isEmpty()) {
+            throw new ConfigException("--set protocol", "tcp needs a port of its own; add --set listen=PORT");
+        }
         Settings settings = overrides
-                .over(Settings.DEFAULTS.with(Keys.HOSTS, List.of("*")))
+                .over(Settings.DEFAULTS.with(Keys.HOSTS, tcp ? List.of() : List.of("*")))
                 .with(Keys.COMMAND, Optional.of(script ? new Command.Shell(words.get(0)) : new Command.Words(words)));
         Revision revision = new Revision(RevisionId.of("local", "app", "app"), settings);
         List<Problem> problems = SetOverrides.checkAlone(revision);

@@ -15,6 +15,7 @@ import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.SettingConflicts;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Protocol;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -24,7 +25,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,9 +38,7 @@ final class AppListBuilder {
     private final Settings defaults;
     private final List<Revision> revisions = new ArrayList<>();
     private final Map<RevisionId, Settings> ownSettings = new HashMap<>();
-    private final Map<Integer, String> ownerOfPort = new HashMap<>();
-
-    private final Set<Integer> portsWithWeight = new HashSet<>();
+    private final PortClaims ports = new PortClaims();
 
     AppListBuilder(Path file, Settings defaults) {
         this.file = file;
@@ -93,16 +91,7 @@ final class AppListBuilder {
         if (error != null) {
             throw section.mistake(Keys.named(error.object()), error.message());
         }
-        Optional<Integer> port = settings.get(Keys.PORT);
-        String owner = port.isPresent() ? ownerOfPort.putIfAbsent(port.get(), name) : null;
-        // Revisions of one app can take turns on a port, but not share traffic on it.
-        boolean weighted = port.isPresent() && settings.get(Keys.WEIGHT).orElse(0) > 0;
-        if (owner != null && !owner.equals(name)) {
-            throw section.mistake(Keys.PORT, port.orElseThrow() + " is the port of " + quote(owner) + " already");
-        }
-        if (weighted && !portsWithWeight.add(port.orElseThrow())) {
-            throw section.mistake(Keys.PORT, "two revisions with a weight cannot both listen on " + port.orElseThrow());
-        }
+        ports.claim(name, settings, section);
         String dir = folder(section, settings.get(Keys.DIR)).toString();
         revisions.add(new Revision(id, settings.with(Keys.DIR, dir)));
     }
@@ -132,7 +121,8 @@ final class AppListBuilder {
         List<Problem> problems = new ArrayList<>();
         List<Route<Revision>> routes = new ArrayList<>();
         Set<AppId> reachable = revisions.stream()
-                .filter(one -> !one.settings().get(Keys.HOSTS).isEmpty())
+                .filter(one -> !one.settings().get(Keys.HOSTS).isEmpty()
+                        || one.settings().get(Keys.LISTEN).isPresent())
                 .map(one -> one.id().app())
                 .collect(Collectors.toCollection(HashSet::new));
         revisions.forEach(revision -> reachable.addAll(DependencyGraph.written(revision)));
@@ -143,7 +133,9 @@ final class AppListBuilder {
             routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
             problems.addAll(settingWarnings(revision));
             if (!reachable.contains(revision.id().app()) && previews.isEmpty()) {
-                problems.add(new Problem(name, "it has no hosts and no app needs it, so no request can reach it"));
+                String lacks = revision.settings().get(Keys.PROTOCOL) == Protocol.TCP ? "listen" : "hosts";
+                problems.add(
+                        new Problem(name, "it has no " + lacks + " and no app needs it, so no request can reach it"));
             }
             if (Keys.COMMAND.showIn(revision.settings()).contains("\u00a0")) {
                 problems.add(new Problem(name, "its command has a no-break space, which does not separate words"));

@@ -5,6 +5,7 @@ import io.wakeline.problem.PrintableText;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Protocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -34,8 +35,9 @@ public final class ConfigSummary {
     /** A line for each key, marked as a default unless it was {@code written}. */
     public static List<String> settings(List<Setting<?>> keys, Settings settings, Predicate<Setting<?>> written) {
         int width = keys.stream().mapToInt(key -> key.name().length()).max().orElseThrow() + 2;
+        Settings inForce = settings.get(Keys.PROTOCOL) == Protocol.TCP ? settings.over(Keys.TCP_DEFAULTS) : settings;
         return keys.stream()
-                .map(key -> "  " + key + " ".repeat(width - key.name().length()) + key.showIn(settings)
+                .map(key -> "  " + key + " ".repeat(width - key.name().length()) + key.showIn(inForce)
                         + (written.test(key) ? "" : "  (default)"))
                 .toList();
     }

@@ -60,9 +60,13 @@ final class Deadlines {
     }
 
     long due(RequestPhase phase, RequestLimits limits) {
+        return due(phase, limits, limits.idleTimeout());
+    }
+
+    long due(RequestPhase phase, RequestLimits limits, long idleTimeout) {
         long sinceArrival;
         if (phase == RequestPhase.RESPONDING || phase == RequestPhase.UPLOADING) {
-            sinceArrival = lastActivity - arrived + Math.min(limits.idleTimeout(), longestSilence);
+            sinceArrival = lastActivity - arrived + Math.min(idleTimeout, longestSilence);
         } else if (limits.holdTimeout() == RequestLimits.NEVER) {
             sinceArrival = limits.timeout();
         } else if (phase == RequestPhase.HELD) {

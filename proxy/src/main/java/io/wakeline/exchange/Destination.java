@@ -57,12 +57,15 @@ final class Destination {
         return portRoute == null ? null : routes.get().find(portRoute.app());
     }
 
-    /** The revision for the request, or null if it has no route. */
+    /** The revision for the request, or null if it has no route to one that speaks HTTP. */
     @Nullable
     RevisionQueue pick() {
-        if (split == null) {
-            return null;
-        }
+        RevisionQueue queue = split == null ? null : pickFrom(split);
+        boolean declaredHttp = portRoute != null && portRoute.protocol().isPresent();
+        return queue != null && queue.limits().protocol() == Protocol.TCP && !declaredHttp ? null : queue;
+    }
+
+    private RevisionQueue pickFrom(TrafficSplit split) {
         RevisionQueue pinned = affinity == null ? null : affinity.pinnedQueue(split);
         if (pinned != null) {
             return pinned;
@@ -83,10 +86,9 @@ final class Destination {
     }
 
     Protocol protocol(TrackedInstance instance, Protocol usual) {
-        if (portRoute != null && portRoute.protocol().isPresent()) {
-            return portRoute.protocol().get();
-        }
-        return isMainPortOf(instance) ? usual : Protocol.HTTP1;
+        Protocol ofApp = usual != Protocol.TCP && isMainPortOf(instance) ? usual : Protocol.HTTP1;
+        boolean h2c = portRoute != null && portRoute.protocol().orElse(ofApp) == Protocol.H2C;
+        return h2c && ofApp != Protocol.HTTPS ? Protocol.H2C : ofApp;
     }
 
     /** Returns false if the instance has no such port. */

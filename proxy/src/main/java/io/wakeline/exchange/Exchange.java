@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Everything runs on the client's event loop; the queue's admission result is posted there. Every way out leads
  * through {@link #end}, which acts once, so whichever of a deadline, a grant or a closed socket comes first wins.
  */
-public final class Exchange implements QueueEntry.Request, Runnable {
+public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, Runnable {
     private final LoopContext loopContext;
     private final ClientSide client;
     private final RequestHead request;
@@ -249,7 +249,8 @@ public final class Exchange implements QueueEntry.Request, Runnable {
         client.respond(head);
     }
 
-    void limitSilence(long nanos) {
+    @Override
+    public void limitSilence(long nanos) {
         deadlines.limitSilence(nanos, loopContext.clock().nanos());
         client.timer().set(deadlines.next(phase, queue(), request), this);
     }

@@ -2,18 +2,23 @@ package io.wakeline.exchange;
 
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.Future;
+import io.wakeline.app.PortRoute;
 import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.exchange.side.ClientSide;
 import io.wakeline.exchange.side.DeadlineTimer;
+import io.wakeline.exchange.side.TcpClientSide;
 import io.wakeline.exchange.side.UpstreamDialer;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.route.RouteTable;
+import io.wakeline.settings.value.Protocol;
 import io.wakeline.time.Clock;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** What the exchanges of one event loop work with. */
@@ -25,7 +30,8 @@ public record LoopContext(
         OutcomeRecorder recorder,
         List<RequestObserver> observers,
         UpstreamFailureLog failures,
-        OpenTunnels tunnels) {
+        OpenTunnels tunnels,
+        OpenTunnels relays) {
     public LoopContext(
             EventExecutor loop,
             Clock clock,
@@ -33,7 +39,16 @@ public record LoopContext(
             UpstreamDialer dialer,
             OutcomeRecorder recorder,
             List<RequestObserver> observers) {
-        this(loop, clock, routes, dialer, recorder, observers, new UpstreamFailureLog(loop), new OpenTunnels());
+        this(
+                loop,
+                clock,
+                routes,
+                dialer,
+                recorder,
+                observers,
+                new UpstreamFailureLog(loop),
+                new OpenTunnels(),
+                new OpenTunnels());
     }
 
     public DeadlineTimer newTimer() {
@@ -57,11 +72,27 @@ public record LoopContext(
         observers.forEach(observer -> observer.refused(origin, outcome, status));
     }
 
-    RequestTimings timings(OutboundHead outbound) {
-        if (observers.isEmpty()) {
-            return RequestTimings.NONE;
+    /** Whether a port's connections are passed on as bytes. That also serves a revision which speaks HTTP. */
+    public boolean carriesTcp(PortRoute route) {
+        if (route.protocol().isPresent()) {
+            return route.protocol().get() == Protocol.TCP;
         }
-        return new RequestTimings(
-                clock, observers.stream().map(one -> one.follow(outbound)).toList());
+        TrafficSplit split = routes.get().find(route.app());
+        return split != null
+                && split.serving().stream().anyMatch(queue -> queue.limits().protocol() == Protocol.TCP);
+    }
+
+    RequestTimings timings(OutboundHead outbound) {
+        return observers.isEmpty() ? RequestTimings.NONE : timings(one -> one.follow(outbound));
+    }
+
+    RequestTimings timings(TcpClientSide client) {
+        return observers.isEmpty()
+                ? RequestTimings.NONE
+                : timings(one -> one.followTcp(client.origin(), client.localAddress()));
+    }
+
+    private RequestTimings timings(Function<RequestObserver, Consumer<CompletedRequest>> follow) {
+        return new RequestTimings(clock, observers.stream().map(follow).toList());
     }
 }

@@ -5,9 +5,14 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The exchanges of one event loop that have become tunnels. Belongs to that loop. */
+/** Exchanges of one event loop that carry bytes both ways, and may never end by themselves. Belongs to that loop. */
 public final class OpenTunnels {
-    private final Set<Exchange> open = new HashSet<>();
+    /** An upgraded request, or a TCP connection. */
+    interface Tunnel {
+        void limitSilence(long nanos);
+    }
+
+    private final Set<Tunnel> open = new HashSet<>();
     private long silenceNanos = RequestLimits.NEVER;
 
     /** From now on, cuts every tunnel that carries nothing for this long, whatever its {@code idle-timeout}. */
@@ -16,14 +21,14 @@ public final class OpenTunnels {
         open.forEach(tunnel -> tunnel.limitSilence(silenceNanos));
     }
 
-    void opened(Exchange tunnel) {
+    void opened(Tunnel tunnel) {
         open.add(tunnel);
         if (silenceNanos != RequestLimits.NEVER) {
             tunnel.limitSilence(silenceNanos);
         }
     }
 
-    void closed(Exchange tunnel) {
+    void closed(Tunnel tunnel) {
         open.remove(tunnel);
     }
 }

@@ -15,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The start of a request's body, kept until an instance has taken it for good.
+ * The start of a request's body or of a TCP stream, kept until an instance has taken it for good.
  *
  * <p>While the request is held, reading goes on up to a limit, because a client's leaving shows only behind the bytes
  * it sent. The bytes are copied: a slice of one byte would pin a whole read buffer for as long as it is kept.
@@ -134,6 +134,13 @@ final class RequestBodyBuffer {
         if (end != null) {
             upstream.send(end);
         }
+    }
+
+    /** Gives up all that it has, for an instance that will not refuse it. */
+    ByteBuf take() {
+        ByteBuf bytes = Unpooled.wrappedBuffer(kept, 0, size);
+        discard();
+        return bytes;
     }
 
     void discard() {

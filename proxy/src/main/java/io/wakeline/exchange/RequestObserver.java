@@ -10,6 +10,11 @@ public interface RequestObserver {
     /** Sees a request arrive, and may set headers for the app. Returns the callback for its end. */
     Consumer<CompletedRequest> follow(OutboundHead outbound);
 
+    /** Sees a TCP connection arrive at an address. Returns the callback for its end. */
+    default Consumer<CompletedRequest> followTcp(ConnectionInfo origin, String address) {
+        return completed -> {};
+    }
+
     /** Sees the end of one whose head was never understood. */
     default void refused(ConnectionInfo origin, Outcome outcome, int status) {}
 

@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs why instances failed requests. Within a period, a revision's cause is logged once and then counted, so that a
+ * Logs why instances failed requests, and why TCP connections were closed. Within a period, a revision's cause is logged once and then counted, so that a
  * flood neither fills the log nor hides another app's failure. Belongs to its event loop.
  */
 public final class UpstreamFailureLog {
@@ -62,7 +62,7 @@ public final class UpstreamFailureLog {
             }
         }));
         if (ofOtherRevisions > 0) {
-            LOG.warn("Instances of other revisions failed {} requests within {}s", ofOtherRevisions, PERIOD_SECONDS);
+            LOG.warn("{} requests of other revisions failed within {}s", ofOtherRevisions, PERIOD_SECONDS);
         }
         repeats.clear();
         ofOtherRevisions = 0;

@@ -12,6 +12,7 @@ public record RequestLimits(
         long timeout,
         long holdTimeout,
         long idleTimeout,
+        long tcpIdleTimeout,
         long maxDuration,
         int maxHeld,
         int maxConcurrency,
@@ -28,6 +29,10 @@ public record RequestLimits(
                 settings.get(Keys.TIMEOUT).toNanos(),
                 settings.get(Keys.HOLD_TIMEOUT).map(Duration::toNanos).orElse(NEVER),
                 settings.get(Keys.IDLE_TIMEOUT).map(Duration::toNanos).orElse(NEVER),
+                settings.over(Keys.TCP_DEFAULTS)
+                        .get(Keys.IDLE_TIMEOUT)
+                        .map(Duration::toNanos)
+                        .orElse(NEVER),
                 settings.get(Keys.MAX_DURATION).map(Duration::toNanos).orElse(NEVER),
                 settings.get(Keys.MAX_HELD),
                 settings.get(Keys.MAX_CONCURRENCY).orElse(Integer.MAX_VALUE),

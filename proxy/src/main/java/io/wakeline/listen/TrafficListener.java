@@ -16,6 +16,7 @@ import io.netty.util.NetUtil;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import io.wakeline.app.PortRoute;
 import io.wakeline.exchange.LoopContext;
+import io.wakeline.exchange.OpenTunnels;
 import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.reply.Outcome;
 import io.wakeline.listen.client.ClientConnections;
@@ -25,6 +26,7 @@ import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.client.ListenerContext.Stage;
 import io.wakeline.listen.client.PartialHeadBudget;
 import io.wakeline.listen.client.TrustedProxies;
+import io.wakeline.listen.tcp.TcpConnection;
 import io.wakeline.net.fastpath.FairReadQueue;
 import io.wakeline.net.fastpath.Transport;
 import io.wakeline.net.http1.Http1Writer;
@@ -52,7 +54,7 @@ public final class TrafficListener {
 
     private final Transport transport;
     private final TrustedProxies trusted;
-    private final Map<Integer, Supplier<Optional<PortRoute>>> portRoutes = new ConcurrentHashMap<>();
+
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SERVING);
     private final Map<EventLoop, ListenerContext> contexts = new HashMap<>();
     private final Map<Channel, ConnectionAcceptor.PortHandler> handlers = new ConcurrentHashMap<>();
@@ -60,6 +62,8 @@ public final class TrafficListener {
     private final ConnectionAcceptor acceptor;
     private final ChannelGroup ports = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final ChannelGroup tcpConnections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private volatile boolean accepting;
     private volatile BooleanSupplier ready = () -> true;
 
     public TrafficListener(Transport transport, TrustedProxies trusted, Function<EventLoop, LoopContext> loopContexts) {
@@ -74,6 +78,7 @@ public final class TrafficListener {
                     new PartialHeadBudget(transport.loops().size()),
                     transport.writeBudget(loop),
                     transport.kernelBuffers(loop),
+                    transport.splicer(loop),
                     new FairReadQueue(loop),
                     transport.sockets(),
                     healthCheck,
@@ -86,6 +91,18 @@ public final class TrafficListener {
 
     /** Binds a port, with TLS unless that is null. Clients queue in the kernel until {@link #accept}. */
     public InetSocketAddress bind(InetSocketAddress address, @Nullable ServerTls tls) throws IOException {
+        return (InetSocketAddress) bind(address, tls, null).localAddress();
+    }
+
+    /** Binds a port whose connections follow a port route. Empty once the drain has begun. */
+    public Optional<Channel> bindRouted(InetSocketAddress address, Supplier<Optional<PortRoute>> portRoute)
+            throws IOException {
+        return stage.get() == Stage.DRAINING ? Optional.empty() : Optional.of(bind(address, null, portRoute));
+    }
+
+    private Channel bind(
+            InetSocketAddress address, @Nullable ServerTls tls, @Nullable Supplier<Optional<PortRoute>> portRoute)
+            throws IOException {
         ChannelFuture bound = transport
                 .server(portLoop)
                 .option(ChannelOption.AUTO_READ, false)
@@ -96,24 +113,14 @@ public final class TrafficListener {
         if (!bound.isSuccess()) {
             throw new IOException(bound.cause().getMessage(), bound.cause());
         }
-        ports.add(bound.channel());
-        handlers.put(bound.channel(), (channel, admitted) -> handOff(channel, tls, admitted));
-        bound.channel().closeFuture().addListener(closed -> handlers.remove(bound.channel()));
-        return (InetSocketAddress) bound.channel().localAddress();
-    }
-
-    /** Binds a port whose connections follow a port route, and accepts at once. Empty once the drain has begun. */
-    Optional<Channel> bindServicePort(InetSocketAddress address, Supplier<Optional<PortRoute>> portRoute)
-            throws IOException {
-        if (stage.get() == Stage.DRAINING) {
-            return Optional.empty();
+        Channel port = bound.channel();
+        ConnectionAcceptor.PortHandler handler = (channel, admitted) -> handOff(channel, tls, portRoute, admitted);
+        ports.add(port);
+        handlers.put(port, handler);
+        port.closeFuture().addListener(closed -> handlers.remove(port));
+        if (accepting) {
+            acceptor.open(port, handler);
         }
-        InetSocketAddress bound = bind(address, null);
-        // Kept when the port closes, for a connection that is still being handed to its loop.
-        portRoutes.put(bound.getPort(), portRoute);
-        Optional<Channel> port =
-                ports.stream().filter(one -> bound.equals(one.localAddress())).findFirst();
-        port.ifPresent(one -> acceptor.open(one, (channel, admitted) -> handOff(channel, null, admitted)));
         return port;
     }
 
@@ -123,14 +130,19 @@ public final class TrafficListener {
     }
 
     public void accept() {
+        accepting = true;
         handlers.forEach(acceptor::open);
     }
 
-    private ChannelFuture handOff(SocketChannel channel, @Nullable ServerTls tls, boolean admitted) {
+    private ChannelFuture handOff(
+            SocketChannel channel,
+            @Nullable ServerTls tls,
+            @Nullable Supplier<Optional<PortRoute>> portRoute,
+            boolean admitted) {
         channel.pipeline().addLast(new ChannelInitializer<SocketChannel>() {
             @Override
             protected void initChannel(SocketChannel added) {
-                initConnection(added, tls, admitted);
+                initConnection(added, tls, portRoute, admitted);
             }
         });
         ChannelFuture registered = transport.register(channel);
@@ -138,7 +150,11 @@ public final class TrafficListener {
         return registered;
     }
 
-    private void initConnection(SocketChannel channel, @Nullable ServerTls tls, boolean admitted) {
+    private void initConnection(
+            SocketChannel channel,
+            @Nullable ServerTls tls,
+            @Nullable Supplier<Optional<PortRoute>> portRoute,
+            boolean admitted) {
         channel.config().setAllowHalfClosure(true).setKeepAlive(true);
         ListenerContext listener = Objects.requireNonNull(contexts.get(channel.eventLoop()));
         InetAddress peer = channel.remoteAddress().getAddress();
@@ -146,7 +162,23 @@ public final class TrafficListener {
                 AsciiString.of(NetUtil.toAddressString(peer)),
                 tls == null ? HTTP : HTTPS,
                 trusted.trusts(peer),
-                portRoutes.get(channel.localAddress().getPort()));
+                portRoute);
+        Optional<PortRoute> tcpRoute =
+                portRoute == null ? Optional.empty() : portRoute.get().filter(listener.loopContext()::carriesTcp);
+        if (tcpRoute.isPresent()) {
+            tcpConnections.add(channel);
+            new TcpConnection(listener, origin, channel, tcpRoute.get()).start(admitted);
+        } else {
+            initHttp(channel, listener, origin, tls, admitted);
+        }
+    }
+
+    private void initHttp(
+            SocketChannel channel,
+            ListenerContext listener,
+            ConnectionInfo origin,
+            @Nullable ServerTls tls,
+            boolean admitted) {
         listener.connections().add(channel);
         if (!admitted) {
             listener.loopContext().recorder().record(null, Outcome.QUEUE_FULL, 503, 0, 0);
@@ -192,10 +224,20 @@ public final class TrafficListener {
         contexts.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
     }
 
-    /** From now on, cuts every tunnel that carries nothing for this long. */
+    /**
+     * From now on, cuts every tunnel that carries nothing for this long. TCP connections follow once the last request
+     * has ended, since an app may need its connection to a database to answer one.
+     */
     public void cutSilentTunnels(Duration silence) {
+        limitSilence(LoopContext::tunnels, silence);
+        connections
+                .newCloseFuture(channel -> !tcpConnections.contains(channel))
+                .addListener(closed -> limitSilence(LoopContext::relays, silence));
+    }
+
+    private void limitSilence(Function<LoopContext, OpenTunnels> kind, Duration silence) {
         contexts.forEach((loop, listener) ->
-                loop.execute(() -> listener.loopContext().tunnels().limitSilence(silence)));
+                loop.execute(() -> kind.apply(listener.loopContext()).limitSilence(silence)));
     }
 
     private void closePorts() {

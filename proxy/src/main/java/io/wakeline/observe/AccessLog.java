@@ -87,6 +87,18 @@ final class AccessLog implements RequestObserver {
     }
 
     @Override
+    public Consumer<CompletedRequest> followTcp(ConnectionInfo origin, String address) {
+        return completed -> add(new AccessLogLine(
+                Instant.now().minusNanos(completed.total()),
+                origin.address().toString(),
+                "TCP",
+                address,
+                "",
+                "",
+                completed));
+    }
+
+    @Override
     public void refused(ConnectionInfo origin, Outcome outcome, int status) {
         CompletedRequest completed = new CompletedRequest(null, "", outcome, status, false, 0, 0, 0, 0, 0);
         add(new AccessLogLine(Instant.now(), origin.address().toString(), "", "", "", "", completed));

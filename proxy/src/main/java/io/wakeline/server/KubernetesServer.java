@@ -1,9 +1,11 @@
 package io.wakeline.server;
 
 import io.wakeline.admin.StatusFetcher;
+import io.wakeline.app.PortRoute;
 import io.wakeline.interceptor.Interceptor;
 import io.wakeline.keda.ExternalScalerServer;
 import io.wakeline.listen.PortListeners;
+import io.wakeline.peer.PeerClient;
 import io.wakeline.peer.PeerClients;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.peer.PeerServer;
@@ -19,12 +21,17 @@ import io.wakeline.problem.Problem;
 import io.wakeline.scaler.Scaler;
 import io.wakeline.state.DocumentStore;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +55,7 @@ public final class KubernetesServer {
     private final PeerClients clients;
     private final PortBinder binder = new PortBinder(() -> false, () -> false);
     private volatile int peerPort;
+    private volatile Supplier<Set<Integer>> ownPorts = Set::of;
 
     public KubernetesServer(ClusterContext cluster, OperatorSettings rules, ServerOptions options, PeerSecret secret) {
         this.cluster = cluster;
@@ -57,7 +65,8 @@ public final class KubernetesServer {
         store = new ConfigMapStore(cluster);
         platform = new KubernetesPlatform(cluster, rules, leadership, store, prober);
         interceptors = new InterceptorPods(cluster);
-        portRoutes = new ServicePortRoutes(cluster, platform.cache(), leadership, interceptors, store, prober);
+        portRoutes = new ServicePortRoutes(
+                cluster, platform.cache(), leadership, interceptors, store, this::openPortsOf, prober);
         clients = new PeerClients(LibraryDefaults.vertx(), secret, () -> interceptors.others(peerPort));
     }
 
@@ -80,6 +89,9 @@ public final class KubernetesServer {
                 scaler::overview,
                 scaler::latest,
                 scaler::activity);
+        PortListeners servicePorts = new PortListeners(server.listener);
+        ownPorts = servicePorts::ports;
+        peers.reportPorts(ownPorts);
         peerPort = binder.bind(peers::bind, peerListen, "--peer-listen").getPort();
         control.shareSlots(this::ownPodIsFit, self -> prepend(self, clients.lenders()));
         Optional<ExternalScalerServer> keda = kedaListen.isPresent()
@@ -89,6 +101,7 @@ public final class KubernetesServer {
 
         String scope = cluster.namespaces().isEmpty() ? "every namespace" : String.join(", ", cluster.namespaces());
         LOG.info("Reading {} from {}", scope, cluster.api().client().getMasterUrl());
+
         CompletionStage<?> synced = cluster.watches()
                 .start()
                 .thenComposeAsync(
@@ -99,8 +112,7 @@ public final class KubernetesServer {
                                 () -> interceptor.routes().refusedHosts()),
                         cluster.scheduler())
                 .thenRunAsync(
-                        () -> portRoutes.start(new PortListeners(
-                                server.listener, options.listen().getAddress())::open),
+                        () -> portRoutes.start(routes -> servicePorts.open(onTrafficAddress(routes))),
                         cluster.scheduler())
                 .thenCompose(started -> platform.warmUp())
                 // A leader records the claims that the routes grant, so those come first.
@@ -141,6 +153,21 @@ public final class KubernetesServer {
         LOG.info("KEDA's external scaler on {}", PortBinder.show(binder.bind(service::bind, address, "--keda-listen")));
         control.onKedaWake(service::requestHeld);
         return service;
+    }
+
+    private CompletionStage<Set<Integer>> openPortsOf(String interceptor) {
+        return interceptor.equals(self())
+                ? CompletableFuture.completedFuture(ownPorts.get())
+                : clients.find(interceptor)
+                        .map(PeerClient::openPorts)
+                        .orElseGet(() -> CompletableFuture.completedFuture(Set.of()));
+    }
+
+    private Map<InetSocketAddress, PortRoute> onTrafficAddress(Map<Integer, PortRoute> routes) {
+        InetAddress address = options.listen().getAddress();
+        return routes.entrySet().stream()
+                .collect(
+                        Collectors.toMap(route -> new InetSocketAddress(address, route.getKey()), Map.Entry::getValue));
     }
 
     private static <T> List<T> prepend(T self, List<T> others) {

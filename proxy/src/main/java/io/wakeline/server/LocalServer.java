@@ -14,9 +14,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +35,7 @@ public final class LocalServer {
     private final FileStore store;
     private final ServerOptions options;
     private final Server server;
+    private final ListenPorts listenPorts;
     private final CompletableFuture<String> signal;
 
     /** State is kept beside the config file, if there is one. */
@@ -41,6 +44,7 @@ public final class LocalServer {
                 new FileStore(file.map(path -> path.resolveSibling(".wakeline").resolve(path.getFileName() + ".")));
         this.options = options;
         this.server = new Server(platform, platform.thread(), store, Membership.ALONE, prober, options);
+        this.listenPorts = new ListenPorts(server.listener);
         server.control.scaler.proveOnlyWhenAwake(generations::inherited);
         this.signal = SignalHandlers.first(() -> {
             LOG.warn("Stopping at once");
@@ -50,31 +54,39 @@ public final class LocalServer {
     }
 
     public Server.Ports start(List<Revision> revisions, Supplier<List<Problem>> problems) throws IOException {
-        return start(() -> generations.apply(revisions), problems);
-    }
-
-    public Server.Ports start(Config config, Supplier<List<Problem>> problems) throws IOException {
-        return start(() -> generations.apply(config.revisions(), config.own()), problems);
+        return start(new Config(revisions, Map.of(), List.of()), problems);
     }
 
     /** No app is declared, and so none can start, until the ports show that no other Wakeline runs it. */
-    private Server.Ports start(Runnable declareApps, Supplier<List<Problem>> problems) throws IOException {
+    public Server.Ports start(Config config, Supplier<List<Problem>> problems) throws IOException {
         StatusFetcher status = new StatusFetcher(
                 server.control.scaler,
                 () -> Optional.of(Membership.ALONE.self()),
                 name -> Optional.empty(),
-                () -> server.problems(problems.get(), store.where("rollouts")));
+                () -> server.problems(
+                        Stream.concat(problems.get().stream(), listenPorts.problems().stream())
+                                .toList(),
+                        store.where("rollouts")));
         PortBinder binder = new PortBinder(() -> PredecessorProbe.isStopping(options.admin()), signal::isDone);
         Server.Ports ports = server.bind(binder, status);
         // The Wakeline before this one may have stored more while it stopped.
         store.forget();
         server.control.rollouts.reload();
-        server.asOneChange(declareApps);
+        // First, so that an app which starts at once finds the ports of those that it needs.
+        listenPorts.apply(config.revisions());
+        declareApps(config);
         server.open(ports);
         return ports;
     }
 
     public void apply(Config config) {
+        declareApps(config);
+        // A port's first connection must find its app, whose protocol says how it is read.
+        server.control.interceptor.settled().toCompletableFuture().join();
+        listenPorts.apply(config.revisions());
+    }
+
+    private void declareApps(Config config) {
         server.asOneChange(() -> generations.apply(config.revisions(), config.own()));
     }
 

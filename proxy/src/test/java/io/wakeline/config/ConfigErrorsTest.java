@@ -79,6 +79,9 @@ class ConfigErrorsTest {
             apps: {}/defaults:/  revisions: {}   | :3: defaults: 'revisions' belongs directly under an app
             defaults: {port: 81, command: x, weight: 1}/apps:/  a:/    revisions:/      v1:/      v2: | :6: apps.a.revisions.v2.port: two revisions with a weight cannot both listen on 81
             defaults: {port: 81, command: x}/apps:/  a:/  b: | :4: apps.b.port: 81 is the port of 'a' already
+            defaults: {listen: 81, command: x}/apps:/  a:/  b: | :4: apps.b.listen: 81 is the listen port of 'a' already
+            defaults: {command: x}/apps:/  a: {port: 81}/  b: {listen: ":81"} | :4: apps.b.listen: 81 is the port of 'a' already
+            defaults: {command: x}/apps:/  a: {listen: ":81"}/  b: {port: 81} | :4: apps.b.port: 81 is the listen port of 'a' already
             """)
     void aMistakeInTheShapeNamesItsLine(String slashesForLineEnds, String message) throws IOException {
         assertThat(refusal(slashesForLineEnds.replace('/', '\n'))).startsWith(message);

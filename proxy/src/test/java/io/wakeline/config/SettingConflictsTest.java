@@ -24,6 +24,7 @@ class SettingConflictsTest {
             max-scale: 2       | min-scale: 3 | min-scale: 3 is above max-scale 2
             port: 81           | max-scale: 2 | max-scale: 2 instances cannot share a fixed port; set it to 1
             port: 81           | min-scale: 2 | min-scale: 2 instances cannot share a fixed port
+            port: 81           | listen: 81   | listen: Wakeline cannot listen on 81, which is the app's own port
             stop-command: halt | max-scale: 2 | max-scale: 2 instances cannot share a stop-command
             stop-command: halt | min-scale: 4 | min-scale: 4 instances cannot share a stop-command
             """)
@@ -53,6 +54,7 @@ class SettingConflictsTest {
             strings = {
                 "min-scale: 2/max-scale: 2",
                 "min-scale: 5",
+                "port: 81/listen: 127.0.0.2:81",
                 "port: 81/stop-command: halt/min-scale: 1/max-scale: 1",
                 "max-concurrency: 4/target: 4",
                 "max-concurrency: 1",
@@ -60,6 +62,22 @@ class SettingConflictsTest {
             })
     void settingsThatFitPass(String lines) throws Exception {
         assertThat(app(Settings.DEFAULTS, lines.split("/", -1)).problems()).isEmpty();
+    }
+
+    @Test
+    void aTcpAppIsReachedOnlyThroughListenAndHasNoIdleTimeout() throws Exception {
+        assertThat(app(Settings.DEFAULTS, "protocol: tcp").problems())
+                .singleElement()
+                .asString()
+                .contains("hosts: a TCP connection names no host");
+        String tcp = "apps: {a: {command: x, protocol: tcp%s}}";
+        assertThat(ConfigFile.parse(FILE, tcp.formatted(""), Settings.DEFAULTS).problems())
+                .singleElement()
+                .asString()
+                .contains("it has no listen");
+        assertThat(ConfigSummary.render(ConfigFile.parse(FILE, tcp.formatted(", listen: 81"), Settings.DEFAULTS)))
+                .containsPattern("idle-timeout +none")
+                .endsWith("0 warnings\n");
     }
 
     @Test

@@ -138,6 +138,10 @@ final class RawConnection implements AutoCloseable {
         return new ByteArrayInputStream(in.readNBytes(in.available()));
     }
 
+    boolean isClosed() {
+        return socket.isClosed();
+    }
+
     boolean hasInput() throws IOException {
         return in.available() > 0;
     }

@@ -8,7 +8,7 @@ import java.util.Optional;
  *
  * @param port the instance's, as a number or a name; empty for its main port
  * @param implicit whether that number is only the Service's own, so that the main port will do if no such one is declared
- * @param protocol what the port itself says that it carries, which overrides the app's {@code protocol}
+ * @param protocol what the port itself says that it carries. {@code HTTP1} stands for HTTP of any kind
  */
 public record PortRoute(AppId app, String port, boolean implicit, Optional<Protocol> protocol) {
     public static PortRoute toMainPort(AppId app) {

@@ -31,6 +31,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,6 +88,16 @@ public final class PeerClient implements SyncCall, LendCall {
     @Override
     public CompletionStage<SlotLoan> lend(SlotRequest slotRequest) {
         return send(PeerProtocol.LEND, slotRequest, PeerJson::readLoan);
+    }
+
+    /** The Services' ports that it listens on. Like {@link #lend}, it bypasses the breaker. */
+    public CompletionStage<Set<Integer>> openPorts() {
+        return send(
+                PeerProtocol.PORTS,
+                Map.of(),
+                answer -> answer.toJsonObject().getJsonArray("ports").stream()
+                        .map(Integer.class::cast)
+                        .collect(Collectors.toSet()));
     }
 
     /**

@@ -10,6 +10,7 @@ final class PeerProtocol {
     static final String OVERVIEW = "/v1/overview";
     static final String ACTIVITY = "/v1/activity";
     static final String WAKE_NOTICE = "/v1/knock";
+    static final String PORTS = "/v1/ports";
     static final String SIGNATURE = "Wakeline-Signature";
 
     /** A report on 10,000 busy revisions takes about 2 MiB. */

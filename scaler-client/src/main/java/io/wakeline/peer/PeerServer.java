@@ -14,9 +14,11 @@ import io.wakeline.sync.SyncCall;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -35,6 +37,7 @@ public final class PeerServer {
 
     private long unverifiedBytes;
 
+    private volatile Supplier<Set<Integer>> openPorts = Set::of;
     private volatile Consumer<RevisionId> wakeNotices = id -> {};
 
     /**
@@ -72,6 +75,10 @@ public final class PeerServer {
                     .orElseGet(overview)
                     .thenApply(PeerJson::writeOverview);
         });
+        calls.put(
+                PeerProtocol.PORTS,
+                body -> CompletableFuture.completedFuture(
+                        JsonObject.of("ports", List.copyOf(openPorts.get())).toBuffer()));
         calls.put(PeerProtocol.WAKE_NOTICE, body -> {
             body.toJsonObject()
                     .getJsonArray("revisions")
@@ -83,6 +90,11 @@ public final class PeerServer {
     /** Passes on each revision for which another interceptor says that it holds a request. */
     public void onWakeNotice(Consumer<RevisionId> listener) {
         wakeNotices = listener;
+    }
+
+    /** Tells the leader which of the Services' ports this interceptor listens on. */
+    public void reportPorts(Supplier<Set<Integer>> open) {
+        openPorts = open;
     }
 
     public InetSocketAddress bind(InetSocketAddress address) {

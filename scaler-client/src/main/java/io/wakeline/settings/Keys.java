@@ -51,7 +51,8 @@ public final class Keys {
             .help(
                     "What the app speaks: `http1`, `h2c` (HTTP/2 without TLS, as gRPC servers do), `https`, or `tcp` for bytes that are passed on unread.");
     public static final Setting<Optional<String>> TLS_NAME = optional("tls-name", ROUTING, SettingTypes.TLS_NAME)
-            .help("With `protocol: https`, the name that an instance's certificate must have.");
+            .help(
+                    "With `protocol: https`, the name that an instance's certificate must have. By default the first exact name in `hosts`, else `localhost`, or `APP.NAMESPACE.svc` on Kubernetes.");
     public static final Setting<Optional<InetSocketAddress>> LISTEN = optional("listen", LOCAL, SettingTypes.ADDRESS)
             .help("`PORT` on loopback, or `HOST:PORT`: an address of Wakeline's that reaches this app alone.");
     public static final Setting<Boolean> REUSE_CONNECTIONS = declare(
@@ -172,7 +173,8 @@ public final class Keys {
                             + "or an open port if the app gets no HTTP requests.");
     public static final Setting<Optional<Command>> READY_COMMAND = optional(
                     "ready-command", LOCAL, SettingTypes.COMMAND)
-            .help("Exits 0 once the app is ready. `PORT` is set. With `ready-path`, both must pass.");
+            .help(
+                    "Exits 0 once the app is ready. It runs once the port is open, with `PORT` set. With `ready-path`, both must pass.");
     public static final Setting<Optional<Command>> BUSY_COMMAND = optional("busy-command", LOCAL, SettingTypes.COMMAND)
             .help(
                     "Run before an instance is removed. Exit 1 means idle. 0 means busy and anything else unknown, and both keep the instance.");
@@ -187,6 +189,9 @@ public final class Keys {
     public static final Setting<ReplacementStrategy> ROLLOUT = declare(
                     "rollout", LOCAL, SettingTypes.choice(ReplacementStrategy.class), ReplacementStrategy.OVERLAP)
             .help("`recreate` stops the old instance before the new one starts, and holds requests meanwhile.");
+
+    /** The defaults that differ for TCP connections. A session with a database may be silent all day. */
+    public static final Settings TCP_DEFAULTS = Settings.DEFAULTS.with(IDLE_TIMEOUT, Optional.empty());
 
     private Keys() {}
 

@@ -1,6 +1,8 @@
 package io.wakeline.settings;
 
 import io.wakeline.problem.Problem;
+import io.wakeline.settings.value.ListenAddress;
+import io.wakeline.settings.value.Protocol;
 import io.wakeline.settings.value.ScalingMetric;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +21,7 @@ public final class SettingConflicts {
     public static Optional<Problem> localError(Settings settings) {
         int most = settings.get(Keys.MAX_SCALE).orElse(1);
         return error(settings)
+                .or(() -> listensOnItsOwnPort(settings))
                 .or(() -> cannotShare(settings, Keys.MIN_SCALE, settings.get(Keys.MIN_SCALE)))
                 .or(() -> cannotShare(settings, Keys.MAX_SCALE, most));
     }
@@ -35,9 +38,27 @@ public final class SettingConflicts {
                     Keys.TARGET.showIn(settings) + " is above max-concurrency " + cap.get()
                             + ", so requests wait before an instance is added"));
         }
+        Protocol protocol = settings.get(Keys.PROTOCOL);
+        if (protocol == Protocol.TCP && !settings.get(Keys.HOSTS).isEmpty()) {
+            found.add(new Problem(
+                    Keys.HOSTS.name(),
+                    "a TCP connection names no host, so with protocol tcp requests for these get 404"));
+        }
         aboveMaxScale(settings, Keys.ACTIVATION_SCALE, Problem.Kind.WARNING, ", which wins")
                 .ifPresent(found::add);
         return List.copyOf(found);
+    }
+
+    private static Optional<Problem> listensOnItsOwnPort(Settings settings) {
+        return settings.get(Keys.LISTEN)
+                .filter(address -> settings.get(Keys.PORT)
+                        .filter(port -> ListenAddress.coversLoopback(address, port))
+                        .isPresent())
+                .map(address -> new Problem(
+                        Keys.LISTEN.name(),
+                        "Wakeline cannot listen on " + address.getPort()
+                                + ", which is the app's own port; change one of them, or leave out port and have the app listen on $PORT",
+                        Problem.Kind.ERROR));
     }
 
     private static Optional<Problem> cannotShare(Settings settings, Setting<?> setting, int instances) {

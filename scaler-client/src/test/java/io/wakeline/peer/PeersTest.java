@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
@@ -90,6 +91,16 @@ class PeersTest {
 
         assertThat(client.recentOverview().toCompletableFuture().join()).isEqualTo(last);
         assertThat(client.overview().toCompletableFuture().join()).isEqualTo(Samples.OVERVIEW);
+    }
+
+    @Test
+    void anInterceptorSaysWhichPortsItListensOn() throws IOException {
+        PeerServer server = server("b", theirs);
+        PeerClient client = client(ours, "b", server.bind(ANY_PORT));
+        assertThat(client.openPorts().toCompletableFuture().join()).isEmpty();
+
+        server.reportPorts(() -> Set.of(20000, 20007));
+        assertThat(client.openPorts().toCompletableFuture().join()).containsExactlyInAnyOrder(20000, 20007);
     }
 
     @Test
@@ -238,19 +249,22 @@ class PeersTest {
     }
 
     private InetSocketAddress serve(String name, PeerSecret secret, InetSocketAddress at) throws IOException {
+        return server(name, secret).bind(at);
+    }
+
+    private PeerServer server(String name, PeerSecret secret) {
         return new PeerServer(
-                        VERTX,
-                        secret,
-                        name,
-                        orders -> {
-                            received.add(orders);
-                            return completedFuture(Samples.REPORT);
-                        },
-                        request -> new CompletableFuture<>(),
-                        () -> completedFuture(Samples.OVERVIEW),
-                        Optional::empty,
-                        app -> new CompletableFuture<>())
-                .bind(at);
+                VERTX,
+                secret,
+                name,
+                orders -> {
+                    received.add(orders);
+                    return completedFuture(Samples.REPORT);
+                },
+                request -> new CompletableFuture<>(),
+                () -> completedFuture(Samples.OVERVIEW),
+                Optional::empty,
+                app -> new CompletableFuture<>());
     }
 
     private PeerClient client(PeerSecret secret, String name) {

@@ -39,8 +39,14 @@ public record LocalReply(Outcome outcome, int status, String detail) {
     }
 
     public static LocalReply rejecting(AdmissionResult admission, RequestHead request) {
+        return admission == AdmissionResult.IGNORED && request.plainRead()
+                ? new LocalReply(Outcome.IGNORED, 200, ASLEEP)
+                : rejecting(admission);
+    }
+
+    public static LocalReply rejecting(AdmissionResult admission) {
         return switch (admission) {
-            case IGNORED -> new LocalReply(Outcome.IGNORED, request.plainRead() ? 200 : 503, ASLEEP);
+            case IGNORED -> Outcome.IGNORED.because(ASLEEP);
             case QUEUE_FULL -> Outcome.QUEUE_FULL.because("too many requests wait for this app (max-held)");
             case OVER_BUDGET -> Outcome.QUEUE_FULL.because("the memory for held requests and large heads is used up");
             case OUT_OF_SOCKETS -> Outcome.QUEUE_FULL.because("this app's share of connections is used up");

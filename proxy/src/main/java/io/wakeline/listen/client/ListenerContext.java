@@ -3,6 +3,7 @@ package io.wakeline.listen.client;
 import io.wakeline.exchange.LoopContext;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.BodySplicer;
 import io.wakeline.net.fastpath.FairReadQueue;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -13,6 +14,7 @@ public record ListenerContext(
         PartialHeadBudget partialHeads,
         WriteBufferBudget writeBudget,
         WriteBufferBudget kernelBuffers,
+        BodySplicer splicer,
         FairReadQueue readQueue,
         SocketBudget sockets,
         HealthCheckResponder healthCheck,

@@ -10,11 +10,12 @@ import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.HttpMessage;
+import java.io.IOException;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves large HTTP/1 bodies from socket to socket inside the kernel, which saves copying them in and out. Each event
+ * Moves large HTTP/1 bodies and TCP streams from socket to socket inside the kernel, which saves copying them in and out. Each event
  * loop has one, which belongs to it.
  *
  * <p>It is only ever a short cut. It takes the place of a read while the receiver keeps up, and leaves all else to the
@@ -31,19 +32,25 @@ public final class BodySplicer {
         void splicing(long bytes);
     }
 
-    /** The reader that a body is taken from. */
+    /** What a body or a stream is taken from. */
     public interface Source {
+        /** What is still to come of it. At zero, splicing stops. */
+        long remaining();
+
+        /** So many bytes of the body, which follow all that the reader has, went to their receiver another way. */
+        void bypassed(long count);
+
+        /** The sender has reset the connection. The next read finds only an end, which a body's length shows up. */
+        default void reset(IOException cause) {}
+    }
+
+    /** The reader of HTTP/1 messages. */
+    public interface Parser extends Source {
         /**
          * Keeps the parser from reading the body of the head just given out. Returns false, and does nothing, unless it
          * has a stated length of at least {@code minBytes}.
          */
         boolean bypassParser(HttpMessage head, long minBytes);
-
-        /** What is still to come of that body. */
-        long remaining();
-
-        /** So many bytes of the body, which follow all that the reader has, went to their receiver another way. */
-        void bypassed(long count);
     }
 
     private record Body(UnixChannel from, Source reader, Sink sink) {}
@@ -67,9 +74,16 @@ public final class BodySplicer {
     BodySplicer() {}
 
     /** Splices the body that follows {@code head}, which the reader has just given out, if it is long enough. */
-    public void offer(Channel from, Source reader, HttpMessage head, Sink sink) {
-        if (from instanceof UnixChannel socket && reader.bypassParser(head, MIN_BYTES)) {
-            bodies.put(socket.fd(), new Body(socket, reader, sink));
+    public void offer(Channel from, Parser reader, HttpMessage head, Sink sink) {
+        if (from instanceof UnixChannel && reader.bypassParser(head, MIN_BYTES)) {
+            follow(from, reader, sink);
+        }
+    }
+
+    /** Splices what comes next from a socket, for as long as its source says that more remains. */
+    public void follow(Channel from, Source source, Sink sink) {
+        if (from instanceof UnixChannel socket) {
+            bodies.put(socket.fd(), new Body(socket, source, sink));
             spliceStarted = true;
         }
     }
@@ -164,6 +178,7 @@ public final class BodySplicer {
             if (!pipe.isEmpty()) {
                 pipe.close(); // One client's bytes must never reach the next.
             }
+            pipe.takeReset().ifPresent(body.reader()::reset);
         }
     }
 }

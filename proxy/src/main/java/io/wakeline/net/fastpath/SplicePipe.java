@@ -4,11 +4,13 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.epoll.Native;
+import io.netty.channel.unix.Errors;
 import io.netty.channel.unix.FileDescriptor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ final class SplicePipe {
 
     private @Nullable Ends ends;
     private int bytes;
+    private @Nullable IOException reset;
 
     boolean isEmpty() {
         return bytes == 0;
@@ -41,9 +44,20 @@ final class SplicePipe {
             }
             bytes += splice(socket, ends.write(), maxBytes);
         } catch (IOException failed) {
+            if (failed instanceof Errors.NativeIoException error
+                    && error.expectedErr() == Errors.ERRNO_ECONNRESET_NEGATIVE) {
+                reset = failed;
+            }
             return false;
         }
         return bytes > 0;
+    }
+
+    /** The reset that a fill has met, if any. A socket reports one only once. */
+    Optional<IOException> takeReset() {
+        Optional<IOException> met = Optional.ofNullable(reset);
+        reset = null;
+        return met;
     }
 
     /** Returns how many bytes the socket took. */

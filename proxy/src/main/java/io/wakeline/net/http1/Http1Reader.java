@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Turns a connection's bytes into heads and pieces of body, one at a time and only when asked. So a pipelined request
  * stays bytes until its turn, and what follows an upgrade is never parsed. Belongs to its channel's event loop.
  */
-public final class Http1Reader implements BodySplicer.Source {
+public final class Http1Reader implements BodySplicer.Parser {
     /** The parser's line buffer never shrinks, so a parser that may have seen a longer line serves no more messages. */
     private static final int SHORT_LINE_BYTES = 2048;
 

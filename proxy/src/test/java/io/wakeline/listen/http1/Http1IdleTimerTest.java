@@ -66,6 +66,7 @@ class Http1IdleTimerTest {
                 new PartialHeadBudget(1),
                 WriteBufferBudget.sharing(1 << 20, List.of(Runnable::run)).get(0),
                 WriteBufferBudget.sharing(1 << 20, List.of(Runnable::run)).get(0),
+                null,
                 new FairReadQueue(channel.eventLoop()),
                 new SocketBudget(16, 0),
                 new HealthCheckResponder(() -> true),

@@ -1,5 +1,6 @@
 package io.wakeline.settings.value;
 
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -30,5 +31,11 @@ public final class ListenAddress {
     public static String show(InetSocketAddress address) {
         String host = address.getHostString();
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    /** Whether it takes the place of an app that listens on this port, on loopback. */
+    public static boolean coversLoopback(InetSocketAddress address, int port) {
+        InetAddress host = address.getAddress();
+        return address.getPort() == port && (host.isAnyLocalAddress() || host.equals(InetAddress.getLoopbackAddress()));
     }
 }

@@ -17,6 +17,7 @@ import io.wakeline.platform.kubernetes.service.ServicePortRoutes;
 import io.wakeline.probe.Prober;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.DocumentStore;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 
 /** One interceptor's Kubernetes side on a {@link FakeCluster}. The test says whether it leads and what it holds. */
 public final class PlatformFixture implements Leadership, Platform.Watcher {
@@ -37,6 +40,9 @@ public final class PlatformFixture implements Leadership, Platform.Watcher {
     public Map<Integer, PortRoute> routes = Map.of();
     public boolean certain = true;
 
+    /** What every interceptor answers. By default none knows the call, as in the first release. */
+    public CompletionStage<Set<Integer>> openPorts = CompletableFuture.failedStage(new IOException("404"));
+
     private final FakeCluster cluster;
     private final Map<RevisionId, Workload> workloads = new HashMap<>();
 
@@ -47,7 +53,8 @@ public final class PlatformFixture implements Leadership, Platform.Watcher {
         platform = new KubernetesPlatform(
                 context, new OperatorSettings(Settings.DEFAULTS, AllowedHosts.ANY), this, store, PROBER);
         interceptors = new InterceptorPods(context);
-        portRoutes = new ServicePortRoutes(context, platform.cache(), this, interceptors, store, PROBER);
+        portRoutes =
+                new ServicePortRoutes(context, platform.cache(), this, interceptors, store, name -> openPorts, PROBER);
     }
 
     /** Returns after the first reconciliation. */

@@ -100,7 +100,8 @@ public record EnrolledWorkload(
                 : MainPort.choose(
                         settings,
                         declared.ports(),
-                        byHost ? List.of() : services,
+                        services,
+                        byHost,
                         onlyNeeded ? new ObjectProblems(target.ref()) : problems);
         if (port.isPresent() && !settings.has(Keys.PROTOCOL) && port.get().isHttp2(declared.ports())) {
             settings = settings.with(Keys.PROTOCOL, Protocol.H2C);

@@ -5,6 +5,7 @@ import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.ErrorMessages;
+import io.wakeline.settings.value.Protocol;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +28,13 @@ public record MainPort(String id, boolean inferred) {
         return ContainerPortView.resolve(inferred ? defaultPort(pod).orElse(id) : id, pod);
     }
 
-    /** {@code services} are the Services that lead to it, if nothing else does. */
+    /** {@code byHost} says that requests come by host too, and not only through the {@code services}. */
     static Optional<MainPort> choose(
-            Settings settings, List<ContainerPortView> ports, List<ServiceView> services, ObjectProblems problems) {
+            Settings settings,
+            List<ContainerPortView> ports,
+            List<ServiceView> services,
+            boolean byHost,
+            ObjectProblems problems) {
         Optional<String> written = settings.get(Keys.POD_PORT);
         if (written.isPresent()
                 && ContainerPortView.resolve(written.get(), ports).isEmpty()) {
@@ -38,9 +43,14 @@ public record MainPort(String id, boolean inferred) {
         }
         Optional<String> defaultPort = defaultPort(ports);
         Optional<MainPort> chosen = written.map(id -> new MainPort(id, false))
-                .or(() -> likeliest(services, ports, defaultPort.isPresent())
+                .or(() -> likeliest(
+                                byHost ? List.of() : services,
+                                ports,
+                                defaultPort.isPresent(),
+                                settings.get(Keys.PROTOCOL))
                         .map(entry -> targetOf(entry, ports, defaultPort)))
-                .or(() -> defaultPort.map(id -> new MainPort(id, true)));
+                .or(() -> defaultPort.map(id -> new MainPort(id, true)))
+                .or(() -> onlyHttpTarget(services, ports).map(id -> new MainPort(id, false)));
         if (chosen.isEmpty()) {
             problems.error(
                     "it is not clear which port takes requests; add the annotation wakeline.io/port" + declared(ports));
@@ -59,7 +69,9 @@ public record MainPort(String id, boolean inferred) {
 
     /** A container need not declare a port to listen on it, but one that it declares is the likelier to be its own. */
     private static Optional<ServiceView.Port> likeliest(
-            List<ServiceView> services, List<ContainerPortView> ports, boolean hasDefault) {
+            List<ServiceView> services, List<ContainerPortView> ports, boolean hasDefault, Protocol protocol) {
+        Predicate<ServiceView.Port> ofOtherKind =
+                entry -> protocol == Protocol.TCP ? entry.protocol().isPresent() && !entry.opaque() : entry.opaque();
         Predicate<ServiceView.Port> declared = entry -> ports.stream().anyMatch(port -> is(port, entry.target()));
         return services.stream()
                 .flatMap(service -> service.ports().stream())
@@ -68,13 +80,31 @@ public record MainPort(String id, boolean inferred) {
                 .filter(entry ->
                         ContainerPortView.resolve(entry.target(), ports).isPresent())
                 .min(Comparator.comparing((ServiceView.Port entry) -> !declared.test(entry))
+                        .thenComparing(ofOtherKind::test)
                         .thenComparing(ServiceView.Port::target));
+    }
+
+    /** Within one container, no login can be skipped, so the one port that Services send requests to takes all. */
+    private static Optional<String> onlyHttpTarget(List<ServiceView> services, List<ContainerPortView> ports) {
+        List<String> targets = services.stream()
+                .flatMap(service -> service.ports().stream())
+                .filter(entry -> entry.tcp() && !entry.opaque())
+                .flatMap(entry ->
+                        ports.stream().filter(port -> is(port, entry.target())).limit(1))
+                .map(ContainerPortView::id)
+                .distinct()
+                .limit(2)
+                .toList();
+        return inOneContainer(ports) && targets.size() == 1 ? Optional.of(targets.get(0)) : Optional.empty();
+    }
+
+    private static boolean inOneContainer(List<ContainerPortView> ports) {
+        return ports.stream().map(ContainerPortView::container).distinct().count() == 1;
     }
 
     /** The only port, or the one named http. Even that may be the app's own, behind another container's login. */
     private static Optional<String> defaultPort(List<ContainerPortView> ports) {
-        boolean oneContainer =
-                ports.stream().map(ContainerPortView::container).distinct().count() == 1;
+        boolean oneContainer = inOneContainer(ports);
         return ports.stream()
                 .filter(port ->
                         oneContainer && (ports.size() == 1 || port.name().equals("http")))

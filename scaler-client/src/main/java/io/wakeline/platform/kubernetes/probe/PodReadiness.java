@@ -13,8 +13,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -86,6 +88,10 @@ public final class PodReadiness {
         final int port;
         final Callbacks callbacks;
         final long began = clock.nanos();
+
+        /** A port is never asked twice to accept: MySQL blocks a host after 100 connections that end unused. */
+        final Set<Integer> accepted = ConcurrentHashMap.newKeySet();
+
         PodView pod;
         boolean passed;
         int hurries;
@@ -124,11 +130,23 @@ public final class PodReadiness {
             InetAddress ip = pod.ip().orElseThrow();
             CompletionStage<Boolean> all = CompletableFuture.completedFuture(true);
             for (ProbeView check : checks) {
-                all = all.thenCompose(soFar ->
-                        soFar ? new PodProbe(prober, ip, check).passes() : CompletableFuture.completedFuture(false));
+                all = all.thenCompose(soFar -> soFar ? passes(ip, check) : CompletableFuture.completedFuture(false));
             }
             probing++;
             all.thenAcceptAsync(pass -> result(pass, decidable && decidable(), waiting), scheduler);
+        }
+
+        CompletionStage<Boolean> passes(InetAddress ip, ProbeView check) {
+            boolean bare = check.kind() == ProbeView.Kind.TCP;
+            if (bare && accepted.contains(check.port())) {
+                return CompletableFuture.completedFuture(true);
+            }
+            return new PodProbe(prober, ip, check).passes().thenApply(pass -> {
+                if (bare && pass) {
+                    accepted.add(check.port());
+                }
+                return pass;
+            });
         }
 
         void result(boolean pass, boolean decidable, boolean waiting) {

@@ -8,11 +8,8 @@ import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.service.InterceptorPods.InterceptorPod;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
-import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import java.net.Inet6Address;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,25 +31,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The leader's writes to the EndpointSlices. An interceptor is listed once it is Ready and has been seen to accept on
+ * The leader's writes to the EndpointSlices. An interceptor is listed once it is Ready and is known to listen on
  * the Service's ports, and a slice that is right is not written. Belongs to the cluster's scheduler.
  */
 final class EndpointSliceWriter {
     private static final Duration RETRY = Duration.ofSeconds(2);
 
-    private record Socket(String pod, InetAddress ip, int port) {}
-
     private final ClusterContext cluster;
     private final InterceptorPods interceptors;
     private final PortAllocator allocator;
-    private final Prober prober;
+    private final OpenPortChecker openPorts;
     private final Consumer<EndpointSlice> offer;
     private final Runnable reconcileAgain;
     private final Deque<Integer> spare = new ArrayDeque<>();
     /** Ports by Service and port name that no slice records yet, so that a write which keeps failing uses up no more. */
     private final Map<String, Map<String, Integer>> unwritten = new HashMap<>();
 
-    private final Map<Socket, Boolean> accepting = new HashMap<>();
     private final Set<String> busy = new HashSet<>();
     private final Map<String, String> errors = new ConcurrentSkipListMap<>();
     private volatile List<Problem> refused = List.of();
@@ -62,13 +56,13 @@ final class EndpointSliceWriter {
             ClusterContext cluster,
             InterceptorPods interceptors,
             PortAllocator allocator,
-            Prober prober,
+            OpenPortChecker openPorts,
             Consumer<EndpointSlice> offer,
             Runnable reconcileAgain) {
         this.cluster = cluster;
         this.interceptors = interceptors;
         this.allocator = allocator;
-        this.prober = prober;
+        this.openPorts = openPorts;
         this.offer = offer;
         this.reconcileAgain = reconcileAgain;
     }
@@ -91,7 +85,7 @@ final class EndpointSliceWriter {
                 .filter(pod -> pod.ready() && pod.graceEnds().isEmpty())
                 .toList();
         Set<String> uids = pods.stream().map(InterceptorPod::uid).collect(Collectors.toSet());
-        accepting.keySet().removeIf(socket -> !uids.contains(socket.pod()));
+        openPorts.forgetAllBut(uids);
         Set<String> names = services.stream().map(one -> one.ref().toString()).collect(Collectors.toSet());
         errors.keySet().retainAll(names);
         unwritten.keySet().retainAll(services.stream().map(ServiceView::uid).collect(Collectors.toSet()));
@@ -166,7 +160,7 @@ final class EndpointSliceWriter {
                     .findFirst()
                     .map(ip -> new ManagedSlice.Endpoint(ip, pod.node(), pod.name(), pod.uid()))
                     .filter(endpoint -> old.endpoints().stream().anyMatch(listed -> listed.matches(endpoint))
-                            || acceptsAll(endpoint, ports))
+                            || openPorts.allOpen(endpoint, ports))
                     .ifPresent(endpoints::add);
         }
         return endpoints.isEmpty() && !ports.isEmpty() ? stillRunning(old) : endpoints;
@@ -179,28 +173,6 @@ final class EndpointSliceWriter {
                         .anyMatch(
                                 pod -> pod.graceEnds().isPresent() && pod.ips().contains(endpoint.ip())))
                 .collect(Collectors.toSet());
-    }
-
-    /** Counts them, where {@code allMatch} would stop early, so that all unknown ports are probed at once. */
-    private boolean acceptsAll(ManagedSlice.Endpoint endpoint, Collection<Integer> ports) {
-        Stream<Socket> sockets = ports.stream().map(port -> new Socket(endpoint.uid(), endpoint.ip(), port));
-        return sockets.filter(this::accepts).count() == ports.size();
-    }
-
-    /** False until a probe has passed. Starts one if none is under way. */
-    private boolean accepts(Socket socket) {
-        if (accepting.putIfAbsent(socket, false) == null) {
-            InetSocketAddress address = new InetSocketAddress(socket.ip(), socket.port());
-            cluster.scheduler().whenDone(prober.accepts(address, Prober.CONNECT_TIMEOUT), (passed, failure) -> {
-                if (Boolean.TRUE.equals(passed)) {
-                    accepting.put(socket, true);
-                    reconcileAgain.run();
-                } else {
-                    accepting.remove(socket);
-                }
-            });
-        }
-        return accepting.getOrDefault(socket, false);
     }
 
     private void allocatePorts(List<ServiceView> lacking, List<ManagedSlice> slices) {

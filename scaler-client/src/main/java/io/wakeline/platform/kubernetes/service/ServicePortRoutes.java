@@ -9,7 +9,6 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
-import io.wakeline.settings.value.Protocol;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
 import java.util.Comparator;
@@ -18,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +44,14 @@ public final class ServicePortRoutes {
     private @Nullable Consumer<Map<Integer, PortRoute>> listener;
     private boolean pending;
 
+    /** {@code openPorts} asks the interceptor of that name which ports it listens on. */
     public ServicePortRoutes(
             ClusterContext cluster,
             ObjectCache cache,
             Leadership leadership,
             InterceptorPods interceptors,
             DocumentStore store,
+            Function<String, CompletionStage<Set<Integer>>> openPorts,
             Prober prober) {
         this.cluster = cluster;
         this.cache = cache;
@@ -56,8 +60,9 @@ public final class ServicePortRoutes {
         Consumer<EndpointSlice> offer =
                 cluster.watches().add(EndpointSlice::new, cluster.namespaces(), ours, this::changed);
         this.foreignSlices = new ForeignSliceDetector(cluster);
+        OpenPortChecker checker = new OpenPortChecker(openPorts, prober, cluster.scheduler(), this::reconcileSoon);
         this.writer = new EndpointSliceWriter(
-                cluster, interceptors, new PortAllocator(store), prober, offer, this::reconcileSoon);
+                cluster, interceptors, new PortAllocator(store), checker, offer, this::reconcileSoon);
     }
 
     /** Passes on all routes now, and twice a second. Call it on the scheduler, once the watches have synced. */
@@ -117,11 +122,7 @@ public final class ServicePortRoutes {
                             && incumbents == service.ref().equals(holders.get(port))
                             && nextHolders.putIfAbsent(port, service.ref()) == null) {
                         its.put(entry.name(), port);
-                        var route = new PortRoute(
-                                service.app(),
-                                entry.target(),
-                                entry.implicit(),
-                                entry.h2c() ? Optional.of(Protocol.H2C) : Optional.empty());
+                        var route = new PortRoute(service.app(), entry.target(), entry.implicit(), entry.protocol());
                         nextRoutes.put(port, route);
                     }
                 }

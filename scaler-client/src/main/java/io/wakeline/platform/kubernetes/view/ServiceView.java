@@ -5,10 +5,14 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.api.model.ServiceSpec;
 import io.wakeline.app.AppId;
+import io.wakeline.settings.value.Protocol;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -35,9 +39,16 @@ public record ServiceView(
      * One of its ports.
      *
      * @param target the pod's port, as a number or a name
-     * @param h2c whether its name or {@code appProtocol} says that the pod speaks HTTP/2 there
+     * @param tcp whether it is neither UDP nor SCTP
+     * @param protocol what it says that it carries, if anything
      */
-    public record Port(String name, int number, String target, boolean tcp, boolean h2c) {
+    public record Port(String name, int number, String target, boolean tcp, Optional<Protocol> protocol) {
+        private static final Set<String> H2C_NAMES = Set.of("h2c", "grpc", "kubernetes.io/h2c");
+
+        /** Such as http, http2, grpc-web and kubernetes.io/ws, and IANA's http-alt and www. */
+        private static final Pattern PLAIN_HTTP =
+                Pattern.compile("(kubernetes\\.io/)?(http(?!s).*|grpc(?!s).*|h2c?|ws|websockets?|www.*)");
+
         /** Whether it may have no {@code targetPort}, for which the API server fills in the Service's own port. */
         public boolean implicit() {
             return target.equals(Integer.toString(number));
@@ -48,10 +59,25 @@ public record ServiceView(
             int number = Objects.requireNonNullElse(port.getPort(), 0);
             String target = String.valueOf(
                     port.getTargetPort() == null ? number : port.getTargetPort().getValue());
-            boolean h2c = Stream.of(name, target, Objects.toString(port.getAppProtocol(), ""))
-                    .anyMatch(Set.of("h2c", "grpc", "kubernetes.io/h2c")::contains);
+            String appProtocol = Objects.toString(port.getAppProtocol(), "");
+            boolean h2c = Stream.of(name, target, appProtocol).anyMatch(H2C_NAMES::contains);
             boolean tcp = port.getProtocol() == null || port.getProtocol().equals("TCP");
-            return new Port(name, number, target, tcp, h2c);
+            return new Port(name, number, target, tcp, h2c ? Optional.of(Protocol.H2C) : declared(appProtocol));
+        }
+
+        /** A name with another's domain, such as a gateway's own, may stand for anything, and so says nothing. */
+        private static Optional<Protocol> declared(String appProtocol) {
+            String name = appProtocol.toLowerCase(Locale.ROOT);
+            if (PLAIN_HTTP.matcher(name).matches()) {
+                return Optional.of(Protocol.HTTP1);
+            }
+            boolean standard = !name.isEmpty() && (!name.contains("/") || name.startsWith("kubernetes.io/"));
+            return standard ? Optional.of(Protocol.TCP) : Optional.empty();
+        }
+
+        /** Whether its bytes are passed on unread, whatever the app's {@code protocol}. */
+        public boolean opaque() {
+            return protocol.equals(Optional.of(Protocol.TCP));
         }
     }
 

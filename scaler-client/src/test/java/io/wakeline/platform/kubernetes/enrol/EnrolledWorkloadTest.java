@@ -105,6 +105,31 @@ class EnrolledWorkloadTest {
         assertThat(main.in(YamlObjects.pod(pod.formatted(80), "").ports())).hasValue(80);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ``                | {name: app, ports: [WEB, DB]}                       | web
+            ``                | {name: app, ports: [WEB]}, {name: db, ports: [DB]}  | web
+            protocol=tcp      | {name: app, ports: [WEB]}, {name: db, ports: [DB]}  | db
+            hosts=a.shop.test | {name: app, ports: [WEB, DB]}                       | web
+            hosts=a.shop.test | {name: app, ports: [WEB]}, {name: db, ports: [DB]}  | ``
+            """)
+    void aServiceThatNamesItsTargetsSettlesThePortUnlessAHostCouldSkipALogin(
+            String annotation, String containers, String port) {
+        String pod = containers
+                .replace("WEB", "{name: web, containerPort: 8080}")
+                .replace("DB", "{name: db, containerPort: 5432}");
+        ServiceView service = YamlObjects.service(
+                LABELLED,
+                "ports: [{port: 5432, targetPort: db, appProtocol: postgresql}, {port: 80, targetPort: web, appProtocol: http}]");
+
+        EnrolledWorkload enrolment =
+                EnrolledWorkload.of(target(annotation, "containers: [" + pod + "]"), Optional.empty(), around(service));
+
+        assertThat(enrolment.port().id()).isEqualTo(port);
+        assertThat(enrolment.served()).isEqualTo(!port.isEmpty());
+        assertThat(enrolment.problems()).hasSize(port.isEmpty() ? 1 : 0);
+    }
+
     @Test
     void aNewSidecarWithAPortStopsTheGuessThatWasInForce() {
         EnrolledWorkload before = first("hosts=a.shop.test", ONE_PORT);

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -104,6 +105,25 @@ class PodReadinessTest implements Scheduler {
 
         assertThat(afterATurn(pod)).isEqualTo(Phase.STARTING);
         assertThat(hurries).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{exec: {command: [ok]}}", "{tcpSocket: {port: PORT}}"})
+    void aPortThatHasAcceptedIsLeftAlone(String probe) throws IOException {
+        try (ServerSocketChannel database =
+                ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+            int its = database.socket().getLocalPort();
+            PodView pod = pod("readinessProbe: " + probe.replace("PORT", Integer.toString(its)), "", RUNNING);
+            readiness.phase(pod, its, true, false, callbacks);
+            for (int i = 0; i < 5; i++) {
+                turn();
+            }
+
+            database.accept().close();
+            database.configureBlocking(false);
+            assertThat(database.accept()).isNull();
+            assertThat(hurries).isOne();
+        }
     }
 
     @ParameterizedTest

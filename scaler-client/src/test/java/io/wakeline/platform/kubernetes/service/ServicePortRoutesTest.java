@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -136,6 +138,22 @@ class ServicePortRoutesTest {
             cluster.await(ofMillis(100), () -> listed().contains("b"));
             assertThat(listed()).containsExactly("b");
         }
+    }
+
+    @Test
+    void anInterceptorThatSaysWhichPortsItHasIsNeverConnectedTo() {
+        service("api", "");
+        cluster.interceptor("a");
+        slice("api", 20_007);
+        server.apply(SLICE, "endpoints: []");
+        leader.openPorts = CompletableFuture.completedFuture(Set.of(20_006));
+        leader.start();
+        cluster.pass(ofSeconds(4));
+        assertThat(listed()).isEmpty();
+
+        // Nothing listens there, so a connection could not have shown this.
+        leader.openPorts = CompletableFuture.completedFuture(Set.of(20_006, 20_007));
+        cluster.await(ofMillis(100), () -> listed().equals(List.of("a")));
     }
 
     @Test
