@@ -49,6 +49,10 @@ final class Wakeline implements AutoCloseable {
         return admin;
     }
 
+    String output() throws IOException {
+        return invocation.out();
+    }
+
     String log() throws IOException {
         return invocation.err();
     }
