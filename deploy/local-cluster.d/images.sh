@@ -41,6 +41,55 @@ base_image() {
   echo "$out"
 }
 
+# The programs are where the official image has them, and so is their user.
+postgres_image() {
+  local root=$state/postgres out=$state/postgres.tar version
+  version=$(find /usr/lib/postgresql -mindepth 1 -maxdepth 1 -printf '%f\n' | sort -n | tail -1)
+  [[ -n $version ]] || die "Postgres is not installed. Run: $0 install"
+  if [[ ! -f $out ]]; then
+    rm -rf "$root" "$root.image"
+    mkdir -p "$root"/{etc,usr/local}
+    local programs=("/usr/lib/postgresql/$version"/{bin/{postgres,initdb,pg_isready},lib/{plpgsql,dict_snowball}.so})
+    {
+      printf '%s\n' "${programs[@]}" "/usr/share/postgresql/$version" /usr/share/zoneinfo/UTC
+      ldd "${programs[@]}" | grep -oP '\s\K/(usr/)?lib\S+'
+    } | sort -u | xargs cp --recursive --dereference --parents --target-directory "$root"
+    ln -s "../lib/postgresql/$version/bin" "$root/usr/local/bin"
+    echo 'postgres:x:999:999::/tmp:/bin/sh' >"$root/etc/passwd"
+    busybox_image local/postgres:1 "$root" "$out"
+  fi
+  echo "$out"
+}
+
+# add_class_data IMAGE ARCHIVE: loads Wakeline's image again, with the classes of one start archived in a further layer.
+# That saves each pod about 3 s of CPU.
+add_class_data() {
+  local image=docker.io/$1 work=$state/class-data
+  rm -rf "$work"
+  mkdir -p "$work/image" && install -d -m 777 "$work/app"
+  install -m 644 "$KUBECONFIG" "$state/cert.pem" "$work/app"
+  sed -i "s|$state|/out|" "$work/app/kubeconfig"
+  # shellcheck disable=SC2016
+  "$self" run ctr --namespace k8s.io run --rm --net-host --cgroup "/$CLUSTER_CGROUP/class-data" \
+    --mount "type=bind,src=$work/app,dst=/out,options=rbind:rw" --env KUBECONFIG=/out/kubeconfig \
+    --env 'JAVA_OPTS=-Xmx200m -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=/out/classes.jsa -Xlog:cds*=off' \
+    "$image" class-data sh -c '
+      wakeline kubernetes --namespace default --name class-data --drain-timeout 1ms &
+      for try in $(seq 600); do wget -qO- 127.0.0.1:9090/readyz && break; sleep 0.2; done
+      for page in 9090/api/v1/status 9090/metrics 8080/; do wget -qO- 127.0.0.1:$page; done
+      kill $! && wait $!' </dev/null &>"$state/log/class-data.log" || die "see $state/log/class-data.log"
+  (
+    cd "$work/image"
+    tar -xf "$2"
+    tar -cf classes.tar -C .. app/classes.jsa
+    sed -i -E 's/("Layers":\[[^]]*)/\1,"classes.tar"/' manifest.json
+    sed -i -E "s/(\"diff_ids\":\[[^]]*)/\1,\"sha256:$(sha256sum <classes.tar | cut -c-64)\"/" config.json
+    tar -cf ../image.tar -- *
+  )
+  load "$work/image.tar"
+  rm -r "$work"
+}
+
 load() {
   local archive
   for archive; do "$self" run ctr --namespace k8s.io images import "$archive" >/dev/null || return; done

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointPort;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
@@ -60,12 +63,34 @@ record LabelledService(String namespace, String name) {
         return this;
     }
 
+    /** Waits, without connecting, until the local node's kube-proxy leads it to the interceptors. */
+    void awaitRouted() {
+        Cluster.await(name + "'s rules")
+                .until(() ->
+                        Command.run("iptables-save", "-t", "nat").orFail().contains(namespace + "/" + name + " -> "));
+    }
+
     /** The first answer on one of its ports, once kube-proxy leads that anywhere. The Host is its short name. */
     TimedResponse firstAnswer(int port) {
         HttpEndpoint endpoint = Cluster.service(namespace, name, port);
         return Cluster.await(name + " to accept")
                 .ignoreException(CompletionException.class)
                 .until(() -> endpoint.get(name, "/"), answer -> true);
+    }
+
+    /** The first connection to one of its ports, once kube-proxy leads that anywhere. */
+    Socket firstConnection(int port) {
+        String address = Cluster.service(namespace, name, port).root().getHost();
+        return Cluster.await(name + " to accept")
+                .ignoreExceptionsInstanceOf(IOException.class)
+                .until(
+                        () -> {
+                            Socket socket = new Socket();
+                            socket.connect(new InetSocketAddress(address, port), 1000);
+                            socket.setSoTimeout(120_000);
+                            return socket;
+                        },
+                        socket -> true);
     }
 
     /** As {@code Reason: message}. */

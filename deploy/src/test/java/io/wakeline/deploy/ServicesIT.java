@@ -1,5 +1,6 @@
 package io.wakeline.deploy;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +21,41 @@ class ServicesIT {
     @RegisterExtension
     static final Installation wakeline =
             new Installation().withNamespaces(2).set("allowedHosts", List.of("*.{namespace}.test", "*.shared.test"));
+
+    /** The database is made at each start, so that its port stays closed for seconds. */
+    private static final String POSTGRES = """
+            apiVersion: apps/v1
+            kind: StatefulSet
+            metadata:
+              name: db
+              labels: {wakeline.io/enabled: "true"}
+              annotations: {wakeline.io/sleep-after: 5s, wakeline.io/window: 1s}
+            spec:
+              replicas: 0
+              selector: {matchLabels: {app: db}}
+              template:
+                metadata: {labels: {app: db}}
+                spec:
+                  securityContext: {runAsUser: 999}
+                  containers:
+                    - name: postgres
+                      image: local/postgres:1
+                      command: [sh, -c]
+                      args:
+                        - >-
+                          initdb -A trust -N /tmp/data && echo host all all all trust >>/tmp/data/pg_hba.conf &&
+                          exec postgres -D /tmp/data -h '*' -k ''
+                      ports: [{name: postgres, containerPort: 5432}]
+                      resources: {requests: {cpu: 100m}}
+                      readinessProbe: {exec: {command: [pg_isready, -h, 127.0.0.1]}, timeoutSeconds: 10}
+            """;
+
+    /** Each prints when its server started, or its error. Debian's psql on the PATH is a Perl script. */
+    private static final String FIFTY_CLIENTS = """
+            psql=$(ls /usr/lib/postgresql/*/bin/psql | tail -1)
+            for i in $(seq 50); do $psql -XAt -h "$1" -U postgres -c 'select pg_postmaster_start_time()' & done
+            wait
+            """;
 
     private final String one = wakeline.namespaces().get(0);
     private final String other = wakeline.namespaces().get(1);
@@ -81,6 +117,76 @@ class ServicesIT {
         service.apply("{ports: [{name: extra, port: 82, targetPort: 9002}, " + two + "]}");
         assertThat(service.firstAnswer(82).field("port")).isEqualTo("9002");
         assertThat(service.ports()).hasSize(3).doesNotHaveDuplicates().containsAll(before);
+    }
+
+    @Test
+    void appProtocolChoosesBetweenRequestsAndBytesForEachPort() throws IOException {
+        LabelledService service = new LabelledService(one, "mixed")
+                .apply(
+                        "{ports: [{name: a, port: 80, targetPort: http, appProtocol: http}, {name: b, port: 81, targetPort: raw, appProtocol: tcp}]}");
+        App app = withoutHosts(one, "mixed")
+                .withEnv("PORTS", "9001,8080")
+                .editContainer(container -> container
+                        .getPorts()
+                        .add(new ContainerPortBuilder()
+                                .withName("raw")
+                                .withContainerPort(9001)
+                                .build()))
+                .create();
+
+        try (Socket silent = service.awaitEndpoints(wakeline).firstConnection(81)) {
+            Cluster.await("a connection that says nothing to wake it")
+                    .until(() -> app.revision().getInteger("inFlight") == 1);
+            silent.getOutputStream().write("GET /raw HTTP/1.0\r\n\r\n".getBytes(US_ASCII));
+            assertThat(new String(silent.getInputStream().readAllBytes(), US_ASCII))
+                    .contains("port=9001", "path=/raw", "host=null");
+        }
+        assertThat(service.firstAnswer(80).field("port")).isEqualTo("8080");
+        try (Socket http = service.firstConnection(80)) {
+            http.getOutputStream().write("?\r\n\r\n".getBytes(US_ASCII));
+            assertThat(new String(http.getInputStream().readAllBytes(), US_ASCII))
+                    .contains("Wakeline-Outcome: bad-request");
+        }
+    }
+
+    @Test
+    void aBusyPodOutlastsSleepAfterUntilItSaysThatItIsIdle() {
+        App app = wakeline.app("worker")
+                .with("busy-path", "/status/200")
+                .with("sleep-after", "1s")
+                .with("window", "1s")
+                .create();
+        assertThat(app.get("/").status()).isEqualTo(200);
+
+        Cluster.await("the check")
+                .until(() -> app.revision().getString("reason").matches(".*busy for ([3-9]|\\d\\d)s.*"));
+        assertThat(app.replicas()).isEqualTo(1);
+
+        app.annotate("busy-path", "/status/204");
+        app.awaitReplicas(0);
+    }
+
+    @Test
+    void fiftyClientsOfASleepingPostgresAllSucceedFromOneStart() {
+        Cluster.apply(other, POSTGRES);
+        LabelledService service = new LabelledService(other, "db")
+                .apply("{ports: [{port: 5432, targetPort: postgres, appProtocol: postgresql}]}");
+        String address = Cluster.service(other, "db", 5432).root().getHost();
+        service.awaitEndpoints(wakeline).awaitRouted();
+        App db = wakeline.app(other, "db");
+        Cluster.await("it to be known")
+                .ignoreException(AssertionError.class)
+                .until(() -> !db.revision().isEmpty());
+        assertThat(db.revision().getString("state"))
+                .as("listing the interceptors woke nothing")
+                .isEqualTo("asleep");
+
+        String answers = Command.run("sh", "-c", FIFTY_CLIENTS, "sh", address).orFail();
+
+        List<String> starts = answers.lines().toList();
+        assertThat(starts).hasSize(50).containsOnly(starts.get(0));
+        assertThat(starts.get(0)).matches("\\d{4}-.*");
+        Cluster.await("its sleep").until(() -> db.events().stream().anyMatch(event -> event.startsWith("Sleeping")));
     }
 
     @Test
