@@ -5,6 +5,7 @@ import io.wakeline.loadtest.cpu.EventLoopsBenchmark;
 import io.wakeline.loadtest.cpu.IdleAppsBenchmark;
 import io.wakeline.loadtest.cpu.LatencyBenchmark;
 import io.wakeline.loadtest.cpu.SoakBenchmark;
+import io.wakeline.loadtest.cpu.TcpBenchmark;
 import io.wakeline.loadtest.decisions.DecisionBenchmark;
 import io.wakeline.loadtest.harness.LoadTestFailure;
 import io.wakeline.loadtest.memory.HeldMemoryBenchmark;
@@ -17,6 +18,7 @@ import io.wakeline.loadtest.simulation.RampCommand;
 import io.wakeline.loadtest.simulation.RolloutCommand;
 import io.wakeline.loadtest.simulation.SteadyCommand;
 import io.wakeline.loadtest.simulation.TimeoutsCommand;
+import io.wakeline.loadtest.wake.DatabaseSleepsCommand;
 import io.wakeline.loadtest.wake.StartUpBenchmark;
 import io.wakeline.loadtest.wake.WakeLatencyBenchmark;
 import picocli.CommandLine;
@@ -38,6 +40,7 @@ import picocli.CommandLine.ScopeType;
             RolloutCommand.class,
             InterceptorKilledCommand.class,
             CpuBenchmark.class,
+            TcpBenchmark.class,
             LatencyBenchmark.class,
             IdleAppsBenchmark.class,
             EventLoopsBenchmark.class,
@@ -47,6 +50,7 @@ import picocli.CommandLine.ScopeType;
             NoisyNeighbourBenchmark.class,
             StartUpBenchmark.class,
             WakeLatencyBenchmark.class,
+            DatabaseSleepsCommand.class,
             DecisionBenchmark.class
         })
 public final class Main {

@@ -7,20 +7,30 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Clients that send GETs and wait. */
+/** Clients that send their first message and wait. */
 final class WaitingClients implements AutoCloseable {
+    /** What they speak. */
+    enum Kind {
+        HTTP1,
+        HTTP2,
+        TCP
+    }
+
+    /** What a Postgres client sends before it waits. */
+    private static final byte[] SSL_REQUEST = {0, 0, 0, 8, 4, (byte) 0xd2, 0x16, 0x2f};
+
     private static final int TIMEOUT_MILLIS = 60_000;
 
     private final List<Socket> sockets = new ArrayList<>();
     private final URI url;
-    private final boolean http2;
+    private final Kind kind;
     private final int perConnection;
     private int sent;
 
-    WaitingClients(URI url, boolean http2, int streams) {
+    WaitingClients(URI url, Kind kind, int streams) {
         this.url = url;
-        this.http2 = http2;
-        this.perConnection = http2 ? streams : 1;
+        this.kind = kind;
+        this.perConnection = kind == Kind.HTTP2 ? streams : 1;
     }
 
     void growTo(int requests) {
@@ -38,8 +48,14 @@ final class WaitingClients implements AutoCloseable {
         sockets.add(socket);
         socket.setSoTimeout(TIMEOUT_MILLIS);
         socket.setSoLinger(true, 0); // A reset ends the request at once, and leaves no port in TIME_WAIT.
-        socket.getOutputStream().write(http2 ? BrowserRequests.http2(requests) : BrowserRequests.http1());
-        if (http2 && socket.getInputStream().read() >= 0) {
+        socket.getOutputStream()
+                .write(
+                        switch (kind) {
+                            case HTTP1 -> BrowserRequests.http1();
+                            case HTTP2 -> BrowserRequests.http2(requests);
+                            case TCP -> SSL_REQUEST;
+                        });
+        if (kind == Kind.HTTP2 && socket.getInputStream().read() >= 0) {
             socket.getOutputStream().write(BrowserRequests.settingsAcknowledgement());
         }
         sent += requests;
