@@ -64,7 +64,7 @@ class ArchitectureTest {
             entry("peer", List.of("file", "scaler.status", "slots")),
             entry("keda.proto", List.of()),
             entry("keda", List.of("keda.proto", "scaler.status")),
-            entry("probe", List.of()),
+            entry("probe", List.of("app")),
             entry("platform.process", List.of("platform", "probe")),
             entry("platform.kubernetes.api", List.of("platform.kubernetes.view", "state")),
             entry("platform.kubernetes.view", List.of("app")),

@@ -1,4 +1,4 @@
-/** Probes an address over TCP, HTTP or gRPC, for every platform. Uses no other package. */
+/** Probes an address over TCP, HTTP or gRPC, for every platform, and asks {@code busy-path}. May use {@code app}. */
 @NullMarked
 package io.wakeline.probe;
 
