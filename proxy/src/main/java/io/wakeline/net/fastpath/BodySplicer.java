@@ -15,8 +15,8 @@ import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves large HTTP/1 bodies and TCP streams from socket to socket inside the kernel, which saves copying them in and out. Each event
- * loop has one, which belongs to it.
+ * Moves large HTTP/1 bodies and TCP streams from socket to socket inside the kernel, which saves copying them in and
+ * out. Each event loop has one, which belongs to it.
  *
  * <p>It is only ever a short cut. It takes the place of a read while the receiver keeps up, and leaves all else to the
  * usual path: a slow receiver, an error, a socket's end. So backpressure and failures are handled in one place.
@@ -62,7 +62,7 @@ public final class BodySplicer {
     private static final int FILL_BYTES = 512 * 1024;
 
     /** How often the pipe is filled before other sockets get their turn. */
-    private static final int FILLS = 16;
+    private static final int FILLS = 32;
 
     private final IdentityHashMap<FileDescriptor, Body> bodies = new IdentityHashMap<>();
     private final SplicePipe pipe = new SplicePipe();
@@ -153,11 +153,15 @@ public final class BodySplicer {
     private boolean move(Body body, UnixChannel to) {
         long left = body.reader().remaining();
         long sent = 0;
+        long announced = 0;
         try {
             for (int i = 0; i < FILLS && sent < left && pipe.isEmpty(); i++) {
-                long wanted = Math.min(left - sent, FILL_BYTES);
-                body.sink().splicing(wanted);
-                if (!pipe.fill(body.from().fd(), wanted)) {
+                // A fill of small pages takes only 64 KiB, and the sink makes a system call for each announcement.
+                if (announced - sent < Math.min(left - sent, MIN_BYTES)) {
+                    announced = Math.min(left, sent + FILL_BYTES);
+                    body.sink().splicing(announced - sent);
+                }
+                if (!pipe.fill(body.from().fd(), announced - sent)) {
                     break;
                 }
                 sent += pipe.drainTo(to.fd());

@@ -18,7 +18,6 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.netty.util.internal.PlatformDependent;
@@ -34,9 +33,6 @@ import java.util.concurrent.TimeUnit;
 
 /** The event loops of the request path, on epoll where it loads and on NIO elsewhere. */
 public final class Transport implements AutoCloseable {
-    /** By number, because Netty's own is not offered for a port, from which accepted sockets inherit it for free. */
-    private static final ChannelOption<Integer> NOT_SENT_LOW_WATER =
-            new IntegerUnixChannelOption("wakeline.TCP_NOTSENT_LOWAT", 6, 25);
 
     private final boolean epoll = Epoll.isAvailable();
     private final Map<Executor, BodySplicer> splicers = new ConcurrentHashMap<>();
@@ -102,7 +98,7 @@ public final class Transport implements AutoCloseable {
     public Bootstrap server(EventLoop loop) {
         ChannelFactory<Channel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
         Bootstrap port = new Bootstrap().group(loop).channelFactory(channels).disableResolver();
-        return epoll ? port.option(NOT_SENT_LOW_WATER, SocketBuffers.UNSENT_BYTES) : port;
+        return epoll ? port.option(UnsentLimit.OPTION, SocketBuffers.UNSENT_BYTES) : port;
     }
 
     /** Gives an accepted connection to the next loop. */
@@ -121,7 +117,7 @@ public final class Transport implements AutoCloseable {
         return new Bootstrap()
                 .group(loop)
                 .channelFactory(channels)
-                .option(epoll ? NOT_SENT_LOW_WATER : ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES)
+                .option(epoll ? UnsentLimit.OPTION : ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES)
                 .option(ChannelOption.RECVBUF_ALLOCATOR, reads)
                 .disableResolver();
     }

@@ -9,6 +9,7 @@
  *   <li>{@link EpollBatchSequence}: one run of that handler polls once (UnexpectedBytesTest).
  *   <li>{@link BodySplicer}, {@link SplicePipe}: take read events from a channel, and call {@code Native.splice} on its
  *       file descriptor (SplicedResponsesTest), whose error carries its number (TcpRelayTest).
+ *   <li>{@link UnsentLimit}: reads a field of {@code TCP_INFO} by its offset (UnsentLimitTest).
  *   <li>{@link TcpKeepAlive}: reads {@code SO_ERROR} from the file descriptor (TcpRelayTest).
  *   <li>{@link ReadSizer}: epoll allocates, fires the read, and then asks whether to go on (SplicedResponsesTest).
  *   <li>{@link DirectWriter}: sends on the file descriptor, when the water mark shows an empty queue (Http1WriterTest).

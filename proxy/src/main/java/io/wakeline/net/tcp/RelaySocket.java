@@ -5,11 +5,13 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.fastpath.BodySplicer;
 import io.wakeline.net.fastpath.TcpKeepAlive;
+import io.wakeline.net.fastpath.UnsentLimit;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +23,14 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     /** Splicing stops after so many smaller moves in a row. The tail of one large message is not enough. */
     private static final int SMALL_MOVES = 4;
 
+    /** Reading stops as soon as the kernel refuses a byte. Reading on would copy what can be spliced a moment later. */
+    private static final WriteBufferWaterMark NO_QUEUE = new WriteBufferWaterMark(1, 1);
+
     private final TcpRelay relay;
     private final Channel channel;
     private final BodySplicer splicer;
     private final SocketBuffers buffers;
+    private final UnsentLimit unsent;
     private final RelayWriter writer;
     private int smallMoves = SMALL_MOVES;
     private boolean inputEnded;
@@ -38,7 +44,8 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
         this.channel = channel;
         this.splicer = resources.splicer();
         this.buffers = new SocketBuffers(channel, resources.kernelBuffers(), relay::overflow).ownedBy(relay);
-        channel.config().setAutoClose(false);
+        this.unsent = new UnsentLimit(channel, resources.kernelBuffers());
+        channel.config().setAutoClose(false).setWriteBufferWaterMark(NO_QUEUE);
         TcpKeepAlive.shorten(channel);
         this.writer = new RelayWriter(
                 channel.pipeline().addLast(this).context(this),
@@ -59,6 +66,7 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
             splicer.follow(channel, this, this);
         } else if (smallMoves >= SMALL_MOVES) {
             other().buffers.idle(); // As a rule, one who speaks has heard all that the other had to say.
+            unsent.lowerIfUnused();
         }
         forward(bytes);
     }
@@ -154,6 +162,7 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
 
     void close(boolean reset) {
         buffers.release();
+        unsent.release();
         if (reset && channel.isOpen()) {
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
         }
@@ -184,6 +193,7 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
 
     @Override
     public void splicing(long bytes) {
+        other().unsent.raise();
         buffers.received(bytes);
     }
 }
