@@ -27,6 +27,9 @@ final class InterleavedRuns {
     @Option(names = "--max-warm-up", paramLabel = "SECONDS", description = "Longest warm-up for each proxy.")
     int maxWarmUp = 60;
 
+    @Option(names = "--min-warm-up", paramLabel = "SECONDS", description = "Shortest warm-up for a proxy with a JIT.")
+    int minWarmUp;
+
     /** Requests for each CPU second, by the proxies' names. */
     Map<String, MedianAndRange> rates(List<LoadTarget> targets, LoadGenerator client)
             throws IOException, InterruptedException {
@@ -40,7 +43,7 @@ final class InterleavedRuns {
 
     void warmUp(List<LoadTarget> targets, LoadGenerator client) throws IOException, InterruptedException {
         for (LoadTarget target : targets) {
-            WarmUp.run(target, client, maxWarmUp);
+            WarmUp.run(target, client, minWarmUp, maxWarmUp);
         }
     }
 

@@ -46,6 +46,12 @@ public final class TcpBenchmark implements Callable<Integer> {
     @Option(names = "--loads", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
     List<Load> loads = List.of(Load.values());
 
+    /** These loads are slow, so the JIT takes longer than a noisy machine lets the rate show, and rounds vary more. */
+    public TcpBenchmark() {
+        runs.minWarmUp = 45;
+        runs.rounds = 41;
+    }
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Goals goals = new Goals();

@@ -14,7 +14,8 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    static void run(LoadTarget target, LoadGenerator client, int maxSeconds) throws IOException, InterruptedException {
+    static void run(LoadTarget target, LoadGenerator client, int minSeconds, int maxSeconds)
+            throws IOException, InterruptedException {
         if (!target.proxy().compiles()) {
             target.run("warm-up", client, Duration.ofSeconds(1));
             return;
@@ -23,7 +24,7 @@ final class WarmUp {
         for (int left = maxSeconds; left > 0; left -= STEP_SECONDS) {
             rates.add(target.run("warm-up", client, Duration.ofSeconds(Math.min(left, STEP_SECONDS)))
                     .perCpuSecond());
-            if (isSteady(rates)) {
+            if (rates.size() * STEP_SECONDS >= minSeconds && isSteady(rates)) {
                 return;
             }
         }

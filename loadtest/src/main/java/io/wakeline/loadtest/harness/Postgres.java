@@ -30,7 +30,9 @@ public record Postgres(Path data) {
 
     /** One of Postgres's clients, such as {@code psql}, for a port of loopback. */
     public static List<String> client(String name, String port, String... args) throws IOException {
-        return join(List.of(program(name), "-h", "127.0.0.1", "-p", port, "-U", "postgres"), args);
+        return join(
+                List.of("env", "PGDATABASE=postgres", program(name), "-h", "127.0.0.1", "-p", port, "-U", "postgres"),
+                args);
     }
 
     /** The output of a command that must succeed. */
