@@ -1,5 +1,6 @@
 package io.wakeline.e2e;
 
+import static io.wakeline.e2e.FixedPorts.freePort;
 import static io.wakeline.e2e.Waits.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -20,7 +22,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,9 +33,6 @@ import org.junit.jupiter.api.parallel.Execution;
 @Execution(CONCURRENT)
 @Tag("programs")
 class DatabasesIT {
-    /** Below the ports that the kernel hands out, so that no connection takes one before Wakeline has bound it. */
-    private static final AtomicInteger NEXT_PORT = new AtomicInteger(15_432);
-
     @TempDir
     static Path folder;
 
@@ -46,17 +44,6 @@ class DatabasesIT {
     @BeforeAll
     static void initialise() throws Exception {
         postgres = Postgres.in(folder);
-    }
-
-    private static int freePort() {
-        while (true) {
-            try (ServerSocket free =
-                    new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
-                return free.getLocalPort();
-            } catch (IOException taken) {
-                // The next one may be free.
-            }
-        }
     }
 
     private static App declare(String name, int port, String... settings) throws IOException {
@@ -227,6 +214,36 @@ class DatabasesIT {
 
         assertThat(output(new Invocation(folder, client).with(List.of("get", "key"))))
                 .isEqualTo("kept");
+    }
+
+    @Test
+    void anEditRunsNoSecondCopyAndAnIdleSessionDoesNotBringTheOldOneBack() throws Exception {
+        int port = freePort();
+        String redis = "command: redis-server --bind 127.0.0.1 --port $PORT --save 3600 1";
+        App db = declare(
+                "edited",
+                port,
+                "hosts: none",
+                "protocol: tcp",
+                "listen: " + port,
+                "dir: " + Files.createDirectory(folder.resolve("edited")),
+                redis,
+                "ready-command: redis-cli -p $PORT ping | grep -q PONG",
+                "stop-timeout: 3s");
+        try (Socket session = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            session.getOutputStream().write("set key kept\r\n".getBytes(UTF_8));
+            assertThat(session.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+OK\r\n");
+
+            db.set(redis + " --maxclients 77");
+            assertThat(session.getInputStream().read())
+                    .as("the old one has stopped")
+                    .isEqualTo(-1);
+
+            Invocation client = new Invocation(folder, List.of("redis-cli", "-p", String.valueOf(port)));
+            assertThat(output(client.with(List.of("get", "key")))).isEqualTo("kept");
+            assertThat(logOf(db, "started: pid")).hasSize(2);
+            assertThat(wakeline.running().log()).doesNotContain("waking to 1: replaced");
+        }
     }
 
     @Test

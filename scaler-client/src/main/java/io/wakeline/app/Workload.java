@@ -2,6 +2,7 @@ package io.wakeline.app;
 
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Protocol;
 import io.wakeline.settings.value.ReplacementStrategy;
 import java.util.List;
 import java.util.Optional;
@@ -68,8 +69,7 @@ public record Workload(
 
     /** Whether this and another revision of its app must not run at the same time, so that one stops before the other starts. */
     public boolean excludes(Workload other) {
-        boolean asked = Stream.of(this, other)
-                .anyMatch(one -> one.settings().get(Keys.ROLLOUT) == ReplacementStrategy.RECREATE);
+        boolean asked = recreates() || other.recreates();
         if (id().name().equals(other.id().name())) {
             return asked || runsAlone() || other.runsAlone();
         }
@@ -78,6 +78,14 @@ public record Workload(
         Optional<Integer> port = settings().get(Keys.PORT);
         return (asked && !split)
                 || (port.isPresent() && port.equals(other.settings().get(Keys.PORT)));
+    }
+
+    /** Two databases on one folder would lose each other's writes, so a local TCP app overlaps only if told to. */
+    private boolean recreates() {
+        Settings settings = settings();
+        return settings.has(Keys.ROLLOUT)
+                ? settings.get(Keys.ROLLOUT) == ReplacementStrategy.RECREATE
+                : settings.has(Keys.COMMAND) && settings.get(Keys.PROTOCOL) == Protocol.TCP;
     }
 
     /** Instances that the platform itself counts as ready, and not only this interceptor by its own probes. */

@@ -188,7 +188,8 @@ public final class Keys {
 
     public static final Setting<ReplacementStrategy> ROLLOUT = declare(
                     "rollout", LOCAL, SettingTypes.choice(ReplacementStrategy.class), ReplacementStrategy.OVERLAP)
-            .help("`recreate` stops the old instance before the new one starts, and holds requests meanwhile.");
+            .help(
+                    "`recreate` stops the old instance before the new one starts, and holds requests meanwhile. It is the default for `protocol: tcp`.");
 
     /** The defaults that differ for TCP connections. A session with a database may be silent all day. */
     public static final Settings TCP_DEFAULTS = Settings.DEFAULTS.with(IDLE_TIMEOUT, Optional.empty());

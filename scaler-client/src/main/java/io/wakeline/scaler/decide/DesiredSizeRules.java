@@ -18,7 +18,7 @@ final class DesiredSizeRules {
         if (role.kind() == RolloutRole.Kind.RETIRED && !workload.retired()) {
             String cause = seen.attempts().failed() ? " (" + seen.attempts().cause() + ")" : "";
             int finishing = Math.max(1, Math.min(replicas, seen.held() + seen.inFlight()));
-            return !seen.busy() || pausing
+            return !hasWorkLeft(facts) || pausing
                     ? Decision.of(0, "no traffic: " + role.why() + cause)
                     : Decision.of(finishing, role.why() + "; finishing its requests");
         }
@@ -39,6 +39,13 @@ final class DesiredSizeRules {
                 : serving;
     }
 
+    /** A connection can outlive its instance, and a new instance would be of no use to it. */
+    private static boolean hasWorkLeft(Facts facts) {
+        return facts.workload().replicas() == 0
+                ? facts.observed().held() > 0
+                : facts.observed().busy();
+    }
+
     private static Decision serving(Facts facts, long now) {
         Workload workload = facts.workload();
         Observation seen = facts.observed();
@@ -50,7 +57,7 @@ final class DesiredSizeRules {
         }
         if (workload.retired()) {
             String why = facts.role().why();
-            return seen.busy()
+            return hasWorkLeft(facts)
                     ? Decision.of(Math.max(1, workload.replicas()), "removed, and finishing its requests")
                     : Decision.of(0, why.isEmpty() ? "removed from the configuration" : why);
         }

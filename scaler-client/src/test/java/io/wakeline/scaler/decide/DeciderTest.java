@@ -142,6 +142,16 @@ class DeciderTest {
     }
 
     @Test
+    void aRemovedRevisionIsStartedForAHeldRequestButNotForAConnectionThatOutlivedItsInstance() {
+        Workload stopped = Given.with(Given.workload(SETTINGS, 0, ""), Optional.empty(), true, WorkloadTraits.of("v1"));
+
+        assertThat(decide(stopped, 1, 0, 0, 1, StartAttempts.SETTLED, MissingData.NONE))
+                .startsWith("1: removed");
+        assertThat(decide(stopped, 0, 1, 0, 1, StartAttempts.SETTLED, MissingData.NONE))
+                .startsWith("0: removed");
+    }
+
+    @Test
     void anObstacleIsTheReasonWhileNothingIsReady() {
         Workload blocked =
                 Given.with(Given.workload(SETTINGS, 1, ""), Optional.of("no quota"), false, WorkloadTraits.of("v1"));
