@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -84,18 +85,32 @@ public record MainPort(String id, boolean inferred) {
                         .thenComparing(ServiceView.Port::target));
     }
 
-    /** Within one container, no login can be skipped, so the one port that Services send requests to takes all. */
+    /**
+     * The one port that Services send requests to, if they send bytes to all the others. Within one container no login
+     * can be skipped, but a port that no Service names may be the public one.
+     */
     private static Optional<String> onlyHttpTarget(List<ServiceView> services, List<ContainerPortView> ports) {
-        List<String> targets = services.stream()
-                .flatMap(service -> service.ports().stream())
-                .filter(entry -> entry.tcp() && !entry.opaque())
-                .flatMap(entry ->
-                        ports.stream().filter(port -> is(port, entry.target())).limit(1))
-                .map(ContainerPortView::id)
-                .distinct()
-                .limit(2)
+        Set<String> ofRequests = targets(services, entry -> !entry.opaque());
+        Set<String> ofBytes = targets(services, ServiceView.Port::opaque);
+        List<ContainerPortView> rest = ports.stream()
+                .filter(port -> isAny(port, ofRequests) || !isAny(port, ofBytes))
                 .toList();
-        return inOneContainer(ports) && targets.size() == 1 ? Optional.of(targets.get(0)) : Optional.empty();
+        return inOneContainer(ports) && rest.size() == 1 && isAny(rest.get(0), ofRequests)
+                ? Optional.of(rest.get(0).id())
+                : Optional.empty();
+    }
+
+    private static Set<String> targets(List<ServiceView> services, Predicate<ServiceView.Port> kind) {
+        return services.stream()
+                .flatMap(service -> service.ports().stream())
+                .filter(ServiceView.Port::tcp)
+                .filter(kind)
+                .map(ServiceView.Port::target)
+                .collect(Collectors.toSet());
+    }
+
+    private static boolean isAny(ContainerPortView port, Set<String> numbersOrNames) {
+        return numbersOrNames.contains(port.name()) || numbersOrNames.contains(Integer.toString(port.number()));
     }
 
     private static boolean inOneContainer(List<ContainerPortView> ports) {

@@ -45,6 +45,8 @@ public record ServiceView(
     public record Port(String name, int number, String target, boolean tcp, Optional<Protocol> protocol) {
         private static final Set<String> H2C_NAMES = Set.of("h2c", "grpc", "kubernetes.io/h2c");
 
+        private static final Set<String> TLS_NAMES = Set.of("https", "tls", "grpcs");
+
         /** Such as http, http2, grpc-web and kubernetes.io/ws, and IANA's http-alt and www. */
         private static final Pattern PLAIN_HTTP =
                 Pattern.compile("(kubernetes\\.io/)?(http(?!s).*|grpc(?!s).*|h2c?|ws|websockets?|www.*)");
@@ -60,7 +62,8 @@ public record ServiceView(
             String target = String.valueOf(
                     port.getTargetPort() == null ? number : port.getTargetPort().getValue());
             String appProtocol = Objects.toString(port.getAppProtocol(), "");
-            boolean h2c = Stream.of(name, target, appProtocol).anyMatch(H2C_NAMES::contains);
+            boolean h2c = !TLS_NAMES.contains(appProtocol.toLowerCase(Locale.ROOT))
+                    && Stream.of(name, target, appProtocol).anyMatch(H2C_NAMES::contains);
             boolean tcp = port.getProtocol() == null || port.getProtocol().equals("TCP");
             return new Port(name, number, target, tcp, h2c ? Optional.of(Protocol.H2C) : declared(appProtocol));
         }

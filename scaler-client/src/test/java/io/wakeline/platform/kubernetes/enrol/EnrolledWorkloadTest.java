@@ -112,6 +112,7 @@ class EnrolledWorkloadTest {
             protocol=tcp      | {name: app, ports: [WEB]}, {name: db, ports: [DB]}  | db
             hosts=a.shop.test | {name: app, ports: [WEB, DB]}                       | web
             hosts=a.shop.test | {name: app, ports: [WEB]}, {name: db, ports: [DB]}  | ``
+            hosts=a.shop.test | {name: app, ports: [WEB, DB, {containerPort: 80}]}  | ``
             """)
     void aServiceThatNamesItsTargetsSettlesThePortUnlessAHostCouldSkipALogin(
             String annotation, String containers, String port) {

@@ -20,6 +20,7 @@ class ServiceViewTest {
             appProtocol: kubernetes.io/h2c       | H2C
             appProtocol: grpc                    | H2C
             name: grpc, appProtocol: tcp         | H2C
+            name: grpc, appProtocol: tls         | TCP
             appProtocol: TCP                     | TCP
             appProtocol: postgresql              | TCP
             appProtocol: https                   | TCP
