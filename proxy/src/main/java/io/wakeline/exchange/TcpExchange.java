@@ -48,6 +48,7 @@ public final class TcpExchange
     private RequestPhase phase = RequestPhase.NEW;
     private @Nullable RevisionQueue queue;
     private @Nullable Runnable cancelDial;
+    private boolean sidePortClosed;
     private long longestIdleness = RequestLimits.NEVER;
 
     public TcpExchange(LoopContext loopContext, TcpClientSide client, PortRoute route) {
@@ -142,7 +143,8 @@ public final class TcpExchange
         if (phase != RequestPhase.CONNECTING) {
             return;
         }
-        if (entry.instance().forPort(route) == entry.instance()) {
+        sidePortClosed = entry.instance().forPort(route) != entry.instance();
+        if (!sidePortClosed) {
             requeue(instanceAtFault);
         } else {
             Future<?> pause = loopContext.after(SIDE_PORT_RETRY_MILLIS, () -> requeue(false));
@@ -192,7 +194,10 @@ public final class TcpExchange
         if (due - loopContext.clock().nanos() > 0) {
             timer.set(due, this);
         } else if (phase != RequestPhase.RESPONDING) {
-            fail(Outcome.HOLD_TIMEOUT.because("no instance of the app took it in time"));
+            fail(Outcome.HOLD_TIMEOUT.because(
+                    sidePortClosed
+                            ? "the app does not accept connections on its port " + route.port()
+                            : "no instance of the app took it in time"));
         } else if (due == deadlines.arrived + queue().limits().maxDuration()) {
             fail(Outcome.STREAM_CUT.because("it has lasted for max-duration"));
         } else if (longestIdleness == RequestLimits.NEVER) {
@@ -208,6 +213,11 @@ public final class TcpExchange
 
     public void clientLeft() {
         end(Outcome.CLIENT_LEFT);
+    }
+
+    /** It is not logged: the client gets the reset, and many servers end a connection that way. */
+    public void resetByInstance() {
+        end(Outcome.STREAM_CUT);
     }
 
     /** Closes the connection. There is no way to tell the client why, so the log does. */

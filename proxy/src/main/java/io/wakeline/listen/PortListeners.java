@@ -33,6 +33,15 @@ public final class PortListeners {
 
     /** Opens exactly these ports, and retries any that was in use. A connection to one that closes has no route. */
     public void open(Map<InetSocketAddress, PortRoute> wanted) {
+        open(wanted, true);
+    }
+
+    /** The same, while another process is expected to have the ports, so that a failure is no problem. */
+    public void openIfFree(Map<InetSocketAddress, PortRoute> wanted) {
+        open(wanted, false);
+    }
+
+    private void open(Map<InetSocketAddress, PortRoute> wanted, boolean report) {
         portRoutes = wanted;
         failing.keySet().retainAll(wanted.keySet());
         bound.forEach((address, channel) -> {
@@ -43,7 +52,7 @@ public final class PortListeners {
         bound.keySet().retainAll(wanted.keySet());
         wanted.forEach((address, portRoute) -> {
             if (!bound.containsKey(address)) {
-                bind(address, portRoute.app());
+                bind(address, portRoute.app(), report);
             }
         });
     }
@@ -61,7 +70,7 @@ public final class PortListeners {
         return List.copyOf(failing.values());
     }
 
-    private void bind(InetSocketAddress address, AppId app) {
+    private void bind(InetSocketAddress address, AppId app, boolean report) {
         try {
             // A connection can outlive its port route, and the port can go to another namespace in the end.
             Supplier<Optional<PortRoute>> portRoute = () -> Optional.ofNullable(portRoutes.get(address))
@@ -73,7 +82,7 @@ public final class PortListeners {
             Problem problem = new Problem(
                     app.toString(),
                     "cannot listen on " + ListenAddress.show(address) + ", and will keep trying: " + why);
-            if (failing.put(address, problem) == null) {
+            if (report && failing.put(address, problem) == null) {
                 LOG.warn("{}", problem);
             }
         }

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.ChannelMatcher;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.AsciiString;
@@ -41,6 +42,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -63,6 +65,7 @@ public final class TrafficListener {
     private final ChannelGroup ports = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final ChannelGroup tcpConnections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final Map<Channel, Supplier<Optional<PortRoute>>> portRoutes = new ConcurrentHashMap<>();
     private volatile boolean accepting;
     private volatile BooleanSupplier ready = () -> true;
 
@@ -117,7 +120,13 @@ public final class TrafficListener {
         ConnectionAcceptor.PortHandler handler = (channel, admitted) -> handOff(channel, tls, portRoute, admitted);
         ports.add(port);
         handlers.put(port, handler);
-        port.closeFuture().addListener(closed -> handlers.remove(port));
+        if (portRoute != null) {
+            portRoutes.put(port, portRoute);
+        }
+        port.closeFuture().addListener(closed -> {
+            handlers.remove(port);
+            portRoutes.remove(port);
+        });
         if (accepting) {
             acceptor.open(port, handler);
         }
@@ -219,20 +228,35 @@ public final class TrafficListener {
 
     /** Stops accepting, and closes each connection once it is idle. */
     public void drain() {
-        stage.set(Stage.DRAINING);
-        closePorts();
-        contexts.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
+        drain(port -> true);
     }
 
     /**
-     * From now on, cuts every tunnel that carries nothing for this long. TCP connections follow once the last request
-     * has ended, since an app may need its connection to a database to answer one.
+     * Drains where nobody else serves until this is gone, and so cuts every tunnel that carries nothing for this long.
+     * TCP ports and connections follow once the last request has ended, since an app may need its database to answer one.
      */
-    public void cutSilentTunnels(Duration silence) {
+    public void drainAlone(Duration silence) {
+        drain(port -> !carriesTcp(port));
         limitSilence(LoopContext::tunnels, silence);
-        connections
-                .newCloseFuture(channel -> !tcpConnections.contains(channel))
-                .addListener(closed -> limitSilence(LoopContext::relays, silence));
+        connections.newCloseFuture(channel -> !tcpConnections.contains(channel)).addListener(closed -> {
+            ports.close();
+            limitSilence(LoopContext::relays, silence);
+        });
+    }
+
+    private void drain(ChannelMatcher closing) {
+        stage.set(Stage.DRAINING);
+        closePorts(closing);
+        contexts.forEach((loop, listener) -> loop.execute(listener.connections()::drain));
+    }
+
+    private boolean carriesTcp(Channel port) {
+        LoopContext any = Objects.requireNonNull(contexts.get(portLoop)).loopContext();
+        return portRoutes
+                .getOrDefault(port, Optional::empty)
+                .get()
+                .filter(any::carriesTcp)
+                .isPresent();
     }
 
     private void limitSilence(Function<LoopContext, OpenTunnels> kind, Duration silence) {
@@ -240,19 +264,28 @@ public final class TrafficListener {
                 loop.execute(() -> kind.apply(listener.loopContext()).limitSilence(silence)));
     }
 
-    private void closePorts() {
-        ports.close().awaitUninterruptibly();
+    private void closePorts(ChannelMatcher which) {
+        ports.close(which).awaitUninterruptibly();
         acceptor.admitAll().awaitUninterruptibly();
     }
 
     /** Waits until no connection is left, and returns false if the time ran out first. */
     public boolean awaitEmpty(Duration limit) {
-        return connections.newCloseFuture().awaitUninterruptibly(limit.toMillis());
+        long deadline = System.nanoTime() + limit.toNanos();
+        // More may come meanwhile, through a TCP port that is still open.
+        while (connections.stream().anyMatch(Channel::isOpen)) {
+            if (!connections
+                    .newCloseFuture()
+                    .awaitUninterruptibly(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Resets what is left, so that no response that is under way looks complete. */
     public void cut() {
-        closePorts();
+        closePorts(port -> true);
         connections.forEach(channel -> channel.eventLoop().execute(() -> LingeringClose.resetOnClose(channel)));
         connections.close().awaitUninterruptibly();
     }

@@ -11,6 +11,7 @@ import io.wakeline.time.Scheduler;
 import io.wakeline.time.ThreadScheduler;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,43 +22,63 @@ import org.slf4j.LoggerFactory;
 final class ListenPorts {
     private static final Logger LOG = LoggerFactory.getLogger(ListenPorts.class);
     private static final Duration RETRY = Duration.ofMillis(250);
+    private static final Duration RETRY_AT_START = Duration.ofMillis(50);
 
     private final PortListeners listeners;
     private final Scheduler retries = new ThreadScheduler("wakeline-ports");
+    private final Map<InetSocketAddress, PortRoute> announced = new HashMap<>();
     private Map<InetSocketAddress, PortRoute> wanted = Map.of();
+    private boolean serving;
     private boolean retryDue;
 
     ListenPorts(TrafficListener listener) {
         this.listeners = new PortListeners(listener);
     }
 
-    synchronized void apply(List<Revision> revisions) {
-        Map<InetSocketAddress, PortRoute> next = new LinkedHashMap<>();
-        for (Revision revision : revisions) {
-            revision.settings()
-                    .get(Keys.LISTEN)
-                    .ifPresent(address ->
-                            next.put(address, PortRoute.toMainPort(revision.id().app())));
-        }
-        Map<InetSocketAddress, PortRoute> before = wanted;
-        wanted = next;
+    /** Takes each port as soon as a Wakeline that is stopping lets it go, so that clients wait and are not refused. */
+    synchronized void reserve(List<Revision> revisions) {
+        wanted = routesOf(revisions);
         open();
-        next.forEach((address, route) -> {
-            if (!route.equals(before.get(address)) && listeners.isOpen(address)) {
-                LOG.info("{} is reached on {}", route.app(), ListenAddress.show(address));
-            }
-        });
+    }
+
+    synchronized void apply(List<Revision> revisions) {
+        serving = true;
+        wanted = routesOf(revisions);
+        announced.keySet().retainAll(wanted.keySet());
+        open();
     }
 
     List<Problem> problems() {
         return listeners.problems();
     }
 
+    private static Map<InetSocketAddress, PortRoute> routesOf(List<Revision> revisions) {
+        Map<InetSocketAddress, PortRoute> routes = new LinkedHashMap<>();
+        for (Revision revision : revisions) {
+            revision.settings()
+                    .get(Keys.LISTEN)
+                    .ifPresent(address -> routes.put(
+                            address, PortRoute.toMainPort(revision.id().app())));
+        }
+        return routes;
+    }
+
     private void open() {
-        listeners.open(wanted);
-        if (!retryDue && !listeners.problems().isEmpty()) {
+        if (serving) {
+            listeners.open(wanted);
+            wanted.forEach(this::announce);
+        } else {
+            listeners.openIfFree(wanted);
+        }
+        if (!retryDue && !wanted.keySet().stream().allMatch(listeners::isOpen)) {
             retryDue = true;
-            retries.after(RETRY, this::retry);
+            retries.after(serving ? RETRY : RETRY_AT_START, this::retry);
+        }
+    }
+
+    private void announce(InetSocketAddress address, PortRoute route) {
+        if (listeners.isOpen(address) && !route.equals(announced.put(address, route))) {
+            LOG.info("{} is reached on {}", route.app(), ListenAddress.show(address));
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -28,6 +29,8 @@ public final class LocalServer {
 
     /** For a load balancer in front to see readiness fail. Nobody waits for that after Ctrl-C. */
     private static final Duration LISTEN_ON = Duration.ofSeconds(1);
+
+    private static final int CUT_MILLIS = 200;
 
     private final Prober prober = new Prober();
     private final ProcessPlatform platform = new ProcessPlatform(prober);
@@ -48,6 +51,11 @@ public final class LocalServer {
         server.control.scaler.proveOnlyWhenAwake(generations::inherited);
         this.signal = SignalHandlers.first(() -> {
             LOG.warn("Stopping at once");
+            // First, or a killed app's close would be passed on as the end of its stream. A stuck loop is not waited
+            // for.
+            CompletableFuture.runAsync(server.listener::cut)
+                    .completeOnTimeout(null, CUT_MILLIS, TimeUnit.MILLISECONDS)
+                    .join();
             platform.kill();
             LogSetup.halt(1);
         });
@@ -68,6 +76,7 @@ public final class LocalServer {
                                 .toList(),
                         store.where("rollouts")));
         PortBinder binder = new PortBinder(() -> PredecessorProbe.isStopping(options.admin()), signal::isDone);
+        listenPorts.reserve(config.revisions());
         Server.Ports ports = server.bind(binder, status);
         // The Wakeline before this one may have stored more while it stopped.
         store.forget();

@@ -193,9 +193,10 @@ public final class Server implements AdminServer.Health {
         new CompletableFuture<Boolean>()
                 .completeOnTimeout(true, Math.min(listenOn.toNanos(), timeout.toNanos()), TimeUnit.NANOSECONDS)
                 .join();
-        listener.drain();
-        if (!membership.shared()) {
-            listener.cutSilentTunnels(TUNNEL_SILENCE);
+        if (membership.shared()) {
+            listener.drain();
+        } else {
+            listener.drainAlone(TUNNEL_SILENCE);
         }
         if (!listener.awaitEmpty(Duration.ofNanos(Math.max(0, deadline - clock.nanos())))) {
             LOG.warn("The drain timeout has passed, so the remaining requests are ended");

@@ -1,11 +1,16 @@
 package io.wakeline.e2e;
 
 import static io.wakeline.e2e.Waits.await;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.vertx.core.json.JsonArray;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +28,7 @@ class RestartIT {
     @TempDir
     Path folder;
 
+    private final int ownPort = FixedPorts.freePort();
     private ScriptedAppControl app;
 
     @BeforeEach
@@ -30,7 +36,8 @@ class RestartIT {
         app = new ScriptedAppControl(folder);
         Files.writeString(
                 folder.resolve("wakeline.yaml"),
-                "apps: {web: {hosts: '*', min-scale: 1, command: %s}}".formatted(new JsonArray(app.command("v1"))));
+                "apps: {web: {hosts: '*', listen: %d, min-scale: 1, command: %s}}"
+                        .formatted(ownPort, new JsonArray(app.command("v1"))));
     }
 
     private Wakeline first() throws IOException {
@@ -86,6 +93,8 @@ class RestartIT {
             await().until(() -> patient.err().contains("Waiting for the Wakeline that is stopping"));
             Client early = await().ignoreExceptions().until(old::connect, client -> true);
             early.request("GET /early", "any.test");
+            Client onOwnPort = await().ignoreExceptions().until(() -> new Client(ownPort), client -> true);
+            onOwnPort.request("GET /early", "any.test");
             List<Long> startsMeanwhile = app.starts();
             app.unblock("work");
 
@@ -93,9 +102,31 @@ class RestartIT {
                 assertThat(startsMeanwhile).hasSize(1);
                 assertThat(running.finish().statusAndOutcome()).isEqualTo("200");
                 assertThat(early.finish().statusAndOutcome()).isEqualTo("200");
+                assertThat(onOwnPort.finish().statusAndOutcome()).isEqualTo("200");
+                assertThat(next.log()).doesNotContain("cannot listen");
                 assertThat(next.get("any.test", "/x").statusAndOutcome()).isEqualTo("200");
                 assertThat(app.alive()).hasSize(1).doesNotContainAnyElementsOf(startsMeanwhile);
             }
+        }
+    }
+
+    @Test
+    void aTcpConnectionOfAKilledWakelineIsResetAndDoesNotLookComplete() throws Exception {
+        Files.writeString(
+                folder.resolve("wakeline.yaml"),
+                "apps: {db: {protocol: tcp, listen: %d, command: %s}}"
+                        .formatted(ownPort, new JsonArray(app.command("v1"))));
+        app.block("work");
+        try (Wakeline killed = first();
+                Socket client = new Socket(InetAddress.getLoopbackAddress(), ownPort)) {
+            client.getOutputStream()
+                    .write("GET /a HTTP/1.1\r\nHost: a\r\nX-Script: pass work\r\n\r\n".getBytes(US_ASCII));
+            await().until(() -> !app.received().isEmpty());
+
+            killed.process().destroyForcibly().waitFor();
+
+            assertThatThrownBy(client.getInputStream()::read).isInstanceOf(SocketException.class);
+            await().until(() -> app.alive().isEmpty());
         }
     }
 }

@@ -1,11 +1,13 @@
 package io.wakeline.http1;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.wakeline.app.AppId;
 import io.wakeline.app.PortRoute;
 import io.wakeline.e2e.Waits;
 import io.wakeline.settings.value.Protocol;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
@@ -202,7 +204,11 @@ class TcpHoldingTest {
         RawConnection request = fixture.request("GET /", "Connection: close");
         RawConnection requestAtApp = fixture.instance.acceptRequest();
 
-        fixture.listener.cutSilentTunnels(Duration.ofSeconds(3));
+        fixture.listener.drainAlone(Duration.ofSeconds(3));
+        RawConnection forTheRequest = port.connect();
+        port.accept(forTheRequest).close();
+        forTheRequest.close();
+        assertThat(fixture.outcome()).isEqualTo("0 served");
         clock.advance(Duration.ofSeconds(10));
         fixture.expectNoFurtherOutcome();
 
@@ -214,6 +220,7 @@ class TcpHoldingTest {
             return fixture.counts().inFlight() == 1;
         });
         idle.expectReset();
+        assertThatThrownBy(port::connect).isInstanceOf(ConnectException.class);
         queryAtApp.send("row");
         querying.expect("row");
         clock.advance(Duration.ofSeconds(3));

@@ -133,6 +133,18 @@ class TcpRelayTest {
         assertThat(fixture.outcome()).isEqualTo(byClient ? "0 client-left" : "0 stream-cut");
     }
 
+    @Test
+    void aResetAfterTheClientsCloseIsNoFailure() throws Exception {
+        open();
+        client.send("goodbye").halfClose();
+        assertThat(app.rest()).isEqualTo("goodbye");
+
+        app.reset();
+
+        client.expectReset();
+        assertThat(fixture.outcome()).isEqualTo("0 served");
+    }
+
     /** Whichever system call meets the reset uses it up: a read, a write or a splice. */
     @Test
     void aStreamThatIsResetInMidFlowNeverLooksComplete() throws Exception {

@@ -62,7 +62,7 @@ class TunnelsTest {
             RawConnection lateAtApp = timed.instance.acceptRequest();
             clock.advance(Duration.ofSeconds(10));
 
-            timed.listener.cutSilentTunnels(Duration.ofSeconds(3));
+            timed.listener.drainAlone(Duration.ofSeconds(3));
             timed.letLoopsRun();
             lateAtApp.send(SWITCHED);
             late.expect(SWITCHED);

@@ -172,8 +172,8 @@ public final class TcpConnection extends ChannelInboundHandlerAdapter implements
     }
 
     @Override
-    public void instanceFailed(String cause) {
-        exchange.fail(Outcome.STREAM_CUT.because("the app broke it off: " + cause));
+    public void instanceFailed() {
+        exchange.resetByInstance();
     }
 
     @Override

@@ -10,7 +10,6 @@ import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.HttpMessage;
-import java.io.IOException;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,7 @@ public final class BodySplicer {
         void bypassed(long count);
 
         /** The sender has reset the connection. The next read finds only an end, which a body's length shows up. */
-        default void reset(IOException cause) {}
+        default void reset() {}
     }
 
     /** The reader of HTTP/1 messages. */
@@ -182,7 +181,9 @@ public final class BodySplicer {
             if (!pipe.isEmpty()) {
                 pipe.close(); // One client's bytes must never reach the next.
             }
-            pipe.takeReset().ifPresent(body.reader()::reset);
+            if (pipe.takeReset()) {
+                body.reader().reset();
+            }
         }
     }
 }

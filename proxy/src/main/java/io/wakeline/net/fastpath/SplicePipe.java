@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,7 @@ final class SplicePipe {
 
     private @Nullable Ends ends;
     private int bytes;
-    private @Nullable IOException reset;
+    private boolean reset;
 
     boolean isEmpty() {
         return bytes == 0;
@@ -46,17 +45,17 @@ final class SplicePipe {
         } catch (IOException failed) {
             if (failed instanceof Errors.NativeIoException error
                     && error.expectedErr() == Errors.ERRNO_ECONNRESET_NEGATIVE) {
-                reset = failed;
+                reset = true;
             }
             return false;
         }
         return bytes > 0;
     }
 
-    /** The reset that a fill has met, if any. A socket reports one only once. */
-    Optional<IOException> takeReset() {
-        Optional<IOException> met = Optional.ofNullable(reset);
-        reset = null;
+    /** Whether a fill has met a reset. A socket reports one only once. */
+    boolean takeReset() {
+        boolean met = reset;
+        reset = false;
         return met;
     }
 

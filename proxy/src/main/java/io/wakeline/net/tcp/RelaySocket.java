@@ -12,7 +12,6 @@ import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.fastpath.BodySplicer;
 import io.wakeline.net.fastpath.TcpKeepAlive;
 import io.wakeline.net.fastpath.UnsentLimit;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One of a relay's two sockets. It writes what it reads to the other, and stops reading while that one is full. */
@@ -36,8 +35,8 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     private boolean inputEnded;
     private boolean outputEnded;
 
-    /** Why a write has failed. What the peer sent before that is still read and passed on. */
-    private @Nullable String failure;
+    /** Whether a write has failed. What the peer sent before that is still read and passed on. */
+    private boolean failed;
 
     RelaySocket(TcpRelay relay, Channel channel, TcpRelay.Resources resources) {
         this.relay = relay;
@@ -45,12 +44,14 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
         this.splicer = resources.splicer();
         this.buffers = new SocketBuffers(channel, resources.kernelBuffers(), relay::overflow).ownedBy(relay);
         this.unsent = new UnsentLimit(channel, resources.kernelBuffers());
+        // If this process dies, the kernel resets the connection, so that a cut stream does not look complete.
+        channel.config().setOption(ChannelOption.SO_LINGER, 0);
         channel.config().setAutoClose(false).setWriteBufferWaterMark(NO_QUEUE);
         TcpKeepAlive.shorten(channel);
         this.writer = new RelayWriter(
                 channel.pipeline().addLast(this).context(this),
                 resources.writeBudget().account(relay::overflow).ownedBy(relay),
-                () -> writeFailed("it takes no more bytes"));
+                this::writeFailed);
     }
 
     private RelaySocket other() {
@@ -75,12 +76,12 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     void forward(ByteBuf bytes) {
         RelaySocket to = other();
         relay.moved(this);
-        if (to.failure != null) {
+        if (to.failed) {
             bytes.release();
             return;
         }
         to.writer.write(bytes);
-        if (!to.channel.isWritable() && to.failure == null) {
+        if (!to.channel.isWritable() && !to.failed) {
             reading(false);
         }
     }
@@ -109,9 +110,9 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     }
 
     void endInput() {
-        if (failure != null) {
+        if (failed) {
             // The write has used up the socket's error, so that a reset now reads like a FIN.
-            relay.broke(this, failure, true);
+            relay.broke(this, true);
         } else if (!inputEnded && !relay.ended()) {
             inputEnded = true;
             buffers.reading(true);
@@ -129,20 +130,24 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     /** A peer that has ended its stream has sent all of it, so that is delivered even if the peer is then gone. */
     private void endIfComplete() {
         if (inputEnded && other().outputEnded) {
-            if (failure != null) {
-                relay.broke(this, failure, false);
+            if (failed) {
+                relay.broke(this, false);
             } else if (outputEnded) {
                 relay.complete();
             }
         }
     }
 
-    void writeFailed(String cause) {
-        if (failure == null) {
-            failure = cause;
+    void writeFailed() {
+        if (!failed) {
+            failed = true;
             other().reading(true); // Or one that is stuck in a write would never read the rest.
             endIfComplete();
         }
+    }
+
+    boolean inputEnded() {
+        return inputEnded;
     }
 
     boolean hasFailed() {
@@ -152,19 +157,19 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         NetworkErrors.logUnlessNetwork(cause);
-        relay.broke(this, NetworkErrors.describe(cause), true);
+        relay.broke(this, true);
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        relay.broke(this, "the connection was closed", true);
+        relay.broke(this, true);
     }
 
     void close(boolean reset) {
         buffers.release();
         unsent.release();
-        if (reset && channel.isOpen()) {
-            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+        if (!reset && channel.isOpen()) {
+            channel.config().setOption(ChannelOption.SO_LINGER, -1);
         }
         channel.close();
     }
@@ -180,15 +185,13 @@ final class RelaySocket extends ChannelInboundHandlerAdapter implements BodySpli
     }
 
     @Override
-    public void reset(IOException cause) {
-        relay.broke(this, NetworkErrors.describe(cause), true);
+    public void reset() {
+        relay.broke(this, true);
     }
 
     @Override
     public @Nullable Channel spliceTarget() {
-        return other().failure == null && channel.config().isAutoRead()
-                ? other().writer.spliceTarget()
-                : null;
+        return !other().failed && channel.config().isAutoRead() ? other().writer.spliceTarget() : null;
     }
 
     @Override

@@ -26,7 +26,7 @@ public final class TcpRelay {
 
         void clientLeft();
 
-        void instanceFailed(String cause);
+        void instanceFailed();
 
         /** What waits for a slow reader must make room. */
         void overflowed();
@@ -98,7 +98,7 @@ public final class TcpRelay {
         if (!ended && halfClosedCheck == null) {
             Runnable check = () -> {
                 if (socket.hasFailed()) {
-                    socket.writeFailed("it has gone");
+                    socket.writeFailed();
                 }
             };
             halfClosedCheck = clientChannel
@@ -113,16 +113,18 @@ public final class TcpRelay {
         }
     }
 
-    void broke(RelaySocket socket, String cause, boolean reset) {
+    void broke(RelaySocket socket, boolean reset) {
         if (!close(reset)) {
             return;
         }
         if (socket == client) {
             listener.clientLeft();
-        } else if (reset) {
-            listener.instanceFailed(cause);
+        } else if (reset && !client.inputEnded()) {
+            listener.instanceFailed();
         } else {
-            listener.completed(); // The app had closed in good order, and only the client had not noticed.
+            // One side had closed in good order. Postgres, for one, then resets, since it leaves TLS's close_notify
+            // unread.
+            listener.completed();
         }
     }
 
