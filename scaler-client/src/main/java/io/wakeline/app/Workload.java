@@ -80,12 +80,10 @@ public record Workload(
                 || (port.isPresent() && port.equals(other.settings().get(Keys.PORT)));
     }
 
-    /** Two databases on one folder would lose each other's writes, so a local TCP app overlaps only if told to. */
     private boolean recreates() {
-        Settings settings = settings();
-        return settings.has(Keys.ROLLOUT)
-                ? settings.get(Keys.ROLLOUT) == ReplacementStrategy.RECREATE
-                : settings.has(Keys.COMMAND) && settings.get(Keys.PROTOCOL) == Protocol.TCP;
+        boolean localTcp = settings().has(Keys.COMMAND) && settings().get(Keys.PROTOCOL) == Protocol.TCP;
+        Settings inForce = localTcp ? settings().over(Keys.TCP_DEFAULTS) : settings();
+        return inForce.get(Keys.ROLLOUT) == ReplacementStrategy.RECREATE;
     }
 
     /** Instances that the platform itself counts as ready, and not only this interceptor by its own probes. */

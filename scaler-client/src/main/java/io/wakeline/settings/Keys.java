@@ -191,8 +191,12 @@ public final class Keys {
             .help(
                     "`recreate` stops the old instance before the new one starts, and holds requests meanwhile. It is the default for `protocol: tcp`.");
 
-    /** The defaults that differ for TCP connections. A session with a database may be silent all day. */
-    public static final Settings TCP_DEFAULTS = Settings.DEFAULTS.with(IDLE_TIMEOUT, Optional.empty());
+    /**
+     * The defaults that differ for TCP. A session with a database may be silent all day, and two databases on one folder
+     * would lose each other's writes.
+     */
+    public static final Settings TCP_DEFAULTS =
+            Settings.DEFAULTS.with(IDLE_TIMEOUT, Optional.empty()).with(ROLLOUT, ReplacementStrategy.RECREATE);
 
     private Keys() {}
 
