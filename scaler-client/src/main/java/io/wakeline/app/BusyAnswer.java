@@ -8,12 +8,13 @@ import java.time.Duration;
  * What an instance's busy check found.
  *
  * @param cause such as "GET /busy answers 404", safe to log. Empty if it is idle
+ * @param wasReady whether the platform knows that it has been ready, which a new leader may not have seen
  */
-public record BusyAnswer(State state, String cause) {
+public record BusyAnswer(State state, String cause, boolean wasReady) {
     /** A check that takes longer is ended, and is unknown. */
     public static final Duration TIME_LIMIT = Duration.ofSeconds(5);
 
-    public static final BusyAnswer IDLE = new BusyAnswer(State.IDLE, "");
+    public static final BusyAnswer IDLE = new BusyAnswer(State.IDLE, "", false);
 
     /** In rising order of how firmly each keeps an instance. */
     public enum State {
@@ -31,15 +32,19 @@ public record BusyAnswer(State state, String cause) {
     }
 
     public static BusyAnswer busy(String cause) {
-        return new BusyAnswer(State.BUSY, cause);
+        return new BusyAnswer(State.BUSY, cause, false);
     }
 
     public static BusyAnswer unknown(String cause) {
-        return new BusyAnswer(State.UNKNOWN, cause);
+        return new BusyAnswer(State.UNKNOWN, cause, false);
     }
 
     public static BusyAnswer notListening(String cause) {
-        return new BusyAnswer(State.NOT_LISTENING, cause);
+        return new BusyAnswer(State.NOT_LISTENING, cause, false);
+    }
+
+    public BusyAnswer withWasReady(boolean known) {
+        return new BusyAnswer(state, cause, known);
     }
 
     /** The answer of two checks, which is idle only if both are. */

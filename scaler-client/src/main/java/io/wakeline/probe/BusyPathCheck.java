@@ -1,6 +1,8 @@
 package io.wakeline.probe;
 
 import io.wakeline.app.BusyAnswer;
+import io.wakeline.app.Revision;
+import io.wakeline.app.TlsName;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Durations;
@@ -21,14 +23,18 @@ public final class BusyPathCheck {
     private BusyPathCheck() {}
 
     /** Completes normally within {@link BusyAnswer#TIME_LIMIT}. Without a {@code busy-path} the answer is idle. */
-    public static CompletableFuture<BusyAnswer> ask(Prober prober, InetSocketAddress address, Settings settings) {
+    public static CompletableFuture<BusyAnswer> ask(Prober prober, InetSocketAddress address, Revision revision) {
+        Settings settings = revision.settings();
         Optional<String> path = settings.get(Keys.BUSY_PATH);
         if (path.isEmpty()) {
             return CompletableFuture.completedFuture(BusyAnswer.IDLE);
         }
-        Probe probe = probe(path.get(), address.getPort(), settings);
+        Probe probe = probe(path.get(), address.getPort(), settings)
+                .withServerName(TlsName.of(revision.id().app(), settings));
+        long deadline = System.nanoTime() + BusyAnswer.TIME_LIMIT.toNanos();
         return prober.probe(address, probe, BusyAnswer.TIME_LIMIT)
-                .thenApply(result -> answer("GET " + probe.target(), address.getPort(), result));
+                .thenApply(result ->
+                        answer("GET " + probe.target(), address.getPort(), result, System.nanoTime() - deadline >= 0));
     }
 
     private static Probe probe(String path, int port, Settings settings) {
@@ -42,23 +48,23 @@ public final class BusyPathCheck {
         Optional<String> named = settings.get(Keys.HOSTS).stream()
                 .filter(name -> !name.startsWith("*"))
                 .findFirst();
-        Optional<String> tlsName = settings.get(Keys.TLS_NAME);
-        String host = named.or(() -> tlsName).orElse("localhost:" + port);
+        String host = named.or(() -> settings.get(Keys.TLS_NAME)).orElse("localhost:" + port);
         List<Map.Entry<String, String>> headers = List.of(
                 Map.entry("Host", Probe.escape(host, UNSAFE)),
                 Map.entry("User-Agent", "Wakeline-Probe"),
                 Map.entry("Accept", "*/*"));
-        return new Probe(kind, Probe.escape(path, UNSAFE), headers, true)
-                .withServerName(tlsName.or(() -> named).orElse(null))
-                .withBodyLimit(MAX_BODY_BYTES);
+        return new Probe(kind, Probe.escape(path, UNSAFE), headers, true).withBodyLimit(MAX_BODY_BYTES);
     }
 
-    private static BusyAnswer answer(String get, int port, ProbeResult result) {
+    private static BusyAnswer answer(String get, int port, ProbeResult result, boolean late) {
         return switch (result.outcome()) {
             case REFUSED -> BusyAnswer.notListening("nothing listens on port " + port);
             case UNREACHABLE -> BusyAnswer.unknown("port " + port + " cannot be reached");
             case NO_ANSWER ->
-                BusyAnswer.unknown(get + " gets no whole answer within " + Durations.show(BusyAnswer.TIME_LIMIT));
+                BusyAnswer.unknown(get
+                        + (late
+                                ? " gets no whole answer within " + Durations.show(BusyAnswer.TIME_LIMIT)
+                                : " is cut off, or is not answered in the app's protocol"));
             case RESET -> BusyAnswer.unknown(get + " is reset");
             case MALFORMED -> BusyAnswer.unknown(get + " gets a malformed answer");
             case ANSWERED -> {

@@ -9,7 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpVersion;
+import io.wakeline.app.AppId;
 import io.wakeline.app.BusyAnswer;
+import io.wakeline.app.Revision;
+import io.wakeline.app.RevisionId;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Protocol;
@@ -26,6 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class BusyPathCheckTest {
@@ -36,7 +40,7 @@ class BusyPathCheckTest {
     private static final String OK = "HTTP/1.1 200 OK\r\n";
     private static final String CHUNKED = OK + "Transfer-Encoding: chunked\r\n\r\n";
     private static final BusyAnswer BUSY = busy("GET /busy answers 200");
-    private static final BusyAnswer CUT = unknown("GET /busy gets no whole answer within 5s");
+    private static final BusyAnswer CUT = unknown("GET /busy is cut off, or is not answered in the app's protocol");
     private static final BusyAnswer MALFORMED = unknown("GET /busy gets a malformed answer");
 
     private final ServerSocket app = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
@@ -96,7 +100,10 @@ class BusyPathCheckTest {
                     .actualPort();
             Settings h2c = SETTINGS.with(Keys.PROTOCOL, Protocol.H2C);
 
-            assertThat(BusyPathCheck.ask(PROBER, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), h2c)
+            assertThat(BusyPathCheck.ask(
+                                    PROBER,
+                                    new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                                    revision(h2c))
                             .join())
                     .isEqualTo(IDLE);
         } finally {
@@ -104,21 +111,27 @@ class BusyPathCheckTest {
         }
     }
 
-    @Test
-    void anHttpsAppIsAskedForItsTlsName() throws IOException {
-        CompletableFuture<BusyAnswer> answer =
-                ask(SETTINGS.with(Keys.PROTOCOL, Protocol.HTTPS).with(Keys.TLS_NAME, Optional.of("inner.test")));
+    @ParameterizedTest
+    @CsvSource({"inner.test, inner.test", ", api.shop.svc"})
+    void anHttpsAppIsAskedForTheNameThatRequestsUse(String tlsName, String sent) throws IOException {
+        CompletableFuture<BusyAnswer> answer = ask(SETTINGS.with(Keys.PROTOCOL, Protocol.HTTPS)
+                .with(Keys.HOSTS, List.of())
+                .with(Keys.TLS_NAME, Optional.ofNullable(tlsName)));
         try (Socket socket = app.accept()) {
             socket.shutdownOutput();
 
             assertThat(answer.join()).isEqualTo(CUT);
             assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
-                    .contains("inner.test")
+                    .contains(sent)
                     .doesNotContain("GET /busy");
         }
     }
 
     private CompletableFuture<BusyAnswer> ask(Settings settings) {
-        return BusyPathCheck.ask(PROBER, (InetSocketAddress) app.getLocalSocketAddress(), settings);
+        return BusyPathCheck.ask(PROBER, (InetSocketAddress) app.getLocalSocketAddress(), revision(settings));
+    }
+
+    private static Revision revision(Settings settings) {
+        return new Revision(new RevisionId(new AppId("shop", "api"), "api"), settings);
     }
 }

@@ -172,7 +172,7 @@ public final class KubernetesPlatform implements Platform {
                                         prober,
                                         pod,
                                         entry.enrolment().port().in(pod.ports()),
-                                        entry.enrolment().revision().settings()))))
+                                        entry.enrolment().revision()))))
                 .thenCompose(answer ->
                         answer.orElse(CompletableFuture.completedFuture(BusyAnswer.unknown("the pod is gone"))));
     }

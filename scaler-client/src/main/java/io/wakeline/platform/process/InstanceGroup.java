@@ -9,6 +9,7 @@ import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.Platform.Write;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.Durations;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -43,6 +44,7 @@ final class InstanceGroup {
     private long version;
     private boolean retired;
     private @Nullable Future<?> backoffTimer;
+    private @Nullable Future<?> evictionTimer;
     private @Nullable Workload published;
 
     InstanceGroup(Revision revision, ProcessContext context) {
@@ -158,7 +160,30 @@ final class InstanceGroup {
         return instances.stream()
                 .filter(process -> process.instance().id().equals(instance))
                 .findFirst()
-                .map(process -> process.checkBusy(revision.settings(), context.prober()));
+                .map(process -> process.checkBusy(revision, context.prober()));
+    }
+
+    /**
+     * A retired group is in no rollout that would evict it, and a busy check could keep it in another's way for good. So
+     * it has its stop timeout from now.
+     */
+    void makeWayFor(InstanceGroup waiting) {
+        if (!retired || replicas == 0 || evictionTimer != null) {
+            return;
+        }
+        Duration timeout = revision.settings().get(Keys.STOP_TIMEOUT);
+        String label = OutputLines.label(id());
+        LOG.info("[{}] keeps {} from starting, and has {} to finish", label, waiting.id(), Durations.show(timeout));
+        evictionTimer = context.after(timeout, () -> {
+            evictionTimer = null;
+            if (retired && replicas > 0 && waiting.current().size() < waiting.replicas) {
+                LOG.warn(
+                        "[{}] stopping with requests or work still open, because {} has waited for the stop-timeout",
+                        label,
+                        waiting.id());
+                scaleToZero();
+            }
+        });
     }
 
     void scaleToZero() {

@@ -116,7 +116,11 @@ final class ProcessContext implements Executor {
 
     /** The port for a new instance, or nothing while one on its way out still has the port or must be gone first. */
     Optional<Integer> portFor(InstanceGroup group) throws IOException {
-        if (groups.values().stream().anyMatch(other -> mustWaitFor(group, other))) {
+        List<InstanceGroup> blocking = groups.values().stream()
+                .filter(other -> mustWaitFor(group, other))
+                .toList();
+        if (!blocking.isEmpty()) {
+            blocking.forEach(other -> other.makeWayFor(group));
             return Optional.empty();
         }
         if (group.fixedPort().isEmpty()) {
@@ -128,6 +132,7 @@ final class ProcessContext implements Executor {
                 throw new IOException("port " + port + " is in use by " + other.id());
             }
             if (other.usesPort(port)) {
+                other.makeWayFor(group);
                 return Optional.empty();
             }
         }

@@ -3,10 +3,10 @@ package io.wakeline.platform.process;
 import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.Instance;
 import io.wakeline.app.Instance.Phase;
+import io.wakeline.app.Revision;
 import io.wakeline.probe.BusyPathCheck;
 import io.wakeline.probe.Prober;
 import io.wakeline.settings.Keys;
-import io.wakeline.settings.Settings;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -50,13 +50,14 @@ final class ProcessInstance {
         readySince = System.nanoTime();
     }
 
-    CompletionStage<BusyAnswer> checkBusy(Settings settings, Prober prober) {
+    CompletionStage<BusyAnswer> checkBusy(Revision revision, Prober prober) {
         if (!instance.ready()) {
             // It has never had a request, or is already being stopped.
             return CompletableFuture.completedFuture(BusyAnswer.IDLE);
         }
-        CompletableFuture<BusyAnswer> byPath = BusyPathCheck.ask(prober, instance.address(), settings);
-        return settings.get(Keys.BUSY_COMMAND)
+        CompletableFuture<BusyAnswer> byPath = BusyPathCheck.ask(prober, instance.address(), revision);
+        return revision.settings()
+                .get(Keys.BUSY_COMMAND)
                 .map(command -> runner.check(command, BusyAnswer.TIME_LIMIT)
                         .thenApply(ProcessInstance::answerOf)
                         .exceptionally(cancelled -> BusyAnswer.unknown("the instance is being stopped"))

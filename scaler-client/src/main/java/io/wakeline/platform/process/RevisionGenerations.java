@@ -25,6 +25,7 @@ public final class RevisionGenerations {
             Keys.ENV,
             Keys.DIR,
             Keys.PORT,
+            Keys.NEEDS,
             Keys.PROTOCOL,
             Keys.TLS_NAME,
             Keys.READY_PATH,

@@ -57,6 +57,10 @@ final class DesiredSizeRules {
         }
         if (workload.retired()) {
             String why = facts.role().why();
+            Optional<String> neededBy = facts.awake().neededBy();
+            if (neededBy.isPresent() && workload.replicas() > 0) {
+                return Decision.of(workload.replicas(), "removed, and still needed by " + neededBy.get());
+            }
             return hasWorkLeft(facts)
                     ? Decision.of(Math.max(1, workload.replicas()), "removed, and finishing its requests")
                     : Decision.of(0, why.isEmpty() ? "removed from the configuration" : why);

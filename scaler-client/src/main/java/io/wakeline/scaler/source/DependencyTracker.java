@@ -3,6 +3,7 @@ package io.wakeline.scaler.source;
 import io.wakeline.app.AppId;
 import io.wakeline.app.DependencyGraph;
 import io.wakeline.app.DependencyReadiness;
+import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
@@ -28,6 +29,7 @@ public final class DependencyTracker {
     /** Those that need or are needed. The many others cost a round nothing. */
     private List<DependencyState> involved = List.of();
 
+    private DependencyGraph amongRemoved = new DependencyGraph(List.of());
     private @Nullable DependencyReadiness<DependencyState> resolver;
 
     public DependencyTracker(Supplier<List<DependencyState>> revisions) {
@@ -64,7 +66,8 @@ public final class DependencyTracker {
             // nothing.
             if (!workload.instances().isEmpty() && (workload.retired() || !isWanted)) {
                 Stream<List<DependencyState>> needs = workload.retired()
-                        ? DependencyGraph.written(workload.revision()).stream().map(this::withTraffic)
+                        ? DependencyGraph.written(workload.revision()).stream()
+                                .map(app -> neededAfterRemoval(workload, app))
                         : rule.needs(revision).stream();
                 needs.flatMap(List::stream)
                         .filter(one -> one.workload().replicas() > 0)
@@ -108,10 +111,14 @@ public final class DependencyTracker {
         DependencyGraph graph = DependencyGraph.among(all.stream().map(DependencyState::workload));
         neededApps.clear();
         graph.dependants().forEach(id -> graph.of(id).forEach(app -> neededApps.putIfAbsent(app, new ArrayList<>())));
-        all.stream()
+        List<Revision> removed = all.stream()
                 .map(DependencyState::workload)
                 .filter(Workload::retired)
-                .flatMap(one -> DependencyGraph.written(one.revision()).stream())
+                .map(Workload::revision)
+                .toList();
+        amongRemoved = new DependencyGraph(removed);
+        removed.stream()
+                .flatMap(one -> DependencyGraph.written(one).stream())
                 .forEach(app -> neededApps.putIfAbsent(app, new ArrayList<>()));
         involved = new ArrayList<>();
         for (DependencyState revision : all) {
@@ -131,6 +138,16 @@ public final class DependencyTracker {
                 DependencyState::workload,
                 one -> one.workload().replicas() > 0 && !one.goingToSleep.getAsBoolean(),
                 this::withTraffic);
+    }
+
+    /** An app that was removed with its dependant stays too, unless the two would then keep each other up for good. */
+    private List<DependencyState> neededAfterRemoval(Workload dependant, AppId app) {
+        List<DependencyState> serving = withTraffic(app);
+        return serving.isEmpty() && amongRemoved.of(dependant.id()).contains(app)
+                ? neededApps.getOrDefault(app, List.of()).stream()
+                        .filter(one -> one.workload().retired())
+                        .toList()
+                : serving;
     }
 
     private List<DependencyState> withTraffic(AppId app) {

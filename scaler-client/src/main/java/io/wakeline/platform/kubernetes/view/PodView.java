@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  * A pod that a Deployment or a StatefulSet owns and that has not finished.
  *
  * @param template tells the pods of one template from those of another
+ * @param wasReady whether it has lost its readiness since its containers started
  * @param restarts of all its containers
  * @param probed whether Ready means that its ports accept: it has a probe, and so has each container with a port
  * @param checks what stands between it and readiness; empty once it is Ready
@@ -32,6 +33,7 @@ public record PodView(
         Optional<InetAddress> ip,
         List<ContainerPortView> ports,
         boolean ready,
+        boolean wasReady,
         boolean terminating,
         int restarts,
         boolean probed,
@@ -73,6 +75,7 @@ public record PodView(
                 ip(status),
                 ContainerPortView.of(pod.getSpec()),
                 ready,
+                !ready && lostReadiness(status),
                 metadata.getDeletionTimestamp() != null,
                 restarts(containers),
                 portsProbed && running.stream().anyMatch(PodView::probed),
@@ -81,6 +84,24 @@ public record PodView(
                 cost.matches("-?[0-9]{1,10}")
                         ? (int) Math.max(LOWEST_COST, Math.min(Integer.MAX_VALUE, Long.parseLong(cost)))
                         : 0));
+    }
+
+    /** A pod that has never been ready has had that condition since before its containers ran. */
+    private static boolean lostReadiness(PodStatus status) {
+        return status.getConditions().stream()
+                .filter(one -> "Ready".equals(one.getType()) && one.getLastTransitionTime() != null)
+                .map(one -> Instant.parse(one.getLastTransitionTime()))
+                .anyMatch(lost -> !status.getContainerStatuses().isEmpty()
+                        && status.getContainerStatuses().stream()
+                                .allMatch(container -> runsSinceBefore(container, lost)));
+    }
+
+    private static boolean runsSinceBefore(ContainerStatus container, Instant time) {
+        return Optional.ofNullable(container.getState())
+                .map(state -> state.getRunning())
+                .map(running -> running.getStartedAt())
+                .filter(started -> Instant.parse(started).isBefore(time))
+                .isPresent();
     }
 
     private static boolean probed(Container container) {

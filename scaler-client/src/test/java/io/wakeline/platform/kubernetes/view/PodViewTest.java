@@ -91,6 +91,23 @@ class PodViewTest {
         assertThat(show(pod)).isEqualTo(checks);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        False | 2026-01-01T00:05:00Z | RUNNING              | true
+        False | 2026-01-01T00:00:00Z | RUNNING              | false
+        False | 2025-12-31T23:59:58Z | RUNNING              | false
+        False | 2026-01-01T00:05:00Z | state: {waiting: {}} | false
+        True  | 2026-01-01T00:05:00Z | RUNNING              | false
+        """)
+    void aPodWasReadyIfItLostThatWhileItsContainersRan(String ready, String since, String container, boolean wasReady) {
+        PodView pod = pod(
+                APP,
+                "conditions: [{type: Ready, status: '%s', lastTransitionTime: '%s'}], containerStatuses: [{name: app, %s}]"
+                        .formatted(ready, since, container.replace("RUNNING", RUNNING)));
+
+        assertThat(pod.wasReady()).isEqualTo(wasReady);
+    }
+
     @Test
     void anOpenPortCountsOnlyAfterTheInitialDelay() {
         PodView pod = pod(
