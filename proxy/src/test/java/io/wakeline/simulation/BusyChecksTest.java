@@ -168,6 +168,47 @@ class BusyChecksTest {
     }
 
     @Test
+    void aNewLeaderKeepsSuchAJobToo() {
+        FakeDeployment app = cluster.awake(CHECKED);
+        FakePod pod = startJob(app, 10 * MINUTE);
+        pod.failProbe(10 * MINUTE);
+        app.jobs.behaviour = () -> Behaviour.HANGS;
+        time.run(MINUTE);
+
+        new FaultInjector(cluster).crash(cluster.leader(), SECOND, false);
+        time.run(3 * MINUTE);
+
+        assertThat(app.live()).containsExactly(pod);
+    }
+
+    @Test
+    void anInstanceThatHasSaidBusyIsNoFailedStart() {
+        FakeDeployment app = cluster.awake(CHECKED);
+        FakePod pod = startJob(app, 10 * MINUTE);
+        pod.failProbe(10 * MINUTE);
+        pod.wasReady = false;
+        new FaultInjector(cluster).crash(cluster.leader(), SECOND, false);
+        time.run(3 * MINUTE);
+
+        app.jobs.behaviour = () -> Behaviour.FAILS;
+        time.run(MINUTE);
+
+        assertThat(app.live()).containsExactly(pod);
+    }
+
+    @Test
+    void theOwnerIsWarnedOnceOfACheckThatStaysUnknown() {
+        FakeDeployment app = cluster.awake(CHECKED);
+        app.jobs.behaviour = () -> Behaviour.FAILS;
+
+        time.run(10 * MINUTE);
+
+        assertThat(app.notices)
+                .filteredOn(notice -> notice.toString().contains("it answers 500"))
+                .hasSize(1);
+    }
+
+    @Test
     void kedasTriggerStaysActiveUntilTheJobEnds() {
         FakeDeployment app = cluster.awake(CHECKED);
         app.autoscaler = WorkloadTraits.Autoscaler.KEDA;

@@ -25,6 +25,7 @@ final class FakeJobs {
     LongSupplier answerTime = () -> MS;
     Supplier<Behaviour> behaviour = () -> Behaviour.ANSWERS;
     int checks;
+    int failedChecks;
 
     private final VirtualTime time;
 
@@ -55,10 +56,12 @@ final class FakeJobs {
                     case HANGS -> BusyAnswer.unknown("it hangs");
                     case ANSWERS -> truth(pod);
                 };
+        boolean wasReady = pod.wasReady;
         pod.lastCheckFailed = how != Behaviour.ANSWERS;
+        failedChecks += pod.lastCheckFailed ? 1 : 0;
         time.note(pod + " is asked, and will say " + answer.state());
         long delay = how == Behaviour.HANGS ? BusyAnswer.TIME_LIMIT.toNanos() : answerTime.getAsLong();
-        time.after(delay, () -> reply.accept(answer));
+        time.after(delay, () -> reply.accept(answer.withWasReady(wasReady)));
     }
 
     private static BusyAnswer truth(FakePod pod) {

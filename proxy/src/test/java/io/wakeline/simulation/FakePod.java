@@ -39,6 +39,10 @@ final class FakePod {
     int served;
     int jobsStarted;
     boolean lastCheckFailed;
+
+    /** Whether it has failed a readiness probe since its process started. */
+    boolean wasReady;
+
     int unreachableReports;
 
     FakePod(String id, VirtualTime time, FakeDeployment owner) {
@@ -96,6 +100,7 @@ final class FakePod {
 
     /** Fails its readiness probe for a while, and goes on serving. */
     void failProbe(long span) {
+        wasReady |= ready();
         enter(Instance.Phase.STARTING);
         later(span, () -> enter(Instance.Phase.READY));
     }
@@ -114,6 +119,7 @@ final class FakePod {
     private void stopListening() {
         life++;
         listening = false;
+        wasReady = false;
         jobs.clear();
         List.copyOf(requests).forEach(SimulatedRequest::dropped);
     }

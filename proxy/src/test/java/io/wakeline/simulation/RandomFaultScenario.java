@@ -158,8 +158,13 @@ final class RandomFaultScenario {
         }
         for (FakeDeployment app : apps) {
             time.require(
-                    app.notices.stream().noneMatch(notice -> notice.kind().warning()),
+                    app.notices.stream()
+                            .map(RevisionNotice::kind)
+                            .noneMatch(kind -> kind.warning() && kind != RevisionNotice.Kind.KEPT),
                     () -> app + " got a warning with no fault");
+            time.require(
+                    app.noticesOf(RevisionNotice.Kind.KEPT).size() <= app.jobs.failedChecks,
+                    () -> app + " was warned of a busy check that had not failed");
         }
     }
 

@@ -2,17 +2,18 @@ package io.wakeline.platform;
 
 /** Something that Wakeline did to a revision, or found, in words for its owner. */
 public record RevisionNotice(Kind kind, String message) {
-    /** The last two are warnings. */
+    /** The last three are warnings. */
     public enum Kind {
         WAKING,
         RESIZING,
         SLEEPING,
         ROLLOUT,
         FAILED,
-        OVERRULED;
+        OVERRULED,
+        KEPT;
 
         public boolean warning() {
-            return this == FAILED || this == OVERRULED;
+            return this == FAILED || this == OVERRULED || this == KEPT;
         }
     }
 }

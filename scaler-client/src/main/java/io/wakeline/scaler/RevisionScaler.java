@@ -58,7 +58,12 @@ final class RevisionScaler {
         BiConsumer<String, Long> onStep = (step, at) -> note(RevisionNotice.Kind.ROLLOUT, step, at);
         this.member = new RolloutMember(observer, term.platform(), term.startsLazily(), takingOver, onStep);
         this.learner = new IdleGapLearner(term.histories(), id.app());
-        this.busyChecks = new BusyChecks(id, term.platform()::checkBusy, term.scheduler(), term.requestRound());
+        this.busyChecks = new BusyChecks(
+                id,
+                term.platform()::checkBusy,
+                term.scheduler(),
+                term.requestRound(),
+                why -> NoticeReporter.note(term.platform(), id, RevisionNotice.Kind.KEPT, why));
         this.resizer = new Resizer(term, conflicts, busyChecks);
         this.needs = new DependencyState(observer, member::hasTraffic, resizer::sleeping);
         busyChecks.update(workload, now);

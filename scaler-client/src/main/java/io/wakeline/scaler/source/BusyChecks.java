@@ -18,10 +18,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The busy checks of one revision's instances in one term of the scaler. Belongs to the scheduler.
@@ -33,12 +32,12 @@ import org.slf4j.LoggerFactory;
  * <p>An instance has at most one check under way, and no round waits for it.
  */
 public final class BusyChecks {
-    private static final Logger LOG = LoggerFactory.getLogger(BusyChecks.class);
 
     private final RevisionId id;
     private final BiFunction<RevisionId, String, CompletionStage<BusyAnswer>> check;
     private final Scheduler scheduler;
     private final Runnable requestRound;
+    private final Consumer<String> warn;
 
     /** Empty for a revision that sleeps or has no check, which therefore costs a round nothing. */
     private Map<String, InstanceBusyState> instances = Map.of();
@@ -50,7 +49,9 @@ public final class BusyChecks {
             RevisionId id,
             BiFunction<RevisionId, String, CompletionStage<BusyAnswer>> check,
             Scheduler scheduler,
-            Runnable requestRound) {
+            Runnable requestRound,
+            Consumer<String> warn) {
+        this.warn = warn;
         this.id = id;
         this.check = check;
         this.scheduler = scheduler;
@@ -141,7 +142,7 @@ public final class BusyChecks {
             requestRound.run();
         }
         if (state.takeWarning(answer)) {
-            LOG.warn("{}: instance {} is kept, because its busy check is unknown: {}", id, instance, answer.cause());
+            warn.accept("instance " + instance + " is kept, because its busy check is unknown: " + answer.cause());
         }
     }
 }

@@ -15,12 +15,18 @@ final class InstanceBusyState {
 
     private static final long LONGEST_INTERVAL = 10_000_000_000L;
 
+    /** One that has just been removed can look ready for a moment, and its port is closed. */
+    private static final long WARN_AFTER = 30_000_000_000L;
+
     /** By the reports that confirmed the drain in this round. */
     boolean hasRequests;
 
     private final long firstSeen;
     private boolean ready;
-    private boolean everReady;
+
+    /** Whether it has been ready or busy, and so may have work. */
+    private boolean started;
+
     private boolean warned;
 
     /** Since when the answer has been of the same state, or has been awaited. Empty while none is wanted. */
@@ -46,7 +52,7 @@ final class InstanceBusyState {
 
     void setReady(boolean next) {
         ready = next;
-        everReady |= next;
+        started |= next;
     }
 
     void setQuietUnder(@Nullable DrainOrder drain) {
@@ -68,7 +74,7 @@ final class InstanceBusyState {
             return Optional.of(new KeptInstance(id, KeptInstance.State.UNANSWERED, "", nanos));
         }
         // One that has crashed, or has failed to start, will never say that it is idle.
-        boolean failedStart = !everReady && now - firstSeen >= progressDeadline;
+        boolean failedStart = !started && now - firstSeen >= progressDeadline;
         boolean keeps =
                 switch (answer.state()) {
                     case IDLE -> false;
@@ -101,6 +107,7 @@ final class InstanceBusyState {
     /** Returns whether a round should follow at once. */
     boolean answered(BusyAnswer next) {
         underWay = false;
+        started |= next.wasReady() || next.state() == BusyAnswer.State.BUSY;
         if (unwanted) {
             return false;
         }
@@ -114,10 +121,10 @@ final class InstanceBusyState {
         return changed || awaited;
     }
 
-    /** True once, for the first unknown answer of an instance that is ready. */
+    /** True once, when the answer of an instance that is ready has stayed unknown. */
     boolean takeWarning(BusyAnswer given) {
         boolean unknown = given.state() == BusyAnswer.State.UNKNOWN || given.state() == BusyAnswer.State.NOT_LISTENING;
-        boolean first = unknown && ready && !unwanted && !warned;
+        boolean first = unknown && ready && !unwanted && !warned && lastBegan - since.orElse(lastBegan) >= WARN_AFTER;
         warned |= first;
         return first;
     }
