@@ -233,15 +233,25 @@ public final class TrafficListener {
 
     /**
      * Drains where nobody else serves until this is gone, and so cuts every tunnel that carries nothing for this long.
-     * TCP ports and connections follow once the last request has ended, since an app may need its database to answer one.
+     * TCP ports and connections are left to {@link #drainTcp}.
      */
     public void drainAlone(Duration silence) {
         drain(port -> !carriesTcp(port));
         limitSilence(LoopContext::tunnels, silence);
-        connections.newCloseFuture(channel -> !tcpConnections.contains(channel)).addListener(closed -> {
-            ports.close();
-            limitSilence(LoopContext::relays, silence);
-        });
+    }
+
+    /**
+     * Waits for the last request, since an app may need its database to answer it. Then, or at the limit, closes the TCP
+     * ports and cuts every TCP connection that carries nothing for this long.
+     */
+    public void drainTcp(Duration silence, Duration limit) {
+        // Only TCP ports are still open, and a connection that one has just accepted is not in the group yet.
+        connections
+                .newCloseFuture(channel ->
+                        !tcpConnections.contains(channel) && !channel.parent().isOpen())
+                .awaitUninterruptibly(limit.toNanos(), TimeUnit.NANOSECONDS);
+        closePorts(port -> true);
+        limitSilence(LoopContext::relays, silence);
     }
 
     private void drain(ChannelMatcher closing) {
@@ -271,16 +281,7 @@ public final class TrafficListener {
 
     /** Waits until no connection is left, and returns false if the time ran out first. */
     public boolean awaitEmpty(Duration limit) {
-        long deadline = System.nanoTime() + limit.toNanos();
-        // More may come meanwhile, through a TCP port that is still open.
-        while (connections.stream().anyMatch(Channel::isOpen)) {
-            if (!connections
-                    .newCloseFuture()
-                    .awaitUninterruptibly(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-                return false;
-            }
-        }
-        return true;
+        return connections.newCloseFuture().awaitUninterruptibly(limit.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Resets what is left, so that no response that is under way looks complete. */

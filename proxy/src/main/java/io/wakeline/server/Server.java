@@ -197,8 +197,9 @@ public final class Server implements AdminServer.Health {
             listener.drain();
         } else {
             listener.drainAlone(TUNNEL_SILENCE);
+            listener.drainTcp(TUNNEL_SILENCE, timeUntil(deadline));
         }
-        if (!listener.awaitEmpty(Duration.ofNanos(Math.max(0, deadline - clock.nanos())))) {
+        if (!listener.awaitEmpty(timeUntil(deadline))) {
             LOG.warn("The drain timeout has passed, so the remaining requests are ended");
             control.interceptor.rejectHeld().toCompletableFuture().join();
             listener.awaitEmpty(REPLY_FLUSH);
@@ -207,6 +208,10 @@ public final class Server implements AdminServer.Health {
         drained = true;
         control.interceptor.setStage(CountsReport.Stage.FINISHED);
         observers.forEach(RequestObserver::close);
+    }
+
+    private Duration timeUntil(long deadline) {
+        return Duration.ofNanos(Math.max(0, deadline - clock.nanos()));
     }
 
     /** While the loops work, requests in flight can finish, so they get their time whatever else is stuck. */

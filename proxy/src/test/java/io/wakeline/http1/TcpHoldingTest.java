@@ -10,6 +10,7 @@ import io.wakeline.settings.value.Protocol;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -205,6 +206,8 @@ class TcpHoldingTest {
         RawConnection requestAtApp = fixture.instance.acceptRequest();
 
         fixture.listener.drainAlone(Duration.ofSeconds(3));
+        var tcpDrained =
+                CompletableFuture.runAsync(() -> fixture.listener.drainTcp(Duration.ofSeconds(3), Waits.LIMIT));
         RawConnection forTheRequest = port.connect();
         port.accept(forTheRequest).close();
         forTheRequest.close();
@@ -215,11 +218,12 @@ class TcpHoldingTest {
         requestAtApp.send(RawConnection.OK);
         request.rest();
         assertThat(fixture.outcome()).isEqualTo("200 served");
-        Waits.await().until(() -> {
-            clock.advance(Duration.ofSeconds(3));
-            return fixture.counts().inFlight() == 1;
-        });
+        request.close();
+        tcpDrained.join();
+        fixture.letLoopsRun();
+        clock.advance(Duration.ofSeconds(3));
         idle.expectReset();
+        fixture.awaitCounts(0, 1);
         assertThatThrownBy(port::connect).isInstanceOf(ConnectException.class);
         queryAtApp.send("row");
         querying.expect("row");
