@@ -26,8 +26,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  *   <li>{@code crash} ends the process
  * </ul>
  *
- * It echoes WebSocket messages, and has the {@link GibibyteBody} paths. It passes the barrier {@code start} before it listens and {@code accept} before each connection. A barrier is a file in
- * its folder, where it also keeps a journal of what it saw. Readiness probes, which ask for {@code /}, are left out.
+ * It echoes WebSocket messages, and has the {@link GibibyteBody} paths. It passes the barrier {@code start} before it
+ * listens and {@code accept} before each connection. A barrier is a file in its folder, where it also keeps a journal
+ * of what it saw. Probes, and requests for {@code /}, are left out.
  */
 final class ScriptedApp {
     private final Path folder;
@@ -64,7 +65,7 @@ final class ScriptedApp {
             InputStream in = new BufferedInputStream(socket.getInputStream());
             while (true) {
                 Message head = Message.readHead(in);
-                if (head.firstLine().startsWith("GET / ")) {
+                if (head.firstLine().startsWith("GET / ") || "Wakeline-Probe".equals(head.header("User-Agent"))) {
                     send(socket, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n");
                 } else if ("websocket".equals(head.header("Upgrade"))) {
                     WebSocketEcho.serve(head, in, socket.getOutputStream());
