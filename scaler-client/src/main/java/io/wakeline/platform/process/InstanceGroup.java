@@ -68,12 +68,17 @@ final class InstanceGroup {
                 WorkloadTraits.of(template(revision.settings()), new RevisionUidAndOrder(id().generation(), position)));
     }
 
-    /** All that decides whether a start succeeds, so that fixing any of it gives a failed revision another try. */
+    /**
+     * All that decides whether a start succeeds, so that fixing any of it gives a failed revision another try. The
+     * history file stores it, so a setting that an earlier release lacks may count only where it is set.
+     */
     static String template(Settings settings) {
-        String terms = Stream.of(
-                        Keys.READY_PATH, Keys.READY_COMMAND, Keys.PROTOCOL, Keys.STOP_COMMAND, Keys.PROGRESS_DEADLINE)
+        String terms = Stream.of(Keys.READY_PATH, Keys.PROTOCOL, Keys.STOP_COMMAND, Keys.PROGRESS_DEADLINE)
                 .map(setting -> setting.showIn(settings))
                 .collect(Collectors.joining("\0", LaunchSettings.of(settings).digest(), ""));
+        if (settings.get(Keys.READY_COMMAND).isPresent()) {
+            terms += "\0" + Keys.READY_COMMAND.showIn(settings);
+        }
         return UUID.nameUUIDFromBytes(terms.getBytes(StandardCharsets.UTF_8)).toString();
     }
 
