@@ -58,10 +58,11 @@ class Http2PairingsIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"HTTP1", "H2C"})
     void javasClientWhichOffersAnUpgradeIsServedFromAColdStart(Protocol out) throws Exception {
         String name = "java-" + out.name().toLowerCase(Locale.ROOT);
-        try (FakeInstance instance = new FakeInstance(wakeline, name, out, "hosts: 127.0.0.1", "paths: /" + name)) {
+        try (FakeInstance instance =
+                new FakeInstance(wakeline, name, out, "hosts: 127.0.0.1", "paths: /" + name, "ready-path: /")) {
             URI uri = URI.create("http://127.0.0.1:" + wakeline.running().port() + "/" + name);
             var response = HttpClient.newHttpClient()
                     .sendAsync(

@@ -18,8 +18,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
@@ -30,6 +33,7 @@ import net.jqwik.api.lifecycle.BeforeContainer;
 /** However the bytes are split and wherever a side disconnects, a message is whole or plainly cut, and nothing leaks. */
 @Tag("slow")
 class Http2SplitsIT {
+    private static final List<Protocol> PROTOCOLS = List.of(Protocol.HTTP1, Protocol.H2C);
     private static final Map<Protocol, FakeInstance> INSTANCES = new EnumMap<>(Protocol.class);
     private static Wakeline wakeline;
     private static int tries;
@@ -46,7 +50,7 @@ class Http2SplitsIT {
         Path folder = Files.createTempDirectory(
                 Files.createDirectories(Path.of(Jvm.jar()).resolveSibling("e2e")), "Http2SplitsIT");
         JsonObject apps = new JsonObject();
-        for (Protocol protocol : List.of(Protocol.HTTP1, Protocol.H2C)) {
+        for (Protocol protocol : PROTOCOLS) {
             INSTANCES.put(protocol, new FakeInstance(protocol));
             JsonObject app =
                     SharedWakeline.parse(INSTANCES.get(protocol).declaration().toArray(String[]::new));
@@ -66,9 +70,14 @@ class Http2SplitsIT {
         wakeline.close();
     }
 
+    @Provide
+    Arbitrary<Protocol> protocols() {
+        return Arbitraries.of(PROTOCOLS);
+    }
+
     @Property(tries = 150, seed = "9113", shrinking = ShrinkingMode.OFF)
     void aMessageIsWholeOrPlainlyCut(
-            @ForAll Protocol out,
+            @ForAll("protocols") Protocol out,
             @ForAll Leaver leaver,
             @ForAll @IntRange(max = 99) int percentSent,
             @ForAll @Size(max = 3) List<@IntRange(max = Http2Frame.LONGEST) Integer> frameSizes,
