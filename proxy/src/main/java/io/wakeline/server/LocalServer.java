@@ -38,7 +38,7 @@ public final class LocalServer {
     private final FileStore store;
     private final ServerOptions options;
     private final Server server;
-    private final ListenPorts listenPorts;
+    private final LocalPortRoutes portRoutes;
     private final CompletableFuture<String> signal;
 
     /** State is kept beside the config file, if there is one. */
@@ -47,7 +47,7 @@ public final class LocalServer {
                 new FileStore(file.map(path -> path.resolveSibling(".wakeline").resolve(path.getFileName() + ".")));
         this.options = options;
         this.server = new Server(platform, platform.thread(), store, Membership.ALONE, prober, options);
-        this.listenPorts = new ListenPorts(server.listener);
+        this.portRoutes = new LocalPortRoutes(server.listener);
         server.control.scaler.proveOnlyWhenAwake(generations::inherited);
         this.signal = SignalHandlers.first(() -> {
             LOG.warn("Stopping at once");
@@ -72,17 +72,17 @@ public final class LocalServer {
                 () -> Optional.of(Membership.ALONE.self()),
                 name -> Optional.empty(),
                 () -> server.problems(
-                        Stream.concat(problems.get().stream(), listenPorts.problems().stream())
+                        Stream.concat(problems.get().stream(), portRoutes.problems().stream())
                                 .toList(),
                         store.where("rollouts")));
         PortBinder binder = new PortBinder(() -> PredecessorProbe.isStopping(options.admin()), signal::isDone);
-        listenPorts.reserve(config.revisions());
+        portRoutes.reserve(config.revisions());
         Server.Ports ports = server.bind(binder, status);
         // The Wakeline before this one may have stored more while it stopped.
         store.forget();
         server.control.rollouts.reload();
         // First, so that an app which starts at once finds the ports of those that it needs.
-        listenPorts.apply(config.revisions());
+        portRoutes.apply(config.revisions());
         declareApps(config);
         server.open(ports);
         return ports;
@@ -92,7 +92,7 @@ public final class LocalServer {
         declareApps(config);
         // A port's first connection must find its app, whose protocol says how it is read.
         server.control.interceptor.settled().toCompletableFuture().join();
-        listenPorts.apply(config.revisions());
+        portRoutes.apply(config.revisions());
     }
 
     private void declareApps(Config config) {

@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the addresses open that local apps name with {@code listen}. Thread-safe. */
-final class ListenPorts {
-    private static final Logger LOG = LoggerFactory.getLogger(ListenPorts.class);
+final class LocalPortRoutes {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalPortRoutes.class);
     private static final Duration RETRY = Duration.ofMillis(250);
     private static final Duration RETRY_AT_START = Duration.ofMillis(50);
 
@@ -31,7 +31,7 @@ final class ListenPorts {
     private boolean serving;
     private boolean retryDue;
 
-    ListenPorts(TrafficListener listener) {
+    LocalPortRoutes(TrafficListener listener) {
         this.listeners = new PortListeners(listener);
     }
 
