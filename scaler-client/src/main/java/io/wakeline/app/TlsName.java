@@ -2,6 +2,7 @@ package io.wakeline.app;
 
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.HttpValues;
 
 /** The name that the certificates of an app's instances must have. */
 public final class TlsName {
@@ -10,9 +11,7 @@ public final class TlsName {
     /** {@code tls-name}, or the first exact host, or else what the app is called where it runs. */
     public static String of(AppId app, Settings settings) {
         return settings.get(Keys.TLS_NAME)
-                .or(() -> settings.get(Keys.HOSTS).stream()
-                        .filter(host -> !host.startsWith("*"))
-                        .findFirst())
+                .or(() -> HttpValues.firstExactHost(settings.get(Keys.HOSTS)))
                 .orElseGet(
                         () -> settings.has(Keys.COMMAND) ? "localhost" : app.name() + "." + app.namespace() + ".svc");
     }

@@ -6,6 +6,7 @@ import io.wakeline.app.TlsName;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Durations;
+import io.wakeline.settings.value.HttpValues;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +46,9 @@ public final class BusyPathCheck {
                     case HTTPS -> Probe.Kind.HTTPS;
                 };
         // An app that checks Host must allow the names that its requests arrive with.
-        Optional<String> named = settings.get(Keys.HOSTS).stream()
-                .filter(name -> !name.startsWith("*"))
-                .findFirst();
-        String host = named.or(() -> settings.get(Keys.TLS_NAME)).orElse("localhost:" + port);
+        String host = HttpValues.firstExactHost(settings.get(Keys.HOSTS))
+                .or(() -> settings.get(Keys.TLS_NAME))
+                .orElse("localhost:" + port);
         List<Map.Entry<String, String>> headers = List.of(
                 Map.entry("Host", Probe.escape(host, UNSAFE)),
                 Map.entry("User-Agent", "Wakeline-Probe"),

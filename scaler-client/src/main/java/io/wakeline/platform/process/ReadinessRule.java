@@ -6,6 +6,7 @@ import io.wakeline.probe.ProbeResult.Outcome;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Command;
+import io.wakeline.settings.value.HttpValues;
 import io.wakeline.settings.value.Protocol;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ record ReadinessRule(
                 settings.get(Keys.READY_PATH),
                 settings.get(Keys.READY_COMMAND),
                 getsHttp ? Optional.of(settings.get(Keys.PATHS).get(0)) : Optional.empty(),
-                hosts.stream().filter(name -> !name.startsWith("*")).findFirst(),
+                HttpValues.firstExactHost(hosts),
                 settings.get(Keys.TLS_NAME));
     }
 

@@ -8,6 +8,7 @@ import java.net.IDN;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -42,6 +43,11 @@ public final class HttpValues {
             throw refuse(written, "is not a host name; write it like app.example.com, *.example.com, * or [::1]");
         }
         return star + name;
+    }
+
+    /** The first of these hosts that is no wildcard. */
+    public static Optional<String> firstExactHost(List<String> hosts) {
+        return hosts.stream().filter(host -> !host.startsWith("*")).findFirst();
     }
 
     // Clients send an international name in its ASCII form. One that has none is left for the caller to refuse.
