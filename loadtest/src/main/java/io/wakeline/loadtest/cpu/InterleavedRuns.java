@@ -28,7 +28,7 @@ final class InterleavedRuns {
     int maxWarmUp = 60;
 
     @Option(names = "--min-warm-up", paramLabel = "SECONDS", description = "Shortest warm-up for a proxy with a JIT.")
-    int minWarmUp;
+    int minWarmUp = 1;
 
     /** Requests for each CPU second, by the proxies' names. */
     Map<String, MedianAndRange> rates(List<LoadTarget> targets, LoadGenerator client)
