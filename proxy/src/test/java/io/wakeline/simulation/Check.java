@@ -5,7 +5,7 @@ enum Check {
     /** A pod is removed with no request on it, and is given none afterwards. */
     REMOVAL(5, 3),
     /** The scaler removes a pod that has run jobs only once they have ended. */
-    REMOVAL_AFTER_JOB(0.5, 20),
+    REMOVAL_AFTER_JOB(0.5, 10),
     /** A lowering has a certain Lease, a drain, a window of counts and every interceptor's report. */
     LOWERING(4, 3),
     /** A lowering of a revision that has a {@code min-scale} keeps to it. */
