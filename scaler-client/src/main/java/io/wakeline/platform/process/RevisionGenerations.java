@@ -50,11 +50,6 @@ public final class RevisionGenerations {
         this.platform = platform;
     }
 
-    /** For revisions whose settings are all their own. */
-    public void apply(List<Revision> wanted) {
-        apply(wanted, Map.of());
-    }
-
     /**
      * Sets the whole list of wanted revisions, and returns once the watchers have heard of it.
      *

@@ -159,7 +159,7 @@ class ConfigEditTest extends ProcessFixture {
 
     /** Returns the latest generation. */
     private RevisionId edit(Settings settings) {
-        generations.apply(List.of(new Revision(WEB, settings)));
+        generations.apply(List.of(new Revision(WEB, settings)), Map.of());
         return Collections.max(
                         workloads.values(),
                         Comparator.comparingLong(one -> one.traits().creation().order()))

@@ -25,10 +25,9 @@ final class OpenPortChecker {
     private static final class Interceptor {
         final Set<InetSocketAddress> open = new HashSet<>();
 
-        /** Those that the call under way is for. */
+        /** Those that the call under way is for. Empty if there is none. */
         final Set<InetSocketAddress> pending = new HashSet<>();
 
-        boolean asking;
         int failures;
     }
 
@@ -62,17 +61,16 @@ final class OpenPortChecker {
                 .map(port -> new InetSocketAddress(ip, port))
                 .filter(address -> !interceptor.open.contains(address))
                 .toList();
+        boolean asking = !interceptor.pending.isEmpty();
         interceptor.pending.addAll(unknown);
-        if (!unknown.isEmpty() && !interceptor.asking) {
+        if (!unknown.isEmpty() && !asking) {
             ask(interceptor, endpoint.pod());
         }
         return unknown.isEmpty();
     }
 
     private void ask(Interceptor interceptor, String pod) {
-        interceptor.asking = true;
         scheduler.whenDone(openPorts.apply(pod), (ports, failure) -> {
-            interceptor.asking = false;
             interceptor.failures = ports == null ? interceptor.failures + 1 : 0;
             for (InetSocketAddress address : interceptor.pending) {
                 if (ports != null && ports.contains(address.getPort())) {
