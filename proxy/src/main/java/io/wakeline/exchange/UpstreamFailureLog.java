@@ -11,8 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs why instances failed requests, and why TCP connections were closed. Within a period, a revision's cause is logged once and then counted, so that a
- * flood neither fills the log nor hides another app's failure. Belongs to its event loop.
+ * Logs why instances failed requests, and why TCP connections were closed. Within a period, a revision's cause is
+ * logged once and then counted, so that a flood neither fills the log nor hides another app's failure. Belongs to its
+ * event loop.
  */
 public final class UpstreamFailureLog {
     private static final Logger LOG = LoggerFactory.getLogger(UpstreamFailureLog.class);

@@ -56,7 +56,6 @@ public final class TrafficListener {
 
     private final Transport transport;
     private final TrustedProxies trusted;
-
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SERVING);
     private final Map<EventLoop, ListenerContext> contexts = new HashMap<>();
     private final Map<Channel, ConnectionAcceptor.PortHandler> handlers = new ConcurrentHashMap<>();

@@ -33,7 +33,6 @@ import java.util.concurrent.TimeUnit;
 
 /** The event loops of the request path, on epoll where it loads and on NIO elsewhere. */
 public final class Transport implements AutoCloseable {
-
     private final boolean epoll = Epoll.isAvailable();
     private final Map<Executor, BodySplicer> splicers = new ConcurrentHashMap<>();
     private final Map<Executor, EpollBatchSequence> batches = new ConcurrentHashMap<>();

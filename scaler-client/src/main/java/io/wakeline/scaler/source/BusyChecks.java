@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * <p>An instance has at most one check under way, and no round waits for it.
  */
 public final class BusyChecks {
-
     private final RevisionId id;
     private final BiFunction<RevisionId, String, CompletionStage<BusyAnswer>> check;
     private final Scheduler scheduler;
