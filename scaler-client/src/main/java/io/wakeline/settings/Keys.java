@@ -71,6 +71,10 @@ public final class Keys {
                     "sticky-cookie", ROUTING, SettingTypes.COOKIE)
             .help("Name of a cookie that keeps a client on its revision while that has traffic.");
 
+    public static final Setting<Optional<String>> STICKY_INSTANCE = optional(
+                    "sticky-instance", ROUTING, SettingTypes.COOKIE)
+            .help("Name of a cookie that keeps a client on its instance while that takes requests.");
+
     public static final Setting<Duration> TIMEOUT = declare("timeout", HOLDING, LIMIT, Duration.ofMinutes(5))
             .help("Time from a request's arrival, holding included, until its response starts.");
     public static final Setting<Optional<Duration>> HOLD_TIMEOUT = optional("hold-timeout", HOLDING, LIMIT)
@@ -89,6 +93,10 @@ public final class Keys {
     public static final Setting<Boolean> FAIL_FAST = declare("fail-fast", HOLDING, SettingTypes.FLAG, true)
             .help(
                     "Answer held requests at once when the revision plainly cannot start, as after three crashes in a row.");
+
+    public static final Setting<Optional<String>> FALLBACK = optional("fallback", HOLDING, SettingTypes.NAME)
+            .help(
+                    "An app of the same namespace that gets the requests which would end as `hold-timeout` or `revision-failing`.");
 
     public static final Setting<ScalingMetric> METRIC = declare(
                     "metric", SCALING, SettingTypes.choice(ScalingMetric.class), ScalingMetric.CONCURRENCY)
