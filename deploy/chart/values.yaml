@@ -14,6 +14,13 @@ fullnameOverride: ""
 # The namespaces to serve, each with a Role. Empty serves all, with a ClusterRole.
 namespaces: []
 
+environments:
+  # Serves labelled namespaces, and takes over Services that have a selector. It needs the admission policy.
+  enabled: false
+
+# Further kinds of workload, each with a /scale subresource, such as rollouts.argoproj.io.
+kinds: []
+
 # Settings for every app, such as `sleep-after: 10m`.
 defaults: {}
 
@@ -83,7 +90,7 @@ rbac:
   # The right to fill labelled Services. A namespace's admin does not have it, and so cannot grant it.
   endpointSlices: true
 
-# Limits Wakeline's writes to Pods and workloads to its own annotations and field ownership. It is cluster-wide.
+# Limits Wakeline's writes to others' objects to its own annotations, selector key and field ownership. It is cluster-wide.
 admissionPolicy:
   enabled: true
 

@@ -35,6 +35,32 @@ labels:
 {{ if kindIs "string" . }}{{ . }}{{ else if kindIs "slice" . }}{{ join "," . }}{{ else }}{{ toJson . }}{{ end }}
 {{- end }}
 
+{{/* Not empty if they are on. An upgrade that reuses older values has no such key. */}}
+{{- define "wakeline.environments" -}}
+{{ if (.Values.environments | default dict).enabled }}true{{ end }}
+{{- end }}
+
+{{- define "wakeline.checkEnvironments" -}}
+{{- if include "wakeline.environments" . }}
+{{- if or (not .Values.admissionPolicy.enabled) (eq (toString .Values.rbac.endpointSlices) "false") }}
+{{- fail "environments.enabled needs admissionPolicy.enabled, which limits its writes to Services, and rbac.endpointSlices" }}
+{{- end }}
+{{- else if .Release.IsUpgrade }}
+{{- /* Without its rights, Wakeline could not give the Services back. */}}
+{{- $name := include "wakeline.name" . }}
+{{- if lookup "apps/v1" "Deployment" .Release.Namespace $name | toJson | contains "\"--environments\"" }}
+{{- range $namespace := .Values.namespaces | default (list "") }}
+{{- range (lookup "discovery.k8s.io/v1" "EndpointSlice" $namespace "").items }}
+{{- $labels := .metadata.labels | default dict }}
+{{- if and (hasKey $labels "wakeline.io/takeover") (eq (get $labels "wakeline.io/installation") $name) }}
+{{- fail (printf "Wakeline still serves the Service %s/%s. Remove the label wakeline.io/enabled from it or its namespace before you turn environments off" .metadata.namespace (get $labels "kubernetes.io/service-name")) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "wakeline.homeArgs" -}}
 - --home={{ .Release.Namespace }}
 - --name={{ include "wakeline.name" . }}

@@ -1,5 +1,5 @@
 {{- if .Values.admissionPolicy.enabled -}}
-# RBAC can allow only a whole patch of a Pod or a workload, which could swap its image.
+# RBAC can allow only a whole patch of an object, which could swap an image or redirect a Service.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -18,6 +18,19 @@ spec:
         apiVersions: [v1]
         resources: [deployments, statefulsets]
         operations: [UPDATE]
+      {{- if include "wakeline.environments" . }}
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [services]
+        operations: [UPDATE]
+      {{- end }}
+      {{- range .Values.kinds }}
+      {{- $parts := splitn "." 2 . }}
+      - apiGroups: [{{ $parts._1 | default "" | quote }}]
+        apiVersions: ["*"]
+        resources: [{{ $parts._0 }}]
+        operations: [UPDATE]
+      {{- end }}
   matchConditions:
     - name: by-wakeline
       expression: >-
@@ -32,14 +45,33 @@ spec:
       expression: oldObject.metadata.?annotations.orValue({})
     - name: after
       expression: object.metadata.?annotations.orValue({})
+    - name: service
+      expression: request.resource.group == '' && request.resource.resource == 'services'
+    # As maps, since the kinds have different fields.
+    - name: next
+      expression: dyn(object)
+    - name: last
+      expression: dyn(oldObject)
   validations:
     - message: Wakeline may change only annotations and field ownership
       expression: >-
-        object.spec == oldObject.spec &&
+        size(variables.next) == size(variables.last) &&
+        variables.next.all(field, field == 'metadata' || (variables.service && field == 'spec') ||
+        (field in variables.last && variables.next[field] == variables.last[field])) &&
         object.metadata.?labels == oldObject.metadata.?labels &&
         object.metadata.?finalizers == oldObject.metadata.?finalizers &&
         object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
         object.metadata.?generateName == oldObject.metadata.?generateName
+    - message: Wakeline may change only its own key in the selector of a Service
+      expression: >-
+        !variables.service || (has(variables.last.spec.selector) &&
+        variables.last.spec.all(field, field == 'selector' || field in variables.next.spec) &&
+        variables.next.spec.all(field, field == 'selector' ||
+        (field in variables.last.spec && variables.next.spec[field] == variables.last.spec[field])) &&
+        variables.last.spec.selector.all(key, key == 'wakeline.io/intercepted-by' ||
+        key in variables.next.spec.?selector.orValue({})) &&
+        variables.next.spec.?selector.orValue({}).all(key, key == 'wakeline.io/intercepted-by' ||
+        (key in variables.last.spec.selector && variables.next.spec.selector[key] == variables.last.spec.selector[key])))
     - message: Wakeline may change only its own annotations, and only on a Pod
       expression: >-
         variables.before.all(key, key in variables.ours || key in variables.after) &&

@@ -3,6 +3,7 @@
 {{- if and $ca.configMap $ca.secret -}}
 {{- fail "Set only one of upstreamCa.configMap and upstreamCa.secret" -}}
 {{- end -}}
+{{- include "wakeline.checkEnvironments" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -54,6 +55,12 @@ spec:
             - --pod=$(POD_NAME)
             - --peer-secret=/etc/wakeline/peer/secret
             - --drain-timeout={{ int .Values.drainTimeoutSeconds }}s
+            {{- if include "wakeline.environments" . }}
+            - --environments
+            {{- end }}
+            {{- range .Values.kinds }}
+            - --kinds={{ . }}
+            {{- end }}
             {{- with .Values.allowedHosts }}
             - {{ include "wakeline.literal" (print "--allowed-hosts=" (join "," .)) }}
             {{- end }}

@@ -85,6 +85,28 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get, list, watch]
+  {{- if include "wakeline.environments" $ }}
+  # The admission policy allows only Wakeline's key in the selector.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [patch]
+  # To find the entries.
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes]
+    verbs: [list, watch]
+  {{- end }}
+  {{- range $.Values.kinds }}
+  {{- $parts := splitn "." 2 . }}
+  - apiGroups: [{{ $parts._1 | default "" | quote }}]
+    resources: [{{ $parts._0 }}]
+    verbs: [get, list, watch{{ if $.Values.admissionPolicy.enabled }}, patch{{ end }}]
+  - apiGroups: [{{ $parts._1 | default "" | quote }}]
+    resources: [{{ $parts._0 }}/scale]
+    verbs: [get, patch]
+  {{- end }}
   - apiGroups: [""]
     resources: [events]
     verbs: [get, list, create]
@@ -117,5 +139,31 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $role }}}
 subjects:
   - {kind: ServiceAccount, name: {{ quote $name }}, namespace: {{ quote $.Release.Namespace }}}
+{{- end }}
+{{- if include "wakeline.environments" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $role }}.namespaces
+  labels:
+    {{- include "wakeline.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    {{- with .Values.namespaces }}
+    resourceNames: {{ toJson . }}
+    {{- end }}
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $role }}.namespaces
+  labels:
+    {{- include "wakeline.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}.namespaces}
+subjects:
+  - {kind: ServiceAccount, name: {{ quote $name }}, namespace: {{ quote .Release.Namespace }}}
 {{- end }}
 {{- end }}

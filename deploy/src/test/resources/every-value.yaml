@@ -2,6 +2,8 @@ replicaCount: 3
 image: {repository: example/wakeline, tag: "1", pullPolicy: Always}
 imagePullSecrets: [{name: registry}]
 fullnameOverride: edge
+environments: {enabled: true}
+kinds: [rollouts.argoproj.io, replicationcontrollers]
 defaults:
   max-held: 1000000
   early-ready: false

@@ -75,7 +75,7 @@ class ArchitectureTest {
                     List.of("platform.kubernetes.api", "platform.kubernetes.enrol", "platform.kubernetes.probe")),
             entry("platform.kubernetes.events", List.of("platform.kubernetes.catalog")),
             entry("platform.kubernetes.scale", List.of("platform.kubernetes.catalog")),
-            entry("platform.kubernetes.service", List.of("platform.kubernetes.catalog", "scaler.collect")),
+            entry("platform.kubernetes.service", List.of("platform.kubernetes.scale", "scaler.collect")),
             entry("platform.kubernetes", List.of("platform.kubernetes.events", "platform.kubernetes.scale")),
             entry("net", List.of()),
             entry("net.fastpath", List.of("net")),

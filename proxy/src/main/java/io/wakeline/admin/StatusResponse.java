@@ -28,7 +28,7 @@ public record StatusResponse(Overview overview, Optional<String> leader, List<Pr
 
     private static JsonObject toJson(RevisionStatus revision) {
         OptionalInt desired = revision.desired();
-        return new JsonObject()
+        JsonObject json = new JsonObject()
                 .put("namespace", revision.id().app().namespace())
                 .put("app", revision.id().app().name())
                 .put("name", revision.id().name())
@@ -39,5 +39,10 @@ public record StatusResponse(Overview overview, Optional<String> leader, List<Pr
                 .put("ready", revision.ready())
                 .put("desired", desired.isPresent() ? desired.getAsInt() : null)
                 .put("reason", revision.reason());
+        return revision.members().isEmpty()
+                ? json
+                : json.put(
+                        "members",
+                        revision.members().stream().map(StatusResponse::toJson).toList());
     }
 }

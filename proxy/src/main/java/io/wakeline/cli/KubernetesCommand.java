@@ -3,12 +3,15 @@ package io.wakeline.cli;
 import io.wakeline.peer.PeerSecret;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
+import io.wakeline.platform.kubernetes.view.ResourceName;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.server.KubernetesServer;
 import io.wakeline.server.ServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "kubernetes",
         description = {
-            "Serve labelled Deployments, with the pod's credentials or the kubeconfig.",
+            "Serve labelled workloads and namespaces, with the pod's credentials or the kubeconfig.",
             "Here the ports listen on every address by default, and private ranges are trusted proxies too."
         })
 final class KubernetesCommand implements Callable<Integer> {
@@ -37,6 +40,18 @@ final class KubernetesCommand implements Callable<Integer> {
             paramLabel = "PATTERNS",
             description = "The hosts that apps may claim, such as *.{namespace}.example.com (default: any).")
     AllowedHosts allowedHosts = AllowedHosts.ANY;
+
+    @Option(
+            names = "--environments",
+            description = "Serve labelled namespaces, and take over Services that have a selector.")
+    boolean environments;
+
+    @Option(
+            names = "--kinds",
+            paramLabel = "RESOURCE.GROUP",
+            split = ",",
+            description = "Further kinds of workload, each with a /scale subresource. Repeatable.")
+    List<ResourceName> kinds = new ArrayList<>();
 
     @Option(
             names = "--peer-listen",
@@ -61,7 +76,8 @@ final class KubernetesCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         ServerOptions options = flags.options();
-        OperatorSettings rules = new OperatorSettings(set.settingsOnKubernetes(), allowedHosts);
+        OperatorSettings rules =
+                new OperatorSettings(set.settingsOnKubernetes(), allowedHosts, environments, List.copyOf(kinds));
         new KubernetesServer(cluster.connect(), rules, options, new PeerSecret(Optional.ofNullable(peerSecret)))
                 .run(peerListen, Optional.ofNullable(kedaListen));
         return 0;

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "release",
         description =
-                "Before an uninstall: stop the interceptors, wake what they put to sleep, and delete their state.")
+                "Stop the interceptors, give back their Services, wake what they put to sleep, and delete their state.")
 final class ReleaseCommand implements Callable<Integer> {
     @Mixin
     ClusterFlags cluster = new ClusterFlags();

@@ -59,6 +59,7 @@ public final class Metrics implements OutcomeRecorder, QueueLifecycleListener {
         problems = problemsNow;
         interceptors = latest.interceptors();
         statuses = latest.revisions().stream()
+                .flatMap(RevisionStatus::workloads)
                 .collect(Collectors.toMap(RevisionStatus::id, status -> status, (first, second) -> first));
         return registry.scrape();
     }

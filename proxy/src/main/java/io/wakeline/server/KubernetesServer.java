@@ -66,7 +66,7 @@ public final class KubernetesServer {
         platform = new KubernetesPlatform(cluster, rules, leadership, store, prober);
         interceptors = new InterceptorPods(cluster);
         portRoutes = new ServicePortRoutes(
-                cluster, platform.cache(), leadership, interceptors, store, this::openPortsOf, prober);
+                cluster, platform.catalog(), leadership, interceptors, store, this::openPortsOf, prober);
         clients = new PeerClients(LibraryDefaults.vertx(), secret, () -> interceptors.others(peerPort));
     }
 

@@ -79,17 +79,20 @@ function show({ app, status, activity, revisions }) {
   fill($("#details"), app ? activity.revisions.map(details) : []);
 }
 
-function showRevisions({ activity, revisions }) {
+function showRevisions({ app, activity, revisions }) {
   const words = $("#filter").value.toLowerCase().split(/\s+/);
   const watched = new Map(activity.revisions.map(one => [keyOf(one), one]));
   const chosen = revisions
     .filter(one => words.every(word => `${keyOf(one)} ${one.state}`.toLowerCase().includes(word)))
     .sort((a, b) => URGENCY.indexOf(a.state) - URGENCY.indexOf(b.state) || (keyOf(a) < keyOf(b) ? -1 : 1));
   const cell = (label, value) => element("td", { "data-label": label }, value);
-  fill($("#revisions"), chosen.slice(0, MOST_ROWS).map(one => element("tr", {},
-    element("td", {}, link(one), one.weight === 100 ? "" : ` (${one.weight}%)`), element("td", {}, state(one.state)),
+  const row = (one, name, asleep) => element("tr", {}, name, element("td", {}, state(one.state)),
     cell("held", one.held), cell("in flight", one.inFlight), cell("ready", `${one.ready} of ${one.desired ?? "?"}`),
-    cell("asleep", share(watched.get(keyOf(one)))), element("td", {}, one.reason))));
+    cell("asleep", asleep), element("td", {}, one.reason));
+  const note = one => (one.members ? ` (environment of ${one.members.length})` : one.weight === 100 ? "" : ` (${one.weight}%)`);
+  fill($("#revisions"), chosen.slice(0, MOST_ROWS).flatMap(one => [
+    row(one, element("td", {}, link(one), note(one)), share(watched.get(keyOf(one)))),
+    ...((app && one.members) || []).map(member => row(member, element("td", { class: "member" }, member.name), "-"))]));
   $("#more").textContent = !chosen.length ? "No revision matches."
     : chosen.length > MOST_ROWS ? `${(chosen.length - MOST_ROWS).toLocaleString()} more. Use the filter to find one.` : "";
 }

@@ -30,6 +30,11 @@ public final class RevisionId {
         return new RevisionId(new AppId(namespace, app), name);
     }
 
+    /** What an environment is called in status. */
+    public static RevisionId ofEnvironment(String namespace) {
+        return of(namespace, namespace, namespace);
+    }
+
     public AppId app() {
         return app;
     }

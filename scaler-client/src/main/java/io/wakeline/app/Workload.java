@@ -47,9 +47,24 @@ public record Workload(
         return traits.autoscaler() == WorkloadTraits.Autoscaler.KEDA;
     }
 
+    public boolean isMember() {
+        return traits.member().isPresent();
+    }
+
+    /** Whether it is a member that its owner keeps at zero. */
+    public boolean parked() {
+        return isMember() && traits.member().get().parked();
+    }
+
+    /** The replicas that a wake gives it. */
+    public int wakeSize() {
+        return traits.autoscaler() == WorkloadTraits.Autoscaler.NONE ? Math.max(1, traits.firstSize()) : 1;
+    }
+
     /** Whether its owner has changed what it is, and not only the platform its size or instances. */
     public boolean redeclaredSince(Workload before) {
         return retired != before.retired
+                || isMember() != before.isMember()
                 || !settings().equals(before.settings())
                 || !traits.creation().equals(before.traits.creation());
     }

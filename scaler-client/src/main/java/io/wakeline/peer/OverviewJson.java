@@ -31,7 +31,10 @@ record OverviewJson(
             @JsonProperty("ready") int ready,
             @JsonProperty("desired") OptionalInt desired,
             @JsonProperty("reason") String reason,
-            @JsonProperty("demand") @JsonInclude(NON_ABSENT) Optional<Demand> demand) {
+            @JsonProperty("demand") @JsonInclude(NON_ABSENT) Optional<Demand> demand,
+
+            @JsonProperty("members") @JsonInclude(NON_ABSENT)
+            Optional<List<Revision>> members) {
         static Revision of(RevisionStatus status) {
             return new Revision(
                     PeerJson.writeId(status.id()),
@@ -42,13 +45,24 @@ record OverviewJson(
                     status.ready(),
                     status.desired(),
                     status.reason(),
-                    status.demand().map(Demand::of));
+                    status.demand().map(Demand::of),
+                    Optional.of(status.members().stream().map(Revision::of).toList())
+                            .filter(some -> !some.isEmpty()));
         }
 
         RevisionStatus toStatus() {
             Optional<KedaDemand> forKeda = demand.map(Demand::toKedaDemand);
             return new RevisionStatus(
-                    PeerJson.readId(id), state, weight, held, inFlight, ready, desired, reason, forKeda);
+                    PeerJson.readId(id),
+                    state,
+                    weight,
+                    held,
+                    inFlight,
+                    ready,
+                    desired,
+                    reason,
+                    forKeda,
+                    members.orElse(List.of()).stream().map(Revision::toStatus).toList());
         }
     }
 

@@ -32,6 +32,15 @@ public interface Platform {
     /** Shows a notice where the revision's owner looks, if the platform has such a place besides the log. */
     default void publish(RevisionId id, RevisionNotice notice) {}
 
+    /** The same for an environment as a whole. */
+    default void publishForEnvironment(String namespace, RevisionNotice notice) {}
+
+    /**
+     * Hears, in each round, that an environment is due to sleep. Its members must then lose their {@link
+     * io.wakeline.app.EnvironmentMember#uncoveredService}.
+     */
+    default void prepareToSleep(String namespace) {}
+
     /** Hears that an instance which it calls ready has refused connections for some seconds. */
     default void unreachable(RevisionId id, String instance) {}
 
@@ -49,7 +58,7 @@ public interface Platform {
         return CompletableFuture.completedFuture(BusyAnswer.unknown("this platform has no busy checks"));
     }
 
-    /** Raises a revision to one instance, only if it is at zero. */
+    /** Raises a revision to its {@link Workload#wakeSize}, only if it is at zero. */
     CompletionStage<Write> wake(RevisionId id);
 
     /**

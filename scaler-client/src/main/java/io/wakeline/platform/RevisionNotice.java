@@ -5,6 +5,7 @@ public record RevisionNotice(Kind kind, String message) {
     /** The last three are warnings. */
     public enum Kind {
         WAKING,
+        WAITING,
         RESIZING,
         SLEEPING,
         ROLLOUT,

@@ -11,10 +11,12 @@ import io.wakeline.scaler.decide.Decider;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.Facts;
 import io.wakeline.scaler.decide.KedaDemand;
+import io.wakeline.scaler.decide.MemberFacts;
 import io.wakeline.scaler.decide.Observation;
 import io.wakeline.scaler.rollout.RolloutMember;
 import io.wakeline.scaler.source.BusyChecks;
 import io.wakeline.scaler.source.DependencyState;
+import io.wakeline.scaler.source.MemberObserver;
 import io.wakeline.scaler.source.ReplicaConflictDetector;
 import io.wakeline.scaler.source.RevisionObserver;
 import io.wakeline.scaler.status.ActivityJson;
@@ -44,6 +46,8 @@ final class RevisionScaler {
     private final ReplicaConflictDetector conflicts = new ReplicaConflictDetector();
     private final BusyChecks busyChecks;
     private final Resizer resizer;
+    private final MemberObserver memberObserver = new MemberObserver();
+    private boolean hadFailed;
     private boolean refusing;
     private boolean newOrders;
 
@@ -73,8 +77,13 @@ final class RevisionScaler {
         asleep = null;
         conflicts.update(observer.workload(), next, now);
         history.update(observer.workload(), next, resizer.written(), now);
+        memberObserver.update(observer.workload(), next, resizer.sleeping(), now);
         observer.update(next, now);
         busyChecks.update(next, now);
+    }
+
+    Workload workload() {
+        return observer.workload();
     }
 
     ActivityJson.Subject activity() {
@@ -95,31 +104,47 @@ final class RevisionScaler {
 
     /** {@code stateLost} says that the stored state cannot be read. */
     RevisionStatus step(CollectedCounts collected, boolean stateLost, long now, ZonedDateTime wall) {
-        Workload workload = observer.workload();
-        RevisionUsage usage = collected.of(id);
         try {
-            learner.observe(workload, observer.policy().learns(), member.assignment(), usage, collected, now, wall);
-            AwakeReasons awake = new AwakeReasons(needs.neededBy(), awakeHours(wall), learner.expecting(now, wall));
-            asleep = member.takeChange() ? null : asleep;
-            boolean quiet = workload.replicas() == 0
-                    && awake.first().isEmpty()
-                    && needs.refuseNanos() == 0
-                    && collected.isQuiet(id, usage);
-            if (asleep != null && quiet) {
-                observer.skipRound(now);
-                history.skipRound(now);
-                return asleep;
+            AwakeReasons awake = awakeReasons(collected.of(id), collected, now, wall);
+            if (staysAsleep(awake, collected)) {
+                return skipRound(now);
             }
-            boolean hadFailed = observer.attempts().failed();
-            Facts facts = gather(usage, collected, awake, stateLost, now, wall);
-            Decision decision = Decider.decide(facts, now);
-            act(facts, decision, !hadFailed && observer.attempts().failed(), collected, now);
-            return report(facts, decision, usage, quiet, now);
+            Facts facts = gather(collected, awake, stateLost, now, wall);
+            return carryOut(facts, Decider.decide(facts, now), collected, now);
         } catch (RuntimeException e) {
             term.faults().report(id, e);
-            Decision none = Decision.unknown("not scaled, because of an internal error: " + e);
-            return RevisionStatus.of(workload, member.assignment(), usage, false, none, Optional.empty());
+            return undecided(collected, e);
         }
+    }
+
+    RevisionStatus undecided(CollectedCounts collected, RuntimeException fault) {
+        Decision none = Decision.unknown("not scaled, because of an internal error: " + fault);
+        return RevisionStatus.of(workload(), member.assignment(), collected.of(id), false, none, Optional.empty());
+    }
+
+    /** A round's first step. {@code usage} is what its sleep time is learned from. */
+    AwakeReasons awakeReasons(RevisionUsage usage, CollectedCounts collected, long now, ZonedDateTime wall) {
+        learner.observe(workload(), observer.policy().learns(), member.assignment(), usage, collected, now, wall);
+        asleep = member.takeChange() ? null : asleep;
+        return new AwakeReasons(needs.neededBy(), awakeHours(wall), learner.expecting(now, wall));
+    }
+
+    /** Whether it slept through the last round too, so that this one can be skipped. */
+    boolean staysAsleep(AwakeReasons awake, CollectedCounts collected) {
+        return asleep != null && isQuiet(awake, collected);
+    }
+
+    private boolean isQuiet(AwakeReasons awake, CollectedCounts collected) {
+        return workload().replicas() == 0
+                && awake.first().isEmpty()
+                && needs.refuseNanos() == 0
+                && collected.isQuiet(id, collected.of(id));
+    }
+
+    RevisionStatus skipRound(long now) {
+        observer.skipRound(now);
+        history.skipRound(now);
+        return Objects.requireNonNull(asleep);
     }
 
     private Optional<AwakeHours.Span> awakeHours(ZonedDateTime wall) {
@@ -127,13 +152,13 @@ final class RevisionScaler {
         return hours.isPresent() && member.hasTraffic() ? hours.get().at(wall.toInstant()) : Optional.empty();
     }
 
-    private Facts gather(
-            RevisionUsage usage,
-            CollectedCounts collected,
-            AwakeReasons awake,
-            boolean stateLost,
-            long now,
-            ZonedDateTime wall) {
+    MemberFacts asMember(Facts facts, long now) {
+        return memberObserver.facts(facts, observer, now);
+    }
+
+    Facts gather(CollectedCounts collected, AwakeReasons awake, boolean stateLost, long now, ZonedDateTime wall) {
+        RevisionUsage usage = collected.of(id);
+        hadFailed = observer.attempts().failed();
         member.observe(usage.held(), now);
         busyChecks.observe(resizer.drain(), collected);
         Observation observed = observer.observe(usage, collected, now);
@@ -154,6 +179,12 @@ final class RevisionScaler {
                 conflicts.backingOffFrom(observer.workload(), now),
                 stateLost,
                 learner.describe(now, wall));
+    }
+
+    RevisionStatus carryOut(Facts facts, Decision decision, CollectedCounts collected, long now) {
+        boolean quiet = isQuiet(facts.awake(), collected);
+        act(facts, decision, !hadFailed && observer.attempts().failed(), collected, now);
+        return report(facts, decision, collected.of(id), quiet, now);
     }
 
     private void act(Facts facts, Decision decision, boolean justFailed, CollectedCounts collected, long now) {

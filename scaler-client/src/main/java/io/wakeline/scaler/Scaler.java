@@ -10,16 +10,13 @@ import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.InterceptorHealth;
 import io.wakeline.scaler.collect.Peer;
 import io.wakeline.scaler.collect.ReportCollector;
-import io.wakeline.scaler.decide.Decision;
-import io.wakeline.scaler.rollout.RevisionRoles;
-import io.wakeline.scaler.rollout.RoleAssignment;
 import io.wakeline.scaler.rollout.RolloutController;
-import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.scaler.source.DependencyTracker;
 import io.wakeline.scaler.status.ActivityJson;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
+import io.wakeline.scaler.status.UndecidedStatuses;
 import io.wakeline.sync.RevisionOrder;
 import io.wakeline.sync.ScalerOrders;
 import io.wakeline.time.Clock;
@@ -39,7 +36,6 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,11 +57,11 @@ public final class Scaler implements Platform.Watcher {
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, Workload> workloads = new LinkedHashMap<>();
-    private final Map<RevisionId, RevisionScaler> scalers = new LinkedHashMap<>();
+    private final RevisionScalers scalers = new RevisionScalers();
     private final List<CompletableFuture<Overview>> overviewRequests = new ArrayList<>();
     private final List<Runnable> afterRound = new ArrayList<>();
     private final DependencyTracker dependencies = new DependencyTracker(
-            () -> scalers.values().stream().map(one -> one.needs).toList());
+            () -> scalers.all().stream().map(one -> one.needs).toList());
     private ReportCollector collector;
     private @Nullable LeaderTerm term;
     private @Nullable RolloutController rolloutController;
@@ -142,9 +138,8 @@ public final class Scaler implements Platform.Watcher {
 
     /** What an app has been through in this term, or all if it is empty. It tells nothing unless this one leads. */
     public CompletionStage<JsonObject> activity(String app) {
-        return scheduler.call(() -> new ActivityJson(clock)
-                .of(scalers.values().stream().map(RevisionScaler::activity).toList(), app)
-                .put("known", term != null));
+        return scheduler.call(
+                () -> new ActivityJson(clock).of(scalers.activity(), app).put("known", term != null));
     }
 
     @Override
@@ -155,14 +150,11 @@ public final class Scaler implements Platform.Watcher {
             if (redeclared) {
                 dependencies.invalidate();
             }
-            RevisionScaler revision = scalers.get(workload.id());
-            if (revision != null) {
-                revision.update(workload, clock.nanos());
-            } else if (term != null) {
-                scalers.put(workload.id(), new RevisionScaler(term, workload, false, clock.nanos()));
-            }
-            if (rolloutController != null && redeclared) {
-                rolloutController.changed(workload.id(), Objects.requireNonNull(scalers.get(workload.id())).member);
+            if (term != null) {
+                RevisionScaler revision = scalers.put(term, workload, false, clock.nanos());
+                if (rolloutController != null && redeclared) {
+                    rolloutController.changed(workload.id(), revision.member);
+                }
             }
             scheduleRound();
         });
@@ -265,18 +257,17 @@ public final class Scaler implements Platform.Watcher {
         term = next;
         RolloutController rollouts = new RolloutController(platform, rolloutStore, faults::run);
         workloads.forEach((id, workload) ->
-                faults.run(id, () -> scalers.put(id, new RevisionScaler(next, workload, true, clock.nanos()))));
-        scalers.forEach((id, revision) -> rollouts.changed(id, revision.member));
+                faults.run(id, () -> rollouts.changed(id, scalers.put(next, workload, true, clock.nanos()).member)));
         rolloutController = rollouts;
     }
 
     private ScalerOrders orders(LeaderTerm current) {
         long now = clock.nanos();
         Map<RevisionId, RevisionOrder> orders = new HashMap<>();
-        scalers.forEach((id, revision) -> {
+        scalers.all().forEach(revision -> {
             RevisionOrder order = revision.order(now);
             if (!order.equals(RevisionOrder.NONE)) {
-                orders.put(id, order);
+                orders.put(revision.workload().id(), order);
             }
         });
         return new ScalerOrders(current.epoch(), ++rounds, orders, Optional.empty());
@@ -284,8 +275,9 @@ public final class Scaler implements Platform.Watcher {
 
     private void finish(CollectedCounts collected, List<CompletableFuture<Overview>> waiting) {
         long now = clock.nanos();
-        List<RevisionStatus> statuses =
-                rolloutController == null ? undecided(collected) : decide(rolloutController, collected, now);
+        List<RevisionStatus> statuses = rolloutController == null
+                ? UndecidedStatuses.of(workloads.values(), rolloutStore, collected)
+                : decide(rolloutController, collected, now);
         Overview overview = new Overview(statuses, collected.interceptors(), term != null);
         latest = Optional.of(overview).filter(Overview::leading);
         waiting.forEach(answer -> answer.complete(overview));
@@ -295,33 +287,16 @@ public final class Scaler implements Platform.Watcher {
     }
 
     private List<RevisionStatus> decide(RolloutController rollouts, CollectedCounts collected, long now) {
-        List<RevisionStatus> statuses = new ArrayList<>(workloads.size());
+
         health = collected.interceptors();
         rollouts.assignRoles(now);
         dependencies.update(collected, now);
         ZonedDateTime wall = clock.wall().atZone(clock.zone());
-        for (RevisionScaler revision : scalers.values()) {
-            statuses.add(revision.step(collected, rolloutStore.damaged(), now, wall));
+        List<RevisionStatus> statuses = scalers.step(collected, rolloutStore.damaged(), now, wall);
+        for (RevisionScaler revision : scalers.all()) {
             wanted |= revision.hasNewOrders();
         }
         rollouts.advance(Objects.requireNonNull(term)::mayLower, now);
-        return statuses;
-    }
-
-    private List<RevisionStatus> undecided(CollectedCounts collected) {
-        Decision unknown = Decision.unknown("the scaler cannot be reached");
-        List<RevisionStatus> statuses = new ArrayList<>();
-        workloads.values().stream()
-                .collect(Collectors.groupingBy(one -> one.id().app(), LinkedHashMap::new, Collectors.toList()))
-                .forEach((app, revisions) -> {
-                    RevisionRoles rollout =
-                            RevisionRoles.of(revisions, rolloutStore.of(app).orElse(RolloutState.UNKNOWN));
-                    for (Workload one : revisions) {
-                        RoleAssignment assignment = RoleAssignment.of(rollout, one);
-                        statuses.add(RevisionStatus.of(
-                                one, assignment, collected.of(one.id()), false, unknown, Optional.empty()));
-                    }
-                });
         return statuses;
     }
 

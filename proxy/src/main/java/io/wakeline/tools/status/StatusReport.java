@@ -69,24 +69,24 @@ public record StatusReport(JsonObject json) {
 
     /** Each way in which a problem can name a revision. */
     private static Stream<String> names(JsonObject revision) {
-        return Stream.of(
-                appOf(revision), name(revision), revision.getString("namespace") + "/" + revision.getString("name"));
+        return Stream.concat(
+                Stream.of(
+                        appOf(revision),
+                        name(revision),
+                        revision.getString("namespace") + "/" + revision.getString("name")),
+                all(revision, "members").map(StatusReport::appOf));
     }
 
     public String text() {
         TextTable table =
                 new TextTable().row("REVISION", "STATE", "WEIGHT", "HELD", "IN FLIGHT", "READY", "DESIRED", "REASON");
-        all(json, "revisions")
-                .sorted(Comparator.comparing(StatusReport::name))
-                .forEach(one -> table.row(
-                        name(one),
-                        one.getString("state"),
-                        one.getInteger("weight") + "%",
-                        one.getInteger("held"),
-                        one.getInteger("inFlight"),
-                        one.getInteger("ready"),
-                        Objects.toString(one.getValue("desired"), "unknown"),
-                        one.getString("reason")));
+        all(json, "revisions").sorted(Comparator.comparing(StatusReport::name)).forEach(one -> {
+            row(table, name(one), one);
+            // They are shown where it was asked for by name.
+            all(one, "members")
+                    .filter(any -> json.containsKey("events"))
+                    .forEach(member -> row(table, "  " + member.getString("name"), member));
+        });
         return table.text("")
                 + (json.getBoolean("known", true) ? "" : "\nThe scaler cannot be reached, so there are no details.\n")
                 + section("Interceptors", all(json, "interceptors").map(StatusReport::interceptor))
@@ -98,6 +98,18 @@ public record StatusReport(JsonObject json) {
                         .filter(one -> one.containsKey("settings"))
                         .map(StatusReport::details)
                         .collect(Collectors.joining());
+    }
+
+    private static void row(TextTable table, String name, JsonObject one) {
+        table.row(
+                name,
+                one.getString("state"),
+                one.getInteger("weight") + "%",
+                one.getInteger("held"),
+                one.getInteger("inFlight"),
+                one.getInteger("ready"),
+                Objects.toString(one.getValue("desired"), "unknown"),
+                one.getString("reason"));
     }
 
     private static List<String> interceptor(JsonObject one) {

@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes;
 
+import io.fabric8.kubernetes.client.Watcher;
 import io.wakeline.app.BusyAnswer;
 import io.wakeline.app.NamespacedHost;
 import io.wakeline.app.RevisionId;
@@ -11,11 +12,11 @@ import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.catalog.ClaimStore;
-import io.wakeline.platform.kubernetes.catalog.ObjectCache;
 import io.wakeline.platform.kubernetes.catalog.ObjectWatches;
 import io.wakeline.platform.kubernetes.catalog.StalledWatchPoller;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
+import io.wakeline.platform.kubernetes.enrol.WorkloadRole;
 import io.wakeline.platform.kubernetes.events.DeniedWakes;
 import io.wakeline.platform.kubernetes.events.EventWriter;
 import io.wakeline.platform.kubernetes.events.ProblemCollector;
@@ -27,23 +28,26 @@ import io.wakeline.platform.kubernetes.scale.ReplicaRestorer;
 import io.wakeline.platform.kubernetes.scale.ScaleWriter;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
+import io.wakeline.platform.kubernetes.view.ResourceName;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs instances as the pods of labelled Deployments. All state belongs to the cluster's scheduler. */
+/** Runs instances as the pods of enrolled workloads. All state belongs to the cluster's scheduler. */
 public final class KubernetesPlatform implements Platform {
     private static final Logger LOG = LoggerFactory.getLogger(KubernetesPlatform.class);
 
@@ -54,6 +58,8 @@ public final class KubernetesPlatform implements Platform {
     private final ScaleWriter scales;
     private final EventWriter events;
     private final ClaimStore claimStore;
+    private final ObjectWatches watches;
+    private final List<ResourceName> kinds;
     private final StalledWatchPoller poller;
     private final ManagedFieldsCleaner fieldsCleaner;
     private final DeniedWakes denied;
@@ -75,11 +81,16 @@ public final class KubernetesPlatform implements Platform {
         this.catalog =
                 new WorkloadCatalog(cluster.clock(), cluster.scheduler(), operator, readiness, scales::hurryKubelet);
         this.events = new EventWriter(cluster);
-        this.claimStore = new ClaimStore(cluster.scheduler(), catalog, store, new ReplicaRestorer(cluster, scales));
+        this.kinds = operator.kinds();
+        Predicate<ObjectRef.Kind> watched =
+                kind -> !kind.custom() || operator.kinds().contains(ResourceName.of(kind));
+        this.claimStore =
+                new ClaimStore(cluster.scheduler(), catalog, store, new ReplicaRestorer(cluster, scales, watched));
         this.fieldsCleaner = new ManagedFieldsCleaner(cluster);
         this.denied = new DeniedWakes(events);
         this.unsupportedKinds = new UnsupportedKindFinder(cluster);
-        this.poller = new StalledWatchPoller(cluster, catalog, new ObjectWatches(cluster, catalog.cache()));
+        this.watches = new ObjectWatches(cluster, operator, catalog.cache());
+        this.poller = new StalledWatchPoller(cluster, catalog, watches);
     }
 
     /**
@@ -96,7 +107,7 @@ public final class KubernetesPlatform implements Platform {
             Supplier<List<Problem>> serviceProblems,
             Supplier<Set<NamespacedHost>> refusedHosts) {
         return catalog.start(holding).thenRun(() -> {
-            unsupportedKinds.start();
+            unsupportedKinds.start(kinds);
             cluster.every(Duration.ofMillis(500), poller::poll);
             cluster.every(Duration.ofMillis(500), () -> {
                 claimStore.refused(refusedHosts.get());
@@ -114,8 +125,8 @@ public final class KubernetesPlatform implements Platform {
     }
 
     /** What is known of the cluster, for use on its scheduler. */
-    public ObjectCache cache() {
-        return catalog.cache();
+    public WorkloadCatalog catalog() {
+        return catalog;
     }
 
     /** What is wrong with users' objects and with the stored state. */
@@ -131,11 +142,14 @@ public final class KubernetesPlatform implements Platform {
     @Override
     public CompletionStage<Write> wake(RevisionId id) {
         return catalog.find(id)
-                .map(entry -> scales.raiseFromZero(entry.ref(), 1).whenComplete((write, failure) -> {
-                    if (failure != null && failure.getCause() instanceof WriteRefusedException refused) {
-                        cluster.scheduler().execute(() -> denied.add(entry.target(), ApiClient.explain(refused)));
-                    }
-                }))
+                .map(entry -> scales.raiseFromZero(
+                                entry.ref(), entry.workload().orElseThrow().wakeSize())
+                        .whenComplete((write, failure) -> {
+                            if (failure != null && failure.getCause() instanceof WriteRefusedException refused) {
+                                cluster.scheduler()
+                                        .execute(() -> denied.add(entry.target(), ApiClient.explain(refused)));
+                            }
+                        }))
                 .orElse(CompletableFuture.completedFuture(Write.CONFLICT));
     }
 
@@ -177,15 +191,29 @@ public final class KubernetesPlatform implements Platform {
                         answer.orElse(CompletableFuture.completedFuture(BusyAnswer.unknown("the pod is gone"))));
     }
 
+    /** A member's wakes and sleeps are told once, of its environment. */
     @Override
     public void publish(RevisionId id, RevisionNotice notice) {
-        String word = notice.kind().name();
-        String reason = word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT);
         catalog.find(id)
+                .filter(entry -> notice.kind().warning() || entry.enrolment().role() != WorkloadRole.MEMBER)
                 .map(WorkloadCatalog.Entry::target)
-                .ifPresent(target -> cluster.scheduler()
-                        .execute(() -> events.emit(
-                                target.ref(), target.uid(), notice.kind().warning(), reason, notice.message())));
+                .ifPresent(
+                        target -> cluster.scheduler().execute(() -> events.emit(target.ref(), target.uid(), notice)));
+    }
+
+    @Override
+    public void publishForEnvironment(String namespace, RevisionNotice notice) {
+        cluster.scheduler()
+                .execute(() -> catalog.plans()
+                        .environment(namespace)
+                        .ifPresent(view -> events.emit(view.ref(), view.uid(), notice)));
+    }
+
+    @Override
+    public void prepareToSleep(String namespace) {
+        cluster.scheduler()
+                .execute(() ->
+                        catalog.sleepIntents().add(namespace, cluster.clock().nanos()));
     }
 
     private void reconcile(List<Problem> routeProblems, List<Problem> serviceProblems) {
@@ -198,7 +226,9 @@ public final class KubernetesPlatform implements Platform {
             claimStore.overQuota(entry).ifPresent(why -> report.add(entry.target(), why));
             denied.of(ref).ifPresent(why -> report.add(new Problem(ref.toString(), why)));
         }
-        catalog.cache().labelledServices().forEach(report::add);
+        catalog.plans().all().forEach(report::add);
+        catalog.cache().services().forEach(service -> report.add(service, catalog.plans()));
+        watches.problems().forEach(report::add);
         unsupportedKinds.warnings().forEach(report::add);
         lead(report.warnings());
         String stored = cluster.installation().namespace() + "/"
@@ -221,6 +251,15 @@ public final class KubernetesPlatform implements Platform {
         }
         events.emitLasting(warnings);
         claimStore.lead(events.emitted(), cluster.clock().nanos());
-        fieldsCleaner.cleanAll(catalog.entries().stream().map(WorkloadCatalog.Entry::target));
+        fieldsCleaner.cleanAll(Stream.concat(
+                        catalog.entries().stream()
+                                .map(WorkloadCatalog.Entry::target)
+                                .filter(ScaleTarget::blocksApply)
+                                .map(ScaleTarget::ref),
+                        catalog.cache()
+                                .services()
+                                .filter(ServiceView::blocksApply)
+                                .map(ServiceView::ref))
+                .collect(Collectors.toSet()));
     }
 }

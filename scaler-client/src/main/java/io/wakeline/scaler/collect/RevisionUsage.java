@@ -31,7 +31,7 @@ public record RevisionUsage(
         return sum;
     }
 
-    RevisionUsage plus(RevisionUsage other) {
+    public RevisionUsage plus(RevisionUsage other) {
         List<Map<String, Integer>> both = new ArrayList<>(reported.size() + other.reported.size());
         both.addAll(reported);
         both.addAll(other.reported);

@@ -18,7 +18,7 @@ final class BusyRule {
         WorkloadTraits traits = workload.traits();
         // Between one and many the size is an HPA's, and nothing tells that a cluster of databases would do with fewer.
         boolean allOrNone = wanted == 0
-                && (traits.autoscaler() == WorkloadTraits.Autoscaler.HPA
+                && (traits.autoscaler() != WorkloadTraits.Autoscaler.WAKELINE
                         || traits.quirks().contains(WorkloadTraits.Quirk.UNMETERED));
         // Acting on the first answer would make one step of each instance.
         boolean incomplete = kept.stream().anyMatch(one -> one.state() == KeptInstance.State.UNANSWERED);

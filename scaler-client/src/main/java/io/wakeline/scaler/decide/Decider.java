@@ -54,7 +54,7 @@ public final class Decider {
                 wanted.reason() + "; kept, because " + BusyRule.describe(facts.kept()));
     }
 
-    private static Optional<Decision> againstLowering(Facts facts, int size) {
+    static Optional<Decision> againstLowering(Facts facts, int size) {
         Workload workload = facts.workload();
         MissingData missing = facts.observed().missing();
         StartAttempts attempts = facts.observed().attempts();
@@ -81,7 +81,7 @@ public final class Decider {
         return Optional.of(veto);
     }
 
-    private static Optional<Decision> againstWaking(UnmetNeeds needs, int size) {
+    static Optional<Decision> againstWaking(UnmetNeeds needs, int size) {
         boolean waits = size > 0 && !needs.apps().isEmpty();
         return needs.failure()
                 .or(() -> waits

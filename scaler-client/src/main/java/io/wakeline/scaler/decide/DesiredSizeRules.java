@@ -2,7 +2,6 @@ package io.wakeline.scaler.decide;
 
 import io.wakeline.app.Workload;
 import io.wakeline.app.WorkloadTraits;
-import io.wakeline.settings.value.SleepAfter;
 import java.util.Optional;
 
 /** The size that a revision's role, its load and its reasons to be awake ask for. It is always known. */
@@ -14,6 +13,9 @@ final class DesiredSizeRules {
         Observation seen = facts.observed();
         RolloutRole role = facts.role();
         int replicas = workload.replicas();
+        if (workload.traits().quirks().contains(WorkloadTraits.Quirk.LEAVING)) {
+            return Decision.of(ownSize(workload), "no longer enrolled, and being given back");
+        }
         boolean pausing = seen.attempts().pauseLeft(now) > 0;
         if (role.kind() == RolloutRole.Kind.RETIRED && !workload.retired()) {
             String cause = seen.attempts().failed() ? " (" + seen.attempts().cause() + ")" : "";
@@ -37,6 +39,11 @@ final class DesiredSizeRules {
         return role.kind() == RolloutRole.Kind.PREVIEW
                 ? serving.because("preview only (" + role.why() + "); " + serving.reason())
                 : serving;
+    }
+
+    /** The size that it has, or returns to. */
+    static int ownSize(Workload workload) {
+        return workload.replicas() > 0 ? workload.replicas() : workload.wakeSize();
     }
 
     /** A connection can outlive its instance, and a new instance would be of no use to it. */
@@ -79,18 +86,24 @@ final class DesiredSizeRules {
         Workload workload = facts.workload();
         ScalingPolicy policy = facts.policy();
         Observation seen = facts.observed();
-        boolean hpa = workload.traits().autoscaler() == WorkloadTraits.Autoscaler.HPA;
+        boolean sizedByOthers = workload.traits().autoscaler() != WorkloadTraits.Autoscaler.WAKELINE;
         boolean unmetered = workload.traits().quirks().contains(WorkloadTraits.Quirk.UNMETERED);
-        int least = !hpa && (unmetered || keptAwake.isPresent())
+        int least = !sizedByOthers && (unmetered || keptAwake.isPresent())
                 ? Math.min(policy.activationScale(), policy.maxScale())
                 : 1;
-        int size = Math.max(least, hpa ? workload.replicas() : seen.sizing().size());
-        String byLoad = hpa ? "an HPA sets the size" : seen.sizing().reason();
+        int size = Math.max(
+                least, sizedByOthers ? ownSize(workload) : seen.sizing().size());
+        String byLoad =
+                switch (workload.traits().autoscaler()) {
+                    case HPA -> "an HPA sets the size";
+                    case NONE -> "its owner sets the size";
+                    default -> seen.sizing().reason();
+                };
         if (workload.ready() == 0) {
             Optional<String> cause = seen.held() > 0 ? Optional.of("with " + seen.held() + " held") : keptAwake;
             String starting = workload.obstacle()
                     .orElse(cause.map(why -> "starting, " + why).orElse("starting"));
-            boolean sized = !hpa && size >= workload.replicas() && (size > least || policy.minScale() > 0);
+            boolean sized = !sizedByOthers && size >= workload.replicas() && (size > least || policy.minScale() > 0);
             return Decision.of(Math.max(size, workload.replicas()), sized ? starting + "; " + byLoad : starting);
         }
         if (keptAwake.isPresent() && !seen.busy() && size == least) {
@@ -102,9 +115,7 @@ final class DesiredSizeRules {
         if (seen.idleNanos() >= facts.sleepAfter()) {
             return Decision.of(0, "idle for " + ReasonFormat.time(facts.sleepAfter()));
         }
-        boolean never = facts.sleepAfter() == SleepAfter.NEVER.time().toNanos();
-        String idle = "idle for " + ReasonFormat.roughly(seen.idleNanos())
-                + (never ? ", and sleep-after is never" : ", sleeps after " + ReasonFormat.time(facts.sleepAfter()));
+        String idle = ReasonFormat.idle(seen.idleNanos(), facts.sleepAfter());
         return Decision.of(size, size == least ? idle : byLoad + "; " + idle);
     }
 }

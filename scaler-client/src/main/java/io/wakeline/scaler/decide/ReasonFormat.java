@@ -2,10 +2,14 @@ package io.wakeline.scaler.decide;
 
 import io.wakeline.settings.value.Durations;
 import io.wakeline.settings.value.ScalingMetric;
+import io.wakeline.settings.value.SleepAfter;
 import java.time.Duration;
+import java.util.List;
 
 /** Figures as they appear in reasons. No {@code String.format}: a round words ten thousand of them. */
 final class ReasonFormat {
+    private static final int MOST_NAMED = 5;
+
     private ReasonFormat() {}
 
     static String load(ScalingPolicy policy, double load) {
@@ -23,5 +27,17 @@ final class ReasonFormat {
 
     static String roughly(long nanos) {
         return Durations.show(Duration.ofSeconds(Math.max(0, nanos) / 1_000_000_000));
+    }
+
+    static String idle(long nanos, long sleepAfter) {
+        boolean never = sleepAfter == SleepAfter.NEVER.time().toNanos();
+        return "idle for " + roughly(nanos)
+                + (never ? ", and sleep-after is never" : ", sleeps after " + time(sleepAfter));
+    }
+
+    /** The first few of some names. */
+    static String list(List<String> names) {
+        String first = String.join(", ", names.subList(0, Math.min(names.size(), MOST_NAMED)));
+        return names.size() > MOST_NAMED ? first + " and " + (names.size() - MOST_NAMED) + " more" : first;
     }
 }

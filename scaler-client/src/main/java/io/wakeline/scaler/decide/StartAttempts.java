@@ -30,20 +30,22 @@ public record StartAttempts(Stage stage, long since, int failures, String cause)
         /** Failed, and not at zero yet. */
         GIVING_UP,
         /** Failed and at zero. */
-        RESTING
+        RESTING,
+        /** A member has missed its deadline. It stays up with its environment, and its requests still wait. */
+        OVERDUE
     }
 
     /** Follows a change of the workload. */
     public StartAttempts after(Workload workload, long now) {
         if (workload.replicas() == 0) {
-            return failures == 0
+            return failures == 0 || stage == Stage.OVERDUE
                     ? SETTLED
                     : stage == Stage.RESTING ? this : new StartAttempts(Stage.RESTING, now, failures, cause);
         }
         if (workload.ready() > 0) {
             return SETTLED;
         }
-        return stage == Stage.TRYING || stage == Stage.GIVING_UP
+        return stage == Stage.TRYING || stage == Stage.GIVING_UP || stage == Stage.OVERDUE
                 ? this
                 : new StartAttempts(Stage.TRYING, now, failures, cause);
     }
@@ -56,16 +58,17 @@ public record StartAttempts(Stage stage, long since, int failures, String cause)
         String missed =
                 "no instance was ready within the progress-deadline of " + ReasonFormat.time(policy.progressDeadline());
         String obstacle = workload.obstacle().map(why -> ": " + why).orElse("");
-        return new StartAttempts(Stage.GIVING_UP, now, failures + 1, missed + obstacle);
+        return new StartAttempts(
+                workload.isMember() ? Stage.OVERDUE : Stage.GIVING_UP, now, failures + 1, missed + obstacle);
     }
 
     public boolean failed() {
-        return stage == Stage.GIVING_UP || stage == Stage.RESTING;
+        return stage == Stage.GIVING_UP || stage == Stage.RESTING || stage == Stage.OVERDUE;
     }
 
     /** How much longer requests are refused before one may try the revision again. */
     public long pauseLeft(long now) {
-        if (!failed()) {
+        if (!failed() || stage == Stage.OVERDUE) {
             return 0;
         }
         long pause = Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(failures - 1, 10));

@@ -122,8 +122,11 @@ public final class RolloutController {
 
     /** Local generations do not outlive the process that made them. A sole Deployment is stored so that a second one must prove itself. */
     private boolean worthStoring(AppId app) {
-        Set<RevisionId> ids = apps.getOrDefault(app, Map.of()).keySet();
-        return ids.stream().anyMatch(id -> id.generation().isEmpty())
+        Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
+        Set<RevisionId> ids = revisions.keySet();
+        return revisions.values().stream()
+                        .map(RolloutMember::workload)
+                        .anyMatch(one -> one.id().generation().isEmpty() && !one.isMember())
                 || ids.stream().map(RevisionId::name).distinct().count() > 1;
     }
 

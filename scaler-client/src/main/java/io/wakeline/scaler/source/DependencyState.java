@@ -2,6 +2,7 @@ package io.wakeline.scaler.source;
 
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.decide.Decision;
+import io.wakeline.scaler.decide.StartAttempts;
 import io.wakeline.scaler.decide.UnmetNeeds;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +57,7 @@ public final class DependencyState {
 
     /** Why it is no use waiting for this one. */
     Optional<String> cannotStart(boolean failFast, long now) {
-        if (observer.attempts().pauseLeft(now) > 0) {
+        if (observer.attempts().pauseLeft(now) > 0 || observer.attempts().stage() == StartAttempts.Stage.OVERDUE) {
             return Optional.of(observer.attempts().cause());
         }
         return workload().replicas() == 0

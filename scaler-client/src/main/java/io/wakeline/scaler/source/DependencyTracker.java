@@ -9,6 +9,7 @@ import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.settings.Keys;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +75,8 @@ public final class DependencyTracker {
                         .forEach(one -> neededBy.putIfAbsent(one, appName(revision)));
             }
         }
+        // An app of its own is named before a member, since only its need keeps an environment awake.
+        wanted.sort(Comparator.comparing(one -> one.workload().isMember()));
         rule.neededBy(wanted, rule::needs).forEach(neededBy::putIfAbsent);
         involved.forEach(revision -> revision.neededBy = Optional.ofNullable(neededBy.get(revision)));
     }

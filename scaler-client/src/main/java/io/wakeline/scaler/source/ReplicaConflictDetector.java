@@ -48,10 +48,19 @@ public final class ReplicaConflictDetector {
                 && !raisedTo.contains(after.replicas())
                 && loweredAt.isPresent()
                 && !byOtherAutoscaler
-                && !deployed(before, after)) {
+                && !deployed(before, after)
+                && (!after.isMember() || byController(after))) {
             raisedAt = OptionalLong.of(now);
-            couldBeWake = before.replicas() == 0 && after.replicas() == 1;
+            couldBeWake = before.replicas() == 0 && after.replicas() == after.wakeSize() && !after.isMember();
         }
+    }
+
+    /** Any interceptor may wake a member for another's request, and its owner's commands are deploys. */
+    private static boolean byController(Workload member) {
+        return member.traits()
+                .writer()
+                .filter(writer -> !writer.startsWith("kubectl"))
+                .isPresent();
     }
 
     /** A deploy sets the replicas once. The helm command never runs by itself, as Flux's helm-controller does. */

@@ -1,5 +1,6 @@
 package io.wakeline.scaler.source;
 
+import io.wakeline.app.EnvironmentMember;
 import io.wakeline.app.Workload;
 import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.IntervalLoad;
@@ -74,6 +75,14 @@ public final class RevisionObserver {
         return attempts;
     }
 
+    /** Whether it is up, and has neither been ready since its wake nor failed. */
+    boolean starting() {
+        return workload.replicas() > 0
+                && !everReady
+                && !attempts.failed()
+                && workload.obstacle().isEmpty();
+    }
+
     public void setRole(RolloutRole.Kind next) {
         if (next != kind) {
             kind = next;
@@ -143,7 +152,24 @@ public final class RevisionObserver {
         }
         boolean sameTemplate = next.traits().template().equals(workload.traits().template());
         attempts = (sameTemplate ? attempts : StartAttempts.SETTLED).after(next, now);
+        if (mayBeInUse() || (next.isMember() && !sameTemplate)) {
+            idleSince = now;
+        }
         workload = next;
+    }
+
+    /** Whether something may be using it that no interceptor counts. */
+    private boolean mayBeInUse() {
+        return unseen().isPresent()
+                || workload.traits()
+                        .member()
+                        .flatMap(EnvironmentMember::runningJob)
+                        .isPresent();
+    }
+
+    /** At zero there is no instance for traffic to reach unseen. */
+    private Optional<String> unseen() {
+        return workload.replicas() > 0 ? workload.traits().unseen() : Optional.empty();
     }
 
     /** Takes in one round's counts. */
@@ -156,7 +182,10 @@ public final class RevisionObserver {
         if (collected.countsLost() || requestedSince(idleSince)) {
             idleSince = collected.countsLost() ? now : lastRequest.orElseThrow();
         }
-        if (collected.countsLost() || !collected.silent().isEmpty()) {
+        if (mayBeInUse()) {
+            idleSince = now;
+        }
+        if (collected.countsLost() || !collected.silent().isEmpty() || unseen().isPresent()) {
             lastGap = OptionalLong.of(now);
         }
         if (collected.countsLost() && workload.replicas() > 0) {
@@ -203,7 +232,7 @@ public final class RevisionObserver {
     }
 
     private MissingData missing(CollectedCounts collected, long now) {
-        Optional<String> present = Optional.empty();
+        Optional<String> present = unseen();
         if (!collected.silent().isEmpty()) {
             present = Optional.of("the counts of " + String.join(", ", collected.silent()) + " are missing");
         } else if (foundRunning && wokeAt.isEmpty() && now - firstSeen < policy.window()) {

@@ -13,11 +13,21 @@ public final class NoticeReporter {
     private NoticeReporter() {}
 
     public static void note(Platform platform, RevisionId id, RevisionNotice.Kind kind, String message) {
-        if (kind.warning()) {
-            LOG.warn("{}: {}", id, message);
-        } else {
-            LOG.info("{}: {}", id, message);
-        }
+        log(id.toString(), kind, message);
         platform.publish(id, new RevisionNotice(kind, message));
+    }
+
+    public static void noteForEnvironment(
+            Platform platform, String namespace, RevisionNotice.Kind kind, String message) {
+        log("environment " + namespace, kind, message);
+        platform.publishForEnvironment(namespace, new RevisionNotice(kind, message));
+    }
+
+    private static void log(String subject, RevisionNotice.Kind kind, String message) {
+        if (kind.warning()) {
+            LOG.warn("{}: {}", subject, message);
+        } else {
+            LOG.info("{}: {}", subject, message);
+        }
     }
 }

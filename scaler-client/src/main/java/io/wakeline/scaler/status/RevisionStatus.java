@@ -7,8 +7,12 @@ import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.RolloutRole;
 import io.wakeline.scaler.rollout.RoleAssignment;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Where a revision stands and why, as of the scaler's last round.
@@ -16,6 +20,7 @@ import java.util.OptionalInt;
  * @param weight its share of the app's traffic, in percent
  * @param desired empty while unknown
  * @param demand only where KEDA owns the replicas, and only from the leader
+ * @param members of an environment, which stands in status as one revision
  */
 public record RevisionStatus(
         RevisionId id,
@@ -26,7 +31,22 @@ public record RevisionStatus(
         int ready,
         OptionalInt desired,
         String reason,
-        Optional<KedaDemand> demand) {
+        Optional<KedaDemand> demand,
+        List<RevisionStatus> members) {
+
+    public RevisionStatus(
+            RevisionId id,
+            State state,
+            int weight,
+            int held,
+            int inFlight,
+            int ready,
+            OptionalInt desired,
+            String reason,
+            Optional<KedaDemand> demand) {
+        this(id, state, weight, held, inFlight, ready, desired, reason, demand, List.of());
+    }
+
     /** A revision's state as users see it. */
     public enum State {
         ASLEEP,
@@ -67,5 +87,38 @@ public record RevisionStatus(
                 decision.size(),
                 decision.reason(),
                 demand);
+    }
+
+    /** {@code waiting} says that some member has yet to become ready. */
+    public static RevisionStatus ofEnvironment(
+            String namespace, List<RevisionStatus> members, boolean waiting, String reason) {
+        Set<State> states = members.stream().map(RevisionStatus::state).collect(Collectors.toSet());
+        State state = waiting
+                ? State.WAKING
+                : Stream.of(State.DRAINING, State.AWAKE, State.WAKING, State.FAILED)
+                        .filter(states::contains)
+                        .findFirst()
+                        .orElse(State.ASLEEP);
+        boolean known = members.stream().allMatch(one -> one.desired.isPresent());
+        return new RevisionStatus(
+                RevisionId.ofEnvironment(namespace),
+                state,
+                100,
+                members.stream().mapToInt(RevisionStatus::held).sum(),
+                members.stream().mapToInt(RevisionStatus::inFlight).sum(),
+                members.stream().mapToInt(RevisionStatus::ready).sum(),
+                known
+                        ? OptionalInt.of(members.stream()
+                                .mapToInt(one -> one.desired.getAsInt())
+                                .sum())
+                        : OptionalInt.empty(),
+                reason,
+                Optional.empty(),
+                members);
+    }
+
+    /** Those that have queues and meters: its members, or else itself. */
+    public Stream<RevisionStatus> workloads() {
+        return members.isEmpty() ? Stream.of(this) : members.stream();
     }
 }

@@ -53,8 +53,8 @@ public final class PlatformFixture implements Leadership, Platform.Watcher {
         platform = new KubernetesPlatform(
                 context, new OperatorSettings(Settings.DEFAULTS, AllowedHosts.ANY), this, store, PROBER);
         interceptors = new InterceptorPods(context);
-        portRoutes =
-                new ServicePortRoutes(context, platform.cache(), this, interceptors, store, name -> openPorts, PROBER);
+        portRoutes = new ServicePortRoutes(
+                context, platform.catalog(), this, interceptors, store, name -> openPorts, PROBER);
     }
 
     /** Returns after the first reconciliation. */

@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.api;
 
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -29,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * monitor guards the maps and orders the calls to the sink.
  */
 public final class SlimInformer<T extends HasMetadata> {
-    /** Hears of changes in order, on any thread. It must not block. Keys are {@code namespace/name}. */
+    /** Hears of changes in order, on any thread. It must not block. Keys are {@code namespace/name}, or a Namespace's name. */
     public interface Sink<T> {
         void accept(String key, Optional<T> object);
     }
@@ -48,6 +49,7 @@ public final class SlimInformer<T extends HasMetadata> {
     private final Supplier<T> blank;
     private final Sink<T> sink;
     private final Clock clock;
+    private final boolean mayBeUninstalled;
     private final Map<String, Long> versions = new HashMap<>();
     private final Map<String, Long> offeredAt = new HashMap<>();
     private final Map<String, Long> tombstones = new LinkedHashMap<>();
@@ -57,6 +59,10 @@ public final class SlimInformer<T extends HasMetadata> {
     private long lastProgress;
     private volatile boolean synced;
     private volatile boolean forbidden;
+
+    /** Whether its kind is a custom one that has been removed, and so has no objects. */
+    private volatile boolean uninstalled;
+
     private volatile Optional<String> error = Optional.empty();
 
     SlimInformer(String what, Informable<T> source, Supplier<T> blank, Sink<T> sink, Clock clock) {
@@ -64,6 +70,7 @@ public final class SlimInformer<T extends HasMetadata> {
         this.what = what;
         this.source = source;
         this.blank = blank;
+        this.mayBeUninstalled = blank.get() instanceof GenericKubernetesResource;
         this.sink = sink;
     }
 
@@ -77,14 +84,19 @@ public final class SlimInformer<T extends HasMetadata> {
         int newGeneration = replace(next);
         next.itemStore(new Versions(newGeneration))
                 .exceptionHandler((running, failure) -> {
-                    forbidden = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                            .anyMatch(cause ->
-                                    cause instanceof KubernetesClientException refusal && refusal.getCode() == 403);
-                    error = Optional.of("cannot watch " + what + ": " + ApiClient.explain(failure));
+                    forbidden = hasCode(failure, 403);
+                    uninstalled = mayBeUninstalled && hasCode(failure, 404);
+                    error = Optional.of("cannot watch " + what + ": " + ApiClient.explain(failure))
+                            .filter(any -> !uninstalled);
                     return true; // Without this, an informer whose first list fails stops for good.
                 })
                 .start()
                 .thenRun(() -> listed(newGeneration));
+    }
+
+    private static boolean hasCode(Throwable failure, int code) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> cause instanceof KubernetesClientException refusal && refusal.getCode() == code);
     }
 
     void stop() {
@@ -113,7 +125,7 @@ public final class SlimInformer<T extends HasMetadata> {
     }
 
     boolean synced() {
-        return synced;
+        return synced || uninstalled;
     }
 
     /** Whether the last failure was for want of permission. */
@@ -138,6 +150,7 @@ public final class SlimInformer<T extends HasMetadata> {
         if (current.isWatching()) {
             error = Optional.empty();
             forbidden = false;
+            uninstalled = false;
         }
         if (overdue(Objects.toString(current.lastSyncResourceVersion(), ""))) {
             LOG.debug("The watch on {} has fallen silent, and is started afresh", what);
@@ -181,7 +194,7 @@ public final class SlimInformer<T extends HasMetadata> {
             return null;
         }
         ObjectMeta metadata = new ObjectMeta();
-        metadata.setNamespace(key.substring(0, key.indexOf('/')));
+        metadata.setNamespace(key.contains("/") ? key.substring(0, key.indexOf('/')) : null);
         metadata.setName(key.substring(key.indexOf('/') + 1));
         metadata.setResourceVersion(version.toString());
         T stub = blank.get();

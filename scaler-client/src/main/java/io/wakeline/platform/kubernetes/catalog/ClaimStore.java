@@ -74,7 +74,9 @@ public final class ClaimStore {
     /** Why the object is not recorded, if its namespace has no room left. */
     public Optional<String> overQuota(WorkloadCatalog.Entry entry) {
         String namespace = entry.ref().namespace();
-        return shards.hasUsedItsQuota(namespace) && !shards.of(namespace).covers(entry.target(), entry.enrolment())
+        return entry.enrolment().role().enrolled()
+                        && shards.hasUsedItsQuota(namespace)
+                        && !shards.of(namespace).covers(entry.target(), entry.enrolment())
                 ? Optional.of("the namespace has used its " + ShardedDocument.QUOTA
                         + " bytes of stored state, so a new workload is not scaled down, and a new route goes to any"
                         + " other app that claims it. Remove some, or move them to another namespace")
@@ -84,7 +86,7 @@ public final class ClaimStore {
     private void read(String name) {
         for (String namespace : shards.read(name, store.read(name))) {
             dirty.add(namespace);
-            catalog.claimsChanged(namespace);
+            catalog.rebuild(namespace);
         }
     }
 
@@ -111,21 +113,24 @@ public final class ClaimStore {
     public void follow() {
         scaleDowns.leadershipLost();
         dirty.addAll(catalog.takeChanged());
-        dirty.removeIf(namespace -> catalog.cache().targetsIn(namespace).isEmpty()
-                && shards.of(namespace).equals(ClaimRecords.EMPTY));
+        dirty.removeIf(namespace ->
+                catalog.plans().of(namespace).isEmpty() && shards.of(namespace).equals(ClaimRecords.EMPTY));
         writeFailures.clear();
     }
 
     /** One pass as the leader. */
     public void lead(ClaimShards.EmittedWarnings emitted, long now) {
         Map<ObjectRef, Boolean> parked = scaleDowns.byOthers(
-                catalog.entries().stream().map(WorkloadCatalog.Entry::target).toList(), now);
+                catalog.entries().stream()
+                        .filter(entry -> entry.enrolment().role().enrolled())
+                        .map(WorkloadCatalog.Entry::target)
+                        .toList(),
+                now);
         dirty.addAll(catalog.takeChanged());
         if (writing > 0) {
             return;
         }
-        released.removeIf(ref -> !shards.of(ref.namespace()).firstSeen().containsKey(ref)
-                || catalog.cache().target(ref).isPresent());
+        released.removeIf(ref -> !shards.of(ref.namespace()).firstSeen().containsKey(ref) || catalog.enrolled(ref));
         Set<String> due = new HashSet<>();
         Set<String> awaiting = new HashSet<>();
         List<Enrolled> enrolled = new ArrayList<>();
@@ -171,7 +176,7 @@ public final class ClaimStore {
     /** Tells whether any of the namespace's objects have left and are still recorded. */
     private boolean release(String namespace) {
         var left = new ArrayList<>(shards.of(namespace).firstSeen().entrySet());
-        left.removeIf(first -> catalog.cache().target(first.getKey()).isPresent());
+        left.removeIf(first -> catalog.enrolled(first.getKey()));
         // In any order, or the same few that keep failing would be tried each time.
         Collections.shuffle(left);
         left.forEach(first -> release(first.getKey(), first.getValue()));

@@ -1,15 +1,19 @@
 package io.wakeline.platform.kubernetes.catalog;
 
+import io.wakeline.platform.kubernetes.enrol.NamespaceObjects;
+import io.wakeline.platform.kubernetes.view.NamespaceView;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What is known of the served namespaces. Keys are {@code namespace/name}. Belongs to the scheduler. */
@@ -19,7 +23,8 @@ public final class ObjectCache {
         /** {@code redeclared} is false if only its size or its status has changed. */
         void targetChanged(ObjectRef scaleTarget, boolean redeclared);
 
-        void servicesChanged(String namespace);
+        /** A Service, a route to one, or the Namespace itself has changed, which may affect any object. */
+        void namespaceChanged(String namespace);
 
         void podChanged(PodView pod, boolean gone);
     }
@@ -31,6 +36,12 @@ public final class ObjectCache {
     private final Map<String, Map<String, ServiceView>> services = new HashMap<>();
     private final Map<String, ObjectRef> hpaTargets = new HashMap<>();
     private final Map<ObjectRef, Map<String, String>> hpasByTarget = new HashMap<>();
+
+    private final Map<String, Map<String, PodView>> jobPods = new HashMap<>();
+    private final Map<String, NamespaceView> environments = new HashMap<>();
+    private final Map<ObjectRef, Set<ObjectRef>> backendsByRoute = new HashMap<>();
+    private final Map<ObjectRef, Map<ObjectRef, Boolean>> routesByService = new HashMap<>();
+    private final Set<ObjectRef> withTakeoverSlice = new HashSet<>();
 
     ObjectCache(Listener listener) {
         this.listener = listener;
@@ -53,12 +64,46 @@ public final class ObjectCache {
                 && pod.filter(now ->
                                 now.uid().equals(before.uid()) && now.owner().equals(before.owner()))
                         .isEmpty()) {
-            put(podsByTarget, before.owner(), key, Optional.empty());
+            index(key, before.owner(), Optional.empty());
             listener.podChanged(before, true);
         }
         if (pod.isPresent() && !pod.get().equals(before)) {
-            put(podsByTarget, pod.get().owner(), key, pod);
+            index(key, pod.get().owner(), pod);
             listener.podChanged(pod.get(), false);
+        }
+    }
+
+    private void index(String key, ObjectRef owner, Optional<PodView> pod) {
+        if (owner.kind().equals(ObjectRef.Kind.JOB)) {
+            put(jobPods, owner.namespace(), key, pod);
+        } else {
+            put(podsByTarget, owner, key, pod);
+        }
+    }
+
+    void putEnvironment(String namespace, Optional<NamespaceView> view) {
+        if (!Objects.equals(environments.get(namespace), view.orElse(null))) {
+            environments.compute(namespace, (same, old) -> view.orElse(null));
+            listener.namespaceChanged(namespace);
+        }
+    }
+
+    /** {@code backends} is empty for a route that is gone. */
+    void putRoute(ObjectRef route, Set<ObjectRef> backends) {
+        Set<ObjectRef> before = backendsByRoute.getOrDefault(route, Set.of());
+        backendsByRoute.compute(route, (same, old) -> backends.isEmpty() ? null : backends);
+        Stream.concat(before.stream(), backends.stream())
+                .filter(service -> before.contains(service) != backends.contains(service))
+                .forEach(service -> {
+                    put(routesByService, service, route, Optional.of(true).filter(any -> backends.contains(service)));
+                    listener.namespaceChanged(service.namespace());
+                });
+    }
+
+    /** Notes whether a Service with a selector has an EndpointSlice of Wakeline's. */
+    public void putTakeoverSlice(ObjectRef service, boolean exists) {
+        if (exists ? withTakeoverSlice.add(service) : withTakeoverSlice.remove(service)) {
+            listener.namespaceChanged(service.namespace());
         }
     }
 
@@ -66,7 +111,7 @@ public final class ObjectCache {
         String namespace = ObjectRef.of(ObjectRef.Kind.SERVICE, key).namespace();
         if (!Objects.equals(services.getOrDefault(namespace, Map.of()).get(key), service.orElse(null))) {
             put(services, namespace, key, service);
-            listener.servicesChanged(namespace);
+            listener.namespaceChanged(namespace);
         }
     }
 
@@ -81,7 +126,7 @@ public final class ObjectCache {
         }
     }
 
-    private static <G, K, V> void put(Map<G, Map<K, V>> groups, G group, K key, Optional<V> value) {
+    static <G, K, V> void put(Map<G, Map<K, V>> groups, G group, K key, Optional<V> value) {
         Map<K, V> members = groups.computeIfAbsent(group, absent -> new LinkedHashMap<>());
         members.compute(key, (same, old) -> value.orElse(null));
         if (members.isEmpty()) {
@@ -98,17 +143,29 @@ public final class ObjectCache {
         return podsByTarget.getOrDefault(scaleTarget, Map.of()).values();
     }
 
-    Collection<ServiceView> servicesIn(String namespace) {
-        return services.getOrDefault(namespace, Map.of()).values();
+    NamespaceObjects objectsIn(String namespace) {
+        return new NamespaceObjects(
+                Optional.ofNullable(environments.get(namespace)),
+                targetsIn(namespace),
+                services.getOrDefault(namespace, Map.of()).values(),
+                routesByService::containsKey,
+                withTakeoverSlice::contains,
+                this::hpaOf);
     }
 
-    public Stream<ServiceView> labelledServices() {
-        return services.values().stream()
-                .flatMap(some -> some.values().stream())
-                .filter(ServiceView::enrolled);
+    public Stream<ServiceView> services() {
+        return services.values().stream().flatMap(some -> some.values().stream());
     }
 
-    Optional<String> hpaOf(ObjectRef scaleTarget) {
+    /** One whose pod cannot start would otherwise keep its environment awake for good. */
+    Optional<String> runningJob(String namespace) {
+        return jobPods.getOrDefault(namespace, Map.of()).values().stream()
+                .filter(pod -> pod.obstacle().isEmpty())
+                .map(pod -> pod.owner().name())
+                .findFirst();
+    }
+
+    private Optional<String> hpaOf(ObjectRef scaleTarget) {
         return hpasByTarget.getOrDefault(scaleTarget, Map.of()).values().stream()
                 .min(String::compareTo);
     }

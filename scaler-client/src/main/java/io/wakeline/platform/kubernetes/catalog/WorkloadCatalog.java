@@ -5,9 +5,8 @@ import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.kubernetes.enrol.ClaimShards;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
-import io.wakeline.platform.kubernetes.enrol.EnrolmentContext;
-import io.wakeline.platform.kubernetes.enrol.NamespaceIndex;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
+import io.wakeline.platform.kubernetes.enrol.ServicePlan;
 import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
@@ -42,7 +41,7 @@ import org.slf4j.LoggerFactory;
  * goes to the back.
  */
 public final class WorkloadCatalog implements ObjectCache.Listener {
-    /** An enrolled object, with its workload if it is served. */
+    /** An object that has a role, with its workload if it is served. */
     public record Entry(
             ScaleTarget target, EnrolledWorkload enrolment, Optional<Workload> workload, Optional<Problem> obstacle) {
         public ObjectRef ref() {
@@ -62,7 +61,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(WorkloadCatalog.class);
 
     private final Scheduler scheduler;
-    private final OperatorSettings operator;
+
     private final PodReadiness readiness;
     private final Consumer<ObjectRef> hurryKubelet;
     private final ObjectCache cache = new ObjectCache(this);
@@ -73,10 +72,8 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     private final Map<ObjectRef, Entry> entries = new HashMap<>();
     private final Map<RevisionId, Entry> served = new ConcurrentHashMap<>();
     private final ReconcileQueue pending = new ReconcileQueue();
-    private final Map<String, NamespaceIndex> index = new HashMap<>();
-
-    /** The namespaces whose index is out of date, and whether a Service changed, which may affect any object. */
-    private final Map<String, Boolean> outdated = new HashMap<>();
+    private final NamespacePlans plans;
+    private final SleepIntents sleepIntents = new SleepIntents();
 
     private Set<String> changed = new HashSet<>();
     private Predicate<RevisionId> holding = id -> false;
@@ -91,11 +88,12 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
             PodReadiness readiness,
             Consumer<ObjectRef> hurryKubelet) {
         this.scheduler = scheduler;
-        this.operator = operator;
+        this.plans = new NamespacePlans(operator, cache);
         this.readiness = readiness;
         this.hurryKubelet = hurryKubelet;
         this.obstacles = new StartObstacleTracker(clock, scheduler, target -> enqueue(target, false));
-        this.workloads = new WorkloadBuilder(claims, readiness, obstacles, pod -> callbacks(pod.ref(), pod.owner()));
+        this.workloads =
+                new WorkloadBuilder(cache, claims, readiness, obstacles, pod -> callbacks(pod.ref(), pod.owner()));
     }
 
     /** Completes, on the scheduler, once all that has been listed is published. */
@@ -131,17 +129,34 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         return claims;
     }
 
+    public NamespacePlans plans() {
+        return plans;
+    }
+
+    public SleepIntents sleepIntents() {
+        return sleepIntents;
+    }
+
+    public Optional<Entry> entry(ObjectRef ref) {
+        return Optional.ofNullable(entries.get(ref));
+    }
+
+    /** Whether Wakeline may put the object to sleep. */
+    boolean enrolled(ObjectRef ref) {
+        return entry(ref).filter(entry -> entry.enrolment().role().enrolled()).isPresent();
+    }
+
     public Collection<Entry> entries() {
         return entries.values();
     }
 
-    /** Empty while changes to the namespace are still being taken in. */
+    /** The enrolled objects. Empty while changes to the namespace are still being taken in. */
     Optional<List<Entry>> entriesIn(String namespace) {
         return pending.has(namespace)
                 ? Optional.empty()
                 : Optional.of(cache.targetsIn(namespace).stream()
-                        .map(target -> entries.get(target.ref()))
-                        .filter(Objects::nonNull)
+                        .filter(target -> enrolled(target.ref()))
+                        .map(target -> Objects.requireNonNull(entries.get(target.ref())))
                         .toList());
     }
 
@@ -169,8 +184,19 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
                 .forEach(pod -> hurryKubelet.accept(pod.ref()));
     }
 
-    void claimsChanged(String namespace) {
-        cache.targetsIn(namespace).forEach(target -> enqueue(target.ref(), false));
+    /** Something that all workloads of the namespace rest on has changed. */
+    void rebuild(String namespace) {
+        cache.targetsIn(namespace).stream()
+                .map(ScaleTarget::ref)
+                .filter(entries::containsKey)
+                .forEach(ref -> enqueue(ref, false));
+    }
+
+    /** Notes whether a Service's EndpointSlices lead to every interceptor, and have for long enough to be in use. */
+    public void setCovered(ServicePlan service, boolean covered) {
+        if (plans.setCovered(service.ref(), covered)) {
+            service.targets().forEach(target -> enqueue(target, false));
+        }
     }
 
     /** Notes what only an Event tells: that a pod waits for a volume whose Secret or ConfigMap does not exist. */
@@ -184,14 +210,14 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
     @Override
     public void targetChanged(ObjectRef target, boolean redeclared) {
         if (redeclared) {
-            outdated.putIfAbsent(target.namespace(), false);
+            plans.outdate(target.namespace(), false);
         }
         enqueue(target, redeclared);
     }
 
     @Override
-    public void servicesChanged(String namespace) {
-        outdated.put(namespace, true);
+    public void namespaceChanged(String namespace) {
+        plans.outdate(namespace, true);
         pending.add(namespace);
         scheduleBatch();
     }
@@ -204,6 +230,9 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         }
         if (entries.containsKey(pod.owner())) {
             enqueue(pod.owner(), false);
+        } else if (pod.owner().kind().equals(ObjectRef.Kind.JOB)
+                && plans.environment(pod.owner().namespace()).isPresent()) {
+            rebuild(pod.owner().namespace());
         }
     }
 
@@ -225,10 +254,7 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
 
     private void reconcileBatch() {
         String namespace = pending.nextNamespace();
-        Boolean forService = outdated.remove(namespace);
-        if (forService != null) {
-            reindex(namespace, forService);
-        }
+        plans.update(namespace).forEach(ref -> pending.add(ref, true));
         pending.take(namespace, BATCH_SIZE).forEach((ref, enrolAgain) -> {
             try {
                 publish(ref, enrolAgain);
@@ -238,24 +264,12 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         });
     }
 
-    private void reindex(String namespace, boolean forService) {
-        Collection<ScaleTarget> targets = cache.targetsIn(namespace);
-        NamespaceIndex before = index.remove(namespace);
-        if (targets.isEmpty()) {
-            return;
-        }
-        NamespaceIndex after = new NamespaceIndex(operator.defaults(), targets, cache.servicesIn(namespace));
-        index.put(namespace, after);
-        targets.stream()
-                .filter(target -> forService
-                        || before == null
-                        || !before.relationsOf(target).equals(after.relationsOf(target)))
-                .forEach(target -> pending.add(target.ref(), true));
-    }
-
     private void publish(ObjectRef ref, boolean enrolAgain) {
         Optional<Entry> before = Optional.ofNullable(entries.get(ref));
-        Optional<Entry> after = cache.target(ref).map(target -> entry(target, before, enrolAgain));
+        Optional<Entry> after = cache.target(ref).flatMap(target -> build(target, before, enrolAgain));
+        if (before.isEmpty() && after.isEmpty()) {
+            return;
+        }
         entries.compute(ref, (same, old) -> after.orElse(null));
         if (enrolAgain || !before.map(Entry::target).equals(after.map(Entry::target))) {
             changed.add(ref.namespace());
@@ -279,21 +293,12 @@ public final class WorkloadCatalog implements ObjectCache.Listener {
         }
     }
 
-    private Entry entry(ScaleTarget target, Optional<Entry> before, boolean enrolAgain) {
-        ObjectRef ref = target.ref();
+    private Optional<Entry> build(ScaleTarget target, Optional<Entry> before, boolean enrolAgain) {
         Optional<EnrolledWorkload> last =
                 before.filter(old -> old.target().uid().equals(target.uid())).map(Entry::enrolment);
-        EnrolledWorkload enrolment = last.isPresent() && !enrolAgain ? last.get() : enrol(target, last);
-        return enrolment.served()
-                ? workloads.of(target, enrolment, cache.podsOf(ref), !started)
-                : new Entry(target, enrolment, Optional.empty(), Optional.empty());
-    }
-
-    private EnrolledWorkload enrol(ScaleTarget target, Optional<EnrolledWorkload> last) {
-        NamespaceIndex others = Objects.requireNonNull(index.get(target.ref().namespace()));
-        var context =
-                new EnrolmentContext(operator.defaults(), operator.allowedHosts(), others, cache.hpaOf(target.ref()));
-        return EnrolledWorkload.of(target, last, context);
+        return plans.of(target.ref().namespace())
+                .flatMap(plan -> last.isPresent() && !enrolAgain ? last : plan.enrol(target, last))
+                .map(enrolment -> workloads.of(target, enrolment, plans, !started));
     }
 
     private PodReadiness.Callbacks callbacks(ObjectRef pod, ObjectRef owner) {

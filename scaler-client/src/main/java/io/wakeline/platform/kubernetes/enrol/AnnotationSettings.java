@@ -1,6 +1,6 @@
 package io.wakeline.platform.kubernetes.enrol;
 
-import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
@@ -27,16 +27,16 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
 
     /** Reads a new set. Where a value is bad, the one that was in force {@code before} stays. */
     static AnnotationSettings read(
-            ScaleTarget target,
+            String namespace,
+            Map<String, String> annotations,
+            List<ContainerPortView> ports,
             Optional<AnnotationSettings> before,
             EnrolmentContext context,
             ObjectProblems problems) {
-        ScaleTarget.Declared declared = target.declared();
-        String namespace = target.ref().namespace();
         Settings next = Settings.DEFAULTS;
         Set<Setting<?>> bad = new HashSet<>();
 
-        for (Map.Entry<String, String> annotation : declared.annotations().entrySet()) {
+        for (Map.Entry<String, String> annotation : annotations.entrySet()) {
             String key = annotation.getKey();
             Setting<?> setting = null;
             try {
@@ -45,7 +45,7 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
                 }
                 setting = Keys.onKubernetes(key);
                 Settings one = AnnotationSizeLimits.read(setting, annotation.getValue());
-                one.get(Keys.POD_PORT).ifPresent(port -> MainPort.require(port, declared.ports()));
+                one.get(Keys.POD_PORT).ifPresent(port -> MainPort.require(port, ports));
                 HOST_LISTS.forEach(hosts -> context.allowedHosts().requireAny(namespace, one.get(hosts)));
                 next = one.over(next);
             } catch (IllegalArgumentException e) {

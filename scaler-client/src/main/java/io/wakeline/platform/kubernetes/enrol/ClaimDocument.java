@@ -29,6 +29,9 @@ import tools.jackson.databind.json.JsonMapper;
 public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> emitted, long checkedAbove) {
     static final ClaimDocument EMPTY = new ClaimDocument(Map.of(), Set.of(), 0);
 
+    /** Apart from the others, since the first release takes a kind that it does not know for damage. */
+    private static final String OTHER_KINDS = "otherKinds";
+
     /** No annotation within its limits makes a longer one. */
     private static final int MAX_KEY_LENGTH = AnnotationSizeLimits.LONGEST_PATH + 1000;
 
@@ -48,7 +51,9 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
     private static ClaimDocument fromJson(JsonObject json) {
         JsonObject claims = json.getJsonObject("claims");
         ClaimRecords all = new ClaimRecords(
-                firstSeen(json.getJsonObject("firstSeen")),
+                firstSeen(json.getJsonObject("firstSeen")
+                        .copy()
+                        .mergeIn(json.getJsonObject(OTHER_KINDS, new JsonObject()))),
                 claims.fieldNames().stream()
                         .filter(key -> key.length() <= MAX_KEY_LENGTH)
                         .collect(Collectors.toMap(key -> key, claims::getLong)));
@@ -63,12 +68,12 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
     private static Map<ObjectRef, FirstSeen> firstSeen(JsonObject seen) {
         Map<ObjectRef, FirstSeen> firstSeen = new HashMap<>();
         for (String key : seen.fieldNames()) {
-            String[] parts = key.split("/", 2);
+
             JsonArray first = seen.getJsonArray(key);
             if (first.getInteger(1) < 0) {
                 throw new IllegalArgumentException("a size is negative");
             }
-            ObjectRef ref = ObjectRef.of(ObjectRef.Kind.named(parts[0]).orElseThrow(), parts[1]);
+            ObjectRef ref = ref(key);
             String uid = Objects.requireNonNull(first.getString(0));
             firstSeen.put(
                     ref, new FirstSeen(uid, first.getInteger(1), first.contains("keda"), first.contains("parked")));
@@ -88,16 +93,31 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
     private JsonObject toJson() {
         ClaimRecords all = ClaimRecords.of(namespaces.values());
         Map<String, Object> seen = new TreeMap<>();
-        all.firstSeen().forEach((ref, first) -> seen.put(key(ref), json(first)));
+        Map<String, Object> others = new TreeMap<>();
+        all.firstSeen().forEach((ref, first) -> (ref.kind().custom() ? others : seen).put(key(ref), json(first)));
         JsonObject json =
                 JsonObject.of("firstSeen", seen, "claims", new TreeMap<>(all.ranks()), "checkedAbove", checkedAbove);
+        if (!others.isEmpty()) {
+            json.put(OTHER_KINDS, others);
+        }
         return emitted.isEmpty()
                 ? json
                 : json.put("told", emitted.stream().sorted().toList());
     }
 
     private static String key(ObjectRef ref) {
-        return ref.kind().word() + "/" + ref;
+        ObjectRef.Kind kind = ref.kind();
+        return (kind.custom() ? kind.apiVersion() + " " + kind.resource() + " " : "") + kind.word() + "/" + ref;
+    }
+
+    private static ObjectRef ref(String key) {
+        String[] words = key.split(" ", 3);
+        String[] parts = words[words.length - 1].split("/", 2);
+        return ObjectRef.of(
+                words.length == 3
+                        ? new ObjectRef.Kind(parts[0], words[0], words[1])
+                        : ObjectRef.Kind.named(parts[0]).orElseThrow(),
+                parts[1]);
     }
 
     private static JsonArray json(FirstSeen first) {

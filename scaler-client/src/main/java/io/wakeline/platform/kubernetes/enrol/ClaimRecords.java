@@ -34,9 +34,9 @@ public record ClaimRecords(Map<ObjectRef, FirstSeen> firstSeen, Map<String, Long
 
     private static final Pattern AFTER_NAMESPACE = Pattern.compile("[ /]");
 
-    /**
-     * An object as it was first seen.
+    /** An object as it was first seen.
      *
+     * @param size for one whose size Wakeline does not choose, the last that was not zero
      * @param ownedByKeda whether KEDA owned its replicas when it was last seen
      * @param parked whether it is at zero, and was found so or put there by someone else
      */

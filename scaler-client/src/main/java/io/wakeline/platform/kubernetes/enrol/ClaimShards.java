@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.enrol;
 
+import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.state.DocumentStore.Document;
 import io.wakeline.state.ShardedDocument;
 import java.util.ArrayList;
@@ -97,6 +98,13 @@ public final class ClaimShards extends ShardedDocument<ClaimDocument, ClaimRecor
         ClaimRecords ranks = new ClaimRecords(
                 Map.of(), ClaimRecords.of(content.namespaces().values()).ranks());
         return new ClaimDocument(ranks.byNamespace(), content.emitted(), content.checkedAbove());
+    }
+
+    /** The objects that are recorded, in all namespaces. */
+    public List<ObjectRef> recorded() {
+        return namespaces().stream()
+                .flatMap(namespace -> of(namespace).firstSeen().keySet().stream())
+                .toList();
     }
 
     public ClaimRecords of(String namespace) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Brings a {@link ClaimRecords} up to date with what is enrolled. What is recorded and still in use always stays, and what
@@ -60,6 +61,11 @@ public final class ClaimUpdater {
         update.keepForTypos(oldestFirst);
         update.after.byNamespace().forEach((name, part) -> update.bytes.put(name, ClaimDocument.bytes(part)));
         oldestFirst.forEach(update::add);
+        oldestFirst.stream()
+                .filter(ClaimUpdater::isMember)
+                .collect(Collectors.groupingBy(one -> one.target().ref().namespace()))
+                .values()
+                .forEach(update::takeForAsleep);
         facts.refused().forEach(one -> update.after.ranks().remove(ClaimRecords.hostKey(one.namespace(), one.host())));
         return update.after;
     }
@@ -137,7 +143,33 @@ public final class ClaimUpdater {
         boolean parked = target.replicas() == 0
                 && !ownedByKeda
                 && one.parked().orElse(known.map(ClaimRecords.FirstSeen::parked).orElse(true));
-        return new ClaimRecords.FirstSeen(
-                target.uid(), known.map(ClaimRecords.FirstSeen::size).orElse(target.replicas()), ownedByKeda, parked);
+        boolean keepsItsSize = one.enrolment().autoscaler() == WorkloadTraits.Autoscaler.NONE;
+        int size = keepsItsSize && target.replicas() > 0
+                ? target.replicas()
+                : known.map(ClaimRecords.FirstSeen::size).orElse(target.replicas());
+        // A deploy that sets a sleeping member to zero changes nothing but who owns the field.
+        parked |= isMember(one) && target.replicas() == 0 && target.writer().isPresent();
+        return new ClaimRecords.FirstSeen(target.uid(), size, ownedByKeda, parked);
+    }
+
+    /**
+     * An environment whose members are all at zero is asleep, whoever put them there. It wakes those that have been
+     * seen running, or else all.
+     */
+    private void takeForAsleep(List<Enrolled> members) {
+        Map<ObjectRef, ClaimRecords.FirstSeen> records = new HashMap<>();
+        members.forEach(one -> after.first(one.target())
+                .ifPresent(first -> records.put(one.target().ref(), first)));
+        if (records.values().stream().allMatch(ClaimRecords.FirstSeen::parked)) {
+            boolean anyRan = records.values().stream().anyMatch(first -> first.size() > 0);
+            records.forEach((ref, first) -> after.firstSeen()
+                    .put(
+                            ref,
+                            new ClaimRecords.FirstSeen(first.uid(), first.size(), false, anyRan && first.size() == 0)));
+        }
+    }
+
+    private static boolean isMember(Enrolled one) {
+        return one.enrolment().role() == WorkloadRole.MEMBER;
     }
 }

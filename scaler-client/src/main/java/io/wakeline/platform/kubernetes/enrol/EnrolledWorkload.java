@@ -21,13 +21,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * What Wakeline makes of one labelled Deployment or StatefulSet.
+ * What Wakeline makes of one workload.
  *
  * @param served false if nothing leads to it, or it is unclear what should; it is then left as it is
  * @param metered false if only other apps' needs lead to it, so that it need not speak HTTP
  * @param pinned why it must not be lowered
  */
 public record EnrolledWorkload(
+        WorkloadRole role,
         Revision revision,
         AnnotationSettings annotations,
         boolean served,
@@ -41,8 +42,13 @@ public record EnrolledWorkload(
         ScaleTarget.Declared declared = target.declared();
         String namespace = target.ref().namespace();
         ObjectProblems problems = new ObjectProblems(target.ref());
-        AnnotationSettings read =
-                AnnotationSettings.read(target, before.map(EnrolledWorkload::annotations), context, problems);
+        AnnotationSettings read = AnnotationSettings.read(
+                namespace,
+                declared.annotations(),
+                declared.ports(),
+                before.map(EnrolledWorkload::annotations),
+                context,
+                problems);
         Settings settings = read.settings().over(context.defaults());
         Optional<String> pinned =
                 read.unreadable().isEmpty() ? Optional.empty() : Optional.of("an annotation cannot be read");
@@ -80,7 +86,8 @@ public record EnrolledWorkload(
         AppId app =
                 new AppId(namespace, settings.get(Keys.APP).orElse(target.ref().name()));
         List<ServiceView> services = context.index().managedServicesOf(app.name());
-        boolean byHost = !settings.get(Keys.HOSTS).isEmpty()
+        boolean byHost = others.fallback()
+                || !settings.get(Keys.HOSTS).isEmpty()
                 || !settings.get(Keys.PREVIEW_HOSTS).isEmpty()
                 || (!declared.annotations().containsKey(Keys.HOSTS.name())
                         && context.index().hasHosts(app.name()));
@@ -88,7 +95,8 @@ public record EnrolledWorkload(
         boolean onlyNeeded = !metered && context.index().needed(app.name());
         boolean shadowed = others.shadowed();
         if (shadowed) {
-            problems.error("a labelled Deployment has the same name, so this StatefulSet is left as it is");
+            problems.error("a labelled Deployment has the same name, so this "
+                    + target.ref().kind().word() + " is left as it is");
         }
         if (others.surplus()) {
             problems.error("an app may have " + NamespaceIndex.MOST_REVISIONS
@@ -114,10 +122,24 @@ public record EnrolledWorkload(
         WorkloadTraits.Autoscaler autoscaler =
                 AutoscalerDetector.of(settings, read.settings(), context.hpa(), problems);
         bypassingServices(declared, context).filter(any -> !onlyNeeded).forEach(problems::warning);
+        boolean podsUnknown =
+                target.ref().kind().custom() && declared.selector().isEmpty();
+        if (podsUnknown) {
+            problems.error("its /scale has no selector, so its pods are unknown, and it is left as it is");
+        }
+        // Nothing says which pod another kind would remove, so only a sleep is safe.
+        if (target.ref().kind().custom() && autoscaler == WorkloadTraits.Autoscaler.WAKELINE) {
+            autoscaler = WorkloadTraits.Autoscaler.NONE;
+        }
         return new EnrolledWorkload(
+                WorkloadRole.APP,
                 new Revision(new RevisionId(app, target.ref().name()), settings),
                 read,
-                read.routable() && !shadowed && !others.surplus() && (onlyNeeded || (metered && port.isPresent())),
+                read.routable()
+                        && !podsUnknown
+                        && !shadowed
+                        && !others.surplus()
+                        && (onlyNeeded || (metered && port.isPresent())),
                 metered,
                 port.orElse(MainPort.NONE),
                 autoscaler,
@@ -152,11 +174,12 @@ public record EnrolledWorkload(
         return settings;
     }
 
-    /** What is wrong with a labelled Service, given the apps that are enrolled. */
+    /** What is wrong with a labelled Service that is not taken over, given the apps that are enrolled. */
     public static List<Problem> problemsOf(ServiceView service, Predicate<AppId> exists) {
         ObjectProblems problems = new ObjectProblems(service.ref());
         if (!service.selector().isEmpty()) {
-            problems.error("the Service has a selector, so its traffic would pass Wakeline by; remove the selector");
+            problems.error(
+                    "the Service has a selector, so its traffic would pass Wakeline by; remove the selector, or turn on Wakeline's environments, which can take it over");
         } else if (!service.hasClusterIp()) {
             problems.error("the Service has no cluster IP, which Wakeline needs to lead its ports to the interceptors");
         } else if (service.ports().size() > ServiceView.MOST_PORTS) {

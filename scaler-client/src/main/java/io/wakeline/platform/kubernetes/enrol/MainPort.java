@@ -73,7 +73,7 @@ public record MainPort(String id, boolean inferred) {
             List<ServiceView> services, List<ContainerPortView> ports, boolean hasDefault, Protocol protocol) {
         Predicate<ServiceView.Port> ofOtherKind =
                 entry -> protocol == Protocol.TCP ? entry.protocol().isPresent() && !entry.opaque() : entry.opaque();
-        Predicate<ServiceView.Port> declared = entry -> ports.stream().anyMatch(port -> is(port, entry.target()));
+        Predicate<ServiceView.Port> declared = entry -> ContainerPortView.declares(ports, entry.target());
         return services.stream()
                 .flatMap(service -> service.ports().stream())
                 .filter(ServiceView.Port::tcp)
@@ -150,12 +150,7 @@ public record MainPort(String id, boolean inferred) {
     }
 
     boolean isHttp2(List<ContainerPortView> ports) {
-        return ports.stream().anyMatch(port -> is(port, id) && port.name().matches("h2c|grpc"));
-    }
-
-    private static boolean is(ContainerPortView port, String numberOrName) {
-        return port.name().equals(numberOrName)
-                || Integer.toString(port.number()).equals(numberOrName);
+        return ports.stream().anyMatch(port -> port.is(id) && port.name().matches("h2c|grpc"));
     }
 
     private static String declared(List<ContainerPortView> ports) {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
@@ -32,12 +33,17 @@ public final class NamespaceIndex {
     /** For one app. The scaler looks at each in every round, once for each app that needs them. */
     static final int MOST_REVISIONS = 1000;
 
+    /** By age, which every interceptor sees alike. */
+    static final Comparator<ScaleTarget> OLDEST_FIRST = Comparator.comparingLong(ScaleTarget::created)
+            .thenComparing(target -> target.ref().name())
+            .thenComparing(target -> target.ref().kind().word());
+
     private static final Pattern BETWEEN_NAMES = Pattern.compile("[^\\w.-]+");
 
     /**
      * What the other labelled objects mean for one.
-     *
-     * @param shadowed whether it is a StatefulSet with the name of a Deployment, which would make them one revision
+     * @param fallback whether another app names it as its {@code fallback}
+     * @param shadowed whether it is of another kind with the name of a Deployment, which would make them one revision
      * @param outOfRoutes whether its routes do not fit beside those of older objects
      * @param outOfNeeds whether its needs do not
      * @param surplus whether its app has too many older revisions
@@ -45,6 +51,7 @@ public final class NamespaceIndex {
     public record Relations(
             boolean hasHosts,
             boolean needed,
+            boolean fallback,
             boolean shadowed,
             boolean outOfRoutes,
             boolean outOfNeeds,
@@ -52,6 +59,7 @@ public final class NamespaceIndex {
 
     private final Set<String> withHosts = new HashSet<>();
     private final Set<String> needed = new HashSet<>();
+    private final Set<String> fallbacks = new HashSet<>();
     private final Set<String> deployments = new HashSet<>();
     private final Set<ObjectRef> outOfRoutes;
     private final Set<ObjectRef> outOfNeeds;
@@ -62,9 +70,30 @@ public final class NamespaceIndex {
     private final Map<Map.Entry<String, String>, List<ServiceView>> selecting = new HashMap<>();
 
     public NamespaceIndex(Settings defaults, Collection<ScaleTarget> targets, Collection<ServiceView> services) {
+        this(defaults, targets, services, List.of(), List.of(), Optional.empty());
+    }
+
+    /** {@code plans} lead to labelled objects too, and so may the {@code members} and the environment's {@code fallback}. */
+    NamespaceIndex(
+            Settings defaults,
+            Collection<ScaleTarget> targets,
+            Collection<ServiceView> services,
+            Collection<ServicePlan> plans,
+            Collection<ScaleTarget> members,
+            Optional<String> fallback) {
         services.forEach(this::index);
+        plans.stream()
+                .filter(plan -> plan.role() == ServicePlan.Role.ENTRY || plan.role() == ServicePlan.Role.RELEASED)
+                .forEach(this::index);
+        Stream.concat(fallback.stream(), defaults.get(Keys.FALLBACK).stream()).forEach(fallbacks::add);
+        Stream.concat(targets.stream(), members.stream())
+                .map(target -> written(target, Keys.FALLBACK).strip())
+                .forEach(fallbacks::add);
         Map<String, List<String>> needs = new HashMap<>();
+        members.forEach(member -> needs.put(member.ref().name(), needsOf(member, Settings.DEFAULTS)));
         Set<String> reachable = new HashSet<>(managedServices.keySet());
+        reachable.addAll(needs.keySet());
+        reachable.addAll(fallbacks);
         for (ScaleTarget target : targets) {
             String app = appOf(target);
             if (!written(target, Keys.HOSTS).isBlank()) {
@@ -73,18 +102,13 @@ public final class NamespaceIndex {
             if (withHosts.contains(app) || !written(target, Keys.PREVIEW_HOSTS).isBlank()) {
                 reachable.add(app);
             }
-            if (target.ref().kind() == ObjectRef.Kind.DEPLOYMENT) {
+            if (target.ref().kind().equals(ObjectRef.Kind.DEPLOYMENT)) {
                 deployments.add(target.ref().name());
             }
             needs.computeIfAbsent(app, first -> new ArrayList<>()).addAll(needsOf(target, defaults));
         }
         followNeeds(reachable, needs);
-        // By age, which every interceptor sees alike.
-        List<ScaleTarget> oldestFirst = targets.stream()
-                .sorted(Comparator.comparingLong(ScaleTarget::created)
-                        .thenComparing(target -> target.ref().name())
-                        .thenComparing(target -> target.ref().kind()))
-                .toList();
+        List<ScaleTarget> oldestFirst = targets.stream().sorted(OLDEST_FIRST).toList();
         findSurplus(oldestFirst);
         outOfRoutes = overQuota(
                 oldestFirst,
@@ -103,6 +127,15 @@ public final class NamespaceIndex {
                     Collections.min(service.selector().entrySet(), Map.Entry.comparingByKey());
             selecting.computeIfAbsent(label, first -> new ArrayList<>()).add(service);
         }
+    }
+
+    private void index(ServicePlan plan) {
+        plan.routes().values().stream()
+                .flatMap(route -> route.takeover().orElseThrow().apps().stream())
+                .distinct()
+                .forEach(app -> managedServices
+                        .computeIfAbsent(app.name(), first -> new ArrayList<>())
+                        .add(plan.service()));
     }
 
     private void followNeeds(Set<String> reachable, Map<String, List<String>> needs) {
@@ -154,7 +187,8 @@ public final class NamespaceIndex {
         return new Relations(
                 hasHosts(appOf(target)),
                 needed(appOf(target)),
-                target.ref().kind() == ObjectRef.Kind.STATEFUL_SET
+                isFallback(appOf(target)),
+                !target.ref().kind().equals(ObjectRef.Kind.DEPLOYMENT)
                         && deployments.contains(target.ref().name()),
                 outOfRoutes.contains(target.ref()),
                 outOfNeeds.contains(target.ref()),
@@ -171,7 +205,11 @@ public final class NamespaceIndex {
         return needed.contains(app);
     }
 
-    /** The labelled ones whose EndpointSlices Wakeline writes. */
+    boolean isFallback(String app) {
+        return fallbacks.contains(app);
+    }
+
+    /** The ones whose EndpointSlices Wakeline writes. */
     List<ServiceView> managedServicesOf(String app) {
         return managedServices.getOrDefault(app, List.of());
     }
@@ -190,7 +228,7 @@ public final class NamespaceIndex {
                 : List.of(BETWEEN_NAMES.split(names, AnnotationSizeLimits.MOST_ITEMS + 2));
     }
 
-    private static String appOf(ScaleTarget target) {
+    static String appOf(ScaleTarget target) {
         Map<String, String> annotations = target.declared().annotations();
         return annotations.getOrDefault("app", target.ref().name()).strip();
     }

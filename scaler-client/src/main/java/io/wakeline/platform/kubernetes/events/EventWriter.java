@@ -1,6 +1,7 @@
 package io.wakeline.platform.kubernetes.events;
 
 import io.vertx.core.json.JsonObject;
+import io.wakeline.platform.RevisionNotice;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -62,6 +64,16 @@ public final class EventWriter {
         if (rate.allows(uid + warning, cluster.clock().nanos())) {
             create(about, uid, suffix(UUID.randomUUID()), warning, reason, message);
         }
+    }
+
+    public void emit(ObjectRef about, String uid, RevisionNotice notice) {
+        String word = notice.kind().name();
+        emit(
+                about,
+                uid,
+                notice.kind().warning(),
+                word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT),
+                notice.message());
     }
 
     /** Takes over what the last leader had {@link #emitted}. */

@@ -1,8 +1,10 @@
 package io.wakeline.platform.kubernetes.events;
 
 import io.wakeline.app.AppId;
+import io.wakeline.platform.kubernetes.catalog.NamespacePlans;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
+import io.wakeline.platform.kubernetes.enrol.NamespacePlan;
 import io.wakeline.platform.kubernetes.events.EventWriter.ProblemEvent;
 import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
@@ -93,11 +95,21 @@ public final class ProblemCollector {
                 target.ref(), target.uid(), new Problem(target.ref().toString(), message, kind));
     }
 
+    public void add(NamespacePlan plan) {
+        plan.environment()
+                .ifPresent(view ->
+                        plan.problems().forEach(problem -> add(new ProblemEvent(view.ref(), view.uid(), problem))));
+    }
+
     /** After all entries. */
-    public void add(ServiceView service) {
+    public void add(ServiceView service, NamespacePlans plans) {
+        List<Problem> found = plans.problemsOf(service, ports::containsKey);
+        if (found.isEmpty() && !service.enrolled() && byService.isEmpty()) {
+            return;
+        }
         String object = service.ref().toString();
-        List<Problem> its = new ArrayList<>(EnrolledWorkload.problemsOf(service, ports::containsKey));
-        Stream.ofNullable(ports.get(service.app()))
+        List<Problem> its = new ArrayList<>(found);
+        Stream.ofNullable(service.enrolled() && service.selector().isEmpty() ? ports.get(service.app()) : null)
                 .flatMap(service::missing)
                 .map(port -> "the Service's port " + port.number() + " targets '" + port.target()
                         + "', and no container of the app has a port of that name")

@@ -5,6 +5,7 @@ import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.events.EventWriter.ProblemEvent;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
+import io.wakeline.platform.kubernetes.view.ResourceName;
 import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.problem.Problem;
 import java.time.Duration;
@@ -29,9 +30,12 @@ public final class UnsupportedKindFinder {
         this.cluster = cluster;
     }
 
-    public void start() {
+    /** {@code listed} are served. */
+    public void start(List<ResourceName> listed) {
         for (String namespace : cluster.namespaces().isEmpty() ? List.of("") : cluster.namespaces()) {
-            ObjectRef.Kind.UNSUPPORTED.forEach(kind -> poll(kind, kind.path(namespace) + QUERY));
+            ObjectRef.Kind.UNSUPPORTED.stream()
+                    .filter(kind -> !listed.contains(ResourceName.of(kind)))
+                    .forEach(kind -> poll(kind, kind.path(namespace) + QUERY));
         }
     }
 
@@ -57,7 +61,7 @@ public final class UnsupportedKindFinder {
         JsonObject metadata = item.getJsonObject("metadata");
         ObjectRef ref = new ObjectRef(kind, metadata.getString("namespace"), metadata.getString("name"));
         String message = "the " + kind.word()
-                + " has Wakeline's label, and is left as it is: Wakeline serves only Deployments and StatefulSets";
+                + " has Wakeline's label, and is left as it is: Wakeline serves only Deployments and StatefulSets, and the kinds with a /scale that it is given";
         return new ProblemEvent(ref, metadata.getString("uid"), new Problem(ref.toString(), message));
     }
 }

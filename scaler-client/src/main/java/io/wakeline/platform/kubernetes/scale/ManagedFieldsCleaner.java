@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.scale;
 
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
@@ -7,22 +8,20 @@ import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
 import io.wakeline.platform.kubernetes.view.FieldManagers;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes Wakeline out of the {@code managedFields} of an object that is applied server-side. A write to {@code /scale}
- * makes it the owner of the replicas, and the next {@code helm upgrade} that sets them would fail with a conflict. The
- * subresource ignores any {@code managedFields} that it is sent, so this takes a patch of the object.
+ * Takes Wakeline out of the {@code managedFields} of an object that is applied server-side. A write makes it the owner of the
+ * replicas or the selector, and the next {@code helm upgrade} that sets them would fail with a conflict. No write can
+ * avoid that, so this takes a further patch of the object.
  */
 public final class ManagedFieldsCleaner {
     private static final Logger LOG = LoggerFactory.getLogger(ManagedFieldsCleaner.class);
@@ -51,9 +50,7 @@ public final class ManagedFieldsCleaner {
      * Cleans, in the background, each object that needs it; the leader calls this twice a second. After a denial
      * it leaves the object alone until someone else has taken the replicas over.
      */
-    public void cleanAll(Stream<ScaleTarget> targets) {
-        Set<ObjectRef> blocking =
-                targets.filter(ScaleTarget::blocksApply).map(ScaleTarget::ref).collect(Collectors.toSet());
+    public void cleanAll(Set<ObjectRef> blocking) {
         denied.retainAll(blocking);
         for (ObjectRef ref : blocking) {
             if (inFlight < AT_ONCE && !denied.contains(ref) && busy.add(ref)) {
@@ -78,7 +75,7 @@ public final class ManagedFieldsCleaner {
                 return Result.DONE;
             }
             LOG.warn(
-                    "{}: a server-side apply that sets its replicas may need --force-conflicts: {}",
+                    "{}: a server-side apply may need --force-conflicts: {}",
                     ref,
                     reply == null ? ApiClient.explain(failure) : reply.errorMessage());
             return reply != null && reply.denied() ? Result.DENIED : Result.FAILED;
@@ -87,22 +84,27 @@ public final class ManagedFieldsCleaner {
 
     private CompletionStage<ApiClient.Reply> attempt(ObjectRef ref, int tries) {
         ApiClient api = cluster.api();
-        return api.get(ref.path()).thenCompose(read -> {
-            List<Integer> ours = read.ok()
-                    ? FieldManagers.blockingApply(
-                            api.parse(read, ScaleTarget.type(ref.kind())).getMetadata())
-                    : List.of();
-            if (ours.isEmpty()) {
-                return CompletableFuture.completedFuture(read);
-            }
-            String patch = removal(ours, read.json().getJsonObject("metadata").getJsonArray("managedFields"));
-            // A test fails if the controller's writes have reordered the entries, as they do while pods start.
-            return cluster.writes()
-                    .send(Lane.BACKGROUND, () -> api.patch(ref.path(), "json-patch+json", patch))
-                    .thenCompose(reply -> reply.code() == 422 && !reply.denied() && tries > 1
-                            ? attempt(ref, tries - 1)
-                            : CompletableFuture.completedFuture(reply));
-        });
+        // A test fails if the controller's writes have reordered the entries, as they do while pods start.
+        return api.get(ref.path())
+                .thenCompose(read -> removal(api, read)
+                        .map(patch -> cluster.writes()
+                                .send(Lane.BACKGROUND, () -> api.patch(ref.path(), "json-patch+json", patch))
+                                .thenCompose(reply -> reply.code() == 422 && !reply.denied() && tries > 1
+                                        ? attempt(ref, tries - 1)
+                                        : CompletableFuture.completedFuture(reply)))
+                        .orElseGet(() -> CompletableFuture.completedFuture(read)));
+    }
+
+    /** The JSON patch for the object in this reply, if it needs one. */
+    static Optional<String> removal(ApiClient api, ApiClient.Reply object) {
+        List<Integer> ours = object.ok()
+                ? FieldManagers.blockingApply(
+                        api.parse(object, GenericKubernetesResource.class).getMetadata())
+                : List.of();
+        return ours.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        removal(ours, object.json().getJsonObject("metadata").getJsonArray("managedFields")));
     }
 
     /** From the last, so that the other indexes stay valid. */

@@ -1,21 +1,24 @@
 package io.wakeline.platform.kubernetes.scale;
 
-import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.wakeline.platform.Platform;
+import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.catalog.ClaimStore;
 import io.wakeline.platform.kubernetes.enrol.ClaimRecords;
+import io.wakeline.platform.kubernetes.view.CustomTarget;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
-import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wakes what Wakeline has put to sleep and no longer serves. */
-public record ReplicaRestorer(ClusterContext cluster, ScaleWriter scales) implements ClaimStore.Releaser {
+public record ReplicaRestorer(ClusterContext cluster, ScaleWriter scales, Predicate<ObjectRef.Kind> watched)
+        implements ClaimStore.Releaser {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaRestorer.class);
 
     @Override
@@ -23,24 +26,36 @@ public record ReplicaRestorer(ClusterContext cluster, ScaleWriter scales) implem
         if (!cluster.namespaces().isEmpty() && !cluster.namespaces().contains(ref.namespace())) {
             return CompletableFuture.completedFuture(true);
         }
-        return cluster.api().get(ref.path()).thenCompose(reply -> {
-            if (reply.code() == 404) {
-                return CompletableFuture.completedFuture(true);
+        return read(ref).thenCompose(target -> {
+            // The watch will bring one that has the label, unless its kind is no longer listed.
+            if (target.isEmpty() || (target.get().labelled() && watched.test(ref.kind()))) {
+                return CompletableFuture.completedFuture(target.isEmpty());
             }
-            HasMetadata object = cluster.api().parse(reply, ScaleTarget.type(ref.kind()));
-            if (WakelineLabels.enrolled(object.getMetadata())) {
-                return CompletableFuture.completedFuture(false); // The watch will bring it.
-            }
-            return restore(ScaleTarget.of(object), Optional.of(first)).thenApply(woken -> {
+            return restore(target.get(), Optional.of(first)).thenApply(woken -> {
                 if (woken) {
-                    LOG.info("{}: waking, because its label was removed", ref);
+                    LOG.info("{}: waking, because it is no longer enrolled", ref);
                 }
                 return true;
             });
         });
     }
 
-    /** Wakes an object to its first size, unless it is awake or someone else set it to zero. Tells whether it did. */
+    /** Empty if it is gone. */
+    CompletionStage<Optional<ScaleTarget>> read(ObjectRef ref) {
+        ApiClient api = cluster.api();
+        return api.get(ref.path()).thenCompose(reply -> {
+            if (reply.code() == 404 || !ref.kind().custom()) {
+                return CompletableFuture.completedFuture(Optional.of(reply)
+                        .filter(one -> one.code() != 404)
+                        .map(one -> ScaleTarget.of(api.parse(one, ScaleTarget.type(ref.kind())))));
+            }
+            ScaleTarget target = CustomTarget.of(ref.kind(), api.parse(reply, GenericKubernetesResource.class));
+            return api.get(ref.path() + "/scale")
+                    .thenApply(scale -> Optional.of(CustomTarget.scaled(target, scale.json())));
+        });
+    }
+
+    /** Wakes an object to its stored size, unless it is awake or someone else set it to zero. Tells whether it did. */
     CompletionStage<Boolean> restore(ScaleTarget target, Optional<ClaimRecords.FirstSeen> first) {
         boolean notOurs =
                 first.stream().anyMatch(one -> one.ownedByKeda() || !one.uid().equals(target.uid()));

@@ -42,7 +42,7 @@ public final class ScaleWriter {
     /** Succeeds only if the object is still at the version of {@code target}. */
     public CompletionStage<Platform.Write> resize(
             ScaleTarget target, int replicas, List<PodView> victims, Collection<PodView> all) {
-        boolean choosing = replicas > 0 && target.ref().kind() == ObjectRef.Kind.DEPLOYMENT && !victims.isEmpty();
+        boolean choosing = replicas > 0 && target.ref().kind().equals(ObjectRef.Kind.DEPLOYMENT) && !victims.isEmpty();
         Lane lane = replicas > target.replicas() ? Lane.WAKE : Lane.RESIZE;
         return (choosing ? markForDeletion(victims, all) : CompletableFuture.<Void>completedFuture(null))
                 .thenCompose(marked -> cluster.writes().send(lane, () -> setReplicas(target, replicas)))

@@ -5,6 +5,7 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.RateLimitedWriter.Lane;
+import io.wakeline.platform.kubernetes.enrol.ServicePlan;
 import io.wakeline.platform.kubernetes.service.InterceptorPods.InterceptorPod;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ServiceView;
@@ -35,7 +36,13 @@ import java.util.stream.Stream;
  * the Service's ports, and a slice that is right is not written. Belongs to the cluster's scheduler.
  */
 final class EndpointSliceWriter {
+    /** A Service that is to have slices, and whether they are to list the interceptors or only record its ports. */
+    record Wanted(ServicePlan plan, boolean listed) {}
+
     private static final Duration RETRY = Duration.ofSeconds(2);
+
+    /** Half a second's worth, so that a write which is urgent never waits behind thousands. */
+    private static final int AT_ONCE = 100;
 
     private final ClusterContext cluster;
     private final InterceptorPods interceptors;
@@ -51,6 +58,7 @@ final class EndpointSliceWriter {
     private final Map<String, String> errors = new ConcurrentSkipListMap<>();
     private volatile List<Problem> refused = List.of();
     private boolean allocating;
+    private int inFlight;
 
     EndpointSliceWriter(
             ClusterContext cluster,
@@ -74,11 +82,15 @@ final class EndpointSliceWriter {
                 .toList();
     }
 
-    /** Brings the slices in line. {@code assigned} has the ports that each Service holds, by port name. */
-    void reconcile(
-            Collection<ServiceView> services,
-            Map<ObjectRef, Map<String, Integer>> assigned,
-            List<ManagedSlice> slices) {
+    /**
+     * Brings the slices in line, in this order. Returns the Services that lead to every ready interceptor.
+     *
+     * @param assigned the ports that each Service holds, by port name
+     */
+    Set<ObjectRef> reconcile(
+            List<Wanted> wanted, Map<ObjectRef, Map<String, Integer>> assigned, List<ManagedSlice> slices) {
+        List<ServiceView> services =
+                wanted.stream().map(one -> one.plan().service()).toList();
         Map<String, ManagedSlice> unclaimed =
                 slices.stream().collect(Collectors.toMap(ManagedSlice::path, slice -> slice));
         List<InterceptorPod> pods = interceptors.all().stream()
@@ -93,36 +105,40 @@ final class EndpointSliceWriter {
         List<Problem> overQuota = new ArrayList<>();
         PortQuota quota = new PortQuota();
         assigned.forEach((service, ports) -> quota.count(service.namespace(), ports.size()));
-        for (ServiceView service : services) {
+        Set<ObjectRef> complete = new HashSet<>();
+        for (Wanted one : wanted) {
+            ServiceView service = one.plan().service();
+            boolean takeover = one.plan().role() != ServicePlan.Role.LABELLED;
             Map<String, Integer> held = assigned.getOrDefault(service.ref(), Map.of());
-            List<String> unassigned = unassigned(service, held, quota, overQuota);
+            List<String> unassigned = unassigned(one.plan(), held, quota, overQuota);
+            boolean leadsToAll =
+                    !pods.isEmpty() && held.size() == one.plan().routes().size();
             for (String family : service.families()) {
-                ManagedSlice blank =
-                        new ManagedSlice(service.ref(), service.uid(), family, Map.of(), Set.of(), Optional.empty());
+                ManagedSlice blank = new ManagedSlice(
+                        service.ref(), service.uid(), family, takeover, Map.of(), Set.of(), Optional.empty());
                 ManagedSlice old = Objects.requireNonNullElse(unclaimed.remove(blank.path()), blank);
                 // New ports go into the first family's slice, and the other's copies them from there.
                 boolean first = family.equals(service.families().get(0));
                 if (busy.contains(old.path()) || (!first && !unassigned.isEmpty())) {
+                    leadsToAll = false;
                     continue;
                 }
-                Map<String, Integer> ports = new HashMap<>(held);
-                Map<String, Integer> kept = unwritten.computeIfAbsent(service.uid(), uid -> new HashMap<>());
-                kept.keySet().retainAll(unassigned);
-                for (String name : unassigned) {
-                    if (!kept.containsKey(name) && !spare.isEmpty()) {
-                        kept.put(name, spare.remove());
-                    }
-                }
-                if (kept.size() < unassigned.size()) {
-                    unassigned.stream().filter(name -> !kept.containsKey(name)).forEach(name -> lacking.add(service));
-                } else {
-                    ports.putAll(kept);
-                }
+                Set<ManagedSlice.Endpoint> endpoints = one.listed() ? listening(pods, old, held.values()) : Set.of();
                 ManagedSlice next = new ManagedSlice(
-                        service.ref(), service.uid(), family, ports, listening(pods, old, held.values()), old.stored());
+                        service.ref(),
+                        service.uid(),
+                        family,
+                        takeover,
+                        withNew(service, held, unassigned, lacking),
+                        endpoints,
+                        old.stored());
+                leadsToAll &= next.equals(old) && endpoints.size() == pods.size();
                 if (!next.equals(old)) {
                     send(next, () -> createOrReplace(next));
                 }
+            }
+            if (leadsToAll) {
+                complete.add(service.ref());
             }
         }
         refused = List.copyOf(overQuota);
@@ -132,14 +148,33 @@ final class EndpointSliceWriter {
         if (!lacking.isEmpty() && !allocating) {
             allocatePorts(lacking, slices);
         }
+        return complete;
+    }
+
+    /** The ports that it holds, and the others too if there are spare ones for all. It is lacking once for each that is missing. */
+    private Map<String, Integer> withNew(
+            ServiceView service, Map<String, Integer> held, List<String> unassigned, List<ServiceView> lacking) {
+        if (unassigned.isEmpty()) {
+            unwritten.remove(service.uid());
+            return held;
+        }
+        Map<String, Integer> kept = unwritten.computeIfAbsent(service.uid(), uid -> new HashMap<>());
+        kept.keySet().retainAll(unassigned);
+        for (String name : unassigned) {
+            if (kept.computeIfAbsent(name, any -> spare.poll()) == null) {
+                lacking.add(service);
+            }
+        }
+        Map<String, Integer> ports = new HashMap<>(held);
+        ports.putAll(kept.size() == unassigned.size() ? kept : Map.of());
+        return ports;
     }
 
     /** The names of the Service's ports that are to get one of the interceptors' now. */
     private static List<String> unassigned(
-            ServiceView service, Map<String, Integer> held, PortQuota quota, List<Problem> overQuota) {
-        List<String> names = service.ports().stream()
-                .filter(entry -> entry.tcp() && !held.containsKey(entry.name()))
-                .map(ServiceView.Port::name)
+            ServicePlan service, Map<String, Integer> held, PortQuota quota, List<Problem> overQuota) {
+        List<String> names = service.routes().keySet().stream()
+                .filter(name -> !held.containsKey(name))
                 .toList();
         if (quota.take(service.ref().namespace(), names.size())) {
             return names;
@@ -212,10 +247,15 @@ final class EndpointSliceWriter {
     }
 
     private void send(ManagedSlice slice, Supplier<CompletionStage<ApiClient.Reply>> call) {
+        if (inFlight >= AT_ONCE) {
+            return;
+        }
+        inFlight++;
         busy.add(slice.path());
         String service = slice.service().toString();
         var sent = cluster.writes().send(Lane.SLICE, call).thenApply(ApiClient.Reply::orFail);
         cluster.scheduler().whenDone(sent, (reply, failure) -> {
+            inFlight--;
             if (failure == null) {
                 errors.remove(service);
             } else {

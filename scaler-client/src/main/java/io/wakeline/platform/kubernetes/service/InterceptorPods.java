@@ -20,7 +20,6 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The installation's own Pods. Not Endpoints, which leave out one that is draining and still has requests. Thread-safe. */
@@ -71,12 +70,12 @@ public final class InterceptorPods {
                 : before != null && before.graceEnds().isPresent()
                         ? before.graceEnds()
                         : OptionalLong.of(cluster.clock().nanos() + TimeUnit.SECONDS.toNanos(grace));
-        var allIps = status.getPodIPs().stream().flatMap(ip -> PodView.address(ip.getIp()).stream());
+
         return Optional.of(new InterceptorPod(
                 pod.getMetadata().getName(),
                 pod.getMetadata().getUid(),
                 PodView.restarts(status.getContainerStatuses()),
-                Stream.concat(PodView.ip(status).stream(), allIps).distinct().toList(),
+                PodView.ips(status),
                 Objects.toString(pod.getSpec().getNodeName(), ""),
                 PodView.hasCondition(status, "Ready"),
                 graceEnds));

@@ -9,6 +9,7 @@ import io.wakeline.platform.kubernetes.api.InstallationId;
 import io.wakeline.platform.kubernetes.api.SlimInformer;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.PodView;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 
 /**
  * One of Wakeline's EndpointSlices, which is also the record of the ports that it has given to a Service.
+ * @param takeover whether the Service has a selector
  *
  * @param ports the interceptors' port for each of the Service's port names
  */
@@ -29,6 +31,7 @@ record ManagedSlice(
         ObjectRef service,
         String serviceUid,
         String family,
+        boolean takeover,
         Map<String, Integer> ports,
         Set<Endpoint> endpoints,
         Optional<Stored> stored) {
@@ -87,6 +90,7 @@ record ManagedSlice(
                 new ObjectRef(ObjectRef.Kind.SERVICE, metadata.getNamespace(), service),
                 owners.isEmpty() ? "" : owners.get(0).getUid(),
                 slice.getAddressType(),
+                metadata.getLabels().containsKey(WakelineLabels.TAKEOVER),
                 ports,
                 endpoints,
                 Optional.of(
@@ -106,6 +110,9 @@ record ManagedSlice(
         JsonObject labels = JsonObject.of(SERVICE_NAME, service.name())
                 .put("endpointslice.kubernetes.io/managed-by", "wakeline.io")
                 .put(InstallationId.INSTALLATION, installation.name());
+        if (takeover) {
+            labels.put(WakelineLabels.TAKEOVER, "true");
+        }
         JsonObject owner =
                 JsonObject.of("apiVersion", "v1", "kind", "Service", "name", service.name(), "uid", serviceUid);
         JsonObject metadata =

@@ -4,9 +4,9 @@ import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.wakeline.app.PortRoute;
 import io.wakeline.platform.Leadership;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
-import io.wakeline.platform.kubernetes.catalog.ObjectCache;
+import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
+import io.wakeline.platform.kubernetes.enrol.ServicePlan;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
-import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.DocumentStore;
@@ -30,8 +30,11 @@ import org.jspecify.annotations.Nullable;
  * Belongs to the cluster's scheduler.
  */
 public final class ServicePortRoutes {
+    private static final long LEAST_PAUSE_NANOS = 20_000_000;
+
     private final ClusterContext cluster;
-    private final ObjectCache cache;
+    private final WorkloadCatalog catalog;
+    private final TakeoverController takeovers;
     private final Leadership leadership;
     private final EndpointSliceWriter writer;
     private final ForeignSliceDetector foreignSlices;
@@ -43,18 +46,20 @@ public final class ServicePortRoutes {
     private Map<Integer, PortRoute> portRoutes = Map.of();
     private @Nullable Consumer<Map<Integer, PortRoute>> listener;
     private boolean pending;
+    private long lastPassNanos;
 
     /** {@code openPorts} asks the interceptor of that name which ports it listens on. */
     public ServicePortRoutes(
             ClusterContext cluster,
-            ObjectCache cache,
+            WorkloadCatalog catalog,
             Leadership leadership,
             InterceptorPods interceptors,
             DocumentStore store,
             Function<String, CompletionStage<Set<Integer>>> openPorts,
             Prober prober) {
         this.cluster = cluster;
-        this.cache = cache;
+        this.catalog = catalog;
+        this.takeovers = new TakeoverController(cluster, catalog, prober);
         this.leadership = leadership;
         Map<String, String> ours = cluster.installation().labels();
         Consumer<EndpointSlice> offer =
@@ -74,66 +79,96 @@ public final class ServicePortRoutes {
 
     /** Any thread may ask. */
     public List<Problem> problems() {
-        return Stream.concat(writer.problems().stream(), foreignSlices.problems().stream())
+        return Stream.of(writer.problems().stream(), foreignSlices.problems().stream(), takeovers.problems())
+                .flatMap(some -> some)
                 .toList();
     }
 
     private void changed(String key, Optional<EndpointSlice> object) {
         Optional<ManagedSlice> slice = object.map(ManagedSlice::of);
         cluster.scheduler().execute(() -> {
-            slices.compute(key, (same, old) -> slice.orElse(null));
+            ManagedSlice before = slice.isPresent() ? slices.put(key, slice.get()) : slices.remove(key);
+            Stream.concat(Stream.ofNullable(before), slice.stream())
+                    .map(ManagedSlice::service)
+                    .distinct()
+                    .forEach(this::noteTakeover);
             reconcileSoon();
         });
     }
 
+    private void noteTakeover(ObjectRef service) {
+        boolean exists = Stream.of("IPv4", "IPv6")
+                .map(family -> slices.get(service.namespace() + "/" + ManagedSlice.name(service, family)))
+                .anyMatch(slice -> slice != null && slice.takeover());
+        catalog.cache().putTakeoverSlice(service, exists);
+    }
+
+    /** However many slices change, passes take no more than a fifth of the thread. */
     private void reconcileSoon() {
         if (listener != null && !pending) {
             pending = true;
-            cluster.scheduler().after(Duration.ofMillis(20), this::reconcile);
+            cluster.scheduler().after(Duration.ofNanos(Math.max(LEAST_PAUSE_NANOS, 4 * lastPassNanos)), () -> {
+                pending = false;
+                reconcile();
+            });
         }
     }
 
     private void reconcile() {
-        pending = false;
-        Map<ObjectRef, ServiceView> services = cache.labelledServices()
-                .filter(ServiceView::managed)
-                .collect(Collectors.toMap(ServiceView::ref, service -> service));
-        Map<Integer, ObjectRef> nextHolders = new HashMap<>();
-        Map<Integer, PortRoute> nextRoutes = new HashMap<>();
-        Map<ObjectRef, Map<String, Integer>> assigned = new HashMap<>();
+        long began = cluster.clock().nanos();
+        List<ServicePlan> plans = catalog.plans().all().stream()
+                .flatMap(namespace -> namespace.services().stream())
+                .filter(ServicePlan::hasSlice)
+                .toList();
         List<ManagedSlice> oldestFirst = slices.values().stream()
                 .sorted(Comparator.comparing(
                         slice -> slice.stored().orElseThrow().created()))
                 .toList();
+        Map<ObjectRef, Map<String, Integer>> assigned = route(plans, oldestFirst);
+        Objects.requireNonNull(listener).accept(portRoutes);
+        foreignSlices.check(plans.stream()
+                .filter(plan -> plan.role() == ServicePlan.Role.LABELLED)
+                .map(ServicePlan::service)
+                .toList());
+        if (leadership.epoch().isPresent() && leadership.certain()) {
+            Map<ObjectRef, Boolean> listed = new HashMap<>();
+            oldestFirst.forEach(
+                    slice -> listed.merge(slice.service(), !slice.endpoints().isEmpty(), Boolean::logicalOr));
+            takeovers.advance(plans, writer.reconcile(takeovers.wanted(plans, listed), assigned, oldestFirst));
+        } else {
+            takeovers.follow(plans);
+        }
+        lastPassNanos = cluster.clock().nanos() - began;
+    }
+
+    /** Works out the routes, and returns the ports that each Service holds, by port name. */
+    private Map<ObjectRef, Map<String, Integer>> route(List<ServicePlan> plans, List<ManagedSlice> oldestFirst) {
+        Map<ObjectRef, ServicePlan> services = plans.stream().collect(Collectors.toMap(ServicePlan::ref, plan -> plan));
+        Map<Integer, ObjectRef> nextHolders = new HashMap<>();
+        Map<Integer, PortRoute> nextRoutes = new HashMap<>();
+        Map<ObjectRef, Map<String, Integer>> assigned = new HashMap<>();
         for (boolean incumbents : List.of(true, false)) {
             for (ManagedSlice slice : oldestFirst) {
-                ServiceView service = services.get(slice.service());
-                if (service == null || !service.uid().equals(slice.serviceUid())) {
+                ServicePlan service = services.get(slice.service());
+                if (service == null || !service.service().uid().equals(slice.serviceUid())) {
                     continue;
                 }
                 Map<String, Integer> its = assigned.computeIfAbsent(service.ref(), ref -> new HashMap<>());
-                for (ServiceView.Port entry : service.ports()) {
-                    int port = slice.ports().getOrDefault(entry.name(), 0);
-                    boolean ours = entry.tcp()
-                            && port >= PortAllocator.FIRST
-                            && port < PortAllocator.FIRST + PortAllocator.COUNT;
+                service.routes().forEach((name, route) -> {
+                    int port = slice.ports().getOrDefault(name, 0);
+                    boolean ours = port >= PortAllocator.FIRST && port < PortAllocator.FIRST + PortAllocator.COUNT;
                     if (ours
-                            && !its.containsKey(entry.name())
+                            && !its.containsKey(name)
                             && incumbents == service.ref().equals(holders.get(port))
                             && nextHolders.putIfAbsent(port, service.ref()) == null) {
-                        its.put(entry.name(), port);
-                        var route = new PortRoute(service.app(), entry.target(), entry.implicit(), entry.protocol());
+                        its.put(name, port);
                         nextRoutes.put(port, route);
                     }
-                }
+                });
             }
         }
         holders = nextHolders;
         portRoutes = nextRoutes.equals(portRoutes) ? portRoutes : Map.copyOf(nextRoutes);
-        Objects.requireNonNull(listener).accept(portRoutes);
-        foreignSlices.check(services.values());
-        if (leadership.epoch().isPresent() && leadership.certain()) {
-            writer.reconcile(services.values(), assigned, oldestFirst);
-        }
+        return assigned;
     }
 }

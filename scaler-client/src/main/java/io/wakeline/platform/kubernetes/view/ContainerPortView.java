@@ -49,4 +49,12 @@ public record ContainerPortView(String container, String name, int number) {
                         .mapToInt(ContainerPortView::number)
                         .findFirst();
     }
+
+    public static boolean declares(List<ContainerPortView> ports, String numberOrName) {
+        return ports.stream().anyMatch(port -> port.is(numberOrName));
+    }
+
+    public boolean is(String numberOrName) {
+        return name.equals(numberOrName) || Integer.toString(number).equals(numberOrName);
+    }
 }

@@ -17,22 +17,27 @@ public final class FieldManagers {
     /** Who set the replicas, if that is known and was not Wakeline. */
     static Optional<String> writer(ObjectMeta metadata) {
         List<ManagedFieldsEntry> owners = metadata.getManagedFields().stream()
-                .filter(FieldManagers::ownsReplicas)
+                .filter(entry -> owns(entry, "f:replicas"))
                 .toList();
         return owners.stream().anyMatch(entry -> WAKELINE.equals(entry.getManager()))
                 ? Optional.empty()
                 : owners.stream().filter(entry -> !ours(entry)).findFirst().map(ManagedFieldsEntry::getManager);
     }
 
-    /** The places of Wakeline's entries, if someone else applies the object server-side and may conflict with them. */
+    /**
+     * The places of Wakeline's entries that a server-side apply may conflict with: for the replicas if the object is
+     * applied that way, and for a Service's selector in any case.
+     */
     public static List<Integer> blockingApply(ObjectMeta metadata) {
         List<ManagedFieldsEntry> entries = metadata.getManagedFields();
         boolean applied = entries.stream()
                 .anyMatch(entry -> "Apply".equals(entry.getOperation())
                         && Objects.toString(entry.getSubresource(), "").isEmpty());
-        return IntStream.range(0, applied ? entries.size() : 0)
-                .filter(index -> ours(entries.get(index))
-                        && "scale".equals(entries.get(index).getSubresource()))
+        return IntStream.range(0, entries.size())
+                .filter(index -> ours(entries.get(index)))
+                .filter(index -> "scale".equals(entries.get(index).getSubresource())
+                        ? applied
+                        : owns(entries.get(index), "f:selector"))
                 .boxed()
                 .toList();
     }
@@ -42,9 +47,9 @@ public final class FieldManagers {
         return manager.equals(WAKELINE) || manager.startsWith(WAKELINE + "-fence");
     }
 
-    private static boolean ownsReplicas(ManagedFieldsEntry entry) {
+    private static boolean owns(ManagedFieldsEntry entry, String field) {
         return entry.getFieldsV1() != null
                 && entry.getFieldsV1().getAdditionalProperties().get("f:spec") instanceof Map<?, ?> spec
-                && spec.containsKey("f:replicas");
+                && spec.containsKey(field);
     }
 }

@@ -3,6 +3,7 @@ package io.wakeline.platform.kubernetes.view;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.net.InetAddress;
@@ -16,8 +17,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A pod that a Deployment or a StatefulSet owns and that has not finished.
+ * A pod of a workload or a Job that has not finished.
  *
+ * @param addresses those that are its own, and so none if it is on the node's network
  * @param template tells the pods of one template from those of another
  * @param wasReady whether it has lost its readiness since its containers started
  * @param restarts of all its containers
@@ -31,6 +33,7 @@ public record PodView(
         String uid,
         String template,
         Optional<InetAddress> ip,
+        List<InetAddress> addresses,
         List<ContainerPortView> ports,
         boolean ready,
         boolean wasReady,
@@ -50,13 +53,15 @@ public record PodView(
     /** Scale-in counts down from the lowest cost that it has seen, and must not wrap around. */
     private static final int LOWEST_COST = -2_000_000_000;
 
+    /** Empty unless a Deployment, a StatefulSet or a Job owns it. */
     public static Optional<PodView> of(Pod pod) {
+        return owner(pod.getMetadata()).flatMap(owner -> of(pod, owner));
+    }
+
+    public static Optional<PodView> of(Pod pod, ObjectRef owner) {
         ObjectMeta metadata = pod.getMetadata();
         PodStatus status = Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
-        String template = metadata.getLabels()
-                .getOrDefault("pod-template-hash", metadata.getLabels().getOrDefault("controller-revision-hash", ""));
-        Optional<ObjectRef> owner = owner(metadata, template);
-        if (owner.isEmpty() || finished(status)) {
+        if (finished(status)) {
             return Optional.empty();
         }
         List<ContainerStatus> containers = Stream.concat(
@@ -68,11 +73,12 @@ public record PodView(
         boolean portsProbed =
                 running.stream().allMatch(one -> probed(one) || one.getPorts().isEmpty());
         return Optional.of(new PodView(
-                owner.get(),
+                owner,
                 metadata.getName(),
                 metadata.getUid(),
-                template,
+                template(metadata),
                 ip(status),
+                Boolean.TRUE.equals(pod.getSpec().getHostNetwork()) ? List.of() : ips(status),
                 ContainerPortView.of(pod.getSpec()),
                 ready,
                 !ready && lostReadiness(status),
@@ -108,20 +114,57 @@ public record PodView(
         return container.getReadinessProbe() != null || container.getStartupProbe() != null;
     }
 
-    /** A Deployment names each ReplicaSet after itself and the template's hash, so those need no watch. */
-    private static Optional<ObjectRef> owner(ObjectMeta metadata, String hash) {
+    private static String template(ObjectMeta metadata) {
+        return metadata.getLabels()
+                .getOrDefault("pod-template-hash", metadata.getLabels().getOrDefault("controller-revision-hash", ""));
+    }
+
+    private static Optional<ObjectRef> owner(ObjectMeta metadata) {
         return metadata.getOwnerReferences().stream()
                 .filter(owner -> Boolean.TRUE.equals(owner.getController()))
-                .filter(owner -> (owner.getKind().equals("StatefulSet") && "apps/v1".equals(owner.getApiVersion()))
-                        || (owner.getKind().equals("ReplicaSet")
-                                && owner.getName().endsWith("-" + hash)))
-                .map(owner -> owner.getKind().equals("StatefulSet")
-                        ? new ObjectRef(ObjectRef.Kind.STATEFUL_SET, metadata.getNamespace(), owner.getName())
-                        : new ObjectRef(
-                                ObjectRef.Kind.DEPLOYMENT,
-                                metadata.getNamespace(),
-                                owner.getName().substring(0, owner.getName().length() - hash.length() - 1)))
+                .flatMap(owner -> owner(metadata, owner).stream())
                 .findFirst();
+    }
+
+    /** A Deployment names each ReplicaSet after itself and the template's hash, so those need no watch. */
+    private static Optional<ObjectRef> owner(ObjectMeta pod, OwnerReference controller) {
+        String name = controller.getName();
+        String suffix = "-" + template(pod);
+        if (controller.getKind().equals("ReplicaSet") && name.endsWith(suffix)) {
+            return Optional.of(new ObjectRef(
+                    ObjectRef.Kind.DEPLOYMENT, pod.getNamespace(), name.substring(0, name.length() - suffix.length())));
+        }
+        ObjectRef.Kind written = ObjectRef.Kind.of(controller.getKind(), String.valueOf(controller.getApiVersion()));
+        return Stream.of(ObjectRef.Kind.STATEFUL_SET, ObjectRef.Kind.JOB)
+                .filter(kind ->
+                        kind.equals(written) && !(kind.equals(ObjectRef.Kind.JOB) && WakelineLabels.excluded(pod)))
+                .map(kind -> new ObjectRef(kind, pod.getNamespace(), name))
+                .findFirst();
+    }
+
+    public PodView ownedBy(ObjectRef other) {
+        return new PodView(
+                other,
+                name,
+                uid,
+                template,
+                ip,
+                addresses,
+                ports,
+                ready,
+                wasReady,
+                terminating,
+                restarts,
+                probed,
+                checks,
+                obstacle,
+                deletionCost);
+    }
+
+    /** In both families, the primary one first. */
+    public static List<InetAddress> ips(PodStatus status) {
+        Stream<InetAddress> all = status.getPodIPs().stream().flatMap(one -> address(one.getIp()).stream());
+        return Stream.concat(ip(status).stream(), all).distinct().toList();
     }
 
     public static boolean finished(PodStatus status) {

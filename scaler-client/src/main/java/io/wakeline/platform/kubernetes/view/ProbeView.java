@@ -4,9 +4,12 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.HTTPGetAction;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.client.utils.Utils;
+import io.wakeline.settings.value.Protocol;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -85,6 +88,34 @@ public record ProbeView(
         }
         // Several passes in a row mean several periods of health, which quick probes would not show.
         return check.port == 0 || Objects.requireNonNullElse(probe.getSuccessThreshold(), 1) > 1 ? KUBELET : check;
+    }
+
+    /** What the probes of a pod's containers speak on each port. A request says more than a connection does. */
+    static Map<Integer, Protocol> protocols(PodSpec spec) {
+        Map<Integer, Protocol> protocols = new HashMap<>();
+        ContainerPortView.running(spec)
+                .forEach(container -> Stream.of(
+                                container.getReadinessProbe(),
+                                container.getLivenessProbe(),
+                                container.getStartupProbe())
+                        .filter(Objects::nonNull)
+                        .forEach(probe -> {
+                            HTTPGetAction http = probe.getHttpGet();
+                            if (http != null && http.getPort() != null) {
+                                protocols.put(
+                                        number(http.getPort(), container),
+                                        "HTTPS".equals(http.getScheme()) ? Protocol.HTTPS : Protocol.HTTP1);
+                            } else if (probe.getGrpc() != null
+                                    && probe.getGrpc().getPort() != null) {
+                                protocols.put(probe.getGrpc().getPort(), Protocol.H2C);
+                            } else if (probe.getTcpSocket() != null
+                                    && probe.getTcpSocket().getPort() != null) {
+                                protocols.putIfAbsent(
+                                        number(probe.getTcpSocket().getPort(), container), Protocol.TCP);
+                            }
+                        }));
+        protocols.remove(0);
+        return Map.copyOf(protocols);
     }
 
     private static int number(IntOrString port, Container container) {

@@ -3,7 +3,6 @@ package io.wakeline.platform.kubernetes.view;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.LabelSelector;
-import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -15,9 +14,9 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSetList;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetStatus;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.wakeline.settings.value.Protocol;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object that owns pods and has a scale: a Deployment or a StatefulSet.
+ * An object that owns pods and has a scale: a Deployment, a StatefulSet, or one of a listed kind.
  *
  * @param created in seconds since 1970
  * @param writer who set the replicas, if that is known and was not Wakeline
@@ -53,6 +52,9 @@ public record ScaleTarget(
      * @param annotations Wakeline's, the object's own over its pod template's
      * @param selector of its pods, as a query
      * @param template a digest of the pod template
+     * @param probes what its pods' probes speak, by port
+     * @param label its value of {@code wakeline.io/enabled}, if that is true or false
+     * @param owner its controller
      */
     public record Declared(
             Map<String, String> annotations,
@@ -60,7 +62,31 @@ public record ScaleTarget(
             Map<String, String> podLabels,
             String selector,
             String template,
-            OptionalInt deadlineSeconds) {}
+            OptionalInt deadlineSeconds,
+            Map<Integer, Protocol> probes,
+            Optional<Boolean> label,
+            Optional<ObjectRef> owner) {
+
+        /** Of one that has the label, and no probe or owner. */
+        public Declared(
+                Map<String, String> annotations,
+                List<ContainerPortView> ports,
+                Map<String, String> podLabels,
+                String selector,
+                String template,
+                OptionalInt deadlineSeconds) {
+            this(
+                    annotations,
+                    ports,
+                    podLabels,
+                    selector,
+                    template,
+                    deadlineSeconds,
+                    Map.of(),
+                    Optional.of(true),
+                    Optional.empty());
+        }
+    }
 
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
 
@@ -87,7 +113,7 @@ public record ScaleTarget(
         return create(ObjectRef.Kind.STATEFUL_SET, metadata, spec.getReplicas(), rolling, Optional.empty(), declared);
     }
 
-    private static ScaleTarget create(
+    static ScaleTarget create(
             ObjectRef.Kind kind,
             ObjectMeta metadata,
             @Nullable Integer replicas,
@@ -122,11 +148,11 @@ public record ScaleTarget(
 
     /** The class that an object of this kind is parsed into. */
     public static Class<? extends HasMetadata> type(ObjectRef.Kind kind) {
-        return kind == ObjectRef.Kind.STATEFUL_SET ? StatefulSet.class : Deployment.class;
+        return kind.equals(ObjectRef.Kind.STATEFUL_SET) ? StatefulSet.class : Deployment.class;
     }
 
     public static Class<? extends KubernetesResourceList<? extends HasMetadata>> listType(ObjectRef.Kind kind) {
-        return kind == ObjectRef.Kind.STATEFUL_SET ? StatefulSetList.class : DeploymentList.class;
+        return kind.equals(ObjectRef.Kind.STATEFUL_SET) ? StatefulSetList.class : DeploymentList.class;
     }
 
     /** Of either kind. */
@@ -134,32 +160,35 @@ public record ScaleTarget(
         return object instanceof StatefulSet set ? of(set) : of((Deployment) object);
     }
 
-    private static Declared declared(
+    static Declared declared(
             ObjectMeta metadata, PodTemplateSpec template, @Nullable LabelSelector given, @Nullable Integer deadline) {
         LabelSelector selector = Objects.requireNonNullElseGet(given, LabelSelector::new);
         ObjectMeta pod = Objects.requireNonNullElseGet(template.getMetadata(), ObjectMeta::new);
         Map<String, String> annotations = WakelineLabels.annotations(pod);
         annotations.putAll(WakelineLabels.annotations(metadata));
-        List<String> rules = new ArrayList<>();
-        selector.getMatchLabels().forEach((key, value) -> rules.add(key + "=" + value));
-        selector.getMatchExpressions().forEach(rule -> rules.add(query(rule)));
+        Optional<ObjectRef> owner = metadata.getOwnerReferences().stream()
+                .filter(one -> Boolean.TRUE.equals(one.getController()))
+                .map(one -> new ObjectRef(
+                        ObjectRef.Kind.of(String.valueOf(one.getKind()), String.valueOf(one.getApiVersion())),
+                        Objects.toString(metadata.getNamespace(), "default"),
+                        String.valueOf(one.getName())))
+                .findFirst();
         return new Declared(
-                Collections.unmodifiableMap(annotations),
+                annotations.isEmpty() ? Map.of() : Collections.unmodifiableMap(annotations),
                 ContainerPortView.of(template.getSpec()),
                 Map.copyOf(pod.getLabels()),
-                String.join(",", rules),
+                LabelQuery.text(selector),
                 UUID.nameUUIDFromBytes(JSON.asJson(template).getBytes(StandardCharsets.UTF_8))
                         .toString(),
-                deadline == null ? OptionalInt.empty() : OptionalInt.of(deadline));
+                deadline == null ? OptionalInt.empty() : OptionalInt.of(deadline),
+                ProbeView.protocols(template.getSpec()),
+                WakelineLabels.enrolled(metadata)
+                        ? Optional.of(true)
+                        : Optional.of(false).filter(no -> WakelineLabels.excluded(metadata)),
+                owner);
     }
 
-    private static String query(LabelSelectorRequirement rule) {
-        String values = "(" + String.join(",", rule.getValues()) + ")";
-        return switch (String.valueOf(rule.getOperator())) {
-            case "In" -> rule.getKey() + " in " + values;
-            case "NotIn" -> rule.getKey() + " notin " + values;
-            case "DoesNotExist" -> "!" + rule.getKey();
-            default -> rule.getKey();
-        };
+    public boolean labelled() {
+        return declared.label().orElse(false);
     }
 }

@@ -6,6 +6,8 @@ import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.api.model.ServiceSpec;
 import io.wakeline.app.AppId;
 import io.wakeline.settings.value.Protocol;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,8 +19,14 @@ import java.util.stream.Stream;
 
 /**
  * A Service, labelled or not.
+ * @param excluded whether its label is "false"
  *
  * @param annotations Wakeline's, without their prefix
+ * @param selector as its owner wrote it, without Wakeline's key
+ * @param intercepted whether the selector has that key
+ * @param blocksApply whether Wakeline is still listed as an owner of the selector
+ * @param exposed whether it is of type LoadBalancer or NodePort
+ * @param sessionAffinity for how long a client's address keeps its pod
  * @param hasClusterIp whether it has a cluster IP, without which a client would dial the interceptors on the Service's port
  * @param ports one more than {@link #MOST_PORTS}, if it has too many
  * @param families IPv4 and IPv6, as Kubernetes spells them
@@ -27,8 +35,13 @@ public record ServiceView(
         ObjectRef ref,
         String uid,
         boolean enrolled,
+        boolean excluded,
         Map<String, String> annotations,
         Map<String, String> selector,
+        boolean intercepted,
+        boolean blocksApply,
+        boolean exposed,
+        Optional<Duration> sessionAffinity,
         boolean hasClusterIp,
         List<String> families,
         List<Port> ports) {
@@ -88,16 +101,31 @@ public record ServiceView(
         ObjectMeta metadata = service.getMetadata();
         ServiceSpec spec = Objects.requireNonNullElseGet(service.getSpec(), ServiceSpec::new);
         boolean enrolled = WakelineLabels.enrolled(metadata);
-        List<ServicePort> ports = enrolled ? spec.getPorts() : List.of();
+        Map<String, String> selector = new HashMap<>(spec.getSelector());
+        boolean intercepted = selector.remove(WakelineLabels.INTERCEPTED_BY) != null;
         return new ServiceView(
                 ObjectRef.of(ObjectRef.Kind.SERVICE, metadata),
                 Objects.toString(metadata.getUid(), ""),
                 enrolled,
+                WakelineLabels.excluded(metadata),
                 enrolled ? WakelineLabels.annotations(metadata) : Map.of(),
-                Map.copyOf(spec.getSelector()),
+                Map.copyOf(selector),
+                intercepted,
+                !FieldManagers.blockingApply(metadata).isEmpty(),
+                "LoadBalancer".equals(spec.getType()) || "NodePort".equals(spec.getType()),
+                sessionAffinity(spec),
                 !"None".equals(spec.getClusterIP()) && !"ExternalName".equals(spec.getType()),
                 List.copyOf(spec.getIpFamilies()),
-                ports.stream().limit(MOST_PORTS + 1L).map(Port::of).toList());
+                spec.getPorts().stream().limit(MOST_PORTS + 1L).map(Port::of).toList());
+    }
+
+    /** Three hours is the API's default. */
+    private static Optional<Duration> sessionAffinity(ServiceSpec spec) {
+        int seconds = Optional.ofNullable(spec.getSessionAffinityConfig())
+                .map(config -> config.getClientIP())
+                .map(config -> config.getTimeoutSeconds())
+                .orElse(10_800);
+        return Optional.of(Duration.ofSeconds(seconds)).filter(any -> "ClientIP".equals(spec.getSessionAffinity()));
     }
 
     public AppId app() {
@@ -105,9 +133,9 @@ public record ServiceView(
                 ref.namespace(), annotations.getOrDefault("app", ref.name()).strip());
     }
 
-    /** Whether Wakeline writes its EndpointSlices. */
+    /** Whether it is labelled, has no selector, and can be given EndpointSlices. */
     public boolean managed() {
-        return enrolled && selector.isEmpty() && hasClusterIp && ports.size() <= MOST_PORTS;
+        return enrolled && selector.isEmpty() && !intercepted && hasClusterIp && ports.size() <= MOST_PORTS;
     }
 
     public boolean selects(Map<String, String> podLabels) {

@@ -18,6 +18,12 @@ public final class WakelineLabels {
     public static final Map<String, String> ENROLLED = Map.of(ENABLED, "true");
     public static final String SELECTOR = ENABLED + "=true";
 
+    /** The key that Wakeline adds to a Service's selector. No pod has it, so the Service loses its own endpoints. */
+    public static final String INTERCEPTED_BY = PREFIX + "intercepted-by";
+
+    /** On the EndpointSlices of a Service that has a selector. */
+    public static final String TAKEOVER = PREFIX + "takeover";
+
     /** Set on a pod to make the kubelet probe it at once. */
     public static final String PROBE_NOW = PREFIX + "probe-now";
 
@@ -31,6 +37,11 @@ public final class WakelineLabels {
             Keys.all().stream().map(Setting::name).collect(Collectors.toUnmodifiableSet());
 
     private WakelineLabels() {}
+
+    public static boolean excluded(ObjectMeta metadata) {
+        return metadata.getLabels() != null
+                && "false".equals(metadata.getLabels().get(ENABLED));
+    }
 
     public static boolean enrolled(ObjectMeta metadata) {
         return metadata.getLabels() != null

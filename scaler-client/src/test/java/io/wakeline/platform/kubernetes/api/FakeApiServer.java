@@ -40,7 +40,11 @@ public final class FakeApiServer {
             "ConfigMap",
             "Lease",
             "EndpointSlice",
-            "HorizontalPodAutoscaler");
+            "HorizontalPodAutoscaler",
+            "Namespace",
+            "Ingress",
+            "HTTPRoute",
+            "Widget");
     private static final Pattern PATH = Pattern.compile(
             "/(?:api/|apis/)(?<api>v1|[^/]+/v[^/]+)(?:/namespaces/(?<namespace>[^/]+))?/(?<plural>[a-z]+)(?:/(?<name>[^/]+))?(?<scale>/scale)?");
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
@@ -136,7 +140,7 @@ public final class FakeApiServer {
         requests.add(line);
         Matcher path = PATH.matcher(request.path());
         Optional<String> kind = KINDS.stream()
-                .filter(one -> path.matches() && path.group("plural").equals(one.toLowerCase(Locale.ROOT) + "s"))
+                .filter(one -> path.matches() && path.group("plural").matches(one.toLowerCase(Locale.ROOT) + "e?s"))
                 .findFirst();
         Optional<Answer> refusal = refusals.entrySet().stream()
                 .filter(one -> Pattern.compile(one.getKey()).matcher(line).find())

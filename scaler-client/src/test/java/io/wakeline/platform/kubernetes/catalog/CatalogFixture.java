@@ -12,6 +12,7 @@ import io.wakeline.platform.kubernetes.probe.PodReadiness;
 import io.wakeline.platform.kubernetes.view.ContainerPortView;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
+import io.wakeline.platform.kubernetes.view.WakelineLabels;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import io.wakeline.state.MemoryStore;
@@ -85,6 +86,7 @@ class CatalogFixture implements Scheduler, Platform.Watcher {
                 .withName(name.name())
                 .withUid("%036d".formatted(made))
                 .withCreationTimestamp(Instant.ofEpochSecond(made).toString())
+                .withLabels(WakelineLabels.ENROLLED)
                 .withAnnotations(prefixed)
                 .endMetadata()
                 .withNewSpec()

@@ -2,6 +2,7 @@ package io.wakeline.platform.kubernetes.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.platform.kubernetes.api.FakeCluster;
 import io.wakeline.platform.kubernetes.events.ProblemCollector;
 import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
@@ -61,7 +62,8 @@ class StartObstacleTrackerTest {
     @Test
     void aUsedUpQuotaIsWaitedOutToo() {
         ScaleTarget api = YamlObjects.deployment(
-                "namespace: shop, name: api, " + YamlObjects.annotations("hosts=a.test; port=80"),
+                "namespace: shop, name: api, " + FakeCluster.ENROLLED + ", "
+                        + YamlObjects.annotations("hosts=a.test; port=80"),
                 "template: {spec: {containers: [{name: app}]}}",
                 "conditions: [{type: ReplicaFailure, status: 'True', message: exceeded quota}]");
 

@@ -33,10 +33,11 @@ class UnsupportedKindFinderTest {
         server.apply("DaemonSet/shop/agent", LABELLED);
         server.apply("DaemonSet/shop/unlabelled", "");
         server.apply("DaemonSet/unserved/agent", LABELLED);
-        finder.start();
+        finder.start(List.of());
         assertThat(foundAfter(Duration.ZERO))
-                .containsExactly("shop/agent: the DaemonSet has Wakeline's label, and is left as it is:"
-                        + " Wakeline serves only Deployments and StatefulSets");
+                .containsExactly(
+                        "shop/agent: the DaemonSet has Wakeline's label, and is left as it is:"
+                                + " Wakeline serves only Deployments and StatefulSets, and the kinds with a /scale that it is given");
 
         server.refuse("daemonsets", 503, "restarting");
         server.delete("DaemonSet/shop/agent");
@@ -51,7 +52,7 @@ class UnsupportedKindFinderTest {
     void aKindThatIsForbiddenOrNotInstalledIsAskedForOnlyEveryTenMinutes(int code) {
         server.apply("CronJob/shop/nightly", LABELLED);
         server.refuse("cronjobs", code, "no");
-        finder.start();
+        finder.start(List.of());
         cluster.pass(Duration.ZERO);
         server.refuseNothing();
 

@@ -9,8 +9,10 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
 import io.wakeline.platform.kubernetes.api.FakeApiServer;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
+import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -41,7 +43,10 @@ class ManagedFieldsCleanerTest {
     }
 
     private void cleanAndPass(Duration time) {
-        cleaner.cleanAll(Stream.of(cluster.target(API)));
+        cleaner.cleanAll(Stream.of(cluster.target(API))
+                .filter(ScaleTarget::blocksApply)
+                .map(ScaleTarget::ref)
+                .collect(Collectors.toSet()));
         cluster.pass(time);
     }
 

@@ -176,7 +176,8 @@ class ServicePortRoutesTest {
         assertThat(apps()).containsOnly(entry(20_000, "api"));
 
         server.delete("Service/shop/api");
-        cluster.await(() -> leader.platform.cache().labelledServices().findAny().isEmpty());
+        cluster.await(
+                () -> leader.platform.catalog().cache().services().findAny().isEmpty());
         cluster.pass(ofSeconds(1));
         assertThat(server.keys("EndpointSlice/")).isEmpty();
 

@@ -1,0 +1,80 @@
+package io.wakeline.scaler;
+
+import io.wakeline.app.RevisionId;
+import io.wakeline.app.Workload;
+import io.wakeline.scaler.collect.CollectedCounts;
+import io.wakeline.scaler.status.ActivityJson;
+import io.wakeline.scaler.status.RevisionStatus;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The scalers of one term: one for each revision, and over those of each environment one more. Belongs to the scheduler. */
+final class RevisionScalers {
+    private final Map<RevisionId, RevisionScaler> revisions = new LinkedHashMap<>();
+    private final Map<String, EnvironmentScaler> environments = new LinkedHashMap<>();
+
+    Collection<RevisionScaler> all() {
+        return revisions.values();
+    }
+
+    /** Starts to scale a revision, or passes its change on. {@code takingOver} says that it was there before the term. */
+    RevisionScaler put(LeaderTerm term, Workload workload, boolean takingOver, long now) {
+        RevisionId id = workload.id();
+        RevisionScaler scaler = revisions.get(id);
+        boolean wasMember = scaler != null && scaler.workload().isMember();
+        if (scaler == null) {
+            scaler = new RevisionScaler(term, workload, takingOver, now);
+            revisions.put(id, scaler);
+        } else {
+            scaler.update(workload, now);
+        }
+        if (workload.isMember() && !wasMember) {
+            environments
+                    .computeIfAbsent(id.app().namespace(), name -> new EnvironmentScaler(name, term))
+                    .setMember(id.name(), scaler);
+        } else if (wasMember && !workload.isMember()) {
+            leaveEnvironment(id);
+        }
+        return scaler;
+    }
+
+    void remove(RevisionId id) {
+        RevisionScaler scaler = revisions.remove(id);
+        if (scaler != null && scaler.workload().isMember()) {
+            leaveEnvironment(id);
+        }
+    }
+
+    private void leaveEnvironment(RevisionId id) {
+        environments.computeIfPresent(id.app().namespace(), (name, its) -> its.setMember(id.name(), null) ? its : null);
+    }
+
+    void clear() {
+        revisions.clear();
+        environments.clear();
+    }
+
+    /** Decides and acts for each app's revision and each environment. */
+    List<RevisionStatus> step(CollectedCounts collected, boolean stateLost, long now, ZonedDateTime wall) {
+        List<RevisionStatus> statuses = new ArrayList<>(revisions.size());
+        for (RevisionScaler revision : revisions.values()) {
+            if (!revision.workload().isMember()) {
+                statuses.add(revision.step(collected, stateLost, now, wall));
+            }
+        }
+        environments.values().forEach(one -> statuses.add(one.step(collected, stateLost, now, wall)));
+        return statuses;
+    }
+
+    List<ActivityJson.Subject> activity() {
+        return Stream.concat(
+                        all().stream().filter(one -> !one.workload().isMember()).map(RevisionScaler::activity),
+                        environments.values().stream().flatMap(one -> one.activity().stream()))
+                .toList();
+    }
+}
