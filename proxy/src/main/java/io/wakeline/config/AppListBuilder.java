@@ -10,6 +10,7 @@ import io.wakeline.config.yaml.YamlNode;
 import io.wakeline.config.yaml.YamlNode.Pair;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
+import io.wakeline.route.Fallbacks;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
@@ -126,6 +127,7 @@ final class AppListBuilder {
                 .map(one -> one.id().app())
                 .collect(Collectors.toCollection(HashSet::new));
         revisions.forEach(revision -> reachable.addAll(DependencyGraph.written(revision)));
+        revisions.forEach(revision -> Fallbacks.of(revision).ifPresent(reachable::add));
         for (Revision revision : revisions) {
             String name = revision.id().toString();
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
@@ -143,6 +145,7 @@ final class AppListBuilder {
         }
         problems.addAll(RouteTable.of(routes).problems());
         problems.addAll(new DependencyGraph(revisions).problems());
+        problems.addAll(Fallbacks.problems(revisions));
         return new Config(revisions, ownSettings, problems);
     }
 }

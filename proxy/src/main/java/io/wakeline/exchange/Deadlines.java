@@ -10,6 +10,11 @@ import io.wakeline.hold.RevisionQueue;
 /** The times of one request, and the deadline that follows from them in each phase. */
 final class Deadlines {
     final long arrived;
+
+    /** What the limits count from: the arrival, or the move to a fallback. */
+    private long started;
+
+    private long heldBeforeStart;
     private long phaseBegan;
     private long lastActivity;
     private long held;
@@ -17,13 +22,22 @@ final class Deadlines {
 
     Deadlines(long arrived) {
         this.arrived = arrived;
+        this.started = arrived;
         this.phaseBegan = arrived;
     }
 
+    /** Counts every limit from now. The phase must end at this same time. */
+    void restart(RequestPhase phase, long now) {
+        started = now;
+        heldBeforeStart = held + heldIn(phase, now);
+    }
+
+    private long heldIn(RequestPhase phase, long now) {
+        return phase == RequestPhase.HELD ? Math.max(1, now - phaseBegan) : 0;
+    }
+
     void phaseEnded(RequestPhase phase, long now) {
-        if (phase == RequestPhase.HELD) {
-            held += Math.max(1, now - phaseBegan);
-        }
+        held += heldIn(phase, now);
         phaseBegan = now;
         lastActivity = now;
     }
@@ -42,6 +56,10 @@ final class Deadlines {
         return held;
     }
 
+    long endOfMaxDuration(RequestLimits limits) {
+        return started + limits.maxDuration();
+    }
+
     static LocalReply missed(RequestPhase phase) {
         return phase == RequestPhase.HELD || phase == RequestPhase.CONNECTING
                 ? Outcome.HOLD_TIMEOUT.because("no instance of the app took the request in time")
@@ -53,10 +71,10 @@ final class Deadlines {
         RequestLimits limits = queue.limits();
         long due = due(phase, limits);
         boolean page = phase == RequestPhase.HELD
-                && limits.waitingPage() < due - arrived
+                && limits.waitingPage() < due - started
                 && WaitingPage.appliesTo(request)
                 && !queue.isServing();
-        return page ? arrived + limits.waitingPage() : due;
+        return page ? started + limits.waitingPage() : due;
     }
 
     long due(RequestPhase phase, RequestLimits limits) {
@@ -64,16 +82,16 @@ final class Deadlines {
     }
 
     long due(RequestPhase phase, RequestLimits limits, long idleTimeout) {
-        long sinceArrival;
+        long sinceStart;
         if (phase == RequestPhase.RESPONDING || phase == RequestPhase.UPLOADING) {
-            sinceArrival = lastActivity - arrived + Math.min(idleTimeout, longestSilence);
+            sinceStart = lastActivity - started + Math.min(idleTimeout, longestSilence);
         } else if (limits.holdTimeout() == RequestLimits.NEVER) {
-            sinceArrival = limits.timeout();
+            sinceStart = limits.timeout();
         } else if (phase == RequestPhase.HELD) {
-            sinceArrival = limits.holdTimeout();
+            sinceStart = limits.holdTimeout();
         } else {
-            sinceArrival = held + limits.timeout();
+            sinceStart = held - heldBeforeStart + limits.timeout();
         }
-        return arrived + Math.min(sinceArrival, limits.maxDuration());
+        return started + Math.min(sinceStart, limits.maxDuration());
     }
 }

@@ -7,7 +7,6 @@ import io.wakeline.exchange.head.ForwardingHeaderFilter;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
 import io.wakeline.exchange.head.ResponseHeadRewriter;
-import io.wakeline.exchange.head.RevisionCookie;
 import io.wakeline.exchange.reply.GrpcSupport;
 import io.wakeline.exchange.reply.LocalReply;
 import io.wakeline.exchange.reply.Outcome;
@@ -17,7 +16,6 @@ import io.wakeline.exchange.side.UpstreamSide;
 import io.wakeline.hold.AdmissionResult;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
-import io.wakeline.hold.TrafficSplit;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -68,9 +66,9 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
     }
 
     public void start() {
-        destination.find();
+        destination.find(deadlines.arrived);
         timings = loopContext.timings(outbound);
-        enqueue(destination.pick(), deadlines.arrived);
+        enqueue(destination.pick(deadlines.arrived), deadlines.arrived);
     }
 
     /** Takes over a piece of the request's body. */
@@ -154,8 +152,8 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
         queue = chosen;
         AdmissionResult admission = queue == null ? AdmissionResult.REMOVED : destination.enqueue(queue, entry, now);
         // The revision or its traffic can go between the lookup and its queue.
-        if (admission == AdmissionResult.REMOVED && queue != null && destination.find()) {
-            enqueue(destination.pick(), now);
+        if (admission == AdmissionResult.REMOVED && queue != null && destination.find(now)) {
+            enqueue(destination.pick(now), now);
         } else {
             actOn(admission, now);
         }
@@ -169,10 +167,10 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
             }
             long now = loopContext.clock().nanos();
             if (admission != AdmissionResult.GRANTED) {
-                destination.find(); // It may have changed during the wait.
+                destination.find(now); // It may have changed during the wait.
             }
             if (admission == AdmissionResult.REMOVED) {
-                enqueue(destination.pick(), now);
+                enqueue(destination.pick(now), now);
             } else {
                 actOn(admission, now);
             }
@@ -186,11 +184,9 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
     }
 
     private void actOn(AdmissionResult admission, long now) {
-        TrafficSplit split = destination.split();
-        RevisionQueue fallback =
-                admission == AdmissionResult.FAILING && split != null ? split.fallbackFor(queue(), now) : null;
-        if (fallback != null) {
-            enqueue(fallback, now);
+        RevisionQueue standIn = admission == AdmissionResult.FAILING ? destination.standInFor(queue(), now) : null;
+        if (standIn != null) {
+            enqueue(standIn, now);
         } else if (admission == AdmissionResult.HELD) {
             enterPhase(RequestPhase.HELD, now);
         } else if (admission == AdmissionResult.GRANTED) {
@@ -199,9 +195,24 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
             attempt.start(retries.repeating(), grpc == null && outbound.lacksLength() && body.awaited());
         } else if (admission == AdmissionResult.IGNORED && queue().isDown()) {
             fail(LocalReply.DOWN);
+        } else if (admission == AdmissionResult.FAILING && destination.hasFallback(queue(), entry)) {
+            fallBack(LocalReply.rejecting(admission, request), now);
         } else {
-            fail(LocalReply.rejecting(admission, request));
+            LocalReply reply = LocalReply.rejecting(admission, request);
+            fail(admission == AdmissionResult.REMOVED ? destination.noRoute(reply) : reply);
         }
+    }
+
+    private void fallBack(LocalReply avoided, long now) {
+        abandonAttempt();
+        queue().remove(entry, now);
+        deadlines.restart(phase, now);
+        destination.useFallback(queue(), avoided, now);
+        enqueue(destination.pick(now), now);
+        if (held()) {
+            bodyFits(true);
+        }
+        readComplete();
     }
 
     void noSuchPort() {
@@ -245,7 +256,7 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
             loopContext.tunnels().opened(this);
         }
         ResponseHeadRewriter.apply(head, deadlines.heldNanos());
-        RevisionCookie.write(destination.split(), queue(), outbound, head.headers());
+        destination.setCookies(queue(), entry.instance(), head.headers());
         client.respond(head);
     }
 
@@ -330,7 +341,15 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
             WakePlaceholder.enqueue(loopContext, queue(), deadlines.due(phase, queue().limits()));
             fail(WaitingPage.showing(queue().coldStartProgress(now)));
         } else {
-            fail(Deadlines.missed(phase));
+            timedOut(Deadlines.missed(phase), now);
+        }
+    }
+
+    private void timedOut(LocalReply reply, long now) {
+        if (reply.outcome() != Outcome.HOLD_TIMEOUT || !destination.hasFallback(queue(), entry)) {
+            fail(reply);
+        } else if (WakePlaceholder.replace(loopContext, queue(), entry, phase, now)) {
+            fallBack(reply, now);
         }
     }
 

@@ -16,7 +16,6 @@ import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RequestLimits;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
-import io.wakeline.hold.TrafficSplit;
 import java.util.Objects;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +39,7 @@ public final class TcpExchange
     private final LoopContext loopContext;
     private final TcpClientSide client;
     private final PortRoute route;
+    private final QueueSelector selector;
     private final Deadlines deadlines;
     private final DeadlineTimer timer;
     private final RequestTimings timings;
@@ -55,6 +55,7 @@ public final class TcpExchange
         this.loopContext = loopContext;
         this.client = client;
         this.route = route;
+        this.selector = new QueueSelector(loopContext.routes(), client.origin().peer(), route);
         this.deadlines = new Deadlines(loopContext.clock().nanos());
         this.timer = loopContext.newTimer();
         this.timings = loopContext.timings(client);
@@ -62,7 +63,8 @@ public final class TcpExchange
     }
 
     public void start() {
-        enqueue(null, deadlines.arrived);
+        selector.find(deadlines.arrived);
+        enqueue(selector.pick(deadlines.arrived), deadlines.arrived);
     }
 
     /** Takes over bytes for which there is no instance yet. */
@@ -79,21 +81,16 @@ public final class TcpExchange
         }
     }
 
-    /** Offers it to its app, or to the revision that stands in for a {@code failing} one. */
-    private void enqueue(@Nullable RevisionQueue failing, long now) {
-        TrafficSplit split = loopContext.routes().get().find(route.app());
-        RevisionQueue chosen =
-                split == null ? null : failing == null ? split.pick(null) : split.fallbackFor(failing, now);
-        if (split == null || chosen == null) {
-            fail(failing == null ? NO_APP : LocalReply.rejecting(AdmissionResult.FAILING));
+    private void enqueue(@Nullable RevisionQueue chosen, long now) {
+        if (chosen == null) {
+            fail(selector.noRoute(NO_APP));
             return;
         }
         queue = chosen;
-        entry.route(split, null, false);
-        AdmissionResult admission = chosen.enqueue(entry, now);
+        AdmissionResult admission = selector.enqueue(chosen, entry, now);
         // The revision or its traffic can go between the lookup and its queue.
-        if (admission == AdmissionResult.REMOVED && loopContext.routes().get().find(route.app()) == split) {
-            fail(NO_APP);
+        if (admission == AdmissionResult.REMOVED) {
+            enqueue(selector.find(now) ? selector.pick(now) : null, now);
         } else {
             actOn(admission, now);
         }
@@ -117,15 +114,39 @@ public final class TcpExchange
         switch (admission) {
             case HELD -> enterPhase(RequestPhase.HELD, now);
             case GRANTED -> connect(now);
-            case REMOVED -> enqueue(null, now);
-            case FAILING -> enqueue(queue(), now);
+            case REMOVED -> {
+                selector.find(now);
+                enqueue(selector.pick(now), now);
+            }
+            case FAILING -> leaveFailing(LocalReply.rejecting(admission), now);
             default -> fail(LocalReply.rejecting(admission));
         }
     }
 
+    private void leaveFailing(LocalReply reply, long now) {
+        selector.find(now);
+        RevisionQueue standIn = selector.standInFor(queue(), now);
+        if (standIn != null) {
+            enqueue(standIn, now);
+        } else if (selector.hasFallback(queue(), entry)) {
+            fallBack(reply, now);
+        } else {
+            fail(reply);
+        }
+    }
+
+    private void fallBack(LocalReply avoided, long now) {
+        stopDialing();
+        sidePortClosed = false;
+        queue().remove(entry, now);
+        deadlines.restart(phase, now);
+        selector.useFallback(queue(), avoided, now);
+        enqueue(selector.pick(now), now);
+    }
+
     private void connect(long now) {
         enterPhase(RequestPhase.CONNECTING, now);
-        TrackedInstance target = entry.instance().forPort(route);
+        TrackedInstance target = selector.target(entry.instance());
         if (target == null) {
             fail(LocalReply.NO_SUCH_PORT);
         } else {
@@ -143,7 +164,7 @@ public final class TcpExchange
         if (phase != RequestPhase.CONNECTING) {
             return;
         }
-        sidePortClosed = entry.instance().forPort(route) != entry.instance();
+        sidePortClosed = !selector.isMainPortOf(entry.instance());
         if (!sidePortClosed) {
             requeue(instanceAtFault);
         } else {
@@ -191,19 +212,29 @@ public final class TcpExchange
     @Override
     public void run() {
         long due = due();
-        if (due - loopContext.clock().nanos() > 0) {
+        long now = loopContext.clock().nanos();
+        if (due - now > 0) {
             timer.set(due, this);
         } else if (phase != RequestPhase.RESPONDING) {
-            fail(Outcome.HOLD_TIMEOUT.because(
-                    sidePortClosed
-                            ? "the app does not accept connections on its port " + route.port()
-                            : "no instance of the app took it in time"));
-        } else if (due == deadlines.arrived + queue().limits().maxDuration()) {
+            holdTimedOut(now);
+        } else if (due == deadlines.endOfMaxDuration(queue().limits())) {
             fail(Outcome.STREAM_CUT.because("it has lasted for max-duration"));
         } else if (longestIdleness == RequestLimits.NEVER) {
             fail(Outcome.STREAM_CUT.because("it was silent for idle-timeout"));
         } else {
             fail(Outcome.STREAM_CUT.because("it was silent, and the proxy is stopping"));
+        }
+    }
+
+    private void holdTimedOut(long now) {
+        LocalReply reply = Outcome.HOLD_TIMEOUT.because(
+                sidePortClosed
+                        ? "the app does not accept connections on its port " + route.port()
+                        : "no instance of the app took it in time");
+        if (!selector.hasFallback(queue(), entry)) {
+            fail(reply);
+        } else if (WakePlaceholder.replace(loopContext, queue(), entry, phase, now)) {
+            fallBack(reply, now);
         }
     }
 
@@ -249,9 +280,7 @@ public final class TcpExchange
         }
         long now = loopContext.clock().nanos();
         enterPhase(RequestPhase.ENDED, now);
-        if (cancelDial != null) {
-            cancelDial.run();
-        }
+        stopDialing();
         sent.discard();
         loopContext.relays().closed(this);
         if (queue != null) {
@@ -260,6 +289,14 @@ public final class TcpExchange
         loopContext.recorder().record(queue, outcome, 0, now - deadlines.arrived, deadlines.heldNanos());
         timings.ended(queue, outcome, 0, false, deadlines.heldNanos());
         client.cut();
+    }
+
+    private void stopDialing() {
+        Runnable cancel = cancelDial;
+        cancelDial = null;
+        if (cancel != null) {
+            cancel.run();
+        }
     }
 
     private RevisionQueue queue() {

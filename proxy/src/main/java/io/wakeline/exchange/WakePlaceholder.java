@@ -3,10 +3,12 @@ package io.wakeline.exchange;
 import io.wakeline.hold.AdmissionResult;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
+import io.wakeline.settings.Keys;
 
 /**
- * Waits in a revision's queue in place of requests that were sent the waiting page, so that the wake of the revision
- * and of what it needs goes on. A queue has at most one, until the revision is scaled up. Belongs to its loop.
+ * Waits in a revision's queue in place of requests that were sent the waiting page or went to a fallback, so that the
+ * wake of the revision and of what it needs goes on.
+ * A queue has at most one, until the revision is scaled up. Belongs to its loop.
  */
 final class WakePlaceholder implements QueueEntry.Request {
     private static final long POLL_MILLIS = 50;
@@ -33,6 +35,23 @@ final class WakePlaceholder implements QueueEntry.Request {
                 placeholder.remove();
             }
         }
+    }
+
+    /**
+     * Takes the place of an entry that has timed out, so that it may go to a fallback. Returns false if it may not yet,
+     * because the queue's result is on the way. Acting on that sets the timer again.
+     */
+    static boolean replace(
+            LoopContext loopContext, RevisionQueue queue, QueueEntry entry, RequestPhase phase, long now) {
+        if (phase != RequestPhase.HELD) {
+            return true;
+        }
+        // An app with a fallback has a short hold-timeout, in which what it needs could never start.
+        enqueue(
+                loopContext,
+                queue,
+                now + queue.workload().settings().get(Keys.PROGRESS_DEADLINE).toNanos());
+        return queue.removeIfHeld(entry, now);
     }
 
     /** At zero, or on its way there. */

@@ -2,6 +2,8 @@ package io.wakeline.hold;
 
 import io.wakeline.app.Instance;
 import io.wakeline.app.Workload;
+import java.net.InetAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,6 +19,7 @@ final class InstanceRotation {
     private final List<TrackedInstance> instances = new ArrayList<>();
     private Set<String> draining = Set.of();
     private TrackedInstance[] serving = new TrackedInstance[0];
+    private @Nullable AddressAffinity addresses;
     private int lastPicked;
     private boolean borrowing;
 
@@ -97,6 +100,13 @@ final class InstanceRotation {
     private void refresh() {
         instances.forEach(tracked -> tracked.inRotation = tracked.ready && !tracked.unreachable && !draining(tracked));
         serving = instances.stream().filter(TrackedInstance::inRotation).toArray(TrackedInstance[]::new);
+        if (isEmpty()) {
+            addresses = null;
+        }
+    }
+
+    int size() {
+        return serving.length;
     }
 
     boolean isEmpty() {
@@ -111,11 +121,20 @@ final class InstanceRotation {
                 && workload.instances().stream().noneMatch(instance -> draining.contains(instance.id()));
     }
 
-    /** Of the instances with fewer than {@code cap} requests, the preferred or else the least busy. Equals take turns. */
+    /**
+     * Of the instances with fewer than {@code cap} requests, the preferred, the client's own, or else the least busy.
+     * Equals take turns. Waiting for a full one would hold up all that are behind the entry.
+     */
     @Nullable
-    TrackedInstance pick(int cap, @Nullable TrackedInstance preferred) {
+    TrackedInstance pick(int cap, QueueEntry entry, long now) {
+        TrackedInstance preferred = entry.preferred;
         if (preferred != null && preferred.inRotation && hasSlot(preferred) && preferred.inFlight < cap) {
             return preferred;
+        }
+        TrackedInstance own = ownWithRoom(entry, cap, now);
+        // Slow start is there to spread requests, and this one must not be.
+        if (own != null && (!borrowing || hasSlot(own))) {
+            return own;
         }
         TrackedInstance best = null;
         int first = lastPicked + 1;
@@ -127,6 +146,42 @@ final class InstanceRotation {
             }
         }
         return best;
+    }
+
+    /** The instance of the entry's client, if it has one with fewer than {@code cap} of this interceptor's requests. */
+    @Nullable
+    TrackedInstance ownWithRoom(QueueEntry entry, int cap, long now) {
+        TrackedInstance own = entry.sticky ? instanceOfClient(entry, now) : null;
+        return own != null && own.inFlight < cap ? own : null;
+    }
+
+    /** The instance in rotation that the entry's cookie names, or else that of its address, if its port asks for that. */
+    private @Nullable TrackedInstance instanceOfClient(QueueEntry entry, long now) {
+        TrackedInstance named = entry.stickyDigest == null ? null : withDigest(entry.stickyDigest);
+        Duration affinity = entry.portRoute == null
+                ? null
+                : entry.portRoute.sessionAffinity().orElse(null);
+        if (named != null || affinity == null || entry.peer == null || isEmpty()) {
+            return named;
+        }
+        if (addresses == null) {
+            addresses = new AddressAffinity();
+        }
+        return addresses.use(entry.peer, affinity.toNanos(), serving, now);
+    }
+
+    @Nullable
+    TrackedInstance withDigest(String digest) {
+        for (TrackedInstance tracked : serving) {
+            if (tracked.digest().equals(digest)) {
+                return tracked;
+            }
+        }
+        return null;
+    }
+
+    boolean remembers(InetAddress address, long now) {
+        return addresses != null && addresses.remembers(address, now);
     }
 
     private boolean hasSlot(TrackedInstance tracked) {

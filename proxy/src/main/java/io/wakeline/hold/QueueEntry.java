@@ -1,5 +1,7 @@
 package io.wakeline.hold;
 
+import io.wakeline.app.PortRoute;
+import java.net.InetAddress;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,21 @@ public final class QueueEntry {
     @Nullable
     TrackedInstance preferred;
 
+    /** Whether its app or its port keeps clients on their instances. */
+    boolean sticky;
+
+    /** The digest of the instance that its cookie names. */
+    @Nullable
+    String stickyDigest;
+
+    /** Null for an entry that stands for no client. */
+    @Nullable
+    InetAddress peer;
+
+    /** Of the port that it came to, even if it has gone on to a fallback. Null for a shared port. */
+    @Nullable
+    PortRoute portRoute;
+
     @Nullable
     QueueEntry previous;
 
@@ -76,6 +93,19 @@ public final class QueueEntry {
         this.routeVersion = split.routeVersion;
         this.preferred = preferred;
         this.ignored = ignored;
+        this.sticky = split.instanceCookie() != null
+                || (portRoute != null && portRoute.sessionAffinity().isPresent());
+    }
+
+    /** Says, before its {@link #route}, who sent it and to which port. */
+    public void from(InetAddress peer, @Nullable PortRoute portRoute) {
+        this.peer = peer;
+        this.portRoute = portRoute;
+    }
+
+    /** Says, before it is enqueued, the {@link TrackedInstance#digest} of the instance to get while that has room. */
+    public void stickTo(@Nullable String digest) {
+        stickyDigest = digest;
     }
 
     public boolean ignored() {

@@ -8,6 +8,7 @@ import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Protocol;
 import io.wakeline.slots.SlotDemand;
 import io.wakeline.sync.RevisionCounts;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RevisionQueue {
 
-    /** Whether something waits here in place of requests that were sent the waiting page. */
+    /** Whether something waits here in place of requests that were sent the waiting page or went to a fallback. */
     public final AtomicBoolean hasPlaceholder = new AtomicBoolean();
 
     private final Object lock = new Object();
@@ -130,6 +131,18 @@ public final class RevisionQueue {
             }
         }
         runCallbacks(callbacks);
+    }
+
+    /** Removes an entry that still waits. If it does not, its result is on the way, and it must not enter another queue. */
+    public boolean removeIfHeld(QueueEntry entry, long now) {
+        synchronized (lock) {
+            if (entry.state != QueueEntry.State.HELD) {
+                return false;
+            }
+            assigner.remove(entry, now);
+        }
+        remove(entry, now);
+        return true;
     }
 
     /** Sets what a request's body takes. Returns false, and changes nothing, if there is no memory for that. */
@@ -276,8 +289,26 @@ public final class RevisionQueue {
 
     /** Whether an instance is in rotation. */
     public boolean isServing() {
+        return instancesInRotation() > 0;
+    }
+
+    int instancesInRotation() {
         synchronized (lock) {
-            return !rotation.isEmpty();
+            return rotation.size();
+        }
+    }
+
+    /** Whether the instance with this {@link TrackedInstance#digest} is in rotation. */
+    public boolean hasInRotation(String digest) {
+        synchronized (lock) {
+            return rotation.withDigest(digest) != null;
+        }
+    }
+
+    /** Whether session affinity keeps this address on one of its instances. */
+    public boolean remembers(InetAddress address, long now) {
+        synchronized (lock) {
+            return rotation.remembers(address, now);
         }
     }
 

@@ -4,6 +4,7 @@ import io.wakeline.slots.SlotDemand;
 import io.wakeline.sync.RevisionCounts;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * Belongs to the queue's lock.
  */
 final class SlotAssigner {
+    /** How long a request asks a lender for its own instance alone, which other interceptors may have filled. */
+    private static final long OWN_INSTANCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final InstanceRotation rotation;
     private final BudgetAccount usage;
     private final HeldRequestList waiting = new HeldRequestList();
@@ -39,7 +43,7 @@ final class SlotAssigner {
         if (entry.ignored && rotation.isEmpty()) {
             return AdmissionResult.IGNORED;
         }
-        TrackedInstance instance = waiting.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry.preferred) : null;
+        TrackedInstance instance = waiting.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry, now) : null;
         int excess = waiting.size() - limits.maxHeld();
         // A request that is only waiting for its lender's answer must not be refused while instances have room.
         AdmissionResult rejection =
@@ -89,7 +93,7 @@ final class SlotAssigner {
         }
         while (waiting.first() != null) {
             QueueEntry entry = waiting.first();
-            TrackedInstance instance = rejection == null ? rotation.pick(cap, entry.preferred) : null;
+            TrackedInstance instance = rejection == null ? rotation.pick(cap, entry, now) : null;
             if (rejection == null && (instance == null || awaitsSockets(entry))) {
                 return;
             }
@@ -136,7 +140,19 @@ final class SlotAssigner {
             return SlotDemand.using(cap, inFlightByInstance(true));
         }
         long waited = Math.max(0, now - first.arrivedAt);
-        return new SlotDemand(cap, inFlightByInstance(true), waiting.size(), waited, rotation.idsInPickOrder());
+        if (!first.sticky || waited >= OWN_INSTANCE_NANOS) {
+            return new SlotDemand(cap, inFlightByInstance(true), waiting.size(), waited, rotation.idsInPickOrder());
+        }
+        // A lender gives the least busy instances, so ask only for the leading entries that want the same.
+        TrackedInstance own = rotation.ownWithRoom(first, cap, now);
+        int alike = 1;
+        for (QueueEntry next = first.next;
+                next != null && rotation.ownWithRoom(next, cap, now) == own;
+                next = next.next) {
+            alike++;
+        }
+        List<String> usable = own == null ? rotation.idsInPickOrder() : List.of(own.id());
+        return new SlotDemand(cap, inFlightByInstance(true), alike, waited, usable);
     }
 
     private Map<String, Integer> inFlightByInstance(boolean withExcluded) {

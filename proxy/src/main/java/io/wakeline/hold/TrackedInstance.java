@@ -3,6 +3,10 @@ package io.wakeline.hold;
 import io.wakeline.app.PortRoute;
 import io.wakeline.app.RevisionId;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +35,7 @@ public final class TrackedInstance {
     private final TrackedInstance main;
 
     private volatile UnexpectedData unexpectedData = UnexpectedData.NONE;
+    private volatile @Nullable String digest;
     volatile boolean inRotation;
 
     int inFlight;
@@ -133,6 +138,24 @@ public final class TrackedInstance {
 
     public String id() {
         return id;
+    }
+
+    /** Stands for the id where clients can see it, and is the same on every interceptor. Any thread may ask. */
+    public String digest() {
+        String known = digest;
+        if (known == null) {
+            known = HexFormat.of().formatHex(sha256(id), 0, 12);
+            digest = known;
+        }
+        return known;
+    }
+
+    private static byte[] sha256(String text) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java has SHA-256", e);
+        }
     }
 
     public InetSocketAddress address() {

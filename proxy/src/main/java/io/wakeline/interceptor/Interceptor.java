@@ -9,6 +9,7 @@ import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.platform.Platform;
 import io.wakeline.problem.Problem;
+import io.wakeline.route.Fallbacks;
 import io.wakeline.route.RouteTable;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.slots.LendCall;
@@ -56,6 +57,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final Map<RevisionId, RevisionQueue> sharedQueues = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> awaitingOrders = new ArrayList<>();
     private Optional<LenderSelector> lenderSelector = Optional.empty();
+    private volatile List<Problem> fallbackProblems = List.of();
     private boolean rerouting;
     private volatile CountsReport.Stage stage = CountsReport.Stage.SERVING;
 
@@ -85,11 +87,12 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         return routes;
     }
 
-    /** What is wrong with routes, needs and instances. Each problem names an app. */
+    /** What is wrong with routes, needs, fallbacks and instances. Each problem names an app. */
     public List<Problem> problems() {
         return Stream.of(
                         routes.problems().stream(),
                         dependencies.needs().problems().stream(),
+                        fallbackProblems.stream(),
                         sharedQueues.values().stream().flatMap(queue -> queue.problem().stream()))
                 .flatMap(problems -> problems)
                 .toList();
@@ -216,5 +219,10 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         routes = routing.build(queues.values());
         dependencies.rerouted(queues.values(), routes);
         routing.rerouteBypassed(clock.nanos());
+        fallbackProblems = Fallbacks.problems(queues.values().stream()
+                .map(RevisionQueue::workload)
+                .filter(workload -> !workload.retired())
+                .map(Workload::revision)
+                .toList());
     }
 }

@@ -13,6 +13,7 @@ import io.wakeline.scaler.rollout.RevisionRoles;
 import io.wakeline.scaler.rollout.RolloutState;
 import io.wakeline.scaler.rollout.RolloutStore;
 import io.wakeline.settings.Keys;
+import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -106,10 +107,11 @@ final class RouteTableBuilder {
                 reach.put(queue, role.weight() > 0 ? Reach.TRAFFIC : Reach.STANDBY);
             }
         }
-        Optional<String> cookie = active.stream()
-                .flatMap(one -> one.settings().get(Keys.STICKY_COOKIE).stream())
-                .reduce((older, newer) -> newer);
-        TrafficSplit split = new TrafficSplit(shares, cookie, routeVersion);
+        Optional<String> revisionCookie = newest(active, Keys.STICKY_COOKIE);
+        // Two revisions may each be valid, and still use one name for both.
+        Optional<String> instanceCookie =
+                newest(active, Keys.STICKY_INSTANCE).filter(name -> !revisionCookie.equals(Optional.of(name)));
+        TrafficSplit split = new TrafficSplit(shares, revisionCookie, instanceCookie, routeVersion);
         rollout.routing(active).forEach(revision -> claim(revision, revision.settings(), split, true, ranked));
         for (Workload revision : rollout.revisions()) {
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
@@ -120,6 +122,12 @@ final class RouteTableBuilder {
                 claim(revision, Route.previews(revision.settings()), preview, false, ranked);
             }
         }
+    }
+
+    private static Optional<String> newest(List<Workload> oldestFirst, Setting<Optional<String>> cookie) {
+        return oldestFirst.stream()
+                .flatMap(one -> one.settings().get(cookie).stream())
+                .reduce((older, newer) -> newer);
     }
 
     private static void claim(

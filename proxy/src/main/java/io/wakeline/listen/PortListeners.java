@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,16 +22,23 @@ import org.slf4j.LoggerFactory;
 public final class PortListeners {
     private static final Logger LOG = LoggerFactory.getLogger(PortListeners.class);
 
+    /** The route stays as it is once the port has closed, so that a request that crosses the drain is still served. */
+    private record OpenPort(Channel channel, String namespace, AtomicReference<Optional<PortRoute>> route) {
+        /** A connection can outlive its port route, and the port can go to another namespace in the end. */
+        void follow(PortRoute next) {
+            route.set(Optional.of(next).filter(now -> now.app().namespace().equals(namespace)));
+        }
+    }
+
     private final TrafficListener listener;
-    private final Map<InetSocketAddress, Channel> bound = new ConcurrentHashMap<>();
+    private final Map<InetSocketAddress, OpenPort> bound = new ConcurrentHashMap<>();
     private final Map<InetSocketAddress, Problem> failing = new ConcurrentHashMap<>();
-    private volatile Map<InetSocketAddress, PortRoute> portRoutes = Map.of();
 
     public PortListeners(TrafficListener listener) {
         this.listener = listener;
     }
 
-    /** Opens exactly these ports, and retries any that was in use. A connection to one that closes has no route. */
+    /** Opens exactly these ports, and retries any that was in use. The HTTP connections of one that closes are drained. */
     public void open(Map<InetSocketAddress, PortRoute> wanted) {
         open(wanted, true);
     }
@@ -42,17 +49,19 @@ public final class PortListeners {
     }
 
     private void open(Map<InetSocketAddress, PortRoute> wanted, boolean report) {
-        portRoutes = wanted;
         failing.keySet().retainAll(wanted.keySet());
-        bound.forEach((address, channel) -> {
+        bound.forEach((address, port) -> {
             if (!wanted.containsKey(address)) {
-                channel.close().awaitUninterruptibly(); // The same port may be wanted on another address.
+                listener.closeRouted(port.channel()); // It waits: the same port may be wanted on another address.
             }
         });
         bound.keySet().retainAll(wanted.keySet());
         wanted.forEach((address, portRoute) -> {
-            if (!bound.containsKey(address)) {
-                bind(address, portRoute.app(), report);
+            OpenPort port = bound.get(address);
+            if (port == null) {
+                bind(address, portRoute, report);
+            } else {
+                port.follow(portRoute);
             }
         });
     }
@@ -70,12 +79,12 @@ public final class PortListeners {
         return List.copyOf(failing.values());
     }
 
-    private void bind(InetSocketAddress address, AppId app, boolean report) {
+    private void bind(InetSocketAddress address, PortRoute first, boolean report) {
+        AppId app = first.app();
         try {
-            // A connection can outlive its port route, and the port can go to another namespace in the end.
-            Supplier<Optional<PortRoute>> portRoute = () -> Optional.ofNullable(portRoutes.get(address))
-                    .filter(now -> now.app().namespace().equals(app.namespace()));
-            listener.bindRouted(address, portRoute).ifPresent(channel -> bound.put(address, channel));
+            AtomicReference<Optional<PortRoute>> route = new AtomicReference<>(Optional.of(first));
+            listener.bindRouted(address, route::get)
+                    .ifPresent(channel -> bound.put(address, new OpenPort(channel, app.namespace(), route)));
             failing.remove(address);
         } catch (IOException e) {
             String why = String.valueOf(e.getMessage()).replaceFirst(".*: ", "").toLowerCase(Locale.ROOT);

@@ -10,6 +10,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.wakeline.exchange.head.ConnectionInfo;
 import io.wakeline.exchange.side.DeadlineTimer;
 import io.wakeline.listen.client.ClientConnection;
+import io.wakeline.listen.client.ClientConnections;
 import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.http1.Http1Connection;
 import io.wakeline.listen.http2.Http2Connection;
@@ -27,6 +28,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
     private final DeadlineTimer timer;
     private final long accepted;
     private int matched;
+    private boolean draining;
 
     ProtocolDetector(ListenerContext listener, ConnectionInfo origin, Channel channel) {
         this.listener = listener;
@@ -58,10 +60,14 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
             context.fireChannelRead(ByteBufUtil.writeAscii(context.alloc(), PREFACE.substring(0, before)));
         }
         context.fireChannelRead(bytes);
+        if (draining) {
+            ClientConnections.drainOne(channel);
+        }
     }
 
     @Override
     public void drain() {
+        draining = true;
         // Its first request may be on the way.
         timer.set(accepted + TimeUnit.SECONDS.toNanos(1), channel::close);
     }

@@ -102,6 +102,13 @@ public final class TrafficListener {
         return stage.get() == Stage.DRAINING ? Optional.empty() : Optional.of(bind(address, null, portRoute));
     }
 
+    /** Closes such a port, and each of its HTTP connections once that is idle. Its TCP connections go on. */
+    void closeRouted(Channel port) {
+        port.close().awaitUninterruptibly();
+        contexts.forEach(
+                (loop, listener) -> loop.execute(() -> listener.connections().drain(port)));
+    }
+
     private Channel bind(
             InetSocketAddress address, @Nullable ServerTls tls, @Nullable Supplier<Optional<PortRoute>> portRoute)
             throws IOException {
@@ -167,6 +174,7 @@ public final class TrafficListener {
         ListenerContext listener = Objects.requireNonNull(contexts.get(channel.eventLoop()));
         InetAddress peer = channel.remoteAddress().getAddress();
         ConnectionInfo origin = new ConnectionInfo(
+                peer,
                 AsciiString.of(NetUtil.toAddressString(peer)),
                 tls == null ? HTTP : HTTPS,
                 trusted.trusts(peer),
@@ -202,7 +210,7 @@ public final class TrafficListener {
         }
         ProtocolDetector detector = new ProtocolDetector(listener, origin, channel);
         channel.pipeline().addLast(detector);
-        if (listener.draining()) {
+        if (listener.draining() || !channel.parent().isOpen()) {
             detector.drain();
         }
     }

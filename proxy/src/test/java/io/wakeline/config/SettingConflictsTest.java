@@ -27,6 +27,7 @@ class SettingConflictsTest {
             port: 81           | listen: 81   | listen: Wakeline cannot listen on 81, which is the app's own port
             stop-command: halt | max-scale: 2 | max-scale: 2 instances cannot share a stop-command
             stop-command: halt | min-scale: 4 | min-scale: 4 instances cannot share a stop-command
+            sticky-cookie: a   | sticky-instance: a | sticky-instance: a is also the name of sticky-cookie
             """)
     void anErrorIsFoundWhereverItsHalvesAreWritten(String first, String second, String message) throws Exception {
         assertThatThrownBy(() -> app(Settings.DEFAULTS, first, second))
@@ -54,6 +55,7 @@ class SettingConflictsTest {
             strings = {
                 "min-scale: 2/max-scale: 2",
                 "min-scale: 5",
+                "sticky-cookie: a/sticky-instance: b",
                 "port: 81/listen: 127.0.0.2:81",
                 "port: 81/stop-command: halt/min-scale: 1/max-scale: 1",
                 "max-concurrency: 4/target: 4",
@@ -78,6 +80,17 @@ class SettingConflictsTest {
         assertThat(ConfigSummary.render(ConfigFile.parse(FILE, tcp.formatted(", listen: 81"), Settings.DEFAULTS)))
                 .containsPattern("idle-timeout +none")
                 .endsWith("0 warnings\n");
+    }
+
+    @Test
+    void aFallbackMustExistAndNeedsNoHostOfItsOwn() throws Exception {
+        String both = "apps: {a: {command: x, hosts: a, fallback: b}, b: {command: x}}";
+
+        assertThat(ConfigFile.parse(FILE, both, Settings.DEFAULTS).problems()).isEmpty();
+        assertThat(app(Settings.DEFAULTS, "fallback: b").problems())
+                .singleElement()
+                .asString()
+                .contains("fallback: there is no app 'b' here");
     }
 
     @Test

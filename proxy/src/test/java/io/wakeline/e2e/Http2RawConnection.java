@@ -112,7 +112,7 @@ public final class Http2RawConnection implements AutoCloseable {
     }
 
     /** The error code of each GOAWAY that has arrived. */
-    List<Integer> goAways() {
+    public List<Integer> goAways() {
         return goAways;
     }
 

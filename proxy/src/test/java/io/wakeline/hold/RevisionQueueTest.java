@@ -24,6 +24,19 @@ class RevisionQueueTest {
     private static final Settings ONE_AT_A_TIME = Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1));
 
     @Test
+    void anEntryWhoseResultIsOnTheWayCannotBeTakenElsewhere() {
+        QueueFixture capped = new QueueFixture(Settings.DEFAULTS.with(Keys.MAX_CONCURRENCY, Optional.of(1)));
+        capped.enqueue("granted", 0);
+        capped.enqueue("held", 0);
+        capped.ready("a");
+
+        assertThat(capped.queue.removeIfHeld(capped.entries.get("granted"), 0)).isFalse();
+        assertThat(capped.queue.removeIfHeld(capped.entries.get("held"), 0)).isTrue();
+        assertThat(capped.queue.counts(0).held()).isZero();
+        assertThat(capped.queue.counts(0).inFlight()).isOne();
+    }
+
+    @Test
     void theFirstHeldRequestAsksForTheWakeAndAllAreServedInOrder() {
         QueueFixture fixture = new QueueFixture(ONE_AT_A_TIME);
         Stream.of("a", "b", "c").forEach(request -> fixture.enqueue(request, 0));

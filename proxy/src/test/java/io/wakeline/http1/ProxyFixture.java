@@ -51,6 +51,7 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -78,6 +79,9 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueLifecycleListe
     private Settings settings;
     private List<Instance> instances = List.of();
     private volatile RevisionQueue queue;
+
+    /** The revisions that it was asked to wake. */
+    final Set<RevisionId> woken = ConcurrentHashMap.newKeySet();
 
     final Interceptor interceptor;
     final TrafficListener listener;
@@ -263,7 +267,11 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueLifecycleListe
     }
 
     RevisionCounts counts() {
-        return queue.counts(clock.nanos());
+        return countsOf(queue);
+    }
+
+    RevisionCounts countsOf(RevisionQueue any) {
+        return any.counts(clock.nanos());
     }
 
     void awaitCounts(int held, int inFlight) {
@@ -337,6 +345,7 @@ final class ProxyFixture implements AutoCloseable, Platform, QueueLifecycleListe
 
     @Override
     public CompletionStage<Platform.Write> wake(RevisionId id) {
+        woken.add(id);
         return CompletableFuture.completedFuture(Platform.Write.CONFLICT);
     }
 

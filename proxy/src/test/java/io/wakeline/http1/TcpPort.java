@@ -38,6 +38,10 @@ final class TcpPort implements AutoCloseable {
         }
     }
 
+    int number() {
+        return address.getPort();
+    }
+
     RawConnection connect() throws IOException {
         RawConnection client = new RawConnection(new Socket(address.getAddress(), address.getPort()));
         clients.add(client);

@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -166,7 +167,10 @@ final class SimulatedInterceptor implements QueueLifecycleListener {
     /** Whether it gives the revision a share of its app's traffic. */
     boolean routesTo(FakeDeployment revision) {
         TrafficSplit route = interceptor.routes().find(revision.id.app());
-        return route != null && route.pick(revision.id.name(), 0).id().equals(revision.id);
+        return route != null
+                && Optional.ofNullable(route.find(queue -> queue.id().name().equals(revision.id.name())))
+                        .filter(queue -> queue.id().equals(revision.id))
+                        .isPresent();
     }
 
     QueueChecker queueChecker(FakeDeployment app) {

@@ -76,7 +76,7 @@ final class SimulatedRequest implements QueueEntry.Request {
         if (route == null) {
             end(Outcome.REFUSED);
         } else {
-            moveTo(route.pick(null, (double) time.between(0, 999) / 1000));
+            moveTo(route.pick((double) time.between(0, 999) / 1000));
         }
     }
 
@@ -95,7 +95,7 @@ final class SimulatedRequest implements QueueEntry.Request {
 
     private void rejected(AdmissionResult admission) {
         RevisionQueue instead = admission == AdmissionResult.FAILING && route != null
-                ? route.fallbackFor(checker.queue(), node.loop.nanos())
+                ? route.standInFor(checker.queue(), node.loop.nanos())
                 : null;
         if (instead != null) {
             moveTo(instead);

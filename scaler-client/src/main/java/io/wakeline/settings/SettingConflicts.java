@@ -14,7 +14,7 @@ public final class SettingConflicts {
 
     /** Why the settings must be refused on any platform, if they must. */
     public static Optional<Problem> error(Settings settings) {
-        return aboveMaxScale(settings, Keys.MIN_SCALE, Problem.Kind.ERROR, "");
+        return aboveMaxScale(settings, Keys.MIN_SCALE, Problem.Kind.ERROR, "").or(() -> sameCookieTwice(settings));
     }
 
     /** The same for a revision whose instances are processes of one machine. */
@@ -47,6 +47,15 @@ public final class SettingConflicts {
         aboveMaxScale(settings, Keys.ACTIVATION_SCALE, Problem.Kind.WARNING, ", which wins")
                 .ifPresent(found::add);
         return List.copyOf(found);
+    }
+
+    private static Optional<Problem> sameCookieTwice(Settings settings) {
+        return settings.get(Keys.STICKY_INSTANCE)
+                .filter(name -> settings.get(Keys.STICKY_COOKIE).equals(Optional.of(name)))
+                .map(name -> new Problem(
+                        Keys.STICKY_INSTANCE.name(),
+                        name + " is also the name of sticky-cookie; give each cookie its own name",
+                        Problem.Kind.ERROR));
     }
 
     private static Optional<Problem> listensOnItsOwnPort(Settings settings) {

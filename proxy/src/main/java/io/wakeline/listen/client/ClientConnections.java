@@ -21,10 +21,17 @@ public final class ClientConnections {
     }
 
     public void drain() {
-        for (Channel channel : List.copyOf(channels)) {
-            if (channel.pipeline().last() instanceof ClientConnection connection) {
-                connection.drain();
-            }
+        List.copyOf(channels).forEach(ClientConnections::drainOne);
+    }
+
+    /** Drains those that this port has accepted. */
+    public void drain(Channel port) {
+        channels.stream().filter(channel -> channel.parent() == port).toList().forEach(ClientConnections::drainOne);
+    }
+
+    public static void drainOne(Channel channel) {
+        if (channel.pipeline().last() instanceof ClientConnection connection) {
+            connection.drain();
         }
     }
 

@@ -163,7 +163,7 @@ final class Http1ClientRequest implements ClientSide {
     @Override
     public void respond(HttpResponse head) {
         boolean challenged = bodyUnderWay && ConnectionAuth.continues(head); // The app then reads all of the body.
-        framer.begin(head, (requestEnded || skippable || challenged) && !connection.listener.stopping());
+        framer.begin(head, (requestEnded || skippable || challenged) && !connection.closing());
         if (head.status().code() == 101) {
             tunnel = true;
             requestEnded = false;

@@ -61,6 +61,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     private boolean bodyWanted = true;
     private boolean autoRead = true;
     private boolean inputEnded;
+    private boolean draining;
     private boolean pumping;
     private int requestsInTurn;
     private boolean awaitsTurn;
@@ -115,9 +116,15 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     @Override
     public void drain() {
+        draining = true;
         if (request == null && !reader.inHead()) {
             finish();
         }
+    }
+
+    /** Whether the response that begins now must be the last. */
+    boolean closing() {
+        return draining || listener.stopping();
     }
 
     @Override
@@ -209,7 +216,10 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
 
     private void afterPump() {
         boolean busy = request != null && request.exchange() != null;
-        if (!busy && (inputEnded || listener.draining()) && takesRequests() && (inputEnded || !reader.inHead())) {
+        if (!busy
+                && (inputEnded || draining || listener.draining())
+                && takesRequests()
+                && (inputEnded || !reader.inHead())) {
             finish();
         } else if (request != null && inputEnded && notifiedOfEnd != request) {
             notifiedOfEnd = request;

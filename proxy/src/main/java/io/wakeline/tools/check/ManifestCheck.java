@@ -13,6 +13,7 @@ import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.platform.kubernetes.view.ScaleTarget;
 import io.wakeline.platform.kubernetes.view.ServiceView;
 import io.wakeline.problem.Problem;
+import io.wakeline.route.Fallbacks;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
@@ -72,7 +73,7 @@ public record ManifestCheck(String report, List<String> mistakes) {
             enrolment.problems().forEach(problem -> results.add(target.manifest(), problem));
         }
         checkRoutes(results, enrolled);
-        checkNeeds(results, enrolled);
+        checkNamedApps(results, enrolled);
 
         List<String> lines = new ArrayList<>();
         enrolled.forEach(one -> lines.addAll(describe(one)));
@@ -110,16 +111,25 @@ public record ManifestCheck(String report, List<String> mistakes) {
     }
 
     /** A missing app may be in a file that was not given, so that is only a warning. */
-    private static void checkNeeds(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
+    private static void checkNamedApps(CheckResults results, List<Located<EnrolledWorkload>> enrolled) {
         List<Revision> revisions =
                 enrolled.stream().map(one -> one.view().revision()).toList();
+        report(results, enrolled, Keys.NEEDS, new DependencyGraph(revisions).problems());
+        report(results, enrolled, Keys.FALLBACK, Fallbacks.problems(revisions));
+    }
+
+    private static void report(
+            CheckResults results,
+            List<Located<EnrolledWorkload>> enrolled,
+            Setting<?> setting,
+            List<Problem> problems) {
         Map<String, List<Located<EnrolledWorkload>>> byApp = enrolled.stream()
-                .filter(one -> one.view().revision().settings().has(Keys.NEEDS))
+                .filter(one -> one.view().revision().settings().has(setting))
                 .collect(Collectors.groupingBy(
                         one -> one.view().revision().id().app().toString()));
-        for (Problem problem : new DependencyGraph(revisions).problems()) {
+        for (Problem problem : problems) {
             for (Located<EnrolledWorkload> one : byApp.getOrDefault(problem.object(), List.of())) {
-                results.add(one.manifest(), Keys.NEEDS, problem.message(), problem.kind());
+                results.add(one.manifest(), setting, problem.message(), problem.kind());
             }
         }
     }

@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.util.AsciiString;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -69,7 +70,12 @@ class OutboundHeadTest {
         }
         return new OutboundHead(
                 new RequestHead(HttpMethod.GET, "/", "app.test", headers, 0, null, 0),
-                new ConnectionInfo(AsciiString.of("127.0.0.9"), AsciiString.of(scheme), trusted, null),
+                new ConnectionInfo(
+                        InetAddress.getLoopbackAddress(),
+                        AsciiString.of("127.0.0.9"),
+                        AsciiString.of(scheme),
+                        trusted,
+                        null),
                 false);
     }
 

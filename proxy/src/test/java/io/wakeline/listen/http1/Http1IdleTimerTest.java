@@ -24,6 +24,7 @@ import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.FairReadQueue;
 import io.wakeline.route.RouteTable;
 import io.wakeline.time.Clock;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -71,7 +72,8 @@ class Http1IdleTimerTest {
                 new SocketBudget(16, 0),
                 new HealthCheckResponder(() -> true),
                 new AtomicReference<>(ListenerContext.Stage.SERVING));
-        ConnectionInfo origin = new ConnectionInfo(AsciiString.of("127.0.0.1"), AsciiString.of("http"), false, null);
+        ConnectionInfo origin = new ConnectionInfo(
+                InetAddress.getLoopbackAddress(), AsciiString.of("127.0.0.1"), AsciiString.of("http"), false, null);
         channel.pipeline()
                 .addLast(new Http1Connection(listener, origin, new DeadlineTimer(channel.eventLoop(), clock)));
     }

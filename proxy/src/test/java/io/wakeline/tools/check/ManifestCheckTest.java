@@ -253,6 +253,16 @@ class ManifestCheckTest {
     }
 
     @Test
+    void aFallbackThatIsNoOtherAppIsAWarningAtItsLine() throws Exception {
+        String where = "warning: " + folder.resolve("0.yaml") + ":9: Deployment shop/api: wakeline.io/fallback: ";
+
+        assertThat(check(API.replace("timeout: 5s", "fallback: sorry")).report())
+                .contains(where + "there is no app 'sorry' here");
+        assertThat(check(API.replace("timeout: 5s", "fallback: api")).report())
+                .contains(where + "'api' is the app itself");
+    }
+
+    @Test
     void aConfigFileIsToldApartAndKeepsItsStricterRules() throws Exception {
         YamlFile config = file("a.yaml", "kind: x\napps:\n  a: {command: x, command: y}\n");
 
