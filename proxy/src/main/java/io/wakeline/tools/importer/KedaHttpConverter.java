@@ -40,6 +40,8 @@ final class KedaHttpConverter {
         }
         KedaRuleConverter.carryStatic(spec.at("staticRoutes"), output);
         new KedaScalingConverter(spec, scaled, output).carry();
+        KedaFallbackConverter.carry(
+                spec, other -> input.named(source, "", "Service", other).flatMap(this::selectedBy), output);
 
         SourceField ref = scaled.map(one -> one.at("spec", "scaleTargetRef")).orElse(target);
         Optional<SourceField> selected = service.flatMap(this::selectedBy);

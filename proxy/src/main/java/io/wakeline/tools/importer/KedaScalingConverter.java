@@ -4,7 +4,6 @@ import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.value.Durations;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /** Carries the add-on's metric, bounds and timeouts over, with those of the ScaledObject that acts on them. */
@@ -92,7 +91,10 @@ final class KedaScalingConverter {
         }
         output.carryUnlessZero(Keys.MAX_DURATION, timeouts.at("request"));
         SourceField ready = timeouts.at("readiness").over(timeouts.at("conditionWait"));
-        if (!output.carryUnlessZero(Keys.HOLD_TIMEOUT, ready)
+        SourceField failover = spec.at("coldStartTimeoutFailoverRef", "timeoutSeconds");
+        if (failover.number(0) > 0) {
+            output.carry(Keys.HOLD_TIMEOUT, failover.over(ready));
+        } else if (!output.carryUnlessZero(Keys.HOLD_TIMEOUT, ready)
                 && !output.carryUnlessZero(Keys.HOLD_TIMEOUT, timeouts.at("request"))) {
             if (headerLimited) {
                 output.set(Keys.HOLD_TIMEOUT, "10m", header); // Theirs leaves the cold start out.
@@ -105,8 +107,5 @@ final class KedaScalingConverter {
         output.carryUnlessZero(Keys.MAX_HELD, spec.at("coldStart", "maxPendingRequests"));
         spec.at("coldStart", "placeholder")
                 .noteIfPresent("not carried over: requests are held. For browsers, set wakeline.io/waiting-page");
-        for (SourceField fallback : List.of(spec.at("coldStart", "fallback"), spec.at("coldStartTimeoutFailoverRef"))) {
-            fallback.noteIfPresent("not carried over: requests are held, and none goes to another Service");
-        }
     }
 }

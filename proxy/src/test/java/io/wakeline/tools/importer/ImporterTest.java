@@ -346,6 +346,40 @@ class ImporterTest {
     }
 
     @Test
+    void aFallbackServiceBecomesTheAppThatItSelects() throws ConfigException {
+        run(ROUTE + """
+      coldStart: {fallback: {service: {name: sorry-svc, port: 80}}}
+    ---
+    {apiVersion: v1, kind: Service, metadata: {name: sorry-svc}, spec: {selector: {app: sorry}}}
+    ---
+    {apiVersion: apps/v1, kind: Deployment, metadata: {name: sorry}, spec: {template: {metadata: {labels: {app: sorry}}}}}
+    """);
+
+        assertThat(setting(0, "fallback")).isEqualTo("sorry");
+        assertThat(imported.notes())
+                .map(Problem::toString)
+                .anyMatch(note -> note.endsWith("label the workload 'sorry' for Wakeline too"))
+                .anyMatch(note -> note.contains("service.port: not carried over"));
+    }
+
+    @Test
+    void aFailoverBecomesAFallbackAndItsTimeTheHoldTimeout() throws ConfigException {
+        run("""
+    apiVersion: http.keda.sh/v1alpha1
+    kind: HTTPScaledObject
+    metadata: {name: web}
+    spec:
+      hosts: [a.test]
+      scaleTargetRef: {name: web, service: web, port: 80}
+      coldStartTimeoutFailoverRef: {service: sorry, port: 80, timeoutSeconds: 10}
+      timeouts: {conditionWait: 1m}
+    """);
+
+        assertThat(List.of(setting(0, "fallback"), setting(0, "hold-timeout"))).containsExactly("sorry", "10s");
+        assertThat(imported.notes()).map(Problem::toString).anyMatch(note -> note.endsWith("its Service's name"));
+    }
+
+    @Test
     void aServicePortThatAsksForHttp2GetsIt() throws ConfigException {
         run(ROUTE + """
     ---
