@@ -66,14 +66,14 @@ final class Deadlines {
                 : Outcome.TIMEOUT.because("the app did not answer in time");
     }
 
-    /** The deadline, or sooner for the waiting page, which is only for an app with no instance in rotation. */
+    /** The deadline, or sooner for the waiting page, which is only for an app or an environment that is not up. */
     long next(RequestPhase phase, RevisionQueue queue, RequestHead request) {
         RequestLimits limits = queue.limits();
         long due = due(phase, limits);
         boolean page = phase == RequestPhase.HELD
                 && limits.waitingPage() < due - started
                 && WaitingPage.appliesTo(request)
-                && !queue.isServing();
+                && queue.isStarting();
         return page ? started + limits.waitingPage() : due;
     }
 

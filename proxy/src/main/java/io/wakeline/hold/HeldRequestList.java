@@ -1,5 +1,8 @@
 package io.wakeline.hold;
 
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +22,10 @@ final class HeldRequestList {
     @Nullable
     QueueEntry first() {
         return first;
+    }
+
+    List<QueueEntry> toList() {
+        return Stream.iterate(first, Objects::nonNull, entry -> entry.next).toList();
     }
 
     /** Adds an entry at the end or, if it is {@code requeued}, in the order of its sequence number. */

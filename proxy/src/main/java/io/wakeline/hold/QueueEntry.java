@@ -35,8 +35,14 @@ public final class QueueEntry {
     int bodyBytes;
 
     State state = State.OUTSIDE;
-    /** Whether it is left out of the counts that keep a revision awake. */
+    /** Whether it matches the revision's {@code ignore-} settings, and so is not counted and never waits for a wake. */
     boolean ignored;
+
+    /** Whether a member of the revision's environment sent it. It is not counted, and waits without waking anything. */
+    boolean fromMember;
+
+    /** Whether it is held by the {@link EnvironmentGate}. */
+    boolean gated;
 
     /** Whether its instance may be removed under it. */
     boolean excludedFromDrain;
@@ -110,6 +116,17 @@ public final class QueueEntry {
 
     public boolean ignored() {
         return ignored;
+    }
+
+    /** Whether it is in the counts that wake a revision and keep it awake. */
+    boolean counted() {
+        return !ignored && !fromMember;
+    }
+
+    boolean toEntry() {
+        return portRoute != null
+                && portRoute.takeover().isPresent()
+                && portRoute.takeover().get().entry();
     }
 
     int socketsIn(State at) {

@@ -34,6 +34,10 @@ final class RejectionState {
         }
         boolean ordered = until.isPresent() && until.getAsLong() - now > 0;
         boolean cannotStart = workload.obstacle().isPresent() && workload.replicas() > 0 && workload.ready() == 0;
-        return ordered || (cannotStart && workload.settings().get(Keys.FAIL_FAST)) ? AdmissionResult.FAILING : null;
+        return ordered
+                        || workload.parked()
+                        || (cannotStart && workload.settings().get(Keys.FAIL_FAST))
+                ? AdmissionResult.FAILING
+                : null;
     }
 }

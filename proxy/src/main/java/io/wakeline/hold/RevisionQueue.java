@@ -53,7 +53,7 @@ public final class RevisionQueue {
     /** The route version that last took requests away from this revision. */
     private long reroutedInVersion;
 
-    /** {@code onNoInstance} is called when requests wait and no instance is in rotation. */
+    /** {@code onNoInstance} is called when requests begin to wait for an instance to be in rotation, or for the environment. */
     public RevisionQueue(
             Workload workload, RequestBudgets budgets, QueueListener listener, Consumer<RevisionQueue> onNoInstance) {
         this.onNoInstance = onNoInstance;
@@ -90,6 +90,7 @@ public final class RevisionQueue {
         boolean firstToWait;
         boolean needsRetry;
         synchronized (lock) {
+            boolean waitedBefore = assigner.wantsWake();
             assigner.arrive(entry, now);
             if (inSlowStart && assigner.held() == 0) {
                 inSlowStart = false;
@@ -98,10 +99,10 @@ public final class RevisionQueue {
             AdmissionResult rejectionReason =
                     entry.routeVersion < reroutedInVersion ? AdmissionResult.REMOVED : rejectionReason(now);
             admission = rejectionReason != null ? rejectionReason : assigner.admit(entry, limits, now);
-            if (admission == AdmissionResult.HELD && workload.ready() == 0) {
+            if (admission == AdmissionResult.HELD && workload.ready() == 0 && !entry.fromMember) {
                 coldStart.requested(entry, workload, now);
             }
-            firstToWait = admission == AdmissionResult.HELD && assigner.held() == 1 && rotation.isEmpty();
+            firstToWait = !waitedBefore && assigner.wantsWake();
             needsRetry = admission == AdmissionResult.HELD && needsRetry();
         }
         if (firstToWait) {
@@ -274,16 +275,45 @@ public final class RevisionQueue {
         }
     }
 
+    /** Null for a revision that is in none. */
+    public void setEnvironment(@Nullable EnvironmentState state, long now) {
+        change(now, callbacks -> assigner.setEnvironment(state, now));
+    }
+
+    /** Whether requests from outside its environment wait for it, or for another member. */
+    public boolean wantsWake() {
+        synchronized (lock) {
+            return assigner.wantsWake();
+        }
+    }
+
+    /** Whether anything waits, counted or not. */
+    public boolean isHolding() {
+        synchronized (lock) {
+            return assigner.held() > 0;
+        }
+    }
+
+    /** Whether a request may have to wait for a start: its own, or another member's. */
+    public boolean isStarting() {
+        synchronized (lock) {
+            return rotation.isEmpty() || assigner.awaitsEnvironment();
+        }
+    }
+
     public boolean needsWake() {
         synchronized (lock) {
-            return assigner.held() > 0 && wakeable();
+            return assigner.wantsWake() && wakeable();
         }
     }
 
     /** Also true when no ready instance will take a request, since the view may be behind a sleep that has landed. */
     public boolean wakeable() {
         synchronized (lock) {
-            return rotation.isEmpty() && (workload.replicas() == 0 || workload.ready() > 0) && !workload.scaledByKeda();
+            return rotation.isEmpty()
+                    && (workload.replicas() == 0 || workload.ready() > 0)
+                    && !workload.scaledByKeda()
+                    && !workload.parked();
         }
     }
 
@@ -368,12 +398,12 @@ public final class RevisionQueue {
     private void change(long now, Consumer<List<Runnable>> change) {
         List<Runnable> callbacks = new ArrayList<>();
         synchronized (lock) {
-            boolean waitedBefore = waitsForInstance();
+            boolean waitedBefore = assigner.wantsWake();
             Workload before = workload;
             change.accept(callbacks);
             dispatch(rejectionReason(now), callbacks, now);
             boolean countsChanged = before.replicas() != workload.replicas() || before.ready() != workload.ready();
-            if (waitsForInstance() && (!waitedBefore || countsChanged)) {
+            if (assigner.wantsWake() && (!waitedBefore || countsChanged)) {
                 callbacks.add(() -> onNoInstance.accept(this));
             }
         }
@@ -386,10 +416,6 @@ public final class RevisionQueue {
         if (task != null) {
             task.run();
         }
-    }
-
-    private boolean waitsForInstance() {
-        return assigner.held() > 0 && rotation.isEmpty();
     }
 
     private void dispatch(@Nullable AdmissionResult rejectionReason, List<Runnable> callbacks, long now) {

@@ -20,8 +20,10 @@ final class SlotAssigner {
     private final HeldRequestList waiting = new HeldRequestList();
     private final RunningTotals totals = new RunningTotals();
 
+    private final EnvironmentGate gate = new EnvironmentGate();
     private int ignoredHeld;
-    private int ignoredInFlight;
+    private int membersHeld;
+    private int uncountedInFlight;
 
     SlotAssigner(InstanceRotation rotation, BudgetAccount usage) {
         this.rotation = rotation;
@@ -29,12 +31,32 @@ final class SlotAssigner {
     }
 
     int held() {
-        return waiting.size();
+        return waiting.size() + gate.size();
+    }
+
+    /** Whether any that wait ask for a wake: of this revision, or of its environment. */
+    boolean wantsWake() {
+        return gate.size() > 0 || (held() > membersHeld && rotation.isEmpty());
+    }
+
+    boolean awaitsEnvironment() {
+        return gate.isClosed();
+    }
+
+    void setEnvironment(@Nullable EnvironmentState state, long now) {
+        for (QueueEntry entry : gate.update(state)) {
+            count(entry, entry.state, QueueEntry.State.OUTSIDE, now);
+            entry.fromMember = true;
+            count(entry, QueueEntry.State.OUTSIDE, entry.state, now);
+            excludeFromDrain(entry);
+        }
+        gate.sort(waiting, false);
     }
 
     /** Counts an arrival, whether or not it is then admitted. */
     void arrive(QueueEntry entry, long now) {
-        entry.sequence = entry.ignored ? totals.uncounted() : totals.arrived(now);
+        gate.classify(entry);
+        entry.sequence = entry.counted() ? totals.arrived(now) : totals.uncounted();
         entry.arrivedAt = now;
     }
 
@@ -43,8 +65,9 @@ final class SlotAssigner {
         if (entry.ignored && rotation.isEmpty()) {
             return AdmissionResult.IGNORED;
         }
-        TrackedInstance instance = waiting.size() == 0 ? rotation.pick(limits.maxConcurrency(), entry, now) : null;
-        int excess = waiting.size() - limits.maxHeld();
+        boolean mayPass = waiting.size() == 0 && !gate.stops(entry);
+        TrackedInstance instance = mayPass ? rotation.pick(limits.maxConcurrency(), entry, now) : null;
+        int excess = (entry.fromMember ? waiting.size() : held()) - limits.maxHeld();
         // A request that is only waiting for its lender's answer must not be refused while instances have room.
         AdmissionResult rejection =
                 instance == null && excess >= 0 && excess >= rotation.borrowableSlots(limits.maxConcurrency())
@@ -53,12 +76,12 @@ final class SlotAssigner {
         if (rejection != null) {
             return rejection;
         }
+        gate.entered(entry);
         if (instance != null) {
             grant(entry, instance, now);
             return AdmissionResult.GRANTED;
         }
-        waiting.add(entry, false);
-        move(entry, QueueEntry.State.HELD, now);
+        hold(entry, false, now);
         return AdmissionResult.HELD;
     }
 
@@ -82,7 +105,15 @@ final class SlotAssigner {
 
     void requeue(QueueEntry entry, long now) {
         release(entry);
-        waiting.add(entry, true);
+        hold(entry, true, now);
+    }
+
+    private void hold(QueueEntry entry, boolean requeued, long now) {
+        if (gate.stops(entry)) {
+            gate.add(entry, requeued);
+        } else {
+            waiting.add(entry, requeued);
+        }
         move(entry, QueueEntry.State.HELD, now);
     }
 
@@ -90,6 +121,9 @@ final class SlotAssigner {
     void dispatch(@Nullable AdmissionResult rejection, int cap, List<Runnable> callbacks, long now) {
         if (ignoredHeld > 0 && rejection == null && rotation.isEmpty()) {
             rejectIgnored(callbacks, now);
+        }
+        if (rejection != null && gate.size() > 0) {
+            gate.sort(waiting, true);
         }
         while (waiting.first() != null) {
             QueueEntry entry = waiting.first();
@@ -115,7 +149,7 @@ final class SlotAssigner {
 
     /** More can be held than fit in flight, so the rest follow as requests end. One may always be in flight. */
     private boolean awaitsSockets(QueueEntry entry) {
-        return totals.inFlight() + ignoredInFlight > 0 && !usage.hasSocketsFor(entry);
+        return totals.inFlight() + uncountedInFlight > 0 && !usage.hasSocketsFor(entry);
     }
 
     private void rejectIgnored(List<Runnable> callbacks, long now) {
@@ -130,7 +164,7 @@ final class SlotAssigner {
     }
 
     RevisionCounts counts(long now) {
-        return totals.read(waiting.size() - ignoredHeld, inFlightByInstance(false), now);
+        return totals.read(held() - ignoredHeld - membersHeld, inFlightByInstance(false), now);
     }
 
     SlotDemand demand(int cap, long now) {
@@ -156,7 +190,7 @@ final class SlotAssigner {
     }
 
     private Map<String, Integer> inFlightByInstance(boolean withExcluded) {
-        return totals.inFlight() + ignoredInFlight == 0 ? Map.of() : rotation.inFlight(withExcluded);
+        return totals.inFlight() + uncountedInFlight == 0 ? Map.of() : rotation.inFlight(withExcluded);
     }
 
     private void grant(QueueEntry entry, TrackedInstance instance, long now) {
@@ -164,10 +198,15 @@ final class SlotAssigner {
         instance.borrowedSlots = Math.max(0, instance.borrowedSlots - 1);
         entry.instance = instance;
         move(entry, QueueEntry.State.GRANTED, now);
+        if (entry.fromMember) {
+            excludeFromDrain(entry);
+        }
     }
 
     private @Nullable TrackedInstance release(QueueEntry entry) {
-        if (entry.state == QueueEntry.State.HELD) {
+        if (entry.gated) {
+            gate.remove(entry);
+        } else if (entry.state == QueueEntry.State.HELD) {
             waiting.remove(entry);
         } else if (entry.state == QueueEntry.State.GRANTED) {
             TrackedInstance instance = entry.instance();
@@ -182,13 +221,21 @@ final class SlotAssigner {
         if (entry.state != QueueEntry.State.OUTSIDE) {
             usage.move(entry, to);
         }
-        if (entry.ignored) {
-            ignoredHeld += (to == QueueEntry.State.HELD ? 1 : 0) - (entry.state == QueueEntry.State.HELD ? 1 : 0);
-            ignoredInFlight +=
-                    (to == QueueEntry.State.GRANTED ? 1 : 0) - (entry.state == QueueEntry.State.GRANTED ? 1 : 0);
-        } else {
-            totals.moved(entry.state, to, now);
+        if (to == QueueEntry.State.OUTSIDE) {
+            gate.left(entry);
         }
+        count(entry, entry.state, to, now);
         entry.state = to;
+    }
+
+    private void count(QueueEntry entry, QueueEntry.State from, QueueEntry.State to, long now) {
+        if (entry.counted()) {
+            totals.moved(from, to, now);
+            return;
+        }
+        int held = (to == QueueEntry.State.HELD ? 1 : 0) - (from == QueueEntry.State.HELD ? 1 : 0);
+        ignoredHeld += entry.ignored ? held : 0;
+        membersHeld += entry.fromMember ? held : 0;
+        uncountedInFlight += (to == QueueEntry.State.GRANTED ? 1 : 0) - (from == QueueEntry.State.GRANTED ? 1 : 0);
     }
 }

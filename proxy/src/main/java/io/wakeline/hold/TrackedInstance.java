@@ -66,6 +66,9 @@ public final class TrackedInstance {
 
     /** The same instance on the port that a port route names, or null if it has none of that name. */
     public @Nullable TrackedInstance forPort(PortRoute portRoute) {
+        if (address.isUnresolved()) {
+            return null; // It has no port, and without an address the connection would go to this machine.
+        }
         String name = portRoute.port();
         if (name.isEmpty()) {
             return this;

@@ -81,6 +81,10 @@ final class ActiveDrains {
         return Set.copyOf(inForce.keySet());
     }
 
+    boolean toZero() {
+        return inForce.keySet().stream().anyMatch(DrainOrder::toZero);
+    }
+
     boolean isEmpty() {
         return inForce.isEmpty() && over.isEmpty();
     }

@@ -32,6 +32,7 @@ final class DependencyWaker {
     private final Clock clock;
     private final Scheduler scheduler;
     private final Set<RevisionQueue> held = new LinkedHashSet<>();
+    private List<RevisionQueue> members = List.of();
     private Set<RevisionQueue> cleared = Set.of();
     private volatile Set<RevisionQueue> awaited = Set.of();
     private volatile DependencyReadiness<RevisionQueue> resolver = resolver(List.of(), RouteTable.of(List.of()));
@@ -70,6 +71,12 @@ final class DependencyWaker {
         }
     }
 
+    /** Wakes these members too, each after its needs, until the next call. */
+    void wakeWithEnvironment(List<RevisionQueue> wanted) {
+        members = wanted;
+        review();
+    }
+
     /** The one condition for every wake of a queue, since only the first of several at once is followed. */
     private boolean mayWake(RevisionQueue queue) {
         return cleared.contains(queue)
@@ -78,14 +85,15 @@ final class DependencyWaker {
     }
 
     void review() {
-        if (held.isEmpty() && cleared.isEmpty()) {
+        if (held.isEmpty() && members.isEmpty() && cleared.isEmpty() && awaited.isEmpty()) {
             return;
         }
         long now = clock.nanos();
         held.removeIf(queue -> queue.counts(now).held() == 0 || resolver.available(queue));
         Map<RevisionQueue, String> reasons = new LinkedHashMap<>();
         held.forEach(queue -> reasons.put(queue, "for a request"));
-        resolver.neededBy(held, resolver::unmet)
+        members.forEach(queue -> reasons.putIfAbsent(queue, "with its environment"));
+        resolver.neededBy(List.copyOf(reasons.keySet()), resolver::unmet)
                 .forEach((needed, app) -> reasons.putIfAbsent(needed, "for " + app + ", which needs it"));
         Set<RevisionQueue> free = new LinkedHashSet<>(reasons.keySet());
         free.removeIf(queue -> !resolver.unmet(queue).isEmpty() || queue.isRejecting(now));

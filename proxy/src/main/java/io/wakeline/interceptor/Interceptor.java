@@ -53,6 +53,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final SlotLender lender;
     private final RouteTableBuilder routing;
     private final DependencyWaker dependencies;
+    private final EnvironmentWaker environments;
     private volatile RouteTable<TrafficSplit> routes = RouteTable.of(List.of());
     private final Map<RevisionId, RevisionQueue> sharedQueues = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> awaitingOrders = new ArrayList<>();
@@ -79,7 +80,8 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         this.observer = observer;
         this.clock = clock;
         this.scheduler = scheduler;
-        this.orderHandler = new OrderHandler(process, queues, clock, scheduler);
+        this.environments = new EnvironmentWaker(dependencies, clock, scheduler);
+        this.orderHandler = new OrderHandler(process, queues, environments, clock, scheduler);
         rolloutStore.watch(app -> reroute());
     }
 
@@ -103,7 +105,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         scheduler.execute(() -> {
             RevisionQueue queue = queues.get(workload.id());
             if (queue == null) {
-                queue = new RevisionQueue(workload, budgets, listener, dependencies::needsInstance);
+                queue = new RevisionQueue(workload, budgets, listener, this::requestWaits);
                 queues.put(workload.id(), queue);
                 sharedQueues.put(workload.id(), queue);
                 observer.opened(queue);
@@ -114,12 +116,20 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
                     || !before.traits().claims().equals(workload.traits().claims())) {
                 reroute();
             }
-            queue.update(workload, orderHandler.drained(workload), clock.nanos());
+            orderHandler.update(queue, workload);
             if (lenderSelector.isPresent()) {
                 lenderSelector.get().follow(queue);
             }
             dependencies.review();
         });
+    }
+
+    private void requestWaits(RevisionQueue queue) {
+        if (queue.workload().isMember()) {
+            environments.requestWaits(queue);
+        } else {
+            dependencies.needsInstance(queue);
+        }
     }
 
     @Override
@@ -130,6 +140,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
             sharedQueues.remove(id);
             RevisionQueue queue = queues.remove(id);
             if (queue != null) {
+                environments.remove(queue);
                 observer.closed(queue);
                 reroute();
                 scheduler.execute(() -> queue.close(AdmissionResult.REMOVED, clock.nanos()));
@@ -198,8 +209,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     /** Whether requests wait here for a revision, or for one that needs it. Any thread may ask. */
     public boolean holds(RevisionId id) {
         RevisionQueue queue = sharedQueues.get(id);
-        return queue != null
-                && (dependencies.awaited(queue) || queue.counts(clock.nanos()).held() > 0);
+        return queue != null && (dependencies.awaited(queue) || queue.isHolding());
     }
 
     /** Says, in reports from now on, how far this interceptor has come in stopping. */

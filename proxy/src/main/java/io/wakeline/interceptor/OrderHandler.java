@@ -28,6 +28,7 @@ final class OrderHandler {
 
     private final String process;
     private final Map<RevisionId, RevisionQueue> queues;
+    private final EnvironmentWaker environments;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Map<RevisionId, ActiveDrains> drains = new HashMap<>();
@@ -35,7 +36,13 @@ final class OrderHandler {
     private ScalerOrders last = ScalerOrders.NONE;
     private boolean reviewing;
 
-    OrderHandler(String process, Map<RevisionId, RevisionQueue> queues, Clock clock, Scheduler scheduler) {
+    OrderHandler(
+            String process,
+            Map<RevisionId, RevisionQueue> queues,
+            EnvironmentWaker environments,
+            Clock clock,
+            Scheduler scheduler) {
+        this.environments = environments;
         this.process = process;
         this.queues = queues;
         this.clock = clock;
@@ -71,10 +78,11 @@ final class OrderHandler {
         return ordersReceived;
     }
 
-    /** The instances that must be out of rotation when the queue takes on this workload. */
-    Set<String> drained(Workload workload) {
+    /** Gives a queue its workload, and keeps the drained instances out of rotation. */
+    void update(RevisionQueue queue, Workload workload) {
         ActiveDrains some = drains.get(workload.id());
-        return some == null ? Set.of() : some.review(workload);
+        queue.update(workload, some == null ? Set.of() : some.review(workload), clock.nanos());
+        environments.update(queue, some != null && some.toZero());
     }
 
     void forget(RevisionId id) {
@@ -84,7 +92,7 @@ final class OrderHandler {
     private void review(RevisionId id) {
         RevisionQueue queue = queues.get(id);
         if (queue != null) {
-            queue.update(queue.workload(), drained(queue.workload()), clock.nanos());
+            update(queue, queue.workload());
         }
         drains.computeIfPresent(id, (key, some) -> some.isEmpty() ? null : some);
     }

@@ -58,7 +58,12 @@ public record AnnotationSettings(Settings settings, Set<Setting<?>> unreadable) 
         Optional<Problem> clash = SettingConflicts.error(next.over(context.defaults()));
         if (clash.isPresent()) {
             problems.error(clash.get().object(), clash.get().message());
-            bad.addAll(List.of(Keys.MIN_SCALE, Keys.MAX_SCALE)); // Either may be the one that was mistyped.
+            boolean ofScale = clash.get().object().equals(Keys.MIN_SCALE.name());
+            // Either of the two may be the one that was mistyped.
+            bad.addAll(
+                    ofScale
+                            ? List.of(Keys.MIN_SCALE, Keys.MAX_SCALE)
+                            : List.of(Keys.STICKY_COOKIE, Keys.STICKY_INSTANCE));
         }
         Set<Setting<?>> unreadable = new HashSet<>();
         for (Setting<?> setting : bad) {

@@ -1,0 +1,81 @@
+package io.wakeline.interceptor;
+
+import io.wakeline.app.Workload;
+import io.wakeline.hold.RevisionQueue;
+import io.wakeline.settings.Keys;
+import java.net.InetAddress;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Whether one interceptor is waiting for one member of an environment to come up. Belongs to the scheduler. */
+final class MemberStart {
+    final RevisionQueue queue;
+    private Workload workload;
+    private boolean sleepOrdered;
+
+    /** Whether it has slept, and has not been available since. One that fails later holds nobody up. */
+    private boolean slept;
+
+    /** Whether it has missed its deadline. It is not waited for again until it has been available, or is deployed anew. */
+    private boolean overdue;
+
+    private boolean available;
+    private OptionalLong awaitedSince = OptionalLong.empty();
+
+    MemberStart(RevisionQueue queue) {
+        this.queue = queue;
+        this.workload = queue.workload();
+        this.slept = workload.replicas() == 0;
+    }
+
+    /** Returns whether its addresses have changed. */
+    boolean update(boolean goingToSleep) {
+        Workload before = workload;
+        Set<InetAddress> addressesBefore = addresses();
+        workload = queue.workload();
+        sleepOrdered = goingToSleep;
+        boolean deployed = !before.traits().template().equals(workload.traits().template());
+        overdue &= !deployed;
+        if (deployed || (before.replicas() == 0 && workload.replicas() > 0)) {
+            awaitedSince = OptionalLong.empty();
+        }
+        return !addressesBefore.equals(addresses());
+    }
+
+    Set<InetAddress> addresses() {
+        return workload.traits().member().orElseThrow().addresses();
+    }
+
+    boolean isUp() {
+        return workload.replicas() > 0;
+    }
+
+    /** Whether it is up, and is not being put to sleep. */
+    boolean isWoken() {
+        return isUp() && (!sleepOrdered || queue.isServing());
+    }
+
+    /**
+     * One that is set to zero by hand while the others run has not slept, and is left there.
+     *
+     * @param asleep whether all members are at zero
+     * @param waking whether a request waits for the environment, or any member is woken
+     */
+    void review(boolean asleep, boolean waking, long now) {
+        // The others reach it by Kubernetes' own ways, so it is not enough that this interceptor's probes pass.
+        available = queue.isServing() && workload.confirmed() > 0;
+        slept = !available && !workload.parked() && (slept || asleep || (sleepOrdered && !isUp()));
+        awaitedSince = isDown() && waking ? OptionalLong.of(awaitedSince.orElse(now)) : OptionalLong.empty();
+        long deadline = workload.settings().get(Keys.PROGRESS_DEADLINE).toNanos();
+        overdue = !available && (overdue || (awaitedSince.isPresent() && now - awaitedSince.getAsLong() >= deadline));
+    }
+
+    /** Whether it is asleep, on its way there, or not back yet. */
+    boolean isDown() {
+        return slept || (sleepOrdered && !available && !workload.parked());
+    }
+
+    boolean holdsOthersUp(long now) {
+        return isDown() && !overdue && !(isUp() && workload.obstacle().isPresent()) && !queue.isRejecting(now);
+    }
+}
