@@ -44,6 +44,16 @@ final class FakeDeployment {
     @Nullable
     ReplicaWrite lastRaise;
 
+    @Nullable FakeEnvironment environment;
+
+    /** Of a member: the last replicas that were not zero, and whether its owner keeps it at zero. */
+    int size;
+
+    boolean parked;
+
+    /** Of a member: whether requests from outside come to it through an entry. */
+    boolean entry = true;
+
     boolean deleted;
     WorkloadTraits.Autoscaler autoscaler = WorkloadTraits.Autoscaler.WAKELINE;
     int replicas;
@@ -92,6 +102,11 @@ final class FakeDeployment {
         land(new ReplicaWrite(0, Set.of(), null));
     }
 
+    /** Those whose requests keep it awake. */
+    List<FakeDeployment> sleepsWith() {
+        return environment == null ? List.of(this) : environment.members;
+    }
+
     long version() {
         return version;
     }
@@ -105,7 +120,7 @@ final class FakeDeployment {
                 replicas > 0 ? obstacle : Optional.empty(),
                 false,
                 new WorkloadTraits(
-                        "v" + template, 0, false, autoscaler, writer, Optional.empty(), List.of(), creation, Set.of()));
+                        "v" + template, size, false, autoscaler, writer, Optional.empty(), List.of(), creation, Set.of(), environment == null ? Optional.empty() : environment.unseen(), Optional.ofNullable(environment).map(its -> its.traitsOf(this))));
     }
 
     FakePod pod(String name) {
@@ -153,6 +168,7 @@ final class FakeDeployment {
         lastRaise = write.replicas > replicas ? write : lastRaise;
         replicas = write.replicas;
         peak = Math.max(peak, replicas);
+ size = environment != null && replicas > 0 ? replicas : size;
         overwritten |= write.sender == null;
         writer = write.sender == null ? Optional.of("gitops") : Optional.empty();
         publish(true);
@@ -182,7 +198,7 @@ final class FakeDeployment {
                 pods.remove(pod);
                 publish(true);
             });
-            cluster.removals.onRemoval(pod);
+            cluster.removals.onRemoval(pod); if (environment != null) { environment.onRemoval(pod); }
         }
     }
 

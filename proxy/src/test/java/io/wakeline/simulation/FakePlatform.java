@@ -224,11 +224,22 @@ final class FakePlatform implements Platform {
     }
 
     @Override
+    public void publishForEnvironment(String namespace, RevisionNotice notice) {
+        time.note(node + " says of the environment: " + notice.message());
+        cluster.environment.notices.add(notice);
+    }
+
+    @Override
+    public void prepareToSleep(String namespace) {
+        cluster.environment.prepareToSleep();
+    }
+
+    @Override
     public CompletionStage<Platform.Write> wake(RevisionId id) {
         FakeDeployment app = cluster.app(id);
         QueueChecker checker = node.queueChecker(app);
         checker.wakesUnderWay++;
-        ReplicaWrite wake = new ReplicaWrite(1, Set.of(), node);
+        ReplicaWrite wake = new ReplicaWrite(checker.queue().workload().wakeSize(), Set.of(), node);
         wake.wake = true;
         return cluster.api
                 .send(node, app, wake, () -> app.replicas == 0)

@@ -1,5 +1,6 @@
 package io.wakeline.simulation;
 
+import static io.wakeline.simulation.VirtualTime.MINUTE;
 import static io.wakeline.simulation.VirtualTime.SECOND;
 
 import io.wakeline.settings.Keys;
@@ -29,6 +30,7 @@ final class ProgressChecker {
     private final VirtualTime time;
     private final Set<SimulatedInterceptor> withRequests = new HashSet<>();
     private final Map<QueueChecker, Long> unexcusedAt = new HashMap<>();
+ private final Map<QueueChecker, Long> heldForEnvironment = new HashMap<>();
 
     ProgressChecker(SimulatedCluster cluster) {
         this.cluster = cluster;
@@ -69,6 +71,12 @@ final class ProgressChecker {
         }
         cluster.counts.count(Check.LONG_WAIT);
         SimulatedRequest request = queue.held.first();
+        if (request.toEntry && cluster.environment.isStartingFor(queue.node)) {
+            heldForEnvironment.put(queue, time.now());
+        }
+        if (time.now() - heldForEnvironment.getOrDefault(queue, -MINUTE) < LONGEST_WAIT_FOR_BUSY_POD) {
+            return;
+        }
         queue.app.pods.stream()
                 .filter(pod -> couldServe(pod, request))
                 .findFirst()

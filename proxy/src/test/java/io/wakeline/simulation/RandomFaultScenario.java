@@ -25,13 +25,17 @@ final class RandomFaultScenario {
     private final long faultsEnd;
     private final int aim;
 
-    private RandomFaultScenario(long seed) {
+    private RandomFaultScenario(long seed, boolean environment) {
         cluster = new SimulatedCluster(seed, 1 + Math.floorMod(seed, 3));
         time = cluster.time;
         long lag = time.oneOf(List.of(10 * MS, 100 * MS, 1500 * MS));
         cluster.watchLag = () -> time.between(MS, lag);
-        for (long i = time.between(1, 3); i > 0; i--) {
+        if (environment) {
+            deployMembers();
+        } else {
+            for (long i = time.between(1, 3); i > 0; i--) {
             apps.add(deploy("app" + (apps.size() + 1)));
+        }
         }
         // With only some kinds in each run, the rare ones meet more often than if all were always on.
         int share = time.oneOf(List.of(0, 20, 20, 20, 40, 40, 40, 70, 70, 100));
@@ -42,13 +46,44 @@ final class RandomFaultScenario {
     }
 
     static SimulatedCluster play(long seed) {
-        RandomFaultScenario run = new RandomFaultScenario(seed);
+        RandomFaultScenario run = new RandomFaultScenario(seed, false);
         if (RandomTraffic.hasJobsAndSessions(seed)) {
             run.apps.forEach(app -> new RandomTraffic(run.cluster, app, run.faultsEnd).addJobsAndSessions());
         }
         run.injectFaults();
         run.recover();
         return run.cluster;
+    }
+
+    /** The same faults, on members that call each other all the time, with Jobs and deploys. */
+    static SimulatedCluster playEnvironment(long seed) {
+        RandomFaultScenario run = new RandomFaultScenario(seed, true);
+        if (RandomTraffic.hasJobsAndSessions(seed)) {
+            new RandomTraffic(run.cluster, run.apps.get(0), run.faultsEnd).addJobsAndSessions();
+        }
+        run.addEnvironmentEvents();
+        run.injectFaults();
+        run.recover();
+        return run.cluster;
+    }
+
+    private void deployMembers() {
+        String settings = "window=" + time.between(2, 15) + "s sleep-after=" + time.between(2, 10) + "s progress-deadline=30s timeout=90s";
+        for (long i = time.between(2, 4); i > 0; i--) {
+            apps.add(withTimings(cluster.deployMember("member" + (apps.size() + 1), (int) time.between(1, 3), settings)));
+        }
+        apps.get(1).entry = time.chance(50);
+    }
+
+    private void addEnvironmentEvents() {
+        for (long i = time.between(0, 3); i > 0; i--) {
+            time.after(time.between(0, FAULT_PHASE), () -> cluster.environment.runJob(time.between(100 * MS, 20 * SECOND)));
+            time.after(time.between(0, FAULT_PHASE), () -> cluster.environment.removeKey(time.between(SECOND, 5 * SECOND)));
+        }
+        cluster.repeat(2 * SECOND, 4 * FAULT_PHASE, () -> cluster.serving().stream().findAny().ifPresent(node -> {
+            FakeDeployment to = time.oneOf(apps);
+            new MemberCall(node, time.oneOf(apps), to, to.entry, time.between(MS, MINUTE));
+        }));
     }
 
     /** Prints the fingerprint of each seed's run. */
@@ -76,6 +111,10 @@ final class RandomFaultScenario {
                 load + " " + extra + " max-scale=" + maxScale + " window=" + time.between(2, 15)
                         + "s sleep-after=" + time.between(2, 20) + "s progress-deadline=" + time.between(20, 40)
                         + "s timeout=" + time.between(30, 90) + "s");
+        return withTimings(app);
+    }
+
+    private FakeDeployment withTimings(FakeDeployment app) {
         long start = time.oneOf(List.of(100 * MS, 2 * SECOND, 10 * SECOND));
         long probe = time.oneOf(List.of(0L, SECOND, 8 * SECOND));
         long controller = time.oneOf(List.of(30 * MS, 300 * MS, 2 * SECOND));
@@ -87,7 +126,9 @@ final class RandomFaultScenario {
     }
 
     private void injectFaults() {
-        apps.forEach(app -> new RandomTraffic(cluster, app, faultsEnd).nextPeriod());
+        // With traffic to more of its members, an environment would hardly ever sleep.
+        List<FakeDeployment> requested = cluster.environment.members.isEmpty() ? apps : List.of(time.oneOf(apps));
+        requested.forEach(app -> new RandomTraffic(cluster, app, faultsEnd).nextPeriod());
         for (long i = time.between(3, 25); i > 0; i--) {
             time.after(time.between(0, FAULT_PHASE), () -> inject(Optional.empty(), time.oneOf(apps)));
         }

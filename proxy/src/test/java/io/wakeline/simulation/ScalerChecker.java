@@ -170,9 +170,11 @@ final class ScalerChecker {
         }
         Map<SimulatedInterceptor, Long> last = new HashMap<>();
         for (SimulatedInterceptor other : cluster.allProcesses) {
-            QueueChecker checker = other.queueChecker(app);
-            if (lastAlive.containsKey(other.name) && !forgotten(other.name)) {
-                last.put(other, checker.idle() ? checker.lastActive : time.now());
+            for (FakeDeployment one : app.sleepsWith()) {
+                QueueChecker checker = other.queueChecker(one);
+                if (lastAlive.containsKey(other.name) && !forgotten(other.name)) {
+                    last.merge(other, checker.idle() ? checker.lastActive : time.now(), Math::max);
+                }
             }
         }
         lastActive.put(app.id, last);
@@ -220,7 +222,10 @@ final class ScalerChecker {
     }
 
     void onWrite(FakeDeployment app, Workload from, ReplicaWrite write) {
-        int most = Math.max(from.replicas(), app.settings.get(Keys.MAX_SCALE).orElse(1));
+        if (app.environment != null) {
+            app.environment.onWrite(node, app, from, write);
+        }
+        int most = Math.max(from.replicas(), app.settings.get(Keys.MAX_SCALE).orElse(Math.max(1, from.traits().firstSize())));
         time.require(write.replicas >= 0 && write.replicas <= most, () -> write + " is out of bounds for " + app);
         if (write.replicas >= from.replicas()) {
             return;
@@ -310,8 +315,7 @@ final class ScalerChecker {
     }
 
     private Optional<Excuse> earlySleepExcuse(FakeDeployment app, Workload from, boolean dueByClocks) {
-        if (failed.contains(app.id)) {
-            return Optional.of(Excuse.FAILED_SLEEPS_EARLY);
+        if (failed.contains(app.id) && app.environment == null) { return Optional.of(Excuse.FAILED_SLEEPS_EARLY);
         }
         if (hasNoTraffic(app)) {
             return Optional.of(Excuse.NO_TRAFFIC_SLEEPS_EARLY);

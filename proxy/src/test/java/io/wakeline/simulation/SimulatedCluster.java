@@ -1,5 +1,7 @@
 package io.wakeline.simulation;
 
+import io.wakeline.app.WorkloadTraits;
+
 import static io.wakeline.simulation.VirtualTime.MINUTE;
 import static io.wakeline.simulation.VirtualTime.MS;
 import static io.wakeline.simulation.VirtualTime.SECOND;
@@ -36,6 +38,7 @@ final class SimulatedCluster {
     final FakeConfigMap history;
     final CheckCounts counts = new CheckCounts();
     final RemovalChecker removals;
+ final FakeEnvironment environment;
     final ConcurrencyLimitChecker limits;
     final Map<RevisionId, FakeDeployment> apps = new LinkedHashMap<>();
     /** The processes that are alive. */
@@ -65,7 +68,7 @@ final class SimulatedCluster {
         lease = new FakeLease(this);
         store = new FakeConfigMap(this, "rollouts");
         history = new FakeConfigMap(this, "history");
-        removals = new RemovalChecker(time, counts);
+        removals = new RemovalChecker(time, counts); environment = new FakeEnvironment(this);
         new ProgressChecker(this).start();
         limits = new ConcurrencyLimitChecker(this);
         for (int i = 0; i < interceptors; i++) {
@@ -76,9 +79,24 @@ final class SimulatedCluster {
 
     /** Adds a sleeping revision, with settings such as {@code "max-scale=5 window=10s"}. */
     FakeDeployment deploy(String name, String settings) {
-        FakeDeployment app = add(RevisionId.of("sim", name, name), settings);
-        time.await(
-                "all know " + name,
+        return awaitKnown(add(RevisionId.of("sim", name, name), settings));
+    }
+
+    /** Adds a sleeping member of this size to the environment. */
+    FakeDeployment deployMember(String name, int size, String settings) {
+        FakeDeployment app = new FakeDeployment(this, RevisionId.of("sim", name, name), apps.size());
+        app.environment = environment;
+        app.autoscaler = WorkloadTraits.Autoscaler.NONE;
+        app.size = size;
+        app.parked = size == 0;
+        apps.put(app.id, app);
+        environment.members.add(app);
+        app.set(settings);
+        return awaitKnown(app);
+    }
+
+    private FakeDeployment awaitKnown(FakeDeployment app) {
+        time.await("all know " + app,
                 10 * SECOND,
                 () -> nodes.stream().allMatch(node -> node.queueChecker(app).queue != null));
         return app;

@@ -34,6 +34,7 @@ final class SimulatedRequest implements QueueEntry.Request {
 
     FakeDeployment app;
     final long sentAt;
+ final boolean toEntry;
     int number;
     long grantedAt;
     long endedAt;
@@ -62,6 +63,10 @@ final class SimulatedRequest implements QueueEntry.Request {
         this.checker = node.queueChecker(app);
         this.service = service;
         this.sentAt = time.now();
+        this.toEntry = app.environment != null && app.entry;
+        if (app.environment != null) {
+            entry.from(FakeEnvironment.OUTSIDE, FakeEnvironment.route(app, toEntry));
+        }
         node.requests.add(this);
         node.loop.execute(app.routed() ? this::route : this::enter);
     }
@@ -142,7 +147,7 @@ final class SimulatedRequest implements QueueEntry.Request {
         grantedAt = time.now();
         target.requests.add(this);
         cluster.limits.granted(this, target);
-        cluster.removals.onGrant(this, target);
+        cluster.removals.onGrant(this, target); cluster.environment.onGrant(this);
         node.loop.after(MS / 2, () -> connect(target));
     }
 

@@ -31,13 +31,38 @@ class SimulationTest {
     }
 
     @Test
+    void theyHoldForEnvironments() {
+        playEnvironments(System.getProperty("seeds", "1-5"));
+    }
+
+    @Test
     @Tag("slow")
     void theyHoldForMoreSeeds() {
+        playEnvironments("6-40");
         playSeeds(RandomFaultScenario::play, "9-60");
         playSeeds(RandomRolloutScenario::play, "4-25");
     }
 
+    /** Members have no limits and no sizing, so only the checks of environments have a floor. */
+    private static void playEnvironments(String seeds) {
+        List<int[]> checked = new ArrayList<>();
+        play(seed -> {
+            SimulatedCluster cluster = RandomFaultScenario.playEnvironment(seed);
+            checked.add(new int[] {cluster.environment.sleepsChecked, cluster.environment.grantsChecked});
+            return cluster;
+        }, seeds);
+        int beyondGrace = checked.size() - 3;
+        assertThat(checked.stream().mapToInt(one -> one[0]).sum()).as("members put to sleep").isGreaterThan(3 * beyondGrace);
+        assertThat(checked.stream().mapToInt(one -> one[1]).sum()).as("requests passed on").isGreaterThan(3 * beyondGrace);
+    }
+
     private static void playSeeds(LongFunction<SimulatedCluster> scenario, String seeds) {
+        List<Long> played = new ArrayList<>();
+        CheckCounts total = play(seed -> { played.add(seed); return scenario.apply(seed); }, seeds);
+        assertThat(total.rareChecks(played.size())).isEmpty();
+    }
+
+    private static CheckCounts play(LongFunction<SimulatedCluster> scenario, String seeds) {
         String[] range = seeds.split("-", 2);
         long first = Long.parseLong(range[0]);
         long last = Long.parseLong(range[range.length - 1]);
@@ -69,7 +94,7 @@ class SimulationTest {
                     failures.get(0).getMessage() + others, failures.get(0).getCause());
         }
         assertThat(total.overusedExcuses()).as("over all seeds").isEmpty();
-        assertThat(total.rareChecks(last - first + 1)).isEmpty();
+        return total;
     }
 
     /** Seeds beyond the usual range that once broke a promise. A change to the cluster can give them another scenario. */
