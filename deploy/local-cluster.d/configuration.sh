@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
-# Part of local-cluster: the credentials, configuration files and cgroup of a new cluster.
+# Part of local-cluster: the credentials, configuration files and cgroup of a new cluster or node.
 
-configure() {
+configure_cluster() {
   local token
   token=$(openssl rand -hex 24)
   printf '%s,admin,admin,system:masters\n' "$token" >"$state/users.csv"
@@ -31,15 +31,36 @@ rules:
     userGroups: ["system:serviceaccounts"]
     verbs: [create, update, patch, delete, deletecollection]
 YAML
-  cat >"$state/kubelet.yaml" <<YAML
+  # Nothing is forwarded: a name outside the cluster does not exist.
+  cat >"$state/Corefile" <<COREFILE
+cluster.local in-addr.arpa ip6.arpa {
+  bind $NODE
+  errors
+  kubernetes {
+    kubeconfig $KUBECONFIG local
+  }
+}
+. {
+  bind $NODE
+  template ANY ANY {
+    rcode NXDOMAIN
+  }
+}
+COREFILE
+}
+
+configure_node() {
+  cat >"$node_state/kubelet.yaml" <<YAML
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
 authentication: {webhook: {enabled: false}, anonymous: {enabled: true}}
 authorization: {mode: AlwaysAllow}
-cgroupRoot: /$CLUSTER_CGROUP
+cgroupRoot: /$cgroup
 cgroupDriver: cgroupfs
-podLogsDir: $state/log/pods
+podLogsDir: $logs/pods
 maxPods: 250
+clusterDNS: [$NODE]
+clusterDomain: cluster.local
 # The machine is not ours: take its swap, cgroups and full disk as they are.
 failSwapOn: false
 failCgroupV1: false
@@ -48,9 +69,9 @@ resolvConf: ""
 evictionHard: {imagefs.available: 0%, nodefs.available: 0%}
 imageGCHighThresholdPercent: 100
 YAML
-  cat >"$state/containerd.toml" <<TOML
+  cat >"$node_state/containerd.toml" <<TOML
 version = 2
-root = "$state/containerd"
+root = "$node_state/containerd"
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "local/busybox:1"
 disable_apparmor = true
@@ -58,29 +79,31 @@ disable_hugetlb_controller = true
 restrict_oom_score_adj = true
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "/usr/lib/cni"
-conf_dir = "$state/network"
+conf_dir = "$node_state/network"
 TOML
-  mkdir "$state/network"
-  cat >"$state/network/pods.conflist" <<JSON
+  mkdir "$node_state/network"
+  cat >"$node_state/network/pods.conflist" <<JSON
 {"name": "pods", "cniVersion": "0.4.0", "plugins": [{
   "type": "bridge", "bridge": "pods", "hairpinMode": true,
-  "ipam": {"type": "host-local", "subnet": "$PODS", "gateway": "$NODE", "routes": [{"dst": "0.0.0.0/0", "gw": "$NODE"}]}}]}
+  "ipam": {"type": "host-local",
+    "ranges": [[{"subnet": "$pods", "gateway": "$address"}], [{"subnet": "$pods6", "gateway": "$address6"}]],
+    "routes": [{"dst": "0.0.0.0/0", "gw": "$address"}, {"dst": "::/0", "gw": "$address6"}]}}]}
 JSON
 }
 
 make_cgroup() {
   local root=/sys/fs/cgroup controller folder
   if [[ -f $root/cgroup.controllers ]]; then
-    mkdir -p "$root/$CLUSTER_CGROUP"
+    mkdir -p "$root/$cgroup"
     for controller in $(<"$root/cgroup.controllers"); do
-      for folder in "$root" "$root/$CLUSTER_CGROUP"; do
+      for folder in "$root" "$root/$cgroup"; do
         echo "+$controller" >"$folder/cgroup.subtree_control" ||
           die "cannot enable $controller below $folder. In a container, first move its processes to a child cgroup."
       done
     done
   else
-    for folder in "$root"/*/; do mkdir -p "$folder$CLUSTER_CGROUP"; done
+    for folder in "$root"/*/; do mkdir -p "$folder$cgroup"; done
     # A new v1 cpuset has no processor and no memory, so nothing could join it.
-    cp "$root"/cpuset/cpuset.{cpus,mems} "$root/cpuset/$CLUSTER_CGROUP/"
+    cp "$root"/cpuset/cpuset.{cpus,mems} "$root/cpuset/$cgroup/"
   fi
 }

@@ -10,7 +10,7 @@ busybox_image() {
   architecture=$(dpkg --print-architecture)
   mkdir "$root.image"
   (
-    cd "$root.image"
+    cd "$root.image" || exit
     tar -cf rootfs.tar -C "$root" .
     printf '{"os":"linux","architecture":"%s","config":%s,"rootfs":{"type":"layers","diff_ids":["sha256:%.64s"]}}' \
       "$architecture" '{"Env":["PATH=/usr/local/bin:/jre/bin:/bin"],"Cmd":["sleep","2147483647"]}' \
@@ -79,7 +79,7 @@ add_class_data() {
       for page in 9090/api/v1/status 9090/metrics 8080/; do wget -qO- 127.0.0.1:$page; done
       kill $! && wait $!' </dev/null &>"$state/log/class-data.log" || die "see $state/log/class-data.log"
   (
-    cd "$work/image"
+    cd "$work/image" || exit
     tar -xf "$2"
     tar -cf classes.tar -C .. app/classes.jsa
     sed -i -E 's/("Layers":\[[^]]*)/\1,"classes.tar"/' manifest.json
@@ -92,5 +92,10 @@ add_class_data() {
 
 load() {
   local archive
-  for archive; do "$self" run ctr --namespace k8s.io images import "$archive" >/dev/null || return; done
+  for archive; do
+    "$self" run ctr --namespace k8s.io images import "$archive" >/dev/null || return
+    if [[ -f $state/second/ready ]]; then
+      for_second run ctr --namespace k8s.io images import "$archive" >/dev/null || return
+    fi
+  done
 }
