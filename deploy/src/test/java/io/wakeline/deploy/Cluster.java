@@ -76,14 +76,21 @@ final class Cluster {
 
     /** A Service's own address, through kube-proxy. It skips the test on a cluster that is not {@link #ROUTED}. */
     static HttpEndpoint service(String namespace, String name, int port) {
+        return HttpEndpoint.of(addressesOf(namespace, name).get(0), port);
+    }
+
+    /** The same for one family of a dual-stack Service. */
+    static HttpEndpoint service(String namespace, String name, int port, IpFamily family) {
+        return HttpEndpoint.of(family.among(addressesOf(namespace, name)), port);
+    }
+
+    private static List<String> addressesOf(String namespace, String service) {
         Assumptions.assumeTrue(ROUTED, "needs a route to Service addresses");
-        return HttpEndpoint.of(
-                API.services()
-                        .inNamespace(namespace)
-                        .withName(name)
-                        .require()
-                        .getSpec()
-                        .getClusterIP(),
-                port);
+        return API.services()
+                .inNamespace(namespace)
+                .withName(service)
+                .require()
+                .getSpec()
+                .getClusterIPs();
     }
 }

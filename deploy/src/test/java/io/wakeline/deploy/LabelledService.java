@@ -49,8 +49,9 @@ record LabelledService(String namespace, String name) {
                 .toList();
     }
 
-    /** Waits until it leads to exactly the interceptors that are ready. */
+    /** Waits until it leads to exactly the interceptors that are ready, in each of its families. */
     LabelledService awaitEndpoints(Installation wakeline) {
+        List<IpFamily> families = families();
         Cluster.await(name + "'s addresses")
                 .untilAsserted(() -> assertThat(slices().stream()
                                 .flatMap(slice ->
@@ -58,21 +59,37 @@ record LabelledService(String namespace, String name) {
                                 .flatMap(endpoint -> endpoint.getAddresses().stream()))
                         .isNotEmpty()
                         .containsExactlyInAnyOrderElementsOf(wakeline.pods().stream()
-                                .map(pod -> pod.getStatus().getPodIP())
+                                .flatMap(pod -> families.stream().map(family -> family.of(pod)))
                                 .toList()));
         return this;
     }
 
+    private List<IpFamily> families() {
+        return Cluster.API.services().inNamespace(namespace).withName(name).require().getSpec().getIpFamilies().stream()
+                .map(IpFamily::valueOf)
+                .toList();
+    }
+
     /** Waits, without connecting, until the local node's kube-proxy leads it to the interceptors. */
     void awaitRouted() {
-        Cluster.await(name + "'s rules")
-                .until(() ->
-                        Command.run("iptables-save", "-t", "nat").orFail().contains(namespace + "/" + name + " -> "));
+        for (IpFamily family : families()) {
+            Cluster.await(name + "'s rules")
+                    .until(() -> Command.run(family.iptables() + "-save", "-t", "nat")
+                            .orFail()
+                            .contains(namespace + "/" + name + " -> "));
+        }
     }
 
     /** The first answer on one of its ports, once kube-proxy leads that anywhere. The Host is its short name. */
     TimedResponse firstAnswer(int port) {
-        HttpEndpoint endpoint = Cluster.service(namespace, name, port);
+        return firstAnswer(Cluster.service(namespace, name, port));
+    }
+
+    TimedResponse firstAnswer(int port, IpFamily family) {
+        return firstAnswer(Cluster.service(namespace, name, port, family));
+    }
+
+    private TimedResponse firstAnswer(HttpEndpoint endpoint) {
         return Cluster.await(name + " to accept")
                 .ignoreException(CompletionException.class)
                 .until(() -> endpoint.get(name, "/"), answer -> true);

@@ -24,17 +24,19 @@ final class NodeFaults {
     }
 
     private static void rules(String action, Pod pod, List<Pod> others) {
-        String one = pod.getStatus().getPodIP();
-        for (Pod other : others) {
-            String two = other.getStatus().getPodIP();
-            Command.run("iptables", "-w", action, "FORWARD", "-s", one, "-d", two, "-j", "DROP")
-                    .orFail();
-            Command.run("iptables", "-w", action, "FORWARD", "-s", two, "-d", one, "-j", "DROP")
-                    .orFail();
+        for (IpFamily family : IpFamily.values()) {
+            String one = family.of(pod);
+            for (Pod other : others) {
+                String two = family.of(other);
+                Command.run(family.iptables(), "-w", action, "FORWARD", "-s", one, "-d", two, "-j", "DROP")
+                        .orFail();
+                Command.run(family.iptables(), "-w", action, "FORWARD", "-s", two, "-d", one, "-j", "DROP")
+                        .orFail();
+            }
         }
     }
 
-    private static void onOurOwn() {
+    static void onOurOwn() {
         Assumptions.assumeTrue(System.getenv("CLUSTER_AUDIT_LOG") != null, "needs deploy/local-cluster");
     }
 }

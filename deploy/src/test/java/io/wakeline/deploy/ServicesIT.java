@@ -10,12 +10,13 @@ import java.net.ConnectException;
 import java.net.Socket;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** The ways in: labelled Services, an ingress controller, and hosts. */
+/** The ways in: labelled Services, their DNS names, an ingress controller, a Gateway, and hosts. */
 @Execution(ExecutionMode.CONCURRENT)
 class ServicesIT {
     @RegisterExtension
@@ -287,6 +288,67 @@ class ServicesIT {
                         .startsWith("wakeline-hold");
             });
         }
+    }
+
+    @Test
+    void traefikWakesAnAppThroughAnHttpRoute() throws IOException {
+        new LabelledService(one, "forum").apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline);
+        App app = withoutHosts(one, "forum").create();
+
+        try (Traefik traefik = new Traefik(one)) {
+            traefik.httpRoute(one, "forum.example.test", "forum", 80);
+            assertThat(app.replicas()).isZero();
+
+            TimedResponse answer = traefik.firstRouted("forum.example.test");
+            assertThat(answer.status()).isEqualTo(200);
+            assertThat(answer.field("pod")).startsWith("forum-");
+            assertThat(answer.field("host")).isEqualTo("forum.example.test");
+            assertThat(answer.field("bytes")).isEqualTo("5");
+        }
+    }
+
+    @Test
+    void aDualStackServiceWakesItsAppOverIpv6AndServesBothFamilies() {
+        Assumptions.assumeTrue(
+                wakeline.somePods().get(0).getStatus().getPodIPs().size() == 2, "needs dual stack");
+        LabelledService service = new LabelledService(one, "dual")
+                .apply("{ipFamilyPolicy: RequireDualStack, ports: [{port: 80, targetPort: http}]}")
+                .awaitEndpoints(wakeline);
+        App app = withoutHosts(one, "dual").create();
+        assertThat(app.replicas()).isZero();
+
+        String pod = service.firstAnswer(80, IpFamily.IPv6).field("pod");
+
+        assertThat(pod).startsWith("dual-");
+        assertThat(service.firstAnswer(80, IpFamily.IPv4).field("pod")).isEqualTo(pod);
+    }
+
+    @Test
+    void anotherPodWakesAnAppByItsServicesName() {
+        new LabelledService(one, "named").apply(LabelledService.ONE_PORT).awaitEndpoints(wakeline);
+        App app = withoutHosts(one, "named").create();
+        assertThat(app.replicas()).isZero();
+        String fullName = "named." + one + ".svc.cluster.local";
+
+        // It is refused until kube-proxy has the Service's endpoints.
+        Cluster.apply(one, """
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: caller}
+                spec:
+                  restartPolicy: Never
+                  containers:
+                    - name: caller
+                      image: %s
+                      command: [sh, -c, 'until wget -qO- http://named; do sleep 1; done; wget -qO- http://%s']
+                      resources: {requests: {cpu: 10m}}
+                """.formatted(System.getProperty("app.image"), fullName));
+
+        Cluster.await("both answers")
+                .untilAsserted(() -> assertThat(Cluster.kubectl("logs", "caller", "--namespace", one)
+                                .output())
+                        .contains("pod=named-", "host=named\n", "host=" + fullName)
+                        .doesNotContain("HTTP/1.1 "));
     }
 
     @Test
