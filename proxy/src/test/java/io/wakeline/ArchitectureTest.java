@@ -112,7 +112,7 @@ class ArchitectureTest {
                             "platform.kubernetes.service",
                             "platform.process",
                             "upstream")),
-            entry("tools.check", List.of("config", "platform.kubernetes.enrol")),
+            entry("tools.check", List.of("config", "platform.kubernetes.api", "platform.kubernetes.enrol")),
             entry("tools.demo", List.of("app")),
             entry("tools.importer", List.of("tools.check")),
             entry("tools.status", List.of("app")),

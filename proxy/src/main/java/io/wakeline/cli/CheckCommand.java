@@ -3,26 +3,42 @@ package io.wakeline.cli;
 import io.wakeline.config.ConfigFile;
 import io.wakeline.config.ConfigSummary;
 import io.wakeline.config.yaml.YamlFile;
+import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
+import io.wakeline.platform.kubernetes.view.ResourceName;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.PrintableText;
+import io.wakeline.server.LibraryDefaults;
 import io.wakeline.settings.Settings;
+import io.wakeline.settings.value.ErrorMessages;
+import io.wakeline.tools.check.CheckOptions;
+import io.wakeline.tools.check.LiveNamespace;
 import io.wakeline.tools.check.ManifestCheck;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "check",
-        description = "Validate config files or Kubernetes manifests, and print the settings in force.")
+        description = {
+            "Validate config files or Kubernetes manifests, and print the settings in force.",
+            "For a namespace, say what would sleep, what would be taken over, and what would go unseen."
+        })
 final class CheckCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "A config file or manifests; - is standard input.")
+    private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+
+    @Parameters(paramLabel = "FILE", arity = "0..*", description = "A config file or manifests; - is standard input.")
     List<Path> files = List.of();
 
     @Mixin
@@ -40,10 +56,89 @@ final class CheckCommand implements Callable<Integer> {
             description = "The namespace of manifests that name none (default: default).")
     String namespace = "default";
 
+    @Option(names = "--environment", description = "Check the manifests as if their namespace had the label.")
+    boolean environment;
+
+    @Option(
+            names = "--namespace",
+            paramLabel = "NS",
+            description =
+                    "Instead of files, read this namespace with the kubeconfig, and check it as if it had the label. Has no variable.")
+    String live = "";
+
+    @Option(
+            names = "--kinds",
+            paramLabel = "RESOURCE.GROUP",
+            split = ",",
+            description = "Further kinds of workload, each with a /scale subresource. Repeatable.")
+    List<ResourceName> kinds = new ArrayList<>();
+
+    @Option(
+            names = "--home",
+            paramLabel = "NS",
+            description = "The namespace of Wakeline's pods, for NetworkPolicies (default wakeline).")
+    String home = "wakeline";
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "The installation's name, for NetworkPolicies (default wakeline).")
+    String name = "wakeline";
+
+    @Spec
+    CommandSpec command = CommandSpec.create();
+
     private int status;
 
     @Override
-    public Integer call() throws ConfigException {
+    public Integer call() throws ConfigException, IOException {
+        // WAKELINE_NAMESPACE is meant for 'wakeline kubernetes', so only the flag itself asks for a cluster.
+        boolean onCluster = given("--namespace");
+        if (onCluster != files.isEmpty()) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    onCluster
+                            ? "--namespace reads a cluster and takes no FILE; for manifests, use --default-namespace"
+                            : "Missing required parameter: 'FILE', or --namespace");
+        }
+        // A variable such as WAKELINE_HOME may mean something else, and must not fail a check that has no use for it.
+        if (onCluster || environment || given("--home") || given("--name")) {
+            requireName("--home", home);
+            requireName("--name", name);
+        }
+        if (onCluster) {
+            checkCluster();
+        } else {
+            checkFiles();
+        }
+        return status;
+    }
+
+    private boolean given(String flag) {
+        return command.commandLine().getParseResult().hasMatchedOption(flag);
+    }
+
+    private void requireName(String flag, String value) {
+        if (!NAME.matcher(value).matches()) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    flag + ": " + ErrorMessages.quote(value) + " is not a name of lower-case letters, digits and '-'");
+        }
+    }
+
+    private CheckOptions options() throws ConfigException {
+        return new CheckOptions(set.settingsOnKubernetes(), allowedHosts, List.copyOf(kinds), environment, home, name);
+    }
+
+    private void checkCluster() throws ConfigException, IOException {
+        requireName("--namespace", live);
+        CheckOptions options = options();
+        try (ApiClient api = new ApiClient(LibraryDefaults.vertx())) {
+            print(ManifestCheck.of(LiveNamespace.read(api::get, live, options), options));
+        }
+    }
+
+    private void checkFiles() throws ConfigException {
         List<YamlFile> read = new ArrayList<>();
         for (Path file : new LinkedHashSet<>(files)) {
             try {
@@ -62,11 +157,13 @@ final class CheckCommand implements Callable<Integer> {
             }
         }
         if (!manifests.isEmpty()) {
-            ManifestCheck check = ManifestCheck.of(manifests, namespace, set.settingsOnKubernetes(), allowedHosts);
-            System.out.print(check.report());
-            check.mistakes().forEach(this::printError);
+            print(ManifestCheck.of(manifests, namespace, options()));
         }
-        return status;
+    }
+
+    private void print(ManifestCheck check) {
+        System.out.print(check.report());
+        check.mistakes().forEach(this::printError);
     }
 
     private void checkConfig(YamlFile file, Settings overrides) {

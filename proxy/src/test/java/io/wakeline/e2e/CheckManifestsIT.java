@@ -61,6 +61,27 @@ class CheckManifestsIT {
     }
 
     @Test
+    void onlyTheFlagAsksForACluster() throws Exception {
+        Files.writeString(folder.resolve("api.yaml"), API);
+
+        Result files = Invocation.wakeline(folder, "check", "api.yaml", "--environment")
+                .env("WAKELINE_NAMESPACE", "shop")
+                .run();
+        Result nothing = Invocation.wakeline(folder, "check")
+                .env("WAKELINE_NAMESPACE", "shop")
+                .run();
+        Result both = Invocation.wakeline(folder, "check", "api.yaml", "--namespace", "shop")
+                .run();
+
+        assertThat(files.exit()).isZero();
+        assertThat(files.out()).contains("Environment default");
+        assertThat(nothing.exit()).isEqualTo(2);
+        assertThat(nothing.err()).contains("FILE");
+        assertThat(both.exit()).isEqualTo(2);
+        assertThat(both.err()).contains("--default-namespace");
+    }
+
+    @Test
     void aMistakeGoesToStandardErrorWithStatus2() throws Exception {
         Files.writeString(folder.resolve("api.yaml"), API);
 

@@ -28,6 +28,15 @@ final class CheckResults {
         add(about, line, about.problem(line, message, Problem.Kind.WARNING));
     }
 
+    /** At the line of the object's name. */
+    void warning(Manifest about, String message) {
+        warning(about, List.of("metadata", "name"), message);
+    }
+
+    void warning(Manifest about, List<String> field, String message) {
+        warning(about, about.line(field), message);
+    }
+
     /** Adds a problem that a running Wakeline would report too. */
     void add(Manifest about, Problem problem) {
         int line = line(about, problem.setting().orElse(""));

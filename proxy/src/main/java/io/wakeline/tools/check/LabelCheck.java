@@ -27,7 +27,7 @@ final class LabelCheck {
             Pattern.compile("(?i)wake-?line(\\.[a-z]+/|/|\\.io[._:-]|[._-](?=enabled$))(?<name>.+)");
 
     /** Wakeline's own pods carry it. */
-    private static final String INSTALLATION = WakelineLabels.PREFIX + "installation";
+    static final String INSTALLATION = WakelineLabels.PREFIX + "installation";
 
     private static final Set<String> SELECTORS = Set.of("selector", "matchLabels", "nodeSelector");
     private static final int MOST_LEVELS = 6;
@@ -50,10 +50,11 @@ final class LabelCheck {
         return Stream.concat(path.stream(), Stream.of(key)).toList();
     }
 
-    static void check(Manifest manifest, CheckResults results) {
+    /** {@code inEnvironment} is for a workload or a Namespace whose annotations count without the label. */
+    static void check(Manifest manifest, boolean inEnvironment, CheckResults results) {
         LabelCheck check = new LabelCheck(manifest, results);
         check.walk(manifest.yaml(), List.of());
-        check.checkLabel();
+        check.checkLabel(inEnvironment);
     }
 
     private void walk(YamlNode value, List<String> path) {
@@ -112,7 +113,7 @@ final class LabelCheck {
         }
     }
 
-    private void checkLabel() {
+    private void checkLabel(boolean inEnvironment) {
         Optional<YamlNode.Pair> label = manifest.yaml().find(child(LABELS, WakelineLabels.ENABLED));
         if (label.isPresent()) {
             String value = manifest.yaml().text("metadata", "labels", WakelineLabels.ENABLED);
@@ -129,6 +130,9 @@ final class LabelCheck {
             mistake(
                     onPods.get(),
                     "on the pod template this does nothing; put it in the Deployment's own metadata.labels");
+            return;
+        }
+        if (inEnvironment) {
             return;
         }
         Stream.of(ANNOTATIONS, POD_ANNOTATIONS)

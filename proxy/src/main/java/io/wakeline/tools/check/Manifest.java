@@ -1,7 +1,9 @@
 package io.wakeline.tools.check;
 
+import io.vertx.core.json.JsonObject;
 import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.config.yaml.YamlNode;
+import io.wakeline.platform.kubernetes.view.ObjectRef;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.PrintableText;
 import io.wakeline.problem.Problem;
@@ -12,12 +14,26 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * One Kubernetes object as it is written in a file.
+ * One Kubernetes object as it is written in a file, or as a cluster has it.
  *
  * @param apiVersion empty if it has none, as is {@code kind}
  * @param namespace its own, or else the one that it would be applied in
  */
 public record Manifest(Path file, String apiVersion, String kind, String namespace, YamlNode yaml) {
+    /** The line of all that is in no file. */
+    static final int NO_LINE = 0;
+
+    /** The API server leaves the kind out of the items of a list. */
+    static Manifest onCluster(ObjectRef.Kind kind, JsonObject object) {
+        object.getJsonObject("metadata", new JsonObject()).remove("managedFields");
+        return of(Path.of(""), YamlPaths.of(object), kind.apiVersion(), kind.word(), "");
+    }
+
+    /** Stands for a Namespace that the files do not have. */
+    static Manifest ofNamespace(String name) {
+        return onCluster(ObjectRef.Kind.NAMESPACE, JsonObject.of("metadata", JsonObject.of("name", name)));
+    }
+
     /** Every object of a file in order, with Lists opened. */
     public static List<Manifest> in(YamlFile file, String namespace) {
         List<Manifest> all = new ArrayList<>();
@@ -60,6 +76,31 @@ public record Manifest(Path file, String apiVersion, String kind, String namespa
         return yaml.text("metadata", "name");
     }
 
+    ObjectRef ref() {
+        return isNamespace()
+                ? ObjectRef.ofNamespace(name())
+                : new ObjectRef(ObjectRef.Kind.of(kind, apiVersion), namespace, name());
+    }
+
+    /** For where the namespace is known. */
+    String shortName() {
+        return kind + " " + or(name(), yaml.text("metadata", "generateName"));
+    }
+
+    boolean inFile() {
+        return yaml.line() != NO_LINE;
+    }
+
+    boolean isNamespace() {
+        return is("v1", "Namespace");
+    }
+
+    /** Whether another object is its controller. */
+    boolean controlled() {
+        return YamlPaths.texts(yaml, "metadata", "ownerReferences", "controller")
+                .anyMatch(YamlScalarTypes::isTrue);
+    }
+
     public boolean is(String wantedVersion, String wantedKind) {
         return apiVersion.equals(wantedVersion) && kind.equals(wantedKind);
     }
@@ -78,15 +119,19 @@ public record Manifest(Path file, String apiVersion, String kind, String namespa
 
     /** Its text is safe to print. */
     public Problem problem(int line, String message, Problem.Kind kind) {
-        return new Problem(PrintableText.of(file + ":" + line), PrintableText.of(this + ": " + message), kind);
+        return inFile()
+                ? new Problem(PrintableText.of(file + ":" + line), PrintableText.of(this + ": " + message), kind)
+                : new Problem(PrintableText.of(toString()), PrintableText.of(message), kind);
     }
 
     public ConfigException mistake(int line, String message) {
-        return new ConfigException(file, line, this + ": " + message);
+        return inFile()
+                ? new ConfigException(file, line, this + ": " + message)
+                : new ConfigException(toString(), message);
     }
 
     @Override
     public String toString() {
-        return or(kind, "object") + (name().isEmpty() ? "" : " " + namespace + "/" + name());
+        return or(kind, "object") + (name().isEmpty() ? "" : " " + (isNamespace() ? "" : namespace + "/") + name());
     }
 }

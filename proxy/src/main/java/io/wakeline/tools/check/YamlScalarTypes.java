@@ -41,6 +41,10 @@ final class YamlScalarTypes {
         return text.plain() && NUMBER.matcher(text.value()).matches() ? Optional.of("number") : Optional.empty();
     }
 
+    static boolean isTrue(String written) {
+        return TRUE.matcher(written).matches();
+    }
+
     /** As one of fabric8's objects. Throws at the first value that does not fit its field. */
     static <T> T convert(Manifest manifest, Class<T> type) throws ConfigException {
         Map<String, Object> tree = new LinkedHashMap<>(pairs(manifest, (YamlNode.Pairs) manifest.yaml(), 0));
@@ -93,7 +97,7 @@ final class YamlScalarTypes {
     }
 
     /** As they were meant, so that one with missing quotes is reported once and hides no other mistake. */
-    private static Map<String, String> texts(YamlNode.Pairs entries) {
+    static Map<String, String> texts(YamlNode.Pairs entries) {
         Map<String, String> texts = new LinkedHashMap<>();
         entries.byKey().forEach((key, pair) -> {
             if (!pair.value().absent()) {

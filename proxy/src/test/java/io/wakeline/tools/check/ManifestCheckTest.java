@@ -221,10 +221,26 @@ class ManifestCheckTest {
                 .contains("no labelled Deployment or StatefulSet here is one", "1 warning, 0 mistakes");
         assertThat(check(SERVICE, noHosts).report())
                 .contains("Service shop/api leads to the app shop/api", "0 warnings, 0 mistakes");
-        assertThat(check(SERVICE + "  selector: {app: api}\n", noHosts).mistakes())
+    }
+
+    @Test
+    void aLabelledServiceWithASelectorIsAMistakeOnlyIfItCannotBeTakenOver() throws Exception {
+        String noHosts = API.replace("wakeline.io/hosts", "other.io/hosts");
+        String selecting = SERVICE + "  selector: {app: api}\n";
+
+        assertThat(check(selecting, noHosts).report())
+                .contains(
+                        "Service shop/api is taken over for api (80 HTTP), which needs the chart's environments.enabled")
+                .contains("0 warnings, 0 mistakes");
+        assertThat(check(selecting + "  clusterIP: None\n", noHosts).mistakes())
                 .singleElement()
                 .asString()
-                .contains("0.yaml:4: Service shop/api: the Service has a selector");
+                .contains("0.yaml:4: Service shop/api: the Service cannot be taken over, because it is headless");
+        assertThat(check(selecting).mistakes()).singleElement().asString().contains("selects no labelled workload");
+        assertThat(check(selecting.replace("grpc", "admin"), noHosts).mistakes())
+                .singleElement()
+                .asString()
+                .contains("no container has a port that it targets");
     }
 
     @ParameterizedTest
