@@ -49,7 +49,7 @@ postgres_image() {
   if [[ ! -f $out ]]; then
     rm -rf "$root" "$root.image"
     mkdir -p "$root"/{etc,usr/local}
-    local programs=("/usr/lib/postgresql/$version"/{bin/{postgres,initdb,pg_isready},lib/{plpgsql,dict_snowball}.so})
+    local programs=("/usr/lib/postgresql/$version"/{bin/{postgres,initdb,pg_isready,psql},lib/{plpgsql,dict_snowball}.so})
     {
       printf '%s\n' "${programs[@]}" "/usr/share/postgresql/$version" /usr/share/zoneinfo/UTC
       ldd "${programs[@]}" | grep -oP '\s\K/(usr/)?lib\S+'
