@@ -70,6 +70,14 @@ final class App {
         return edit(deployment -> deployment.getMetadata().getAnnotations().put("wakeline.io/" + key, value));
     }
 
+    /** With nothing of Wakeline's on it. */
+    App unlabelled() {
+        return edit(deployment -> {
+            deployment.getMetadata().getLabels().clear();
+            deployment.getMetadata().getAnnotations().clear();
+        });
+    }
+
     App withReplicas(int replicas) {
         return edit(deployment -> deployment.getSpec().setReplicas(replicas));
     }
@@ -176,16 +184,7 @@ final class App {
 
     /** The Events about its Deployment, as {@code Reason: message}. */
     List<String> events() {
-        return Cluster.API
-                .v1()
-                .events()
-                .inNamespace(namespace)
-                .withField("involvedObject.name", name)
-                .list()
-                .getItems()
-                .stream()
-                .map(event -> event.getReason() + ": " + event.getMessage())
-                .toList();
+        return Cluster.events(namespace, "Deployment", name);
     }
 
     /** Its entry in Wakeline's status. */

@@ -51,6 +51,21 @@ final class Cluster {
                 .orFail();
     }
 
+    /** The Events about one object, as {@code Reason: message}. */
+    static List<String> events(String namespace, String kind, String name) {
+        return API
+                .v1()
+                .events()
+                .inNamespace(namespace)
+                .withField("involvedObject.kind", kind)
+                .withField("involvedObject.name", name)
+                .list()
+                .getItems()
+                .stream()
+                .map(event -> event.getReason() + ": " + event.getMessage())
+                .toList();
+    }
+
     /** The pods with this label that are not being deleted, by name. */
     static List<Pod> pods(String namespace, String label, String value) {
         return API.pods().inNamespace(namespace).withLabel(label, value).list().getItems().stream()

@@ -7,6 +7,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** An address that speaks HTTP/1.1. */
@@ -31,9 +32,13 @@ record HttpEndpoint(URI root) {
 
     /** The JDK's client silently repeats a GET whose connection was closed, so use POST to see every failure. */
     CompletableFuture<TimedResponse> send(String method, String host, String path) {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(root + path))
-                .header("Host", host)
-                .method(
+        return send(method, path, Map.of("Host", host));
+    }
+
+    CompletableFuture<TimedResponse> send(String method, String path, Map<String, String> headers) {
+        HttpRequest.Builder builder = HttpRequest.newBuilder(URI.create(root + path));
+        headers.forEach(builder::header);
+        HttpRequest request = builder.method(
                         method,
                         method.equals("GET")
                                 ? HttpRequest.BodyPublishers.noBody()

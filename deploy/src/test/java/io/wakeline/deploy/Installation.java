@@ -150,6 +150,16 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
         Command.run("helm", "uninstall", NAME, "--namespace", home).orFail();
     }
 
+    /** Runs a command of the jar beside the tests, with their kubeconfig. */
+    static Command cli(String... args) {
+        return Command.run(
+                Stream.concat(
+                                Stream.of("java", "-XX:TieredStopAtLevel=1", "-jar", "../proxy/target/wakeline.jar"),
+                                Stream.of(args))
+                        .toList(),
+                "");
+    }
+
     @Override
     public void afterAll(ExtensionContext context) throws IOException {
         try {
@@ -166,7 +176,8 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
                                 "delete",
                                 "--ignore-not-found",
                                 "clusterrole,clusterrolebinding,validatingadmissionpolicy,validatingadmissionpolicybinding",
-                                NAME + "." + home)
+                                NAME + "." + home,
+                                NAME + "." + home + ".namespaces")
                         .orFail();
                 // Deleting a namespace takes a while to reach its pods, which would slow the next test.
                 Cluster.API.apps().deployments().inNamespace(home).delete();
@@ -187,7 +198,7 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
                     folder.resolve(namespace + ".txt"),
                     Cluster.kubectl(
                                     "get",
-                                    "deployments,pods,services,endpointslices,events",
+                                    "deployments,statefulsets,pods,services,endpointslices,events",
                                     "--output=wide",
                                     "--namespace",
                                     namespace)

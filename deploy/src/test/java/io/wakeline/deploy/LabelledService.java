@@ -112,16 +112,6 @@ record LabelledService(String namespace, String name) {
 
     /** As {@code Reason: message}. */
     List<String> events() {
-        return Cluster.API
-                .v1()
-                .events()
-                .inNamespace(namespace)
-                .withField("involvedObject.kind", "Service")
-                .withField("involvedObject.name", name)
-                .list()
-                .getItems()
-                .stream()
-                .map(event -> event.getReason() + ": " + event.getMessage())
-                .toList();
+        return Cluster.events(namespace, "Service", name);
     }
 }

@@ -1,0 +1,3 @@
+image: local/postgres:1
+# A change rolls the frontend and the API out.
+build: ""
