@@ -11,6 +11,10 @@
 app.kubernetes.io/name: wakeline
 app.kubernetes.io/instance: {{ include "wakeline.name" . | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- if include "wakeline.environments" . }}
+{{- /* Or a label on its own namespace would put Wakeline to sleep. */}}
+wakeline.io/enabled: "false"
+{{- end }}
 {{- end }}
 
 {{/* Wakeline takes every pod with this label for an interceptor, so the Jobs' pods must not have it. */}}

@@ -77,9 +77,13 @@ spec:
         variables.before.all(key, key in variables.ours || key in variables.after) &&
         variables.after.all(key, key in variables.ours ||
         (key in variables.before && variables.before[key] == variables.after[key]))
+    # The API server takes a changed selector from its owners before it asks this policy.
     - message: Wakeline may change only its own field ownership
       expression: >-
         request.resource.resource == 'pods' ||
+        (variables.service && variables.next.spec.?selector != variables.last.spec.?selector &&
+        variables.managers.all(entry, entry.manager == 'wakeline' ||
+        oldObject.metadata.?managedFields.orValue([]).exists(old, old.manager == entry.manager))) ||
         (variables.managers.all(entry, entry in oldObject.metadata.?managedFields.orValue([])) &&
         oldObject.metadata.?managedFields.orValue([]).all(entry, entry in variables.managers ||
         entry.manager == 'wakeline' || entry.manager.startsWith('wakeline-fence-')))

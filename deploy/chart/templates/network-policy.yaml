@@ -28,6 +28,14 @@ spec:
       from:
         {{- toYaml . | nindent 8 }}
       {{- end }}
+    {{- if and $policy.trafficFrom (include "wakeline.environments" .) }}
+    # Members call their entries, and members that are starting, through Wakeline.
+    - from:
+        - namespaceSelector:
+            matchLabels: {wakeline.io/enabled: "true"}
+      ports:
+        - {port: 20000, endPort: 31999}
+    {{- end }}
     {{- with $policy.adminFrom }}
     - ports:
         - {port: 9090}

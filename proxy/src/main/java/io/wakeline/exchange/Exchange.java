@@ -338,7 +338,9 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
         if (next - now > 0) {
             client.timer().set(next, this);
         } else if (next != deadlines.due(phase, queue().limits())) {
-            WakePlaceholder.enqueue(loopContext, queue(), deadlines.due(phase, queue().limits()));
+            if (entry.counted()) {
+WakePlaceholder.enqueue(loopContext, queue(), deadlines.due(phase, queue().limits()));
+}
             fail(WaitingPage.showing(queue().coldStartProgress(now)));
         } else {
             timedOut(Deadlines.missed(phase), now);

@@ -99,7 +99,7 @@ sealed class QueueSelector permits Destination {
 
     /** Offers the entry to a queue of the app that was found. */
     final AdmissionResult enqueue(RevisionQueue queue, QueueEntry entry, long now) {
-        entry.from(peer, portRoute);
+        entry.from(peer, portRoute, fallback != null);
         route(entry, Objects.requireNonNull(split), queue);
         return queue.enqueue(entry, now);
     }
@@ -108,10 +108,13 @@ sealed class QueueSelector permits Destination {
         entry.route(split, null, false);
     }
 
-    /** An ignored request has none: it must wake nothing, and an uptime check must see that the app is down. */
+    /**
+ * An ignored request and a member's call have none, since they must wake nothing, and an uptime check must see that
+ * the app is down. Nor has an environment's internal Service, whose clients may expect a database.
+ */
     final boolean hasFallback(RevisionQueue queue, QueueEntry entry) {
         return fallback == null
-                && !entry.ignored()
+                && entry.counted() && (portRoute == null || portRoute.takeover().map(PortRoute.Takeover::entry).orElse(true))
                 && Fallbacks.of(queue.workload().revision())
                         .map(app -> routes.get().find(app))
                         .filter(other -> other.serving().stream().allMatch(one -> canUse(one, null)))

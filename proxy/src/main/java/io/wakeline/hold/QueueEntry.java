@@ -39,7 +39,9 @@ public final class QueueEntry {
     boolean ignored;
 
     /** Whether a member of the revision's environment sent it. It is not counted, and waits without waking anything. */
-    boolean fromMember;
+volatile boolean fromMember;
+
+private boolean atFallback;
 
     /** Whether it is held by the {@link EnvironmentGate}. */
     boolean gated;
@@ -103,8 +105,9 @@ public final class QueueEntry {
                 || (portRoute != null && portRoute.sessionAffinity().isPresent());
     }
 
-    /** Says, before its {@link #route}, who sent it and to which port. */
-    public void from(InetAddress peer, @Nullable PortRoute portRoute) {
+    /** Says, before its {@link #route}, who sent it, to which port, and whether it has gone on to a fallback. */
+public void from(InetAddress peer, @Nullable PortRoute portRoute, boolean atFallback) {
+this.atFallback = atFallback;
         this.peer = peer;
         this.portRoute = portRoute;
     }
@@ -118,14 +121,13 @@ public final class QueueEntry {
         return ignored;
     }
 
-    /** Whether it is in the counts that wake a revision and keep it awake. */
-    boolean counted() {
+    /** Whether it is in the counts that wake a revision and keep it awake. Its own thread may ask. */
+public boolean counted() {
         return !ignored && !fromMember;
     }
 
     boolean toEntry() {
-        return portRoute != null
-                && portRoute.takeover().isPresent()
+        return !atFallback && portRoute != null && portRoute.takeover().isPresent()
                 && portRoute.takeover().get().entry();
     }
 

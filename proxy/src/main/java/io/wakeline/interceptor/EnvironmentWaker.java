@@ -40,6 +40,7 @@ final class EnvironmentWaker {
     private final Map<Environment, List<RevisionQueue>> wanted = new LinkedHashMap<>();
 
     private boolean ticking;
+private boolean wakePending;
 
     EnvironmentWaker(DependencyWaker wakes, Clock clock, Scheduler scheduler) {
         this.wakes = wakes;
@@ -92,8 +93,8 @@ final class EnvironmentWaker {
         Collection<MemberStart> members = environment.members.values();
         boolean requested = members.stream().anyMatch(one -> one.queue.wantsWake());
         boolean asleep = members.stream().noneMatch(MemberStart::isUp);
-        boolean waking = requested || members.stream().anyMatch(MemberStart::isWoken);
-        members.forEach(one -> one.review(asleep, waking, now));
+        
+        members.forEach(one -> one.review(asleep, requested, now));
         boolean ready = members.stream().noneMatch(one -> one.holdsOthersUp(now));
         if (membersChanged || ready != environment.state.ready()) {
             Set<InetAddress> addresses = membersChanged
@@ -114,7 +115,16 @@ final class EnvironmentWaker {
         }
     }
 
-    private void wakeWanted() {
+    /** Once for a batch of changes, since it goes through every member that is wanted. */
+private void wakeWanted() {
+if (!wakePending) {
+wakePending = true;
+scheduler.execute(this::passOnWanted);
+}
+}
+
+private void passOnWanted() {
+wakePending = false;
         wakes.wakeWithEnvironment(wanted.values().stream().flatMap(List::stream).toList());
         if (!ticking && !wanted.isEmpty()) {
             ticking = true;

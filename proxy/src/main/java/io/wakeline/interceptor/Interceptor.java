@@ -120,7 +120,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
             if (lenderSelector.isPresent()) {
                 lenderSelector.get().follow(queue);
             }
-            dependencies.review();
+            dependencies.reviewSoon();
         });
     }
 

@@ -51,7 +51,7 @@ final class MemberStart {
     }
 
     /** Whether it is up, and is not being put to sleep. */
-    boolean isWoken() {
+    private boolean isWoken() {
         return isUp() && (!sleepOrdered || queue.isServing());
     }
 
@@ -59,13 +59,13 @@ final class MemberStart {
      * One that is set to zero by hand while the others run has not slept, and is left there.
      *
      * @param asleep whether all members are at zero
-     * @param waking whether a request waits for the environment, or any member is woken
+     * @param requested whether a request waits for the environment
      */
-    void review(boolean asleep, boolean waking, long now) {
+    void review(boolean asleep, boolean requested, long now) {
         // The others reach it by Kubernetes' own ways, so it is not enough that this interceptor's probes pass.
         available = queue.isServing() && workload.confirmed() > 0;
         slept = !available && !workload.parked() && (slept || asleep || (sleepOrdered && !isUp()));
-        awaitedSince = isDown() && waking ? OptionalLong.of(awaitedSince.orElse(now)) : OptionalLong.empty();
+        awaitedSince = isDown() && (requested || isWoken()) ? OptionalLong.of(awaitedSince.orElse(now)) : OptionalLong.empty();
         long deadline = workload.settings().get(Keys.PROGRESS_DEADLINE).toNanos();
         overdue = !available && (overdue || (awaitedSince.isPresent() && now - awaitedSince.getAsLong() >= deadline));
     }

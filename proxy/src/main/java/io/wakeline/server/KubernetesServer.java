@@ -131,7 +131,7 @@ public final class KubernetesServer {
         CompletionStage<?> resigned = leadership.resign();
         // Any sooner, and the Service could lead KEDA back here.
         keda.ifPresent(service -> cluster.scheduler().after(LISTEN_ON, service::close));
-        server.drain(LISTEN_ON);
+        server.drain(portRoutes.handedOver(LISTEN_ON));
         keda.ifPresent(service -> service.close().toCompletableFuture().join());
         resigned.toCompletableFuture().join();
         control.lastReport(server.timer).join();

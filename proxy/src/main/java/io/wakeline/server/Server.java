@@ -1,5 +1,6 @@
 package io.wakeline.server;
 
+import java.util.concurrent.CompletionStage;
 import io.wakeline.admin.AdminServer;
 import io.wakeline.admin.LivenessCheck;
 import io.wakeline.admin.StatusFetcher;
@@ -183,6 +184,11 @@ public final class Server implements AdminServer.Health {
 
     /** Fails readiness, listens on for a moment, and lets requests finish until the time is up. */
     void drain(Duration listenOn) {
+drain(new CompletableFuture<Boolean>().completeOnTimeout(true, listenOn.toNanos(), TimeUnit.NANOSECONDS));
+}
+
+/** The same, listening on until something has happened. */
+void drain(CompletionStage<?> listenUntil) {
         Duration timeout = options.drainTimeout();
         long deadline = clock.nanos() + timeout.toNanos();
         draining = true;
@@ -190,8 +196,7 @@ public final class Server implements AdminServer.Health {
         control.interceptor.setStage(CountsReport.Stage.DRAINING);
         listener.disableKeepAlive();
         LOG.info("Stopping: requests have {} to finish. A second signal stops at once.", Durations.show(timeout));
-        new CompletableFuture<Boolean>()
-                .completeOnTimeout(true, Math.min(listenOn.toNanos(), timeout.toNanos()), TimeUnit.NANOSECONDS)
+        listenUntil.thenApply(done -> true).toCompletableFuture().completeOnTimeout(true, timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
         if (membership.shared()) {
             listener.drain();

@@ -300,4 +300,60 @@ class EnvironmentTest {
         assertThat(db.podsStarted).isGreaterThan(10);
         assertThat(environment.asleep()).isTrue();
     }
+
+
+@Test
+void aDeployThatWaitsForABrokenNeedLetsAllSleep() {
+    api.set("needs=db");
+    db.breakStarts(Optional.of("container app keeps crashing"));
+    time.run(SECOND);
+
+    api.repair(true);
+    time.run(2 * SECOND);
+    assertThat(worker.replicas).isEqualTo(3);
+
+    time.await("all sleep", 2 * MINUTE, environment::asleep);
+    time.run(MINUTE);
+    assertThat(worker.podsStarted).isEqualTo(3);
+}
+
+@Test
+void aMemberThatNeedsAnotherByWayOfAnAppKeepsNothingAwake() {
+    FakeDeployment model = cluster.deploy("model", "needs=db sleep-after=10s window=2s");
+    web.set("needs=model");
+    time.run(SECOND);
+    serve();
+
+    time.await("all sleep", 2 * MINUTE, () -> environment.asleep() && model.replicas == 0);
+    time.run(MINUTE);
+    assertThat(worker.podsStarted).isEqualTo(3);
+}
+
+@Test
+void aNeedThatItsOwnerKeepsAtZeroIsAFailure() {
+    cluster.deployMember("spare", 0, SETTINGS);
+    api.set("needs=spare");
+    time.run(SECOND);
+
+    SimulatedRequest request = serve();
+
+    assertThat(request.grantedAt - request.sentAt).isLessThan(5 * SECOND);
+    assertThat(status().reason()).contains("needs spare, which cannot start: its owner keeps it at zero");
+    awaitSleep();
+}
+
+@Test
+void aSlowSleepIsNotTakenForASlowStart() {
+    api.set("needs=db");
+    worker.set("progress-deadline=8s");
+    api.stopTime = () -> 20 * SECOND;
+    serve();
+    time.await("all sleep", 2 * MINUTE, environment::asleep);
+    worker.startTime = () -> 6 * SECOND;
+
+    SimulatedRequest request = serve();
+
+    assertThat(request.grantedAt - request.sentAt).isGreaterThanOrEqualTo(6 * SECOND);
+}
+
 }

@@ -153,7 +153,7 @@ final class RevisionScaler {
     }
 
     MemberFacts asMember(Facts facts, long now) {
-        return memberObserver.facts(facts, observer, now);
+        return memberObserver.facts(facts, observer, needs, now);
     }
 
     Facts gather(CollectedCounts collected, AwakeReasons awake, boolean stateLost, long now, ZonedDateTime wall) {

@@ -30,15 +30,7 @@ final class MemberCheck {
                         .forEach(target -> behindBytes.add(target.view().ref())));
         for (Located<ScaleTarget> member : namespace.members()) {
             Manifest manifest = member.manifest();
-            if (manifest.yaml()
-                            .text("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
-                            .equals("Delete")
-                    && YamlPaths.has(manifest.yaml(), "spec", "volumeClaimTemplates")) {
-                results.warning(
-                        manifest,
-                        List.of("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"),
-                        "persistentVolumeClaimRetentionPolicy.whenScaled is Delete, so each sleep deletes its volumes; use Retain");
-            }
+            
             if (onHostNetwork(manifest)) {
                 results.warning(
                         manifest,

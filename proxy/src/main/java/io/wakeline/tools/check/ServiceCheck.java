@@ -50,7 +50,7 @@ final class ServiceCheck {
                     new Problem(view.ref().toString(), message, refused ? Problem.Kind.ERROR : Problem.Kind.WARNING));
         } else if (plan.get().holdsConnections()) {
             checkRoutedPorts(manifest, plan.get(), routes, results);
-            checkTrafficPolicies(manifest, results);
+            
         }
         if (plan.get().role() == ServicePlan.Role.INTERNAL) {
             routes.unresolvedTo(view.ref())
@@ -82,15 +82,5 @@ final class ServiceCheck {
         }
     }
 
-    private static void checkTrafficPolicies(Manifest manifest, CheckResults results) {
-        for (String field : List.of("externalTrafficPolicy", "internalTrafficPolicy")) {
-            if (manifest.yaml().text("spec", field).equals("Local")) {
-                results.warning(
-                        manifest,
-                        List.of("spec", field),
-                        field
-                                + " is Local, so while Wakeline's pods are its endpoints, a node with none of them drops its traffic; use Cluster");
-            }
-        }
-    }
+    
 }

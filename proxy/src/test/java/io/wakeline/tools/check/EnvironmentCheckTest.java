@@ -134,8 +134,9 @@ class EnvironmentCheckTest {
             web, labels: {wakeline.io/enabled: "true"}  | | an entry by its label
             web, labels: {wakeline.io/enabled: "false"} | type: NodePort | Service web its label is "false"
             web | clusterIP: None    | because it is headless: a connection by this name wakes nothing
-            web | type: NodePort, externalTrafficPolicy: Local | externalTrafficPolicy is Local
-            web | internalTrafficPolicy: Local                 | internalTrafficPolicy is Local
+            web | type: NodePort, externalTrafficPolicy: Local | cannot be taken over, because its traffic policy is Local
+            web | internalTrafficPolicy: Local                 | its traffic policy is Local
+            web | type: LoadBalancer, externalTrafficPolicy: Local | an entry by type LoadBalancer
             """)
     void soDoesTheServiceItself(String metadata, String spec, String expected) throws Exception {
         assertThat(report(WEB, service(metadata, text(spec)))).contains(expected);
@@ -151,6 +152,7 @@ class EnvironmentCheckTest {
             api | type: NodePort, selector: {app: api}, ports: [{name: a, port: 53, protocol: UDP}, {name: b, port: 53}] | cannot be taken over, because its port 53
             api | selector: {app: api, role: primary}, ports: [{port: 80}]     | it selects by labels that are in no pod template
             api | selector: {app: api}, ports: [{port: 80, targetPort: admin}] | no container has a port that it targets
+            api | type: NodePort, selector: {app: api}, ports: [{name: a, port: 80}, {name: b, port: 81, targetPort: admin}] | cannot be taken over, because no pod template has a port named admin
             api | type: NodePort, selector: {app: api, wakeline.io/intercepted-by: wakeline}, ports: [{port: 80}] | to api; an entry by type NodePort; taken over already
             """)
     void andWhatItSelects(String api, String spec, String expected) throws Exception {
@@ -249,7 +251,7 @@ class EnvironmentCheckTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: Delete},  | /data | each sleep deletes its volumes
+            volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: Delete},  | /data | a sleep would delete its volumes
             volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}, | /data | 0 warnings
             | /var/lib/mysql | it keeps /var/lib/mysql in an emptyDir
             | /tmp           | 0 warnings

@@ -22,7 +22,7 @@ class LiveNamespaceTest {
             {"metadata": {"name": "web", "namespace": "shop"}, "spec": {"replicas": 2, "template": {
               "metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "app"}]}}}}""";
     private static final String SERVICE = """
-            {"metadata": {"name": "web", "namespace": "shop"}, "spec": {"internalTrafficPolicy": "Local",
+            {"metadata": {"name": "web", "namespace": "shop"}, "spec": {
               "selector": {"app": "web", "wakeline.io/intercepted-by": "wakeline"}, "ports": [{"name": "http", "port": 80}]}}""";
     private static final String ROUTE = """
             {"metadata": {"name": "a", "namespace": "edge"},
@@ -52,7 +52,7 @@ class LiveNamespaceTest {
         assertThat(report())
                 .contains("max-held 7\n", "Deployment web 2 replicas", "Deployment api 2 replicas")
                 .contains("an entry by HTTPRoute edge/a; taken over already")
-                .contains("warning: Service shop/web: internalTrafficPolicy is Local", "1 warning, 0 mistakes");
+                .contains("0 warnings, 0 mistakes");
     }
 
     @Test

@@ -49,11 +49,11 @@ public final class EnvironmentDecider {
                 .or(() -> first(members, one -> ownReason(one, names)));
     }
 
-    /** That one member needs another orders their starts and stops, and is no reason for either to be up. */
+    /** That one member needs another, even by way of an app, orders their starts and stops, and keeps neither up. */
     private static Optional<String> ownReason(MemberFacts member, Set<String> names) {
         AwakeReasons awake = member.facts().awake();
         return awake.neededBy()
-                .filter(app -> !names.contains(app))
+                .filter(app -> !names.contains(app) && !(member.neededForAMember() && member.isUp()))
                 .map(app -> member.name() + " is needed by " + app)
                 .or(() -> new AwakeReasons(Optional.empty(), awake.hours(), awake.expectedRequest()).first())
                 .or(() -> member.deployed() ? Optional.of(member.name() + " has been deployed") : Optional.empty());

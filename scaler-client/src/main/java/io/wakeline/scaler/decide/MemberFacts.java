@@ -10,8 +10,9 @@ import java.util.Optional;
  * @param starting whether it has been raised, and has yet to become ready or to fail
  * @param deployed whether its template has changed while it slept
  * @param justStopped whether someone else has set it to zero, too recently for that to be stored
+ * @param neededForAMember whether the app that needs it is itself needed by a member
  */
-public record MemberFacts(Facts facts, boolean starting, boolean deployed, boolean justStopped) {
+public record MemberFacts(Facts facts, boolean starting, boolean deployed, boolean justStopped, boolean neededForAMember) {
     Workload workload() {
         return facts.workload();
     }

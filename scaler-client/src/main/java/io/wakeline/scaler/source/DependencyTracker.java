@@ -1,5 +1,7 @@
 package io.wakeline.scaler.source;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import io.wakeline.app.AppId;
 import io.wakeline.app.DependencyGraph;
 import io.wakeline.app.DependencyReadiness;
@@ -78,7 +80,12 @@ public final class DependencyTracker {
         // An app of its own is named before a member, since only its need keeps an environment awake.
         wanted.sort(Comparator.comparing(one -> one.workload().isMember()));
         rule.neededBy(wanted, rule::needs).forEach(neededBy::putIfAbsent);
-        involved.forEach(revision -> revision.neededBy = Optional.ofNullable(neededBy.get(revision)));
+        List<DependencyState> members = involved.stream().filter(one -> one.workload().isMember()).toList();
+Set<AppId> forMembers = rule.neededBy(members, rule::needs).keySet().stream().map(one -> one.workload().id().app()).collect(Collectors.toSet());
+for (DependencyState revision : involved) {
+revision.neededBy = Optional.ofNullable(neededBy.get(revision));
+revision.neededForAMember = revision.neededBy.filter(app -> forMembers.contains(new AppId(revision.workload().id().app().namespace(), app))).isPresent();
+}
     }
 
     private static void findUnmet(DependencyState revision, List<List<DependencyState>> unmet, long now) {

@@ -58,9 +58,7 @@ public final class Watches implements AutoCloseable {
         Class<T> type = (Class<T>) blank.get().getClass();
         var kind = api.client().resources(type);
         return declare(
-                type.getSimpleName() + "s",
-                blank,
-                namespaces,
+                type.getSimpleName() + "s", blank, namespaces, true,
                 sink,
                 namespace ->
                         (namespace.isEmpty() ? kind.inAnyNamespace() : kind.inNamespace(namespace)).withLabels(labels));
@@ -80,8 +78,7 @@ public final class Watches implements AutoCloseable {
                         .build());
         return declare(
                 kind.resource(),
-                GenericKubernetesResource::new,
-                namespaces,
+                GenericKubernetesResource::new, namespaces, true,
                 sink,
                 namespace -> namespace.isEmpty() ? all.inAnyNamespace() : all.inNamespace(namespace));
     }
@@ -90,8 +87,7 @@ public final class Watches implements AutoCloseable {
     public void addNamespaces(List<String> names, Map<String, String> labels, SlimInformer.Sink<Namespace> sink) {
         declare(
                 "Namespaces",
-                Namespace::new,
-                names,
+                Namespace::new, names, false,
                 sink,
                 name -> api.client()
                         .namespaces()
@@ -104,10 +100,11 @@ public final class Watches implements AutoCloseable {
         startConditions.add(condition);
     }
 
-    private synchronized <T extends HasMetadata> Consumer<T> declare(
+    /** The right to a kind that is not {@code namespaced} outlives a namespace, and so tells nothing of the others. */
+private synchronized <T extends HasMetadata> Consumer<T> declare(
             String plural,
             Supplier<T> blank,
-            List<String> namespaces,
+            List<String> namespaces, boolean namespaced,
             SlimInformer.Sink<T> sink,
             Function<String, Informable<T>> source) {
         Map<String, SlimInformer<T>> byNamespace = new HashMap<>();
@@ -117,7 +114,7 @@ public final class Watches implements AutoCloseable {
             byNamespace.put(namespace, informer);
             informers.add(informer);
             ofNamespace
-                    .computeIfAbsent(namespace, first -> new CopyOnWriteArrayList<>())
+                    .computeIfAbsent(namespaced ? namespace : EVERY_NAMESPACE, first -> new CopyOnWriteArrayList<>())
                     .add(informer);
             if (started) {
                 informer.restart();

@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.catalog;
 
+import java.util.stream.Collectors;
 import io.wakeline.platform.kubernetes.enrol.NamespaceObjects;
 import io.wakeline.platform.kubernetes.view.NamespaceView;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
@@ -88,9 +89,13 @@ public final class ObjectCache {
         }
     }
 
-    /** {@code backends} is empty for a route that is gone. */
-    void putRoute(ObjectRef route, Set<ObjectRef> backends) {
-        Set<ObjectRef> before = backendsByRoute.getOrDefault(route, Set.of());
+    /**
+ * {@code named} is empty for a route that is gone. One with an outdated status gains no Service of another
+ * namespace, or a tenant could have a route resolved and then point it at another's database.
+ */
+void putRoute(ObjectRef route, Set<ObjectRef> named, boolean outdatedStatus) {
+Set<ObjectRef> before = backendsByRoute.getOrDefault(route, Set.of());
+Set<ObjectRef> backends = named.stream().filter(one -> !outdatedStatus || one.namespace().equals(route.namespace()) || before.contains(one)).collect(Collectors.toUnmodifiableSet());
         backendsByRoute.compute(route, (same, old) -> backends.isEmpty() ? null : backends);
         Stream.concat(before.stream(), backends.stream())
                 .filter(service -> before.contains(service) != backends.contains(service))
@@ -157,10 +162,10 @@ public final class ObjectCache {
         return services.values().stream().flatMap(some -> some.values().stream());
     }
 
-    /** One whose pod cannot start would otherwise keep its environment awake for good. */
+    /** A pod that is never placed or started, or never ends on a lost node, must not keep its environment awake. */
     Optional<String> runningJob(String namespace) {
         return jobPods.getOrDefault(namespace, Map.of()).values().stream()
-                .filter(pod -> pod.obstacle().isEmpty())
+                .filter(pod -> pod.ip().isPresent() && pod.obstacle().isEmpty() && (pod.ready() || !pod.terminating()))
                 .map(pod -> pod.owner().name())
                 .findFirst();
     }

@@ -43,7 +43,7 @@ public final class Uninstaller {
     private static final Duration POLL = Duration.ofMillis(250);
     private static final int AT_ONCE = 20;
 
-    /** For a Service's own pods to be listed again, and well within the time for which stopping interceptors listen on. */
+    /** For a Service's own pods to be listed again. Stopping interceptors listen on until their slices go. */
     private static final Duration BEFORE_SLICES_GO = Duration.ofSeconds(1);
 
     private final ClusterContext cluster;
@@ -64,7 +64,7 @@ public final class Uninstaller {
         try {
             stopInterceptors(timeout);
             List<String> namespaces = namespaces();
-            namespaces.forEach(this::releaseServices);
+            releaseServices(namespaces);
             wakeAll(namespaces, claims());
             if (!failures.isEmpty()) {
                 throw new IOException("all else was woken, but not " + String.join("; ", failures));
@@ -106,10 +106,10 @@ public final class Uninstaller {
     }
 
     /** First of all, since the interceptors that these lead to are stopping. */
-    private void releaseServices(String namespace) {
+    private void releaseServices(List<String> namespaces) {
 
         SelectorWriter selectors = new SelectorWriter(cluster);
-        List<ServiceView> taken = pages(Kind.SERVICE, namespace, "", ServiceList.class)
+        List<ServiceView> taken = namespaces.stream().flatMap(namespace -> pages(Kind.SERVICE, namespace, "", ServiceList.class))
                 .filter(service -> installation
                         .name()
                         .equals(service.getSpec().getSelector().get(WakelineLabels.INTERCEPTED_BY)))
@@ -126,9 +126,7 @@ public final class Uninstaller {
             pause(BEFORE_SLICES_GO);
         }
         List<ObjectRef> slices = refs(
-                Kind.ENDPOINT_SLICE,
-                ours(Kind.ENDPOINT_SLICE, namespace)
-                        .filter(slice -> slice.getJsonObject("metadata")
+                Kind.ENDPOINT_SLICE, namespaces.stream().flatMap(namespace -> ours(Kind.ENDPOINT_SLICE, namespace)).filter(slice -> slice.getJsonObject("metadata")
                                 .getJsonObject("labels")
                                 .containsKey(WakelineLabels.TAKEOVER)));
         forAll(slices, ref -> ref, ref -> api.delete(ref.path()));

@@ -75,7 +75,12 @@ final class EndpointSliceWriter {
         this.reconcileAgain = reconcileAgain;
     }
 
-    List<Problem> problems() {
+    /** The namespaces in which the last pass refused a Service its ports. */
+Set<String> outOfPorts() {
+    return refused.stream().map(problem -> ObjectRef.of(ObjectRef.Kind.SERVICE, problem.object()).namespace()).collect(Collectors.toSet());
+}
+
+List<Problem> problems() {
         return Stream.concat(
                         errors.entrySet().stream().map(error -> new Problem(error.getKey(), error.getValue())),
                         refused.stream())

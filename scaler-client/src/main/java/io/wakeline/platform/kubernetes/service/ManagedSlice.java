@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 
 /**
  * One of Wakeline's EndpointSlices, which is also the record of the ports that it has given to a Service.
- * @param takeover whether the Service has a selector
  *
+ * @param takeover whether the Service has a selector
  * @param ports the interceptors' port for each of the Service's port names
  */
 record ManagedSlice(

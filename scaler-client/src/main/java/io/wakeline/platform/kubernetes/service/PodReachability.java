@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.service;
 
+import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.ServicePlan;
 import io.wakeline.platform.kubernetes.view.ContainerPortView;
@@ -19,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
- * Checks, before a Service is first led to the interceptors, that they can reach its pods. A NetworkPolicy that shuts
+ * Checks that the interceptors can reach the pods of a Service, as soon as it has any. A NetworkPolicy that shuts
  * Wakeline out would otherwise turn one label into an outage. Belongs to the scheduler.
  */
 final class PodReachability {
@@ -51,31 +52,41 @@ final class PodReachability {
         blocked.keySet().retainAll(uids);
     }
 
-    /** False until that is known; it starts to find out. With no ready pod there is no traffic to break. */
-    boolean reachable(ServicePlan plan) {
+    /** Whether connections to its pods have failed twice, and none has succeeded. */
+boolean isBlocked(ServicePlan plan) {
+    return blocked.containsKey(plan.service().uid());
+}
+
+/**
+ * False until that is known; it starts to find out. With no ready pod there is no traffic to break.
+ *
+ * @param listed whether the Service leads to the interceptors already
+ */
+boolean reachable(ServicePlan plan, boolean listed) {
         String uid = plan.service().uid();
         if (reached.contains(uid)) {
             return true;
         }
-        List<InetSocketAddress> addresses = plan.targets().stream()
+        List<PodView> pods = plan.targets().stream()
                 .flatMap(target -> catalog.cache().podsOf(target).stream())
                 .filter(pod -> pod.ready() && !pod.terminating() && pod.ip().isPresent())
-                .limit(1)
-                .flatMap(pod -> plan.routes().values().stream()
+                .limit(1).toList();
+List<InetSocketAddress> addresses = pods.stream().flatMap(pod -> plan.routes().values().stream()
                         .flatMap(route -> ContainerPortView.resolve(route.port(), pod.ports()).stream()
                                 .boxed())
-                        .map(port -> new InetSocketAddress(pod.ip().get(), port)))
+                        .map(port -> new InetSocketAddress(pod.ip().orElseThrow(), port)))
                 .toList();
         if (addresses.isEmpty()) {
             blocked.remove(uid);
         } else if (busy.add(uid)) {
-            connect(plan, addresses);
-        }
+            // Some network plugins refuse what a policy forbids. That is likelier than an unused port only for an entry,
+// and not while its requests may be held for a pod that has no probe and does not listen yet.
+connect(plan, addresses, plan.role() == ServicePlan.Role.ENTRY && (!listed || pods.get(0).probed()));
+}
         return addresses.isEmpty();
     }
 
-    /** Some network plugins refuse what a policy forbids. Only for an entry is that likelier than a port that is unused. */
-    private void connect(ServicePlan plan, List<InetSocketAddress> addresses) {
+    private void connect(ServicePlan plan, List<InetSocketAddress> addresses, boolean refusalBlocks) {
         String uid = plan.service().uid();
         List<CompletableFuture<ProbeResult>> results = addresses.stream()
                 .map(address -> prober.probe(address, Probe.CONNECT, TIMEOUT))
@@ -85,7 +96,7 @@ final class PodReachability {
                     .map(CompletableFuture::join)
                     .anyMatch(result -> result.connected()
                             || (result.outcome() == ProbeResult.Outcome.REFUSED
-                                    && plan.role() != ServicePlan.Role.ENTRY));
+                                    && !refusalBlocks));
             if (open) {
                 reached.add(uid);
                 blocked.remove(uid);

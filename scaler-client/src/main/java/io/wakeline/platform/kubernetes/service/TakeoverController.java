@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.service;
 
+import java.util.HashSet;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
@@ -70,7 +71,11 @@ final class TakeoverController {
     private final SelectorWriter selectors;
     private final Map<String, Progress> byUid = new HashMap<>();
     private final Map<String, Problem> failures = new ConcurrentSkipListMap<>();
-    private int inFlight;
+    
+/** The namespaces in which a Service cannot be made ready for a sleep, so that the others need not be either. */
+private Set<String> cannotSleep = Set.of();
+
+private int inFlight;
 
     TakeoverController(ClusterContext cluster, WorkloadCatalog catalog, Prober prober) {
         this.cluster = cluster;
@@ -96,8 +101,11 @@ final class TakeoverController {
      * The slices that there should be, the most urgent first.
      *
      * @param listed for each Service that has a slice, whether that has endpoints
-     */
-    List<Wanted> wanted(List<ServicePlan> plans, Map<ObjectRef, Boolean> listed) {
+ * @param outOfPorts the namespaces in which a Service is refused its ports
+ */
+List<Wanted> wanted(List<ServicePlan> plans, Map<ObjectRef, Boolean> listed, Set<String> outOfPorts) {
+cannotSleep = new HashSet<>(outOfPorts);
+plans.stream().filter(reachability::isBlocked).forEach(plan -> cannotSleep.add(plan.ref().namespace()));
         long now = cluster.clock().nanos();
         forgetAllBut(plans.stream().map(plan -> plan.service().uid()).collect(Collectors.toSet()));
         List<Wanted> inUse = new ArrayList<>();
@@ -135,15 +143,19 @@ final class TakeoverController {
     private boolean needsInterceptors(
             ServicePlan plan, List<Workload> workloads, boolean listed, Progress progress, long now) {
         if (plan.service().intercepted()) {
-            return true;
-        }
+reachability.reachable(plan, true);
+return true;
+}
         if (plan.role() == Role.RELEASED) {
             return listed && lacksPods(workloads) && !lasted(progress.releasedSince, LONGEST_RELEASE, now);
         }
-        boolean wanted = plan.role() == Role.ENTRY
-                ? isServed(plan, workloads)
-                : lacksPods(workloads) || catalog.sleepIntents().has(plan.ref().namespace(), now);
-        return wanted && (listed || reachability.reachable(plan));
+        if (plan.role() == Role.ENTRY) {
+// It may have been listed while it had no pod to try.
+return isServed(plan, workloads) && (reachability.reachable(plan, listed) || (listed && !reachability.isBlocked(plan)));
+}
+String namespace = plan.ref().namespace();
+boolean lacksPods = lacksPods(workloads);
+return (lacksPods || catalog.sleepIntents().has(namespace, now)) && (listed || reachability.reachable(plan, false)) && (lacksPods || !cannotSleep.contains(namespace));
     }
 
     /** Takes the next step with each selector, given the Services whose slices lead to every ready interceptor. */
@@ -160,7 +172,7 @@ final class TakeoverController {
             progress.keyMissingSince = since(!service.intercepted(), progress.keyMissingSince, now);
             boolean covered = plan.holdsConnections() && lasted(progress.completeSince, SETTLING, now);
             catalog.setCovered(plan, covered);
-            boolean keyWanted = plan.role() == Role.ENTRY && isServed(plan, workloads(plan));
+            boolean keyWanted = plan.role() == Role.ENTRY && isServed(plan, workloads(plan)) && !reachability.isBlocked(plan);
             if (keyWanted && covered && lasted(progress.keyMissingSince, AFTER_A_DEPLOY, now)) {
                 write(service, progress, "taken over", selectors::intercept);
             } else if (!keyWanted && service.intercepted()) {
@@ -204,9 +216,12 @@ final class TakeoverController {
                 .toList();
     }
 
-    /** An app with a mistake in its annotations is not served, and is better off with its own Service. */
+    /**
+ * An app with a mistake in its annotations is not served, and is better off with its own Service. So is a Service
+ * whose workloads their owner keeps at zero, since any pods that it has are unknown to Wakeline.
+ */
     private static boolean isServed(ServicePlan plan, List<Workload> workloads) {
-        return workloads.size() == plan.targets().size();
+        return workloads.size() == plan.targets().size() && !workloads.stream().allMatch(Workload::parked);
     }
 
     private static boolean lacksPods(List<Workload> workloads) {

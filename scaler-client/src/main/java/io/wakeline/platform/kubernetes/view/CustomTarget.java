@@ -23,7 +23,7 @@ public final class CustomTarget {
                 .filter(one -> one.getSpec() != null)
                 .orElseGet(() -> new PodTemplateSpec(null, new PodSpec()));
         LabelSelector selector = field(object, "selector", LabelSelector.class).orElse(null);
-        ScaleTarget.Declared declared = ScaleTarget.declared(object.getMetadata(), template, selector, null);
+        ScaleTarget.Declared declared = ScaleTarget.declared(object.getMetadata(), template, selector, null, false);
         return ScaleTarget.create(kind, object.getMetadata(), null, false, Optional.empty(), declared);
     }
 
@@ -90,6 +90,6 @@ public final class CustomTarget {
                         own.deadlineSeconds(),
                         pods.probes(),
                         own.label(),
-                        own.owner()));
+                        own.owner(), pods.deletesVolumes()));
     }
 }

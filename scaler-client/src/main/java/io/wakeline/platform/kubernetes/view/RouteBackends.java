@@ -9,16 +9,25 @@ import java.util.stream.Stream;
 public final class RouteBackends {
     private RouteBackends() {}
 
-    /** {@code object} is maps, lists and scalars. */
+    /** Whether what its status says of references to other namespaces is of an earlier spec. */
+public static boolean statusIsOutdated(long generation, Map<?, ?> object) {
+    String now = Long.toString(generation);
+    return resolved(object).noneMatch(one -> JsonPaths.text(one, "observedGeneration", now).equals(now));
+}
+
+private static Stream<?> resolved(Map<?, ?> object) {
+    return JsonPaths.all(object, "status", "parents", "conditions")
+        .filter(one -> JsonPaths.text(one, "type", "").equals("ResolvedRefs") && JsonPaths.text(one, "status", "").equals("True"));
+}
+
+/** {@code object} is maps, lists and scalars. */
     public static Set<ObjectRef> of(String namespace, Map<?, ?> object) {
         Stream<ObjectRef> ofIngress = Stream.concat(
                         JsonPaths.all(object, "spec", "defaultBackend", "service", "name"),
                         JsonPaths.all(object, "spec", "rules", "http", "paths", "backend", "service", "name"))
                 .map(name -> new ObjectRef(ObjectRef.Kind.SERVICE, namespace, name.toString()));
         // Only a gateway knows whether a ReferenceGrant lets this namespace name another's Service.
-        boolean granted = JsonPaths.all(object, "status", "parents", "conditions")
-                .anyMatch(one -> JsonPaths.text(one, "type", "").equals("ResolvedRefs")
-                        && JsonPaths.text(one, "status", "").equals("True"));
+        boolean granted = resolved(object).findAny().isPresent();
         Stream<ObjectRef> ofRoute = JsonPaths.all(object, "spec", "rules", "backendRefs")
                 .filter(ref -> JsonPaths.text(ref, "kind", "Service").equals("Service")
                         && JsonPaths.text(ref, "group", "").isEmpty())

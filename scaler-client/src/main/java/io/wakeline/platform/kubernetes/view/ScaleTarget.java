@@ -55,6 +55,7 @@ public record ScaleTarget(
      * @param probes what its pods' probes speak, by port
      * @param label its value of {@code wakeline.io/enabled}, if that is true or false
      * @param owner its controller
+     * @param deletesVolumes whether a scale-down deletes the volumes of the pods that go
      */
     public record Declared(
             Map<String, String> annotations,
@@ -65,9 +66,7 @@ public record ScaleTarget(
             OptionalInt deadlineSeconds,
             Map<Integer, Protocol> probes,
             Optional<Boolean> label,
-            Optional<ObjectRef> owner) {
-
-        /** Of one that has the label, and no probe or owner. */
+            Optional<ObjectRef> owner, boolean deletesVolumes) { /** Of one that has the label, and no probe or owner. */
         public Declared(
                 Map<String, String> annotations,
                 List<ContainerPortView> ports,
@@ -83,8 +82,7 @@ public record ScaleTarget(
                     template,
                     deadlineSeconds,
                     Map.of(),
-                    Optional.of(true),
-                    Optional.empty());
+                    Optional.of(true), Optional.empty(), false);
         }
     }
 
@@ -101,7 +99,7 @@ public record ScaleTarget(
                 .map(one -> Objects.toString(one.getMessage(), "its pods cannot be created"))
                 .findFirst();
         Declared declared =
-                declared(metadata, spec.getTemplate(), spec.getSelector(), spec.getProgressDeadlineSeconds());
+                declared(metadata, spec.getTemplate(), spec.getSelector(), spec.getProgressDeadlineSeconds(), false);
         return create(ObjectRef.Kind.DEPLOYMENT, metadata, spec.getReplicas(), rolling, failure, declared);
     }
 
@@ -109,7 +107,9 @@ public record ScaleTarget(
         ObjectMeta metadata = set.getMetadata();
         StatefulSetSpec spec = set.getSpec();
         boolean rolling = rolling(spec, Objects.requireNonNullElseGet(set.getStatus(), StatefulSetStatus::new));
-        Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), null);
+        var retention = spec.getPersistentVolumeClaimRetentionPolicy();
+boolean deletesVolumes = retention != null && "Delete".equals(retention.getWhenScaled()) && !spec.getVolumeClaimTemplates().isEmpty();
+Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), null, deletesVolumes);
         return create(ObjectRef.Kind.STATEFUL_SET, metadata, spec.getReplicas(), rolling, Optional.empty(), declared);
     }
 
@@ -161,7 +161,7 @@ public record ScaleTarget(
     }
 
     static Declared declared(
-            ObjectMeta metadata, PodTemplateSpec template, @Nullable LabelSelector given, @Nullable Integer deadline) {
+            ObjectMeta metadata, PodTemplateSpec template, @Nullable LabelSelector given, @Nullable Integer deadline, boolean deletesVolumes) {
         LabelSelector selector = Objects.requireNonNullElseGet(given, LabelSelector::new);
         ObjectMeta pod = Objects.requireNonNullElseGet(template.getMetadata(), ObjectMeta::new);
         Map<String, String> annotations = WakelineLabels.annotations(pod);
@@ -184,8 +184,7 @@ public record ScaleTarget(
                 ProbeView.protocols(template.getSpec()),
                 WakelineLabels.enrolled(metadata)
                         ? Optional.of(true)
-                        : Optional.of(false).filter(no -> WakelineLabels.excluded(metadata)),
-                owner);
+                        : Optional.of(false).filter(no -> WakelineLabels.excluded(metadata)), owner, deletesVolumes);
     }
 
     public boolean labelled() {

@@ -19,13 +19,14 @@ import java.util.stream.Stream;
 
 /**
  * A Service, labelled or not.
- * @param excluded whether its label is "false"
  *
+ * @param excluded whether its label is "false"
  * @param annotations Wakeline's, without their prefix
  * @param selector as its owner wrote it, without Wakeline's key
  * @param intercepted whether the selector has that key
  * @param blocksApply whether Wakeline is still listed as an owner of the selector
  * @param exposed whether it is of type LoadBalancer or NodePort
+ * @param nodeLocal whether a node sends its traffic only to endpoints on that node, and none checks that it has any
  * @param sessionAffinity for how long a client's address keeps its pod
  * @param hasClusterIp whether it has a cluster IP, without which a client would dial the interceptors on the Service's port
  * @param ports one more than {@link #MOST_PORTS}, if it has too many
@@ -40,7 +41,7 @@ public record ServiceView(
         Map<String, String> selector,
         boolean intercepted,
         boolean blocksApply,
-        boolean exposed,
+        boolean exposed, boolean nodeLocal,
         Optional<Duration> sessionAffinity,
         boolean hasClusterIp,
         List<String> families,
@@ -113,7 +114,7 @@ public record ServiceView(
                 intercepted,
                 !FieldManagers.blockingApply(metadata).isEmpty(),
                 "LoadBalancer".equals(spec.getType()) || "NodePort".equals(spec.getType()),
-                sessionAffinity(spec),
+                "Local".equals(spec.getInternalTrafficPolicy()) || ("NodePort".equals(spec.getType()) && "Local".equals(spec.getExternalTrafficPolicy())), sessionAffinity(spec),
                 !"None".equals(spec.getClusterIP()) && !"ExternalName".equals(spec.getType()),
                 List.copyOf(spec.getIpFamilies()),
                 spec.getPorts().stream().limit(MOST_PORTS + 1L).map(Port::of).toList());
