@@ -47,11 +47,14 @@ public final class PlatformFixture implements Leadership, Platform.Watcher {
     private final Map<RevisionId, Workload> workloads = new HashMap<>();
 
     public PlatformFixture(FakeCluster cluster, String pod) {
+        this(cluster, pod, new OperatorSettings(Settings.DEFAULTS, AllowedHosts.ANY));
+    }
+
+    public PlatformFixture(FakeCluster cluster, String pod, OperatorSettings operator) {
         this.cluster = cluster;
         context = cluster.connect(pod);
         DocumentStore store = new ConfigMapStore(context);
-        platform = new KubernetesPlatform(
-                context, new OperatorSettings(Settings.DEFAULTS, AllowedHosts.ANY), this, store, PROBER);
+        platform = new KubernetesPlatform(context, operator, this, store, PROBER);
         interceptors = new InterceptorPods(context);
         portRoutes = new ServicePortRoutes(
                 context, platform.catalog(), this, interceptors, store, name -> openPorts, PROBER);

@@ -9,6 +9,7 @@ import io.vertx.core.json.pointer.JsonPointer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +27,8 @@ import tools.jackson.core.type.TypeReference;
 /**
  * An API server without controllers, defaults or validation. Like the real one it refuses a stale resourceVersion with
  * 409, keeps the version when a write changes nothing, and leaves replicas of zero out of a Scale. Tests name objects
- * as {@code Kind/namespace/name}, and write them in YAML's flow style without the outer braces. Thread-safe.
+ * as {@code Kind/namespace/name} or {@code Namespace/name}, and write them in YAML's flow style without the outer
+ * braces. Thread-safe.
  */
 public final class FakeApiServer {
     private static final List<String> KINDS = List.of(
@@ -82,12 +84,22 @@ public final class FakeApiServer {
     private final List<Watch> watches = new ArrayList<>();
     private final Map<String, Answer> refusals = new HashMap<>();
     private final List<String> requests = new ArrayList<>();
+    private final Map<String, JsonObject> resourcesByApiVersion = new LinkedHashMap<>();
     private long version = 100;
 
     /** Creates the object, or merges this into it. */
     public synchronized void apply(String key, String yaml) {
+        store(key, JsonPatches.merge(objects.getOrDefault(key, new JsonObject()), parse(yaml)));
+    }
+
+    /** Lists these resources in discovery. The version that a group got first is its preferred one. */
+    public synchronized void install(String apiVersion, String resources) {
+        resourcesByApiVersion.put(apiVersion, parse("resources: [" + resources + "]"));
+    }
+
+    private static JsonObject parse(String yaml) {
         Map<String, Object> fields = YAML.unmarshal("---\n{" + yaml + "}", new TypeReference<>() {});
-        store(key, JsonPatches.merge(objects.getOrDefault(key, new JsonObject()), new JsonObject(fields)));
+        return new JsonObject(fields);
     }
 
     public synchronized void delete(String key) {
@@ -121,8 +133,13 @@ public final class FakeApiServer {
     }
 
     /** How many requests there have been in whose {@code METHOD path} the pattern is found. */
-    public synchronized long requests(String pattern) {
-        return requests.stream().filter(Pattern.compile(pattern).asPredicate()).count();
+    public long requests(String pattern) {
+        return requestLines(pattern).size();
+    }
+
+    /** Each {@code METHOD path} in which the pattern is found, oldest first. */
+    public synchronized List<String> requestLines(String pattern) {
+        return requests.stream().filter(Pattern.compile(pattern).asPredicate()).toList();
     }
 
     /** Counts refused writes too, and those that changed nothing. */
@@ -147,7 +164,7 @@ public final class FakeApiServer {
                 .map(Map.Entry::getValue)
                 .findFirst();
         if (refusal.isPresent() || kind.isEmpty()) {
-            send(request, refusal.orElse(Answer.error(404, "no such resource")));
+            send(request, refusal.orElseGet(() -> discover(request.path())));
             return;
         }
         String prefix = kind.get() + "/" + (path.group("namespace") == null ? "" : path.group("namespace") + "/");
@@ -161,6 +178,20 @@ public final class FakeApiServer {
                     .otherwise(failure -> Answer.error(500, failure.toString()))
                     .onSuccess(answer -> send(request, answer));
         }
+    }
+
+    private Answer discover(String path) {
+        String name = path.replaceFirst("^/apis?/", "");
+        if (resourcesByApiVersion.containsKey(name)) {
+            return new Answer(200, resourcesByApiVersion.get(name));
+        }
+        List<JsonObject> versions = resourcesByApiVersion.keySet().stream()
+                .filter(apiVersion -> apiVersion.startsWith(name + "/"))
+                .map(apiVersion -> JsonObject.of("groupVersion", apiVersion))
+                .toList();
+        return versions.isEmpty()
+                ? Answer.error(404, "no such resource")
+                : new Answer(200, JsonObject.of("versions", versions));
     }
 
     private static void send(HttpServerRequest request, Answer answer) {
@@ -210,7 +241,24 @@ public final class FakeApiServer {
         if (condition != null && Long.parseLong(condition) != version(key)) {
             return Answer.error(409, "the object has been modified");
         }
-        return new Answer(200, path.group("scale") == null ? store(key, next.get()) : scale(key, next.get(), request));
+        return new Answer(
+                200, path.group("scale") == null ? update(key, next.get(), request) : scale(key, next.get(), request));
+    }
+
+    /** Whoever changes a selector becomes a manager of it. */
+    private JsonObject update(String key, JsonObject next, HttpServerRequest request) {
+        String selector = "/spec/selector";
+        if (!Objects.equals(field(key, selector), JsonPointer.from(selector).queryJson(next))) {
+            JsonObject entry = parse("operation: Update, fieldsV1: {'f:spec': {'f:selector': {}}}")
+                    .put("manager", request.getHeader("user-agent"));
+            metadata(next)
+                    .put(
+                            "managedFields",
+                            metadata(next)
+                                    .getJsonArray("managedFields", new JsonArray())
+                                    .add(entry));
+        }
+        return store(key, next);
     }
 
     private static JsonObject scaleOf(JsonObject object) {
@@ -219,7 +267,9 @@ public final class FakeApiServer {
                 "metadata",
                 metadata(object),
                 "spec",
-                replicas == 0 ? JsonObject.of() : JsonObject.of("replicas", replicas));
+                replicas == 0 ? JsonObject.of() : JsonObject.of("replicas", replicas),
+                "status",
+                object.getJsonObject("status", JsonObject.of()));
     }
 
     /** A change takes the field from all its managers, and a zero leaves it with none. An apply joins them. */
@@ -299,7 +349,8 @@ public final class FakeApiServer {
                         "uid-" + version,
                         "creationTimestamp",
                         Instant.ofEpochSecond(version).toString());
-        JsonObject own = JsonObject.of("namespace", parts[1], "name", parts[2]);
+        JsonObject own =
+                JsonObject.of("namespace", parts.length == 3 ? parts[1] : null, "name", parts[parts.length - 1]);
         Stream.of("uid", "creationTimestamp", "resourceVersion").forEach(name -> own.put(name, kept.getString(name)));
         JsonObject object = new JsonObject(JsonPatches.merge(given, JsonObject.of("kind", parts[0], "metadata", own))
                 .encode());
@@ -321,7 +372,8 @@ public final class FakeApiServer {
     }
 
     private static String key(JsonObject object) {
-        return object.getString("kind") + "/" + metadata(object).getString("namespace") + "/"
+        String namespace = metadata(object).getString("namespace");
+        return object.getString("kind") + "/" + (namespace == null ? "" : namespace + "/")
                 + metadata(object).getString("name");
     }
 }

@@ -139,8 +139,11 @@ public final class FakeCluster implements AfterEachCallback {
 
     /** A Deployment as it is stored now. */
     public ScaleTarget target(String key) {
-        return ScaleTarget.of(
-                CLIENT.getKubernetesSerialization().unmarshal(server.get(key).encode(), Deployment.class));
+        return ScaleTarget.of(read(key, Deployment.class));
+    }
+
+    public <T> T read(String key, Class<T> type) {
+        return CLIENT.getKubernetesSerialization().unmarshal(server.get(key).encode(), type);
     }
 
     public int replicas(String key) {

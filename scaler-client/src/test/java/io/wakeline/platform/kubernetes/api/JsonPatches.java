@@ -25,7 +25,7 @@ final class JsonPatches {
         return result;
     }
 
-    /** RFC 6902: test, add to an object, and remove from an array. Empty if a test fails. */
+    /** RFC 6902: test, add to an object, and remove. Empty if a test fails, or a path leads nowhere. */
     static Optional<JsonObject> apply(JsonObject object, JsonArray operations) {
         JsonObject result = object.copy();
         for (int i = 0; i < operations.size(); i++) {
@@ -33,7 +33,11 @@ final class JsonPatches {
             String path = operation.getString("path");
             Object parent =
                     JsonPointer.from(path.substring(0, path.lastIndexOf('/'))).queryJson(result);
-            String last = path.substring(path.lastIndexOf('/') + 1);
+            String last =
+                    path.substring(path.lastIndexOf('/') + 1).replace("~1", "/").replace("~0", "~");
+            if (parent == null) {
+                return Optional.empty();
+            }
             switch (operation.getString("op")) {
                 case "test" -> {
                     if (!operation
@@ -43,7 +47,14 @@ final class JsonPatches {
                     }
                 }
                 case "add" -> ((JsonObject) parent).put(last, operation.getValue("value"));
-                case "remove" -> ((JsonArray) parent).remove(Integer.parseInt(last));
+                case "remove" -> {
+                    Object removed = parent instanceof JsonArray array
+                            ? array.remove(Integer.parseInt(last))
+                            : ((JsonObject) parent).remove(last);
+                    if (removed == null) {
+                        return Optional.empty();
+                    }
+                }
                 default -> throw new IllegalArgumentException(operation.encode());
             }
         }

@@ -1,5 +1,6 @@
 package io.wakeline.platform.kubernetes.view;
 
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -29,6 +30,13 @@ public final class YamlObjects {
                 .filter(pair -> !pair.isBlank())
                 .map(pair -> "wakeline.io/" + pair.strip().replaceFirst("=", ": '") + "'")
                 .collect(Collectors.joining(", ", "annotations: {", "}"));
+    }
+
+    /** An object of a kind that has no model class. */
+    public static GenericKubernetesResource generic(String metadata, String fields) {
+        return YAML.unmarshal(
+                "---\n{metadata: {namespace: shop, %s}, %s}".formatted(metadata, fields),
+                GenericKubernetesResource.class);
     }
 
     public static ServiceView service(String metadata, String spec) {
