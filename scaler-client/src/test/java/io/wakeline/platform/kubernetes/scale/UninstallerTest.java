@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.kubernetes.api.FakeApiServer;
 import io.wakeline.platform.kubernetes.api.FakeCluster;
 import java.io.IOException;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The {@link Uninstaller}, and the {@link ReplicaRestorer} that it wakes objects with. */
 class UninstallerTest {
     private static final String API = "Deployment/shop/api";
+    private static final String SERVICE = "Service/shop/api";
+    private static final String KEY = "/spec/selector/wakeline.io~1intercepted-by";
     private static final String LEASE = "Lease/system/wakeline";
     private static final String CLAIMS = "ConfigMap/system/wakeline-register";
     private static final String OURS = "metadata: {" + FakeCluster.OURS + "}";
@@ -57,6 +60,19 @@ class UninstallerTest {
                 CLAIMS,
                 OURS + ", data: {state.json: '"
                         + text.replace("UID", cluster.target(API).uid()) + "'}");
+    }
+
+    /** The same without its label, in a namespace that has it, and behind a Service that is taken over. */
+    private void asleepInAnEnvironment(String record) {
+        asleep(record);
+        server.apply(API, "metadata: {labels: null}");
+        server.apply("Namespace/shop", "metadata: {" + FakeCluster.ENROLLED + "}");
+        server.apply(SERVICE, """
+                metadata: {managedFields: [{manager: helm, operation: Apply}]},
+                spec: {selector: {app: api, wakeline.io/intercepted-by: wakeline}}""");
+        server.apply(
+                "EndpointSlice/shop/api-wakeline-ipv4",
+                "metadata: {labels: {wakeline.io/installation: wakeline, wakeline.io/takeover: 'true'}}");
     }
 
     @ParameterizedTest
@@ -158,6 +174,87 @@ class UninstallerTest {
         server.refuseNothing();
         finish(uninstall(Duration.ZERO));
         assertThat(cluster.replicas(API)).isEqualTo(3);
+    }
+
+    @Test
+    void anEnvironmentIsGivenBackOnceTheLeaseOfALeaderOnALostNodeHasExpired() {
+        asleepInAnEnvironment("[\"UID\",3]");
+        cluster.interceptor("a");
+        server.apply("Pod/system/a", "metadata: {deletionTimestamp: '2001-01-01T00:00:00Z'}");
+        server.apply(LEASE, "spec: {holderIdentity: a}");
+
+        CompletableFuture<Void> run = uninstall(Duration.ofDays(1));
+        cluster.await(ofMillis(10), () -> run.isDone() || server.requests("GET .*/leases/") > 1);
+        assertThat(server.field(SERVICE, KEY)).isEqualTo("wakeline");
+
+        cluster.await(ofSeconds(1), run::isDone);
+        run.join();
+        assertThat(server.field(SERVICE, "/spec/selector")).isEqualTo(JsonObject.of("app", "api"));
+        assertThat(server.field(SERVICE, "/metadata/managedFields"))
+                .asString()
+                .contains("helm")
+                .doesNotContain("wakeline");
+        assertThat(cluster.replicas(API)).isEqualTo(3);
+        assertThat(server.keys("")).containsExactly(API, "Namespace/shop", "Pod/system/a", SERVICE);
+        assertThat(server.requestLines("^(?!GET).*/shop/"))
+                .containsSubsequence(
+                        "PATCH /api/v1/namespaces/shop/services/api",
+                        "DELETE /apis/discovery.k8s.io/v1/namespaces/shop/endpointslices/api-wakeline-ipv4",
+                        "PATCH /apis/apps/v1/namespaces/shop/deployments/api/scale");
+    }
+
+    @Test
+    void aParkedMemberAnUnrecordedOneAndTheServiceOfAnotherInstallationStay() {
+        asleepInAnEnvironment("[\"UID\",3,\"parked\"]");
+        server.apply("Deployment/shop/new", "spec: {replicas: 0, template: {spec: {}}}");
+        server.apply(SERVICE, "spec: {selector: {wakeline.io/intercepted-by: other}}");
+
+        cluster.join(uninstall(Duration.ZERO));
+
+        assertThat(server.requestLines("PATCH .*/shop/")).isEmpty();
+    }
+
+    @Test
+    void withTheRecordsLostEachMemberGetsOneReplicaAndNoOtherWorkloadAny() {
+        asleepInAnEnvironment("damaged");
+        List<String> others = List.of("Deployment/shop/excluded", "StatefulSet/shop/owned", "Deployment/blog/api");
+        others.forEach(key -> server.apply(key, "spec: {replicas: 0, template: {spec: {}}}"));
+        server.apply("Namespace/blog", "");
+        server.apply("Deployment/shop/excluded", "metadata: {labels: {wakeline.io/enabled: 'false'}}");
+        server.apply(
+                "StatefulSet/shop/owned", "metadata: {ownerReferences: [{controller: true, kind: Widget, name: db}]}");
+
+        cluster.join(uninstall(Duration.ZERO));
+
+        assertThat(cluster.replicas(API)).isOne();
+        assertThat(others).map(cluster::replicas).containsOnly(0);
+    }
+
+    @Test
+    void aServiceThatCannotBeGivenBackFailsTheUninstallAndASecondRunFinishesIt() {
+        asleepInAnEnvironment("[\"UID\",3]");
+        server.refuse("PATCH .*/services/", 403, "forbidden");
+
+        assertThatThrownBy(() -> cluster.join(uninstall(Duration.ZERO)))
+                .hasRootCauseMessage("all else was woken, but not shop/api: the API server answered 403: forbidden");
+        assertThat(cluster.replicas(API)).isEqualTo(3);
+
+        server.refuseNothing();
+        cluster.join(uninstall(Duration.ZERO));
+        assertThat(server.field(SERVICE, KEY)).isNull();
+    }
+
+    @Test
+    void anObjectOfAListedKindIsWokenFromItsRecordAlone() {
+        String widget = "Widget/shop/db";
+        server.apply(widget, "spec: {replicas: 0}");
+        server.apply(CLAIMS, OURS + """
+                , data: {state.json: '{"version":1,"firstSeen":{},"claims":{},
+                  "otherKinds":{"example.com/v1 widgets Widget/shop/db":["%s",2]}}'}""".formatted(server.field(widget, "/metadata/uid")));
+
+        finish(uninstall(Duration.ZERO));
+
+        assertThat(cluster.replicas(widget)).isEqualTo(2);
     }
 
     @Test
