@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
+import io.wakeline.app.RevisionId;
 import io.wakeline.scaler.collect.InterceptorHealth;
 import io.wakeline.scaler.decide.KedaDemand;
 import io.wakeline.scaler.decide.MissingData;
@@ -35,7 +36,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What the release writes, reads and refuses. It runs beside later ones during an upgrade, so the texts stay. */
 class WireFormatTest {
     private static final Set<String> OPTIONAL =
-            Set.of("since", "drain", "idleNanos", "wokenBy", "desired", "demand", "doubtNow", "doubtPast");
+            Set.of("since", "drain", "idleNanos", "wokenBy", "desired", "demand", "doubtNow", "doubtPast", "members");
 
     /** The keys of maps, which are not fields. */
     private static final Pattern KEY = Pattern.compile(".*/.*");
@@ -67,6 +68,14 @@ class WireFormatTest {
                  "revisions":[{"id":"shop/api/api-v2","state":"WAKING","weight":90,"held":3,"inFlight":2,"ready":0,
                    "desired":4,"reason":"why",
                    "demand":{"active":true,"load":2.5,"doubtNow":"silent","doubtPast":"gap"}}]}"""),
+        OVERVIEW_OF_AN_ENVIRONMENT(ofAnEnvironment(), """
+                {"leading":true,"interceptors":[],
+                 "revisions":[{"id":"shop/shop/shop","state":"WAKING","weight":100,"held":3,"inFlight":0,"ready":2,
+                   "desired":3,"reason":"waits for db","members":[
+                     {"id":"shop/web/web","state":"AWAKE","weight":100,"held":3,"inFlight":0,"ready":2,
+                      "desired":2,"reason":"ready"},
+                     {"id":"shop/db/db","state":"WAKING","weight":100,"held":0,"inFlight":0,"ready":0,
+                      "desired":1,"reason":"starting"}]}]}"""),
         SLOT_REQUEST(
                 new SlotRequest(
                         "p1", 6, Map.of(Samples.API, new SlotDemand(4, Map.of("x/1", 3), 2, 9, List.of("y/2", "x/1")))),
@@ -186,6 +195,17 @@ class WireFormatTest {
     }
 
     @Test
+    void anOverviewFromAReleaseWithoutEnvironmentsHasNoMembers() {
+        assertThat(Samples.OVERVIEW_TEXT).doesNotContain("members");
+
+        Overview read = PeerJson.readOverview(Buffer.buffer(Samples.OVERVIEW_TEXT));
+
+        assertThat(read.revisions())
+                .singleElement()
+                .satisfies(one -> assertThat(one.members()).isEmpty());
+    }
+
+    @Test
     void aMessageMayBeAThousandLevelsDeep() {
         Sample loan = Sample.SLOT_LOAN;
         String start = "{\"later\":";
@@ -211,6 +231,32 @@ class WireFormatTest {
         RevisionStatus status = new RevisionStatus(
                 Samples.API, RevisionStatus.State.WAKING, 90, 3, 2, 0, OptionalInt.of(4), "why", demand);
         return new Overview(List.of(status), List.of(), false);
+    }
+
+    private static Overview ofAnEnvironment() {
+        List<RevisionStatus> members = List.of(
+                new RevisionStatus(
+                        RevisionId.of("shop", "web", "web"),
+                        RevisionStatus.State.AWAKE,
+                        100,
+                        3,
+                        0,
+                        2,
+                        OptionalInt.of(2),
+                        "ready",
+                        Optional.empty()),
+                new RevisionStatus(
+                        RevisionId.of("shop", "db", "db"),
+                        RevisionStatus.State.WAKING,
+                        100,
+                        0,
+                        0,
+                        0,
+                        OptionalInt.of(1),
+                        "starting",
+                        Optional.empty()));
+        return new Overview(
+                List.of(RevisionStatus.ofEnvironment("shop", members, true, "waits for db")), List.of(), true);
     }
 
     private static void assertRefused(Sample sample, String text) {
