@@ -61,6 +61,7 @@ public final class EnvironmentFixture implements AfterEachCallback {
     private final Socket refusing = new Socket();
 
     private boolean podsRefuse;
+    private long caughtUpWith;
     private @Nullable PlatformFixture leader;
 
     public EnvironmentFixture() {
@@ -226,8 +227,10 @@ public final class EnvironmentFixture implements AfterEachCallback {
     /** The clock stands still. */
     public void catchUp() {
         ObjectCache cache = leader().platform.catalog().cache();
-        cluster.await(() -> cache.services().collect(Collectors.toSet()).equals(storedServices())
-                && ObjectRef.Kind.SCALE_TARGETS.stream().allMatch(kind -> isCurrent(cache, kind)));
+        cluster.await(() -> server.latestVersion() == caughtUpWith
+                || (cache.services().collect(Collectors.toSet()).equals(storedServices())
+                        && ObjectRef.Kind.SCALE_TARGETS.stream().allMatch(kind -> isCurrent(cache, kind))));
+        caughtUpWith = server.latestVersion();
     }
 
     private Set<ServiceView> storedServices() {

@@ -119,6 +119,11 @@ public final class FakeApiServer {
         return objects.containsKey(key) ? JsonPointer.from(path).queryJson(get(key)) : null;
     }
 
+    /** It grows with each change of any object. */
+    public synchronized long latestVersion() {
+        return version;
+    }
+
     public long version(String key) {
         return Long.parseLong(metadata(get(key)).getString("resourceVersion"));
     }
