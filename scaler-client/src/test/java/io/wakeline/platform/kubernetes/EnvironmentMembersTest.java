@@ -115,6 +115,9 @@ class EnvironmentMembersTest {
     void anEnvironmentThatSomeoneScaledToZeroIsAsleepAndWakesThoseThatRan() {
         shop.workload(DB, 0);
         startTwoMembers();
+        // A zero on the version that a leader inherited could be the last leader's.
+        List.of(WORKER, MAILER).forEach(key -> server.apply(key, "status: {observedGeneration: 1}"));
+        shop.pass(ofSeconds(1));
 
         List.of(WORKER, MAILER).forEach(key -> server.apply(key, "spec: {replicas: 0}"));
         shop.pass(ofSeconds(1));
