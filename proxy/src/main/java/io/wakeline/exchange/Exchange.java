@@ -339,8 +339,8 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
             client.timer().set(next, this);
         } else if (next != deadlines.due(phase, queue().limits())) {
             if (entry.counted()) {
-WakePlaceholder.enqueue(loopContext, queue(), deadlines.due(phase, queue().limits()));
-}
+                WakePlaceholder.enqueue(loopContext, queue(), deadlines.due(phase, queue().limits()));
+            }
             fail(WaitingPage.showing(queue().coldStartProgress(now)));
         } else {
             timedOut(Deadlines.missed(phase), now);

@@ -109,12 +109,14 @@ sealed class QueueSelector permits Destination {
     }
 
     /**
- * An ignored request and a member's call have none, since they must wake nothing, and an uptime check must see that
- * the app is down. Nor has an environment's internal Service, whose clients may expect a database.
- */
+     * An ignored request and a member's call have none, since they must wake nothing, and an uptime check must see that
+     * the app is down. Nor has an environment's internal Service, whose clients may expect a database.
+     */
     final boolean hasFallback(RevisionQueue queue, QueueEntry entry) {
         return fallback == null
-                && entry.counted() && (portRoute == null || portRoute.takeover().map(PortRoute.Takeover::entry).orElse(true))
+                && entry.counted()
+                && (portRoute == null
+                        || portRoute.takeover().map(PortRoute.Takeover::entry).orElse(true))
                 && Fallbacks.of(queue.workload().revision())
                         .map(app -> routes.get().find(app))
                         .filter(other -> other.serving().stream().allMatch(one -> canUse(one, null)))

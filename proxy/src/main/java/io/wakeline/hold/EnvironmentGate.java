@@ -26,12 +26,13 @@ final class EnvironmentGate {
     }
 
     void classify(QueueEntry entry) {
-        boolean fromMember = state != null && entry.peer != null && state.addresses().contains(entry.peer);
-// Most requests are spared the volatile write.
-if (entry.fromMember != fromMember) {
-entry.fromMember = fromMember;
-}
-entry.ignored &= !fromMember;
+        boolean fromMember =
+                state != null && entry.peer != null && state.addresses().contains(entry.peer);
+        // Most requests are spared the volatile write.
+        if (entry.fromMember != fromMember) {
+            entry.fromMember = fromMember;
+        }
+        entry.ignored &= !fromMember;
     }
 
     /** The entry is now held or in flight. */

@@ -39,9 +39,9 @@ public final class QueueEntry {
     boolean ignored;
 
     /** Whether a member of the revision's environment sent it. It is not counted, and waits without waking anything. */
-volatile boolean fromMember;
+    volatile boolean fromMember;
 
-private boolean atFallback;
+    private boolean atFallback;
 
     /** Whether it is held by the {@link EnvironmentGate}. */
     boolean gated;
@@ -106,8 +106,8 @@ private boolean atFallback;
     }
 
     /** Says, before its {@link #route}, who sent it, to which port, and whether it has gone on to a fallback. */
-public void from(InetAddress peer, @Nullable PortRoute portRoute, boolean atFallback) {
-this.atFallback = atFallback;
+    public void from(InetAddress peer, @Nullable PortRoute portRoute, boolean atFallback) {
+        this.atFallback = atFallback;
         this.peer = peer;
         this.portRoute = portRoute;
     }
@@ -122,12 +122,14 @@ this.atFallback = atFallback;
     }
 
     /** Whether it is in the counts that wake a revision and keep it awake. Its own thread may ask. */
-public boolean counted() {
+    public boolean counted() {
         return !ignored && !fromMember;
     }
 
     boolean toEntry() {
-        return !atFallback && portRoute != null && portRoute.takeover().isPresent()
+        return !atFallback
+                && portRoute != null
+                && portRoute.takeover().isPresent()
                 && portRoute.takeover().get().entry();
     }
 

@@ -37,7 +37,7 @@ final class DependencyWaker {
     private volatile Set<RevisionQueue> awaited = Set.of();
     private volatile DependencyReadiness<RevisionQueue> resolver = resolver(List.of(), RouteTable.of(List.of()));
     private boolean ticking;
-private boolean reviewPending;
+    private boolean reviewPending;
 
     DependencyWaker(QueueListener listener, Clock clock, Scheduler scheduler) {
         this.listener = listener;
@@ -86,22 +86,22 @@ private boolean reviewPending;
     }
 
     /** Reviews once for a batch of changes. */
-void reviewSoon() {
-if (!reviewPending && !isIdle()) {
-reviewPending = true;
-scheduler.execute(() -> {
-reviewPending = false;
-review();
-});
-}
-}
+    void reviewSoon() {
+        if (!reviewPending && !isIdle()) {
+            reviewPending = true;
+            scheduler.execute(() -> {
+                reviewPending = false;
+                review();
+            });
+        }
+    }
 
-private boolean isIdle() {
-return held.isEmpty() && members.isEmpty() && cleared.isEmpty() && awaited.isEmpty();
-}
+    private boolean isIdle() {
+        return held.isEmpty() && members.isEmpty() && cleared.isEmpty() && awaited.isEmpty();
+    }
 
-private void review() {
-if (isIdle()) {
+    private void review() {
+        if (isIdle()) {
             return;
         }
         long now = clock.nanos();

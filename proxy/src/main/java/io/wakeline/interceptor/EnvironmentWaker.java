@@ -40,7 +40,7 @@ final class EnvironmentWaker {
     private final Map<Environment, List<RevisionQueue>> wanted = new LinkedHashMap<>();
 
     private boolean ticking;
-private boolean wakePending;
+    private boolean wakePending;
 
     EnvironmentWaker(DependencyWaker wakes, Clock clock, Scheduler scheduler) {
         this.wakes = wakes;
@@ -93,7 +93,7 @@ private boolean wakePending;
         Collection<MemberStart> members = environment.members.values();
         boolean requested = members.stream().anyMatch(one -> one.queue.wantsWake());
         boolean asleep = members.stream().noneMatch(MemberStart::isUp);
-        
+
         members.forEach(one -> one.review(asleep, requested, now));
         boolean ready = members.stream().noneMatch(one -> one.holdsOthersUp(now));
         if (membersChanged || ready != environment.state.ready()) {
@@ -116,15 +116,15 @@ private boolean wakePending;
     }
 
     /** Once for a batch of changes, since it goes through every member that is wanted. */
-private void wakeWanted() {
-if (!wakePending) {
-wakePending = true;
-scheduler.execute(this::passOnWanted);
-}
-}
+    private void wakeWanted() {
+        if (!wakePending) {
+            wakePending = true;
+            scheduler.execute(this::passOnWanted);
+        }
+    }
 
-private void passOnWanted() {
-wakePending = false;
+    private void passOnWanted() {
+        wakePending = false;
         wakes.wakeWithEnvironment(wanted.values().stream().flatMap(List::stream).toList());
         if (!ticking && !wanted.isEmpty()) {
             ticking = true;

@@ -65,7 +65,8 @@ final class MemberStart {
         // The others reach it by Kubernetes' own ways, so it is not enough that this interceptor's probes pass.
         available = queue.isServing() && workload.confirmed() > 0;
         slept = !available && !workload.parked() && (slept || asleep || (sleepOrdered && !isUp()));
-        awaitedSince = isDown() && (requested || isWoken()) ? OptionalLong.of(awaitedSince.orElse(now)) : OptionalLong.empty();
+        awaitedSince =
+                isDown() && (requested || isWoken()) ? OptionalLong.of(awaitedSince.orElse(now)) : OptionalLong.empty();
         long deadline = workload.settings().get(Keys.PROGRESS_DEADLINE).toNanos();
         overdue = !available && (overdue || (awaitedSince.isPresent() && now - awaitedSince.getAsLong() >= deadline));
     }

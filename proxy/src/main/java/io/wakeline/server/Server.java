@@ -1,6 +1,5 @@
 package io.wakeline.server;
 
-import java.util.concurrent.CompletionStage;
 import io.wakeline.admin.AdminServer;
 import io.wakeline.admin.LivenessCheck;
 import io.wakeline.admin.StatusFetcher;
@@ -35,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -184,11 +184,11 @@ public final class Server implements AdminServer.Health {
 
     /** Fails readiness, listens on for a moment, and lets requests finish until the time is up. */
     void drain(Duration listenOn) {
-drain(new CompletableFuture<Boolean>().completeOnTimeout(true, listenOn.toNanos(), TimeUnit.NANOSECONDS));
-}
+        drain(new CompletableFuture<Boolean>().completeOnTimeout(true, listenOn.toNanos(), TimeUnit.NANOSECONDS));
+    }
 
-/** The same, listening on until something has happened. */
-void drain(CompletionStage<?> listenUntil) {
+    /** The same, listening on until something has happened. */
+    void drain(CompletionStage<?> listenUntil) {
         Duration timeout = options.drainTimeout();
         long deadline = clock.nanos() + timeout.toNanos();
         draining = true;
@@ -196,7 +196,10 @@ void drain(CompletionStage<?> listenUntil) {
         control.interceptor.setStage(CountsReport.Stage.DRAINING);
         listener.disableKeepAlive();
         LOG.info("Stopping: requests have {} to finish. A second signal stops at once.", Durations.show(timeout));
-        listenUntil.thenApply(done -> true).toCompletableFuture().completeOnTimeout(true, timeout.toNanos(), TimeUnit.NANOSECONDS)
+        listenUntil
+                .thenApply(done -> true)
+                .toCompletableFuture()
+                .completeOnTimeout(true, timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
         if (membership.shared()) {
             listener.drain();

@@ -114,7 +114,7 @@ class AddressAffinityTest {
 
     private static QueueEntry enqueue(QueueFixture fixture, int client, long now) throws UnknownHostException {
         QueueEntry entry = new QueueEntry(admission -> {}, true, 100, 0);
-        entry.from(address(client), ROUTE);
+        entry.from(address(client), ROUTE, false);
         entry.route(TrafficSplit.of(fixture.queue, 0), null, false);
         fixture.queue.enqueue(entry, now);
         return entry;

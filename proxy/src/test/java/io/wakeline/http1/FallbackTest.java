@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.app.PortRoute;
 import io.wakeline.e2e.Message;
+import io.wakeline.e2e.Waits;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.value.Protocol;
+import java.net.InetAddress;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -171,6 +173,19 @@ class FallbackTest {
         sorry.remove();
 
         assertThat(client.message().statusAndOutcome()).isEqualTo("503 revision-failing");
+    }
+
+    @Test
+    void aMembersCallIsNotPassedOnAndWakesNothing() throws Exception {
+        new TestRevision(proxy, "sorry").ready(proxy.instance);
+        app.asMember(InetAddress.getLoopbackAddress()).ready();
+        RawConnection client = proxy.request("GET /");
+        Waits.await().until(() -> proxy.interceptor.holds(app.id));
+
+        clock.advance(ofSeconds(10));
+
+        assertThat(client.message().statusAndOutcome()).isEqualTo("504 hold-timeout");
+        assertThat(proxy.woken).isEmpty();
     }
 
     @Test

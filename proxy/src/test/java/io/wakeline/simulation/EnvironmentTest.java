@@ -1,16 +1,16 @@
 package io.wakeline.simulation;
 
-import java.util.function.BiConsumer;
-import java.util.List;
-import java.util.Optional;
-import io.wakeline.platform.RevisionNotice;
-import io.wakeline.scaler.status.RevisionStatus;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.wakeline.simulation.VirtualTime.MINUTE;
 import static io.wakeline.simulation.VirtualTime.MS;
 import static io.wakeline.simulation.VirtualTime.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.wakeline.platform.RevisionNotice;
+import io.wakeline.scaler.status.RevisionStatus;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.junit.jupiter.api.Test;
 
 /** A frontend of two pods, an API, a database and a worker, in one environment. */
 class EnvironmentTest {
@@ -32,7 +32,10 @@ class EnvironmentTest {
     }
 
     private RevisionStatus status() {
-        return cluster.overview().revisions().stream().filter(one -> !one.members().isEmpty()).findFirst().orElseThrow();
+        return cluster.overview().revisions().stream()
+                .filter(one -> !one.members().isEmpty())
+                .findFirst()
+                .orElseThrow();
     }
 
     private List<Integer> sizes() {
@@ -73,7 +76,9 @@ class EnvironmentTest {
         time.run(5 * SECOND);
         assertThat(status().state()).isEqualTo(RevisionStatus.State.WAKING);
         assertThat(status().reason()).isEqualTo("waiting for db; 1 held");
-        assertThat(status().members()).map(one -> one.id().name() + " " + one.state()).containsExactly("api AWAKE", "db WAKING", "web AWAKE", "worker AWAKE");
+        assertThat(status().members())
+                .map(one -> one.id().name() + " " + one.state())
+                .containsExactly("api AWAKE", "db WAKING", "web AWAKE", "worker AWAKE");
 
         cluster.awaitAnswers(MINUTE);
         awaitSleep();
@@ -164,7 +169,8 @@ class EnvironmentTest {
         cluster.awaitAnswers(MINUTE);
         time.run(2 * SECOND);
         assertThat(first.grantedAt - first.sentAt).isBetween(30 * SECOND, 31 * SECOND);
-        assertThat(status().reason()).contains("worker failed: no instance was ready within the progress-deadline of 30s");
+        assertThat(status().reason())
+                .contains("worker failed: no instance was ready within the progress-deadline of 30s");
         assertThat(worker.replicas).isEqualTo(3);
 
         awaitSleep();
@@ -214,7 +220,8 @@ class EnvironmentTest {
     void needsOrderBothTheStartAndTheSleep() {
         api.set("needs=db");
         time.run(SECOND);
-        time.afterEachStep(() -> time.require(api.pods.isEmpty() || db.ready() > 0, () -> "the API runs without its database"));
+        time.afterEachStep(
+                () -> time.require(api.pods.isEmpty() || db.ready() > 0, () -> "the API runs without its database"));
 
         cluster.send(web, MS);
         time.run(100 * MS);
@@ -286,7 +293,8 @@ class EnvironmentTest {
         long until = time.now() + 15 * MINUTE;
         BiConsumer<SimulatedInterceptor, FakeDeployment> race = (scaler, member) -> {
             if (time.now() < until && member == db) {
-                time.after(time.between(0, time.oneOf(List.of(MS, 20 * MS, 500 * MS))), () -> cluster.send(web, SECOND));
+                time.after(
+                        time.between(0, time.oneOf(List.of(MS, 20 * MS, 500 * MS))), () -> cluster.send(web, SECOND));
             }
         };
         cluster.onDrain = race;
@@ -301,59 +309,58 @@ class EnvironmentTest {
         assertThat(environment.asleep()).isTrue();
     }
 
+    @Test
+    void aDeployThatWaitsForABrokenNeedLetsAllSleep() {
+        api.set("needs=db");
+        db.breakStarts(Optional.of("container app keeps crashing"));
+        time.run(SECOND);
 
-@Test
-void aDeployThatWaitsForABrokenNeedLetsAllSleep() {
-    api.set("needs=db");
-    db.breakStarts(Optional.of("container app keeps crashing"));
-    time.run(SECOND);
+        api.repair(true);
+        time.run(2 * SECOND);
+        assertThat(worker.replicas).isEqualTo(3);
 
-    api.repair(true);
-    time.run(2 * SECOND);
-    assertThat(worker.replicas).isEqualTo(3);
+        time.await("all sleep", 2 * MINUTE, environment::asleep);
+        time.run(MINUTE);
+        assertThat(worker.podsStarted).isEqualTo(3);
+    }
 
-    time.await("all sleep", 2 * MINUTE, environment::asleep);
-    time.run(MINUTE);
-    assertThat(worker.podsStarted).isEqualTo(3);
-}
+    @Test
+    void aMemberThatNeedsAnotherByWayOfAnAppKeepsNothingAwake() {
+        FakeDeployment model = cluster.deploy("model", "needs=db sleep-after=10s window=2s");
+        web.set("needs=model");
+        time.run(SECOND);
+        serve();
 
-@Test
-void aMemberThatNeedsAnotherByWayOfAnAppKeepsNothingAwake() {
-    FakeDeployment model = cluster.deploy("model", "needs=db sleep-after=10s window=2s");
-    web.set("needs=model");
-    time.run(SECOND);
-    serve();
+        time.await("all sleep", 2 * MINUTE, () -> environment.asleep() && model.replicas == 0);
+        time.run(MINUTE);
+        assertThat(worker.podsStarted).isEqualTo(3);
+    }
 
-    time.await("all sleep", 2 * MINUTE, () -> environment.asleep() && model.replicas == 0);
-    time.run(MINUTE);
-    assertThat(worker.podsStarted).isEqualTo(3);
-}
+    @Test
+    void aNeedThatItsOwnerKeepsAtZeroIsAFailure() {
+        cluster.deployMember("spare", 0, SETTINGS);
+        api.set("needs=spare");
+        api.broken = true;
+        time.run(SECOND);
 
-@Test
-void aNeedThatItsOwnerKeepsAtZeroIsAFailure() {
-    cluster.deployMember("spare", 0, SETTINGS);
-    api.set("needs=spare");
-    time.run(SECOND);
+        SimulatedRequest request = serve();
 
-    SimulatedRequest request = serve();
+        assertThat(request.grantedAt - request.sentAt).isLessThan(5 * SECOND);
+        assertThat(status().reason()).contains("needs spare, which cannot start: its owner keeps it at zero");
+        awaitSleep();
+    }
 
-    assertThat(request.grantedAt - request.sentAt).isLessThan(5 * SECOND);
-    assertThat(status().reason()).contains("needs spare, which cannot start: its owner keeps it at zero");
-    awaitSleep();
-}
+    @Test
+    void aSlowSleepIsNotTakenForASlowStart() {
+        api.set("needs=db");
+        worker.set("progress-deadline=8s");
+        api.stopTime = () -> 20 * SECOND;
+        serve();
+        time.await("all sleep", 2 * MINUTE, environment::asleep);
+        worker.startTime = () -> 6 * SECOND;
 
-@Test
-void aSlowSleepIsNotTakenForASlowStart() {
-    api.set("needs=db");
-    worker.set("progress-deadline=8s");
-    api.stopTime = () -> 20 * SECOND;
-    serve();
-    time.await("all sleep", 2 * MINUTE, environment::asleep);
-    worker.startTime = () -> 6 * SECOND;
+        SimulatedRequest request = serve();
 
-    SimulatedRequest request = serve();
-
-    assertThat(request.grantedAt - request.sentAt).isGreaterThanOrEqualTo(6 * SECOND);
-}
-
+        assertThat(request.grantedAt - request.sentAt).isGreaterThanOrEqualTo(6 * SECOND);
+    }
 }

@@ -44,7 +44,8 @@ final class FakeDeployment {
     @Nullable
     ReplicaWrite lastRaise;
 
-    @Nullable FakeEnvironment environment;
+    @Nullable
+    FakeEnvironment environment;
 
     /** Of a member: the last replicas that were not zero, and whether its owner keeps it at zero. */
     int size;
@@ -120,7 +121,17 @@ final class FakeDeployment {
                 replicas > 0 ? obstacle : Optional.empty(),
                 false,
                 new WorkloadTraits(
-                        "v" + template, size, false, autoscaler, writer, Optional.empty(), List.of(), creation, Set.of(), environment == null ? Optional.empty() : environment.unseen(), Optional.ofNullable(environment).map(its -> its.traitsOf(this))));
+                        "v" + template,
+                        size,
+                        false,
+                        autoscaler,
+                        writer,
+                        Optional.empty(),
+                        List.of(),
+                        creation,
+                        Set.of(),
+                        environment == null ? Optional.empty() : environment.unseen(),
+                        Optional.ofNullable(environment).map(its -> its.traitsOf(this))));
     }
 
     FakePod pod(String name) {
@@ -168,7 +179,7 @@ final class FakeDeployment {
         lastRaise = write.replicas > replicas ? write : lastRaise;
         replicas = write.replicas;
         peak = Math.max(peak, replicas);
- size = environment != null && replicas > 0 ? replicas : size;
+        size = environment != null && replicas > 0 ? replicas : size;
         overwritten |= write.sender == null;
         writer = write.sender == null ? Optional.of("gitops") : Optional.empty();
         publish(true);
@@ -198,7 +209,10 @@ final class FakeDeployment {
                 pods.remove(pod);
                 publish(true);
             });
-            cluster.removals.onRemoval(pod); if (environment != null) { environment.onRemoval(pod); }
+            cluster.removals.onRemoval(pod);
+            if (environment != null) {
+                environment.onRemoval(pod);
+            }
         }
     }
 

@@ -1,19 +1,19 @@
 package io.wakeline.simulation;
 
-import java.util.ArrayList;
+import static io.wakeline.simulation.VirtualTime.MS;
+import static io.wakeline.simulation.VirtualTime.SECOND;
+
 import io.wakeline.app.EnvironmentMember;
+import io.wakeline.app.PortRoute;
+import io.wakeline.app.Workload;
+import io.wakeline.platform.RevisionNotice;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.wakeline.app.PortRoute;
-import io.wakeline.platform.RevisionNotice;
 import java.util.Set;
-import java.net.UnknownHostException;
-import io.wakeline.app.Workload;
-
-import static io.wakeline.simulation.VirtualTime.MS;
-import static io.wakeline.simulation.VirtualTime.SECOND;
 
 /** A labelled namespace as it really is, and the promises that concern its members together. */
 final class FakeEnvironment {
@@ -107,7 +107,9 @@ final class FakeEnvironment {
     void onWrite(SimulatedInterceptor scaler, FakeDeployment member, Workload from, ReplicaWrite write) {
         if (write.replicas >= from.replicas()) {
             int size = from.replicas() > 0 ? from.replicas() : from.traits().firstSize();
-            time.require(write.replicas == size || write.replicas == from.replicas(), () -> write + " is not the size of " + member);
+            time.require(
+                    write.replicas == size || write.replicas == from.replicas(),
+                    () -> write + " is not the size of " + member);
             return;
         }
         sleepsChecked++;
@@ -127,7 +129,10 @@ final class FakeEnvironment {
         if (request.toEntry && cluster.faultsUntil < 0) {
             grantsChecked++;
             members.forEach(member -> time.require(
-                    member.parked || member.broken || (member.overwritten && member.replicas == 0) || (member.replicas > 0 && member.live().stream().anyMatch(FakePod::ready)),
+                    member.parked
+                            || member.broken
+                            || (member.overwritten && member.replicas == 0)
+                            || (member.replicas > 0 && member.live().stream().anyMatch(FakePod::ready)),
                     () -> request + " was passed on while " + member + " was not ready"));
         }
     }
@@ -138,7 +143,8 @@ final class FakeEnvironment {
                     .flatMap(member -> member.live().stream())
                     .flatMap(other -> other.requests.stream())
                     .filter(request -> request.toEntry && request.grantedAt < pod.removedBy.landedAt)
-                    .forEach(request -> time.require(false, () -> pod + " was removed while " + request + " was in flight"));
+                    .forEach(request ->
+                            time.require(false, () -> pod + " was removed while " + request + " was in flight"));
         }
     }
 
@@ -146,6 +152,7 @@ final class FakeEnvironment {
     boolean isStartingFor(SimulatedInterceptor node) {
         return members.stream()
                 .map(member -> node.queueChecker(member).queue())
-                .anyMatch(queue -> !queue.workload().parked() && (!queue.isServing() || queue.workload().confirmed() == 0));
+                .anyMatch(queue -> !queue.workload().parked()
+                        && (!queue.isServing() || queue.workload().confirmed() == 0));
     }
 }

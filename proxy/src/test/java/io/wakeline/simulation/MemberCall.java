@@ -1,9 +1,9 @@
 package io.wakeline.simulation;
 
 import io.wakeline.hold.AdmissionResult;
-import java.util.Objects;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
+import java.util.Objects;
 
 /** A connection from one member to another. No count may include it, so the checkers are not told of it. */
 final class MemberCall implements QueueEntry.Request {
@@ -16,7 +16,10 @@ final class MemberCall implements QueueEntry.Request {
             RevisionQueue caller = node.queueChecker(from).queue();
             RevisionQueue queue = node.queueChecker(to).queue();
             if (!caller.workload().instances().isEmpty()) {
-                entry.from(Objects.requireNonNull(from.environment).addressOf(from), FakeEnvironment.route(to, toEntry));
+                entry.from(
+                        Objects.requireNonNull(from.environment).addressOf(from),
+                        FakeEnvironment.route(to, toEntry),
+                        false);
                 onAdmission(queue.enqueue(entry, node.loop.nanos()));
                 node.loop.after(span, () -> queue.remove(entry, node.loop.nanos()));
             }

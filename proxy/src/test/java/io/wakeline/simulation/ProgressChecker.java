@@ -30,7 +30,7 @@ final class ProgressChecker {
     private final VirtualTime time;
     private final Set<SimulatedInterceptor> withRequests = new HashSet<>();
     private final Map<QueueChecker, Long> unexcusedAt = new HashMap<>();
- private final Map<QueueChecker, Long> heldForEnvironment = new HashMap<>();
+    private final Map<QueueChecker, Long> heldForEnvironment = new HashMap<>();
 
     ProgressChecker(SimulatedCluster cluster) {
         this.cluster = cluster;

@@ -84,7 +84,8 @@ final class QueueChecker {
                     case FAILING ->
                         (seen.obstacle().isPresent()
                                         && seen.ready() == 0
-                                        && seen.settings().get(Keys.FAIL_FAST)) || seen.parked()
+                                        && seen.settings().get(Keys.FAIL_FAST))
+                                || seen.parked()
                                 || (refuseUntil.isPresent() && refuseUntil.getAsLong() - node.loop.nanos() > 0);
                     case SHUTTING_DOWN -> node.stopping();
                     case REMOVED -> app.routed();

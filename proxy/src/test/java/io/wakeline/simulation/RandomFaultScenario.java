@@ -34,8 +34,8 @@ final class RandomFaultScenario {
             deployMembers();
         } else {
             for (long i = time.between(1, 3); i > 0; i--) {
-            apps.add(deploy("app" + (apps.size() + 1)));
-        }
+                apps.add(deploy("app" + (apps.size() + 1)));
+            }
         }
         // With only some kinds in each run, the rare ones meet more often than if all were always on.
         int share = time.oneOf(List.of(0, 20, 20, 20, 40, 40, 40, 70, 70, 100));
@@ -68,22 +68,31 @@ final class RandomFaultScenario {
     }
 
     private void deployMembers() {
-        String settings = "window=" + time.between(2, 15) + "s sleep-after=" + time.between(2, 10) + "s progress-deadline=30s timeout=90s";
+        String settings = "window=" + time.between(2, 15) + "s sleep-after=" + time.between(2, 10)
+                + "s progress-deadline=30s timeout=90s";
         for (long i = time.between(2, 4); i > 0; i--) {
-            apps.add(withTimings(cluster.deployMember("member" + (apps.size() + 1), (int) time.between(1, 3), settings)));
+            apps.add(withTimings(
+                    cluster.deployMember("member" + (apps.size() + 1), (int) time.between(1, 3), settings)));
         }
         apps.get(1).entry = time.chance(50);
     }
 
     private void addEnvironmentEvents() {
         for (long i = time.between(0, 3); i > 0; i--) {
-            time.after(time.between(0, FAULT_PHASE), () -> cluster.environment.runJob(time.between(100 * MS, 20 * SECOND)));
-            time.after(time.between(0, FAULT_PHASE), () -> cluster.environment.removeKey(time.between(SECOND, 5 * SECOND)));
+            time.after(
+                    time.between(0, FAULT_PHASE),
+                    () -> cluster.environment.runJob(time.between(100 * MS, 20 * SECOND)));
+            time.after(
+                    time.between(0, FAULT_PHASE),
+                    () -> cluster.environment.removeKey(time.between(SECOND, 5 * SECOND)));
         }
-        cluster.repeat(2 * SECOND, 4 * FAULT_PHASE, () -> cluster.serving().stream().findAny().ifPresent(node -> {
-            FakeDeployment to = time.oneOf(apps);
-            new MemberCall(node, time.oneOf(apps), to, to.entry, time.between(MS, MINUTE));
-        }));
+        cluster.repeat(
+                2 * SECOND,
+                4 * FAULT_PHASE,
+                () -> cluster.serving().stream().findAny().ifPresent(node -> {
+                    FakeDeployment to = time.oneOf(apps);
+                    new MemberCall(node, time.oneOf(apps), to, to.entry, time.between(MS, MINUTE));
+                }));
     }
 
     /** Prints the fingerprint of each seed's run. */

@@ -225,7 +225,11 @@ final class ScalerChecker {
         if (app.environment != null) {
             app.environment.onWrite(node, app, from, write);
         }
-        int most = Math.max(from.replicas(), app.settings.get(Keys.MAX_SCALE).orElse(Math.max(1, from.traits().firstSize())));
+        int most = Math.max(
+                from.replicas(),
+                app.settings
+                        .get(Keys.MAX_SCALE)
+                        .orElse(Math.max(1, from.traits().firstSize())));
         time.require(write.replicas >= 0 && write.replicas <= most, () -> write + " is out of bounds for " + app);
         if (write.replicas >= from.replicas()) {
             return;
@@ -315,7 +319,8 @@ final class ScalerChecker {
     }
 
     private Optional<Excuse> earlySleepExcuse(FakeDeployment app, Workload from, boolean dueByClocks) {
-        if (failed.contains(app.id) && app.environment == null) { return Optional.of(Excuse.FAILED_SLEEPS_EARLY);
+        if (failed.contains(app.id) && app.environment == null) {
+            return Optional.of(Excuse.FAILED_SLEEPS_EARLY);
         }
         if (hasNoTraffic(app)) {
             return Optional.of(Excuse.NO_TRAFFIC_SLEEPS_EARLY);

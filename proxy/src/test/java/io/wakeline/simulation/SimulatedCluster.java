@@ -1,12 +1,11 @@
 package io.wakeline.simulation;
 
-import io.wakeline.app.WorkloadTraits;
-
 import static io.wakeline.simulation.VirtualTime.MINUTE;
 import static io.wakeline.simulation.VirtualTime.MS;
 import static io.wakeline.simulation.VirtualTime.SECOND;
 
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.WorkloadTraits;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
 import java.util.ArrayList;
@@ -38,7 +37,7 @@ final class SimulatedCluster {
     final FakeConfigMap history;
     final CheckCounts counts = new CheckCounts();
     final RemovalChecker removals;
- final FakeEnvironment environment;
+    final FakeEnvironment environment;
     final ConcurrencyLimitChecker limits;
     final Map<RevisionId, FakeDeployment> apps = new LinkedHashMap<>();
     /** The processes that are alive. */
@@ -68,7 +67,8 @@ final class SimulatedCluster {
         lease = new FakeLease(this);
         store = new FakeConfigMap(this, "rollouts");
         history = new FakeConfigMap(this, "history");
-        removals = new RemovalChecker(time, counts); environment = new FakeEnvironment(this);
+        removals = new RemovalChecker(time, counts);
+        environment = new FakeEnvironment(this);
         new ProgressChecker(this).start();
         limits = new ConcurrencyLimitChecker(this);
         for (int i = 0; i < interceptors; i++) {
@@ -96,7 +96,8 @@ final class SimulatedCluster {
     }
 
     private FakeDeployment awaitKnown(FakeDeployment app) {
-        time.await("all know " + app,
+        time.await(
+                "all know " + app,
                 10 * SECOND,
                 () -> nodes.stream().allMatch(node -> node.queueChecker(app).queue != null));
         return app;

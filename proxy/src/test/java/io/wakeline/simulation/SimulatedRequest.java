@@ -34,7 +34,7 @@ final class SimulatedRequest implements QueueEntry.Request {
 
     FakeDeployment app;
     final long sentAt;
- final boolean toEntry;
+    final boolean toEntry;
     int number;
     long grantedAt;
     long endedAt;
@@ -65,7 +65,7 @@ final class SimulatedRequest implements QueueEntry.Request {
         this.sentAt = time.now();
         this.toEntry = app.environment != null && app.entry;
         if (app.environment != null) {
-            entry.from(FakeEnvironment.OUTSIDE, FakeEnvironment.route(app, toEntry));
+            entry.from(FakeEnvironment.OUTSIDE, FakeEnvironment.route(app, toEntry), false);
         }
         node.requests.add(this);
         node.loop.execute(app.routed() ? this::route : this::enter);
@@ -147,7 +147,8 @@ final class SimulatedRequest implements QueueEntry.Request {
         grantedAt = time.now();
         target.requests.add(this);
         cluster.limits.granted(this, target);
-        cluster.removals.onGrant(this, target); cluster.environment.onGrant(this);
+        cluster.removals.onGrant(this, target);
+        cluster.environment.onGrant(this);
         node.loop.after(MS / 2, () -> connect(target));
     }
 

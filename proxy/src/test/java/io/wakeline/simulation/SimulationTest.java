@@ -46,19 +46,30 @@ class SimulationTest {
     /** Members have no limits and no sizing, so only the checks of environments have a floor. */
     private static void playEnvironments(String seeds) {
         List<int[]> checked = new ArrayList<>();
-        play(seed -> {
-            SimulatedCluster cluster = RandomFaultScenario.playEnvironment(seed);
-            checked.add(new int[] {cluster.environment.sleepsChecked, cluster.environment.grantsChecked});
-            return cluster;
-        }, seeds);
+        play(
+                seed -> {
+                    SimulatedCluster cluster = RandomFaultScenario.playEnvironment(seed);
+                    checked.add(new int[] {cluster.environment.sleepsChecked, cluster.environment.grantsChecked});
+                    return cluster;
+                },
+                seeds);
         int beyondGrace = checked.size() - 3;
-        assertThat(checked.stream().mapToInt(one -> one[0]).sum()).as("members put to sleep").isGreaterThan(3 * beyondGrace);
-        assertThat(checked.stream().mapToInt(one -> one[1]).sum()).as("requests passed on").isGreaterThan(3 * beyondGrace);
+        assertThat(checked.stream().mapToInt(one -> one[0]).sum())
+                .as("members put to sleep")
+                .isGreaterThan(3 * beyondGrace);
+        assertThat(checked.stream().mapToInt(one -> one[1]).sum())
+                .as("requests passed on")
+                .isGreaterThan(3 * beyondGrace);
     }
 
     private static void playSeeds(LongFunction<SimulatedCluster> scenario, String seeds) {
         List<Long> played = new ArrayList<>();
-        CheckCounts total = play(seed -> { played.add(seed); return scenario.apply(seed); }, seeds);
+        CheckCounts total = play(
+                seed -> {
+                    played.add(seed);
+                    return scenario.apply(seed);
+                },
+                seeds);
         assertThat(total.rareChecks(played.size())).isEmpty();
     }
 

@@ -125,7 +125,9 @@ final class OverviewCache {
     private void store(@Nullable Overview answer, long began) {
         statuses.clear();
         if (answer != null) {
-            answer.revisions().stream().flatMap(RevisionStatus::workloads).forEach(status -> statuses.put(status.id(), status));
+            answer.revisions().stream()
+                    .flatMap(RevisionStatus::workloads)
+                    .forEach(status -> statuses.put(status.id(), status));
         }
         askedAt = began;
         answeredAt = clock.nanos();

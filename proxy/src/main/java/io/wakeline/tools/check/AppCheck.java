@@ -1,10 +1,10 @@
 package io.wakeline.tools.check;
 
-import io.wakeline.route.Fallbacks;
 import io.wakeline.app.DependencyGraph;
 import io.wakeline.app.Revision;
 import io.wakeline.platform.kubernetes.enrol.EnrolledWorkload;
 import io.wakeline.problem.Problem;
+import io.wakeline.route.Fallbacks;
 import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
@@ -32,11 +32,15 @@ final class AppCheck {
         List<Revision> revisions =
                 enrolled.stream().map(one -> one.view().revision()).toList();
         report(results, enrolled, Keys.NEEDS, new DependencyGraph(revisions).problems());
-report(results, enrolled, Keys.FALLBACK, Fallbacks.problems(revisions));
-}
+        report(results, enrolled, Keys.FALLBACK, Fallbacks.problems(revisions));
+    }
 
-private static void report(CheckResults results, List<Located<EnrolledWorkload>> enrolled, Setting<?> setting, List<Problem> problems) {
-Map<String, List<Located<EnrolledWorkload>>> byApp = enrolled.stream()
+    private static void report(
+            CheckResults results,
+            List<Located<EnrolledWorkload>> enrolled,
+            Setting<?> setting,
+            List<Problem> problems) {
+        Map<String, List<Located<EnrolledWorkload>>> byApp = enrolled.stream()
                 .filter(one -> one.view().revision().settings().has(setting))
                 .collect(Collectors.groupingBy(
                         one -> one.view().revision().id().app().toString()));

@@ -30,7 +30,7 @@ final class MemberCheck {
                         .forEach(target -> behindBytes.add(target.view().ref())));
         for (Located<ScaleTarget> member : namespace.members()) {
             Manifest manifest = member.manifest();
-            
+
             if (onHostNetwork(manifest)) {
                 results.warning(
                         manifest,

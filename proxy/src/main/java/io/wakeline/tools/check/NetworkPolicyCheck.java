@@ -108,7 +108,8 @@ final class NetworkPolicyCheck {
                 affected.policy,
                 "no policy lets Wakeline reach " + names(affected) + ", so connections through Wakeline fail"
                         + unless(finding)
-                        + ". Whoever can reach Wakeline's ports can then reach these too. Add to spec.ingress: {from: [" + wakeline.asPeer() + "], ports: ["
+                        + ". Whoever can reach Wakeline's ports can then reach these too. Add to spec.ingress: {from: ["
+                        + wakeline.asPeer() + "], ports: ["
                         + affected.ports.stream()
                                 .map(port -> "{port: " + port + "}")
                                 .collect(Collectors.joining(", ")) + "]}"));

@@ -50,7 +50,6 @@ final class ServiceCheck {
                     new Problem(view.ref().toString(), message, refused ? Problem.Kind.ERROR : Problem.Kind.WARNING));
         } else if (plan.get().holdsConnections()) {
             checkRoutedPorts(manifest, plan.get(), routes, results);
-            
         }
         if (plan.get().role() == ServicePlan.Role.INTERNAL) {
             routes.unresolvedTo(view.ref())
@@ -81,6 +80,4 @@ final class ServiceCheck {
             }
         }
     }
-
-    
 }

@@ -240,7 +240,7 @@ class ManifestCheckTest {
         assertThat(check(selecting.replace("grpc", "admin"), noHosts).mistakes())
                 .singleElement()
                 .asString()
-                .contains("no container has a port that it targets");
+                .contains("no pod template has a port named admin");
     }
 
     @ParameterizedTest

@@ -171,10 +171,10 @@ public final class KubernetesPlatform implements Platform {
             claimStore.scaleDowns().writing(target.ref(), target.version());
         }
         CompletionStage<Write> write = scales.resize(target, replicas, going, pods);
-if (replicas == 0) {
-Runnable answered = claimStore.scaleDowns().underWay(target.ref());
-cluster.scheduler().whenDone(write, (result, failure) -> answered.run());
-}
+        if (replicas == 0) {
+            Runnable answered = claimStore.scaleDowns().underWay(target.ref());
+            cluster.scheduler().whenDone(write, (result, failure) -> answered.run());
+        }
         write.thenRunAsync(() -> poller.expectNewerThan(target.ref(), target.version()), cluster.scheduler());
         return write;
     }

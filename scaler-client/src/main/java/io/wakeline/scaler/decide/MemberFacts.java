@@ -12,7 +12,8 @@ import java.util.Optional;
  * @param justStopped whether someone else has set it to zero, too recently for that to be stored
  * @param neededForAMember whether the app that needs it is itself needed by a member
  */
-public record MemberFacts(Facts facts, boolean starting, boolean deployed, boolean justStopped, boolean neededForAMember) {
+public record MemberFacts(
+        Facts facts, boolean starting, boolean deployed, boolean justStopped, boolean neededForAMember) {
     Workload workload() {
         return facts.workload();
     }

@@ -18,7 +18,7 @@ public final class DependencyState {
     final BooleanSupplier hasTraffic;
     final BooleanSupplier goingToSleep;
     Optional<String> neededBy = Optional.empty();
-boolean neededForAMember;
+    boolean neededForAMember;
     List<String> unmet = List.of();
     Optional<String> failure = Optional.empty();
     private OptionalLong waitingSince = OptionalLong.empty();
@@ -58,9 +58,9 @@ boolean neededForAMember;
 
     /** Why it is no use waiting for this one. */
     Optional<String> cannotStart(boolean failFast, long now) {
-if (workload().parked()) {
-return Optional.of("its owner keeps it at zero");
-}
+        if (workload().parked()) {
+            return Optional.of("its owner keeps it at zero");
+        }
         if (observer.attempts().pauseLeft(now) > 0 || observer.attempts().stage() == StartAttempts.Stage.OVERDUE) {
             return Optional.of(observer.attempts().cause());
         }

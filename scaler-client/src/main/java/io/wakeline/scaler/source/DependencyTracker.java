@@ -1,7 +1,5 @@
 package io.wakeline.scaler.source;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import io.wakeline.app.AppId;
 import io.wakeline.app.DependencyGraph;
 import io.wakeline.app.DependencyReadiness;
@@ -16,7 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,12 +80,18 @@ public final class DependencyTracker {
         // An app of its own is named before a member, since only its need keeps an environment awake.
         wanted.sort(Comparator.comparing(one -> one.workload().isMember()));
         rule.neededBy(wanted, rule::needs).forEach(neededBy::putIfAbsent);
-        List<DependencyState> members = involved.stream().filter(one -> one.workload().isMember()).toList();
-Set<AppId> forMembers = rule.neededBy(members, rule::needs).keySet().stream().map(one -> one.workload().id().app()).collect(Collectors.toSet());
-for (DependencyState revision : involved) {
-revision.neededBy = Optional.ofNullable(neededBy.get(revision));
-revision.neededForAMember = revision.neededBy.filter(app -> forMembers.contains(new AppId(revision.workload().id().app().namespace(), app))).isPresent();
-}
+        List<DependencyState> members =
+                involved.stream().filter(one -> one.workload().isMember()).toList();
+        Set<AppId> forMembers = rule.neededBy(members, rule::needs).keySet().stream()
+                .map(one -> one.workload().id().app())
+                .collect(Collectors.toSet());
+        for (DependencyState revision : involved) {
+            revision.neededBy = Optional.ofNullable(neededBy.get(revision));
+            revision.neededForAMember = revision.neededBy
+                    .filter(app -> forMembers.contains(
+                            new AppId(revision.workload().id().app().namespace(), app)))
+                    .isPresent();
+        }
     }
 
     private static void findUnmet(DependencyState revision, List<List<DependencyState>> unmet, long now) {

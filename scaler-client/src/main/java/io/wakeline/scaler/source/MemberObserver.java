@@ -28,8 +28,8 @@ public final class MemberObserver {
     }
 
     public MemberFacts facts(Facts facts, RevisionObserver observer, DependencyState needs, long now) {
-// It cannot be rolled out, and must not keep the others awake for good.
-deployed &= facts.needs().failure().isEmpty();
+        // It cannot be rolled out, and must not keep the others awake for good.
+        deployed &= facts.needs().failure().isEmpty();
         boolean justStopped = stoppedAt.isPresent() && now - stoppedAt.getAsLong() < UNTIL_STORED_NANOS;
         return new MemberFacts(facts, observer.starting(), deployed, justStopped, needs.neededForAMember);
     }

@@ -14,6 +14,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which workloads sleep with their environment, and the sizes that they return to. */
 class EnvironmentMembersTest {
@@ -43,7 +45,6 @@ class EnvironmentMembersTest {
                 () -> !String.valueOf(server.field(CLAIMS, "/data/state.json")).contains("shop/"));
     }
 
-    /** It has no address, so nothing probes it. */
     private void jobPod(String job, String labels, String status) {
         server.apply("Pod/shop/" + job + "-x", """
                 metadata: {labels: {%s}, ownerReferences: [{controller: true, apiVersion: batch/v1, kind: Job, name: %s}]},
@@ -182,12 +183,16 @@ class EnvironmentMembersTest {
 
     @Test
     void aJobCountsWhileItsPodRunsUnlessThatCannotStartOrIsLabelledFalse() {
-        jobPod("broken", "", "containerStatuses: [{name: app, state: {waiting: {reason: ImagePullBackOff}}}]");
-        jobPod("endless", "wakeline.io/enabled: 'false'", "phase: Running");
+        jobPod("unplaced", "", "phase: Pending");
+        jobPod(
+                "broken",
+                "",
+                "podIP: 127.0.0.1, containerStatuses: [{name: app, state: {waiting: {reason: ImagePullBackOff}}}]");
+        jobPod("endless", "wakeline.io/enabled: 'false'", "phase: Running, podIP: 127.0.0.1");
         startTwoMembers();
         assertThat(shop.member(WORKER).runningJob()).isEmpty();
 
-        jobPod("report", "", "phase: Pending");
+        jobPod("report", "", "phase: Pending, podIP: 127.0.0.1");
         shop.cluster.await(() -> shop.member(WORKER).runningJob().equals(Optional.of("report")));
         assertThat(shop.member(MAILER).runningJob()).contains("report");
 
@@ -217,5 +222,41 @@ class EnvironmentMembersTest {
         shop.catchUp();
 
         assertThat(shop.cluster.events()).containsExactly("Normal Waking shop: a request came");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "spec: {replicas: 0}",
+                "spec: {replicas: 0}, metadata: {managedFields: [{manager: helm, fieldsV1: {'f:spec': {'f:replicas': {}}}}]}"
+            })
+    void anEnvironmentThatSomeoneScaledToZeroMayWakeItsMembersInTurn(String zero) {
+        shop.workload(DB, 1);
+        shop.workload(WORKER, 3);
+        server.apply(WORKER, "metadata: {annotations: {wakeline.io/needs: db}}");
+        shop.start().pass(ofSeconds(1));
+        // A zero on the version that a leader inherited could be the last leader's.
+        List.of(DB, WORKER).forEach(key -> server.apply(key, "status: {observedGeneration: 1}"));
+        shop.pass(ofSeconds(1));
+        List.of(DB, WORKER).forEach(key -> server.apply(key, zero));
+        shop.pass(ofSeconds(1));
+        assertThat(shop.workload(WORKER).parked()).as("asleep").isFalse();
+
+        shop.wake(DB);
+        shop.pass(ofSeconds(1));
+
+        assertThat(shop.workload(WORKER).parked()).as("while it waits for db").isFalse();
+    }
+
+    @Test
+    void aStatefulSetThatWouldLoseItsVolumesIsLeftAlone() {
+        shop.workload(DB, 1);
+        server.apply(
+                DB,
+                "spec: {volumeClaimTemplates: [{metadata: {name: data}}], persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}");
+        shop.start().pass(ofSeconds(1));
+
+        assertThat(shop.leader().serves(DB)).isFalse();
+        assertThat(shop.cluster.events()).singleElement().asString().contains("a sleep would delete its volumes");
     }
 }

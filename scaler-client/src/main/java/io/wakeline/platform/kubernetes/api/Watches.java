@@ -58,7 +58,10 @@ public final class Watches implements AutoCloseable {
         Class<T> type = (Class<T>) blank.get().getClass();
         var kind = api.client().resources(type);
         return declare(
-                type.getSimpleName() + "s", blank, namespaces, true,
+                type.getSimpleName() + "s",
+                blank,
+                namespaces,
+                true,
                 sink,
                 namespace ->
                         (namespace.isEmpty() ? kind.inAnyNamespace() : kind.inNamespace(namespace)).withLabels(labels));
@@ -78,7 +81,9 @@ public final class Watches implements AutoCloseable {
                         .build());
         return declare(
                 kind.resource(),
-                GenericKubernetesResource::new, namespaces, true,
+                GenericKubernetesResource::new,
+                namespaces,
+                true,
                 sink,
                 namespace -> namespace.isEmpty() ? all.inAnyNamespace() : all.inNamespace(namespace));
     }
@@ -87,7 +92,9 @@ public final class Watches implements AutoCloseable {
     public void addNamespaces(List<String> names, Map<String, String> labels, SlimInformer.Sink<Namespace> sink) {
         declare(
                 "Namespaces",
-                Namespace::new, names, false,
+                Namespace::new,
+                names,
+                false,
                 sink,
                 name -> api.client()
                         .namespaces()
@@ -101,10 +108,11 @@ public final class Watches implements AutoCloseable {
     }
 
     /** The right to a kind that is not {@code namespaced} outlives a namespace, and so tells nothing of the others. */
-private synchronized <T extends HasMetadata> Consumer<T> declare(
+    private synchronized <T extends HasMetadata> Consumer<T> declare(
             String plural,
             Supplier<T> blank,
-            List<String> namespaces, boolean namespaced,
+            List<String> namespaces,
+            boolean namespaced,
             SlimInformer.Sink<T> sink,
             Function<String, Informable<T>> source) {
         Map<String, SlimInformer<T>> byNamespace = new HashMap<>();

@@ -185,7 +185,10 @@ public final class ClaimStore {
 
     private void release(ObjectRef ref, ClaimRecords.FirstSeen first) {
         // A sleep that lands after the record is gone would never be undone.
-if (releasing.size() < MAX_RELEASING && !scaleDowns.isUnderWay(ref) && !released.contains(ref) && releasing.add(ref)) {
+        if (releasing.size() < MAX_RELEASING
+                && !scaleDowns.isUnderWay(ref)
+                && !released.contains(ref)
+                && releasing.add(ref)) {
             scheduler.whenDone(releaser.release(ref, first), (done, failure) -> {
                 releasing.remove(ref);
                 if (Boolean.TRUE.equals(done)) {

@@ -58,6 +58,17 @@ final class CustomKindPods {
         }
     }
 
+    /** A pod may be seen before its workload, since each kind has a watch of its own. */
+    void ownerChanged(ObjectRef owner) {
+        if (selectors.containsKey(owner.namespace())) {
+            pods.getOrDefault(owner.namespace(), Map.of()).forEach((key, pod) -> {
+                if (pod.view().owner().equals(owner)) {
+                    cache.putPod(key, withOwner(pod));
+                }
+            });
+        }
+    }
+
     private Optional<PodView> withOwner(LabelledPod pod) {
         ObjectRef owner = pod.view().owner();
         // A workload that answers to nobody keeps its pods, whatever else selects them.

@@ -95,7 +95,11 @@ final class CustomKinds {
         Optional<ObjectRef> before =
                 cache.target(ref).flatMap(old -> old.declared().owner());
         Optional<ObjectRef> after = target.flatMap(now -> now.declared().owner());
+        boolean appeared = cache.target(ref).isEmpty();
         cache.putTarget(ref, target);
+        if (appeared || !before.equals(after)) {
+            pods.ownerChanged(ref);
+        }
         before.ifPresent(owner -> ObjectCache.put(owned, owner, ref, Optional.empty()));
         after.ifPresent(owner -> ObjectCache.put(owned, owner, ref, target));
         Stream.concat(before.stream(), after.stream())

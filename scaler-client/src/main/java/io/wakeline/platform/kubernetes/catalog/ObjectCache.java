@@ -1,6 +1,5 @@
 package io.wakeline.platform.kubernetes.catalog;
 
-import java.util.stream.Collectors;
 import io.wakeline.platform.kubernetes.enrol.NamespaceObjects;
 import io.wakeline.platform.kubernetes.view.NamespaceView;
 import io.wakeline.platform.kubernetes.view.ObjectRef;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What is known of the served namespaces. Keys are {@code namespace/name}. Belongs to the scheduler. */
@@ -90,12 +90,14 @@ public final class ObjectCache {
     }
 
     /**
- * {@code named} is empty for a route that is gone. One with an outdated status gains no Service of another
- * namespace, or a tenant could have a route resolved and then point it at another's database.
- */
-void putRoute(ObjectRef route, Set<ObjectRef> named, boolean outdatedStatus) {
-Set<ObjectRef> before = backendsByRoute.getOrDefault(route, Set.of());
-Set<ObjectRef> backends = named.stream().filter(one -> !outdatedStatus || one.namespace().equals(route.namespace()) || before.contains(one)).collect(Collectors.toUnmodifiableSet());
+     * {@code named} is empty for a route that is gone. One with an outdated status gains no Service of another
+     * namespace, or a tenant could have a route resolved and then point it at another's database.
+     */
+    void putRoute(ObjectRef route, Set<ObjectRef> named, boolean outdatedStatus) {
+        Set<ObjectRef> before = backendsByRoute.getOrDefault(route, Set.of());
+        Set<ObjectRef> backends = named.stream()
+                .filter(one -> !outdatedStatus || one.namespace().equals(route.namespace()) || before.contains(one))
+                .collect(Collectors.toUnmodifiableSet());
         backendsByRoute.compute(route, (same, old) -> backends.isEmpty() ? null : backends);
         Stream.concat(before.stream(), backends.stream())
                 .filter(service -> before.contains(service) != backends.contains(service))

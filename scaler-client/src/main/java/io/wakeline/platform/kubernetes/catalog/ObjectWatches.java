@@ -95,13 +95,15 @@ public final class ObjectWatches {
 
     private void watchRoutes(ObjectRef.Kind kind) {
         record Backends(Set<ObjectRef> services, boolean outdated) {}
-Function<GenericKubernetesResource, Optional<Backends>> read = route -> Optional.of(new Backends(
-    RouteBackends.of(route.getMetadata().getNamespace(), route.getAdditionalProperties()),
-    RouteBackends.statusIsOutdated(Objects.requireNonNullElse(route.getMetadata().getGeneration(), 0L), route.getAdditionalProperties())));
-cluster.watches().add(kind, cluster.namespaces(), sink(read, (key, found) -> {
-    Backends backends = found.orElse(new Backends(Set.of(), false));
-    cache.putRoute(ObjectRef.of(kind, key), backends.services(), backends.outdated());
-}));
+        Function<GenericKubernetesResource, Optional<Backends>> read = route -> Optional.of(new Backends(
+                RouteBackends.of(route.getMetadata().getNamespace(), route.getAdditionalProperties()),
+                RouteBackends.statusIsOutdated(
+                        Objects.requireNonNullElse(route.getMetadata().getGeneration(), 0L),
+                        route.getAdditionalProperties())));
+        cluster.watches().add(kind, cluster.namespaces(), sink(read, (key, found) -> {
+            Backends backends = found.orElse(new Backends(Set.of(), false));
+            cache.putRoute(ObjectRef.of(kind, key), backends.services(), backends.outdated());
+        }));
     }
 
     private <T extends HasMetadata, V> Consumer<T> watch(

@@ -76,7 +76,13 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
             ObjectRef ref = ref(key);
             String uid = Objects.requireNonNull(first.getString(0));
             firstSeen.put(
-                    ref, new FirstSeen(uid, first.getInteger(1), first.contains("keda"), first.contains("parked")));
+                    ref,
+                    new FirstSeen(
+                            uid,
+                            first.getInteger(1),
+                            first.contains("keda"),
+                            first.contains("parked"),
+                            first.contains("asleep")));
         }
         return firstSeen;
     }
@@ -124,6 +130,9 @@ public record ClaimDocument(Map<String, ClaimRecords> namespaces, Set<String> em
         JsonArray json = JsonArray.of(first.uid(), first.size());
         if (first.ownedByKeda()) {
             json.add("keda");
+        }
+        if (first.takenForAsleep()) {
+            json.add("asleep");
         }
         return first.parked() ? json.add("parked") : json;
     }

@@ -39,8 +39,13 @@ public record ClaimRecords(Map<ObjectRef, FirstSeen> firstSeen, Map<String, Long
      * @param size for one whose size Wakeline does not choose, the last that was not zero
      * @param ownedByKeda whether KEDA owned its replicas when it was last seen
      * @param parked whether it is at zero, and was found so or put there by someone else
+     * @param takenForAsleep whether its zero counts as its environment's sleep, until it is next raised
      */
-    public record FirstSeen(String uid, int size, boolean ownedByKeda, boolean parked) {}
+    public record FirstSeen(String uid, int size, boolean ownedByKeda, boolean parked, boolean takenForAsleep) {
+        public FirstSeen(String uid, int size, boolean ownedByKeda, boolean parked) {
+            this(uid, size, ownedByKeda, parked, false);
+        }
+    }
 
     public Optional<FirstSeen> first(ScaleTarget target) {
         return Optional.ofNullable(firstSeen.get(target.ref()))

@@ -149,7 +149,10 @@ public final class ClaimUpdater {
                 : known.map(ClaimRecords.FirstSeen::size).orElse(target.replicas());
         // A deploy that sets a sleeping member to zero changes nothing but who owns the field.
         parked |= isMember(one) && target.replicas() == 0 && target.writer().isPresent();
-        return new ClaimRecords.FirstSeen(target.uid(), size, ownedByKeda, parked);
+        boolean asleep = isMember(one)
+                && target.replicas() == 0
+                && known.filter(ClaimRecords.FirstSeen::takenForAsleep).isPresent();
+        return new ClaimRecords.FirstSeen(target.uid(), size, ownedByKeda, parked && !asleep, asleep);
     }
 
     /**
@@ -165,7 +168,12 @@ public final class ClaimUpdater {
             records.forEach((ref, first) -> after.firstSeen()
                     .put(
                             ref,
-                            new ClaimRecords.FirstSeen(first.uid(), first.size(), false, anyRan && first.size() == 0)));
+                            new ClaimRecords.FirstSeen(
+                                    first.uid(),
+                                    first.size(),
+                                    false,
+                                    anyRan && first.size() == 0,
+                                    !anyRan || first.size() > 0)));
         }
     }
 

@@ -27,7 +27,7 @@ public final class OwnScaleDowns {
     private final Map<ObjectRef, Long> inherited = new HashMap<>();
 
     private final Set<ObjectRef> seenAwake = new HashSet<>();
-private final Map<ObjectRef, Integer> unanswered = new HashMap<>();
+    private final Map<ObjectRef, Integer> unanswered = new HashMap<>();
     private OptionalLong leadingSince = OptionalLong.empty();
 
     /** Call it before the write is sent. */
@@ -36,16 +36,16 @@ private final Map<ObjectRef, Integer> unanswered = new HashMap<>();
     }
 
     /** Counts a write to zero as under way until the returned task is run. */
-public Runnable underWay(ObjectRef ref) {
-    unanswered.merge(ref, 1, Integer::sum);
-    return () -> unanswered.computeIfPresent(ref, (same, count) -> count == 1 ? null : count - 1);
-}
+    public Runnable underWay(ObjectRef ref) {
+        unanswered.merge(ref, 1, Integer::sum);
+        return () -> unanswered.computeIfPresent(ref, (same, count) -> count == 1 ? null : count - 1);
+    }
 
-public boolean isUnderWay(ObjectRef ref) {
-    return unanswered.containsKey(ref);
-}
+    public boolean isUnderWay(ObjectRef ref) {
+        return unanswered.containsKey(ref);
+    }
 
-/** From here on another leader may write. */
+    /** From here on another leader may write. */
     public void leadershipLost() {
         seenAwake.clear();
         leadingSince = OptionalLong.empty();

@@ -101,9 +101,10 @@ final class ServicePlanner {
             return Optional.of("it is headless");
         }
         if (service.nodeLocal()) {
-return Optional.of("its traffic policy is Local, so a node without a pod of Wakeline's would drop its traffic");
-}
-if (service.ports().size() > ServiceView.MOST_PORTS) {
+            return Optional.of(
+                    "its traffic policy is Local, so a node without a pod of Wakeline's would drop its traffic");
+        }
+        if (service.ports().size() > ServiceView.MOST_PORTS) {
             return Optional.of("it has more than " + ServiceView.MOST_PORTS + " ports");
         }
         if (selected.size() > SelectorIndex.MOST_SELECTED) {
@@ -116,11 +117,14 @@ if (service.ports().size() > ServiceView.MOST_PORTS) {
             return Optional.of("its port " + other.get().number() + " is not TCP");
         }
         // A sidecar that is injected may have the port, which would then be left with no endpoint.
-Optional<ServiceView.Port> undeclared = service.ports().stream().filter(port -> entry && listeningOn(port, selected).isEmpty()).findFirst();
-if (undeclared.isPresent()) {
-return Optional.of("no pod template has a port named " + undeclared.get().target());
-}
-return selected.stream()
+        Optional<ServiceView.Port> undeclared = service.ports().stream()
+                .filter(port -> entry && listeningOn(port, selected).isEmpty())
+                .findFirst();
+        if (undeclared.isPresent()) {
+            return Optional.of(
+                    "no pod template has a port named " + undeclared.get().target());
+        }
+        return selected.stream()
                 .filter(one -> !ours.contains(one.ref()))
                 .map(one -> "it also selects the " + one.ref().kind().word() + " "
                         + one.ref().name() + ", which does not sleep with the others")

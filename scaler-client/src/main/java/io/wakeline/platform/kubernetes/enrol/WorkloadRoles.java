@@ -55,9 +55,10 @@ final class WorkloadRoles {
                     + " If that kind has a /scale subresource, list it in Wakeline's kinds");
         }
         if (declared.deletesVolumes()) {
-return Optional.of("its persistentVolumeClaimRetentionPolicy.whenScaled is Delete, so a sleep would delete its volumes; use Retain");
-}
-if (hpa.filter(name -> name.startsWith("keda-hpa-")).isPresent()) {
+            return Optional.of(
+                    "its persistentVolumeClaimRetentionPolicy.whenScaled is Delete, so a sleep would delete its volumes; use Retain");
+        }
+        if (hpa.filter(name -> name.startsWith("keda-hpa-")).isPresent()) {
             return Optional.of("KEDA scales it");
         }
         return target.ref().kind().custom() && declared.selector().isEmpty()

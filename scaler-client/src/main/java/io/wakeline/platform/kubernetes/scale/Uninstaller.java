@@ -109,7 +109,8 @@ public final class Uninstaller {
     private void releaseServices(List<String> namespaces) {
 
         SelectorWriter selectors = new SelectorWriter(cluster);
-        List<ServiceView> taken = namespaces.stream().flatMap(namespace -> pages(Kind.SERVICE, namespace, "", ServiceList.class))
+        List<ServiceView> taken = namespaces.stream()
+                .flatMap(namespace -> pages(Kind.SERVICE, namespace, "", ServiceList.class))
                 .filter(service -> installation
                         .name()
                         .equals(service.getSpec().getSelector().get(WakelineLabels.INTERCEPTED_BY)))
@@ -126,7 +127,10 @@ public final class Uninstaller {
             pause(BEFORE_SLICES_GO);
         }
         List<ObjectRef> slices = refs(
-                Kind.ENDPOINT_SLICE, namespaces.stream().flatMap(namespace -> ours(Kind.ENDPOINT_SLICE, namespace)).filter(slice -> slice.getJsonObject("metadata")
+                Kind.ENDPOINT_SLICE,
+                namespaces.stream()
+                        .flatMap(namespace -> ours(Kind.ENDPOINT_SLICE, namespace))
+                        .filter(slice -> slice.getJsonObject("metadata")
                                 .getJsonObject("labels")
                                 .containsKey(WakelineLabels.TAKEOVER)));
         forAll(slices, ref -> ref, ref -> api.delete(ref.path()));

@@ -76,11 +76,14 @@ final class EndpointSliceWriter {
     }
 
     /** The namespaces in which the last pass refused a Service its ports. */
-Set<String> outOfPorts() {
-    return refused.stream().map(problem -> ObjectRef.of(ObjectRef.Kind.SERVICE, problem.object()).namespace()).collect(Collectors.toSet());
-}
+    Set<String> outOfPorts() {
+        return refused.stream()
+                .map(problem ->
+                        ObjectRef.of(ObjectRef.Kind.SERVICE, problem.object()).namespace())
+                .collect(Collectors.toSet());
+    }
 
-List<Problem> problems() {
+    List<Problem> problems() {
         return Stream.concat(
                         errors.entrySet().stream().map(error -> new Problem(error.getKey(), error.getValue())),
                         refused.stream())

@@ -1,9 +1,9 @@
 package io.wakeline.platform.kubernetes.service;
 
-import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.platform.kubernetes.catalog.WorkloadCatalog;
 import io.wakeline.platform.kubernetes.enrol.ServicePlan;
 import io.wakeline.platform.kubernetes.view.ContainerPortView;
+import io.wakeline.platform.kubernetes.view.PodView;
 import io.wakeline.probe.Probe;
 import io.wakeline.probe.ProbeResult;
 import io.wakeline.probe.Prober;
@@ -53,16 +53,16 @@ final class PodReachability {
     }
 
     /** Whether connections to its pods have failed twice, and none has succeeded. */
-boolean isBlocked(ServicePlan plan) {
-    return blocked.containsKey(plan.service().uid());
-}
+    boolean isBlocked(ServicePlan plan) {
+        return blocked.containsKey(plan.service().uid());
+    }
 
-/**
- * False until that is known; it starts to find out. With no ready pod there is no traffic to break.
- *
- * @param listed whether the Service leads to the interceptors already
- */
-boolean reachable(ServicePlan plan, boolean listed) {
+    /**
+     * False until that is known; it starts to find out. With no ready pod there is no traffic to break.
+     *
+     * @param listed whether the Service leads to the interceptors already
+     */
+    boolean reachable(ServicePlan plan, boolean listed) {
         String uid = plan.service().uid();
         if (reached.contains(uid)) {
             return true;
@@ -70,8 +70,10 @@ boolean reachable(ServicePlan plan, boolean listed) {
         List<PodView> pods = plan.targets().stream()
                 .flatMap(target -> catalog.cache().podsOf(target).stream())
                 .filter(pod -> pod.ready() && !pod.terminating() && pod.ip().isPresent())
-                .limit(1).toList();
-List<InetSocketAddress> addresses = pods.stream().flatMap(pod -> plan.routes().values().stream()
+                .limit(1)
+                .toList();
+        List<InetSocketAddress> addresses = pods.stream()
+                .flatMap(pod -> plan.routes().values().stream()
                         .flatMap(route -> ContainerPortView.resolve(route.port(), pod.ports()).stream()
                                 .boxed())
                         .map(port -> new InetSocketAddress(pod.ip().orElseThrow(), port)))
@@ -79,10 +81,15 @@ List<InetSocketAddress> addresses = pods.stream().flatMap(pod -> plan.routes().v
         if (addresses.isEmpty()) {
             blocked.remove(uid);
         } else if (busy.add(uid)) {
-            // Some network plugins refuse what a policy forbids. That is likelier than an unused port only for an entry,
-// and not while its requests may be held for a pod that has no probe and does not listen yet.
-connect(plan, addresses, plan.role() == ServicePlan.Role.ENTRY && (!listed || pods.get(0).probed()));
-}
+            // Some network plugins refuse what a policy forbids. That is likelier than an unused port only for an
+            // entry,
+            // and not while its requests may be held for a pod that has no probe and does not listen yet.
+            connect(
+                    plan,
+                    addresses,
+                    plan.role() == ServicePlan.Role.ENTRY
+                            && (!listed || pods.get(0).probed()));
+        }
         return addresses.isEmpty();
     }
 
@@ -94,9 +101,8 @@ connect(plan, addresses, plan.role() == ServicePlan.Role.ENTRY && (!listed || po
         scheduler.whenDone(CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)), (done, failure) -> {
             boolean open = results.stream()
                     .map(CompletableFuture::join)
-                    .anyMatch(result -> result.connected()
-                            || (result.outcome() == ProbeResult.Outcome.REFUSED
-                                    && !refusalBlocks));
+                    .anyMatch(result ->
+                            result.connected() || (result.outcome() == ProbeResult.Outcome.REFUSED && !refusalBlocks));
             if (open) {
                 reached.add(uid);
                 blocked.remove(uid);

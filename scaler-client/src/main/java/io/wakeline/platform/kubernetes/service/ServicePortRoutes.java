@@ -1,6 +1,5 @@
 package io.wakeline.platform.kubernetes.service;
 
-import java.util.concurrent.CompletableFuture;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.wakeline.app.PortRoute;
 import io.wakeline.platform.Leadership;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -33,15 +33,14 @@ import org.jspecify.annotations.Nullable;
 public final class ServicePortRoutes {
     private static final long LEAST_PAUSE_NANOS = 20_000_000;
 
-/** The leader rewrites 12,000 slices in this time. */
-private static final Duration LONGEST_HANDOVER = Duration.ofMinutes(1);
-
+    /** The leader rewrites 12,000 slices in this time. */
+    private static final Duration LONGEST_HANDOVER = Duration.ofMinutes(1);
 
     private final ClusterContext cluster;
     private final WorkloadCatalog catalog;
     private final TakeoverController takeovers;
     private final Leadership leadership;
-private final InterceptorPods interceptors;
+    private final InterceptorPods interceptors;
     private final EndpointSliceWriter writer;
     private final ForeignSliceDetector foreignSlices;
     private final Map<String, ManagedSlice> slices = new HashMap<>();
@@ -67,7 +66,7 @@ private final InterceptorPods interceptors;
         this.catalog = catalog;
         this.takeovers = new TakeoverController(cluster, catalog, prober);
         this.leadership = leadership;
-this.interceptors = interceptors;
+        this.interceptors = interceptors;
         Map<String, String> ours = cluster.installation().labels();
         Consumer<EndpointSlice> offer =
                 cluster.watches().add(EndpointSlice::new, cluster.namespaces(), ours, this::changed);
@@ -92,34 +91,40 @@ this.interceptors = interceptors;
     }
 
     /**
- * Completes once this pod, which is stopping, may stop listening: after {@code least}, and when no Service that is
- * taken over has led to it for a while. There can be thousands of those.
- */
-public CompletionStage<Void> handedOver(Duration least) {
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    long now = cluster.clock().nanos();
-    cluster.scheduler().execute(() -> awaitHandover(done, now + least.toNanos(), now + LONGEST_HANDOVER.toNanos()));
-    return done;
-}
-
-private void awaitHandover(CompletableFuture<Void> done, long earliest, long latest) {
-    long now = cluster.clock().nanos();
-    long due = leadsToThisDeletedPod() ? Math.max(earliest, now + TakeoverController.SETTLING.toNanos()) : earliest;
-    if (now - due >= 0 || now - latest >= 0) {
-        done.complete(null);
-    } else {
-        cluster.scheduler().after(Duration.ofNanos(Math.min(due - now, 250_000_000)), () -> awaitHandover(done, due, latest));
+     * Completes once this pod, which is stopping, may stop listening: after {@code least}, and when no Service that is
+     * taken over has led to it for a while. There can be thousands of those.
+     */
+    public CompletionStage<Void> handedOver(Duration least) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        long now = cluster.clock().nanos();
+        cluster.scheduler().execute(() -> awaitHandover(done, now + least.toNanos(), now + LONGEST_HANDOVER.toNanos()));
+        return done;
     }
-}
 
-/** A pod whose container only restarts stays listed. */
-private boolean leadsToThisDeletedPod() {
-    String self = cluster.installation().self();
-    return interceptors.all().stream().anyMatch(pod -> pod.name().equals(self) && pod.graceEnds().isPresent())
-        && slices.values().stream().filter(ManagedSlice::takeover).flatMap(slice -> slice.endpoints().stream()).anyMatch(endpoint -> endpoint.pod().equals(self));
-}
+    private void awaitHandover(CompletableFuture<Void> done, long earliest, long latest) {
+        long now = cluster.clock().nanos();
+        long due = leadsToThisDeletedPod() ? Math.max(earliest, now + TakeoverController.SETTLING.toNanos()) : earliest;
+        if (now - due >= 0 || now - latest >= 0) {
+            done.complete(null);
+        } else {
+            cluster.scheduler()
+                    .after(Duration.ofNanos(Math.min(due - now, 250_000_000)), () -> awaitHandover(done, due, latest));
+        }
+    }
 
-private void changed(String key, Optional<EndpointSlice> object) {
+    /** A pod whose container only restarts stays listed. */
+    private boolean leadsToThisDeletedPod() {
+        String self = cluster.installation().self();
+        return interceptors.all().stream()
+                        .anyMatch(pod ->
+                                pod.name().equals(self) && pod.graceEnds().isPresent())
+                && slices.values().stream()
+                        .filter(ManagedSlice::takeover)
+                        .flatMap(slice -> slice.endpoints().stream())
+                        .anyMatch(endpoint -> endpoint.pod().equals(self));
+    }
+
+    private void changed(String key, Optional<EndpointSlice> object) {
         Optional<ManagedSlice> slice = object.map(ManagedSlice::of);
         cluster.scheduler().execute(() -> {
             ManagedSlice before = slice.isPresent() ? slices.put(key, slice.get()) : slices.remove(key);
@@ -169,7 +174,9 @@ private void changed(String key, Optional<EndpointSlice> object) {
             Map<ObjectRef, Boolean> listed = new HashMap<>();
             oldestFirst.forEach(
                     slice -> listed.merge(slice.service(), !slice.endpoints().isEmpty(), Boolean::logicalOr));
-            takeovers.advance(plans, writer.reconcile(takeovers.wanted(plans, listed, writer.outOfPorts()), assigned, oldestFirst));
+            takeovers.advance(
+                    plans,
+                    writer.reconcile(takeovers.wanted(plans, listed, writer.outOfPorts()), assigned, oldestFirst));
         } else {
             takeovers.follow(plans);
         }

@@ -1,6 +1,5 @@
 package io.wakeline.platform.kubernetes.service;
 
-import java.util.HashSet;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.kubernetes.api.ApiClient;
 import io.wakeline.platform.kubernetes.api.ClusterContext;
@@ -16,6 +15,7 @@ import io.wakeline.problem.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,11 +71,11 @@ final class TakeoverController {
     private final SelectorWriter selectors;
     private final Map<String, Progress> byUid = new HashMap<>();
     private final Map<String, Problem> failures = new ConcurrentSkipListMap<>();
-    
-/** The namespaces in which a Service cannot be made ready for a sleep, so that the others need not be either. */
-private Set<String> cannotSleep = Set.of();
 
-private int inFlight;
+    /** The namespaces in which a Service cannot be made ready for a sleep, so that the others need not be either. */
+    private Set<String> cannotSleep = Set.of();
+
+    private int inFlight;
 
     TakeoverController(ClusterContext cluster, WorkloadCatalog catalog, Prober prober) {
         this.cluster = cluster;
@@ -101,11 +101,13 @@ private int inFlight;
      * The slices that there should be, the most urgent first.
      *
      * @param listed for each Service that has a slice, whether that has endpoints
- * @param outOfPorts the namespaces in which a Service is refused its ports
- */
-List<Wanted> wanted(List<ServicePlan> plans, Map<ObjectRef, Boolean> listed, Set<String> outOfPorts) {
-cannotSleep = new HashSet<>(outOfPorts);
-plans.stream().filter(reachability::isBlocked).forEach(plan -> cannotSleep.add(plan.ref().namespace()));
+     * @param outOfPorts the namespaces in which a Service is refused its ports
+     */
+    List<Wanted> wanted(List<ServicePlan> plans, Map<ObjectRef, Boolean> listed, Set<String> outOfPorts) {
+        cannotSleep = new HashSet<>(outOfPorts);
+        plans.stream()
+                .filter(reachability::isBlocked)
+                .forEach(plan -> cannotSleep.add(plan.ref().namespace()));
         long now = cluster.clock().nanos();
         forgetAllBut(plans.stream().map(plan -> plan.service().uid()).collect(Collectors.toSet()));
         List<Wanted> inUse = new ArrayList<>();
@@ -143,19 +145,22 @@ plans.stream().filter(reachability::isBlocked).forEach(plan -> cannotSleep.add(p
     private boolean needsInterceptors(
             ServicePlan plan, List<Workload> workloads, boolean listed, Progress progress, long now) {
         if (plan.service().intercepted()) {
-reachability.reachable(plan, true);
-return true;
-}
+            reachability.reachable(plan, true);
+            return true;
+        }
         if (plan.role() == Role.RELEASED) {
             return listed && lacksPods(workloads) && !lasted(progress.releasedSince, LONGEST_RELEASE, now);
         }
         if (plan.role() == Role.ENTRY) {
-// It may have been listed while it had no pod to try.
-return isServed(plan, workloads) && (reachability.reachable(plan, listed) || (listed && !reachability.isBlocked(plan)));
-}
-String namespace = plan.ref().namespace();
-boolean lacksPods = lacksPods(workloads);
-return (lacksPods || catalog.sleepIntents().has(namespace, now)) && (listed || reachability.reachable(plan, false)) && (lacksPods || !cannotSleep.contains(namespace));
+            // It may have been listed while it had no pod to try.
+            return isServed(plan, workloads)
+                    && (reachability.reachable(plan, listed) || (listed && !reachability.isBlocked(plan)));
+        }
+        String namespace = plan.ref().namespace();
+        boolean lacksPods = lacksPods(workloads);
+        return (lacksPods || catalog.sleepIntents().has(namespace, now))
+                && (listed || reachability.reachable(plan, false))
+                && (lacksPods || !cannotSleep.contains(namespace));
     }
 
     /** Takes the next step with each selector, given the Services whose slices lead to every ready interceptor. */
@@ -172,7 +177,8 @@ return (lacksPods || catalog.sleepIntents().has(namespace, now)) && (listed || r
             progress.keyMissingSince = since(!service.intercepted(), progress.keyMissingSince, now);
             boolean covered = plan.holdsConnections() && lasted(progress.completeSince, SETTLING, now);
             catalog.setCovered(plan, covered);
-            boolean keyWanted = plan.role() == Role.ENTRY && isServed(plan, workloads(plan)) && !reachability.isBlocked(plan);
+            boolean keyWanted =
+                    plan.role() == Role.ENTRY && isServed(plan, workloads(plan)) && !reachability.isBlocked(plan);
             if (keyWanted && covered && lasted(progress.keyMissingSince, AFTER_A_DEPLOY, now)) {
                 write(service, progress, "taken over", selectors::intercept);
             } else if (!keyWanted && service.intercepted()) {
@@ -217,9 +223,9 @@ return (lacksPods || catalog.sleepIntents().has(namespace, now)) && (listed || r
     }
 
     /**
- * An app with a mistake in its annotations is not served, and is better off with its own Service. So is a Service
- * whose workloads their owner keeps at zero, since any pods that it has are unknown to Wakeline.
- */
+     * An app with a mistake in its annotations is not served, and is better off with its own Service. So is a Service
+     * whose workloads their owner keeps at zero, since any pods that it has are unknown to Wakeline.
+     */
     private static boolean isServed(ServicePlan plan, List<Workload> workloads) {
         return workloads.size() == plan.targets().size() && !workloads.stream().allMatch(Workload::parked);
     }

@@ -90,6 +90,7 @@ public final class CustomTarget {
                         own.deadlineSeconds(),
                         pods.probes(),
                         own.label(),
-                        own.owner(), pods.deletesVolumes()));
+                        own.owner(),
+                        pods.deletesVolumes()));
     }
 }

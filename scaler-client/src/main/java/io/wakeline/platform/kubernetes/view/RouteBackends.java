@@ -10,17 +10,19 @@ public final class RouteBackends {
     private RouteBackends() {}
 
     /** Whether what its status says of references to other namespaces is of an earlier spec. */
-public static boolean statusIsOutdated(long generation, Map<?, ?> object) {
-    String now = Long.toString(generation);
-    return resolved(object).noneMatch(one -> JsonPaths.text(one, "observedGeneration", now).equals(now));
-}
+    public static boolean statusIsOutdated(long generation, Map<?, ?> object) {
+        String now = Long.toString(generation);
+        return resolved(object)
+                .noneMatch(one -> JsonPaths.text(one, "observedGeneration", now).equals(now));
+    }
 
-private static Stream<?> resolved(Map<?, ?> object) {
-    return JsonPaths.all(object, "status", "parents", "conditions")
-        .filter(one -> JsonPaths.text(one, "type", "").equals("ResolvedRefs") && JsonPaths.text(one, "status", "").equals("True"));
-}
+    private static Stream<?> resolved(Map<?, ?> object) {
+        return JsonPaths.all(object, "status", "parents", "conditions")
+                .filter(one -> JsonPaths.text(one, "type", "").equals("ResolvedRefs")
+                        && JsonPaths.text(one, "status", "").equals("True"));
+    }
 
-/** {@code object} is maps, lists and scalars. */
+    /** {@code object} is maps, lists and scalars. */
     public static Set<ObjectRef> of(String namespace, Map<?, ?> object) {
         Stream<ObjectRef> ofIngress = Stream.concat(
                         JsonPaths.all(object, "spec", "defaultBackend", "service", "name"),

@@ -66,7 +66,9 @@ public record ScaleTarget(
             OptionalInt deadlineSeconds,
             Map<Integer, Protocol> probes,
             Optional<Boolean> label,
-            Optional<ObjectRef> owner, boolean deletesVolumes) { /** Of one that has the label, and no probe or owner. */
+            Optional<ObjectRef> owner,
+            boolean deletesVolumes) {
+        /** Of one that has the label, and no probe or owner. */
         public Declared(
                 Map<String, String> annotations,
                 List<ContainerPortView> ports,
@@ -82,7 +84,9 @@ public record ScaleTarget(
                     template,
                     deadlineSeconds,
                     Map.of(),
-                    Optional.of(true), Optional.empty(), false);
+                    Optional.of(true),
+                    Optional.empty(),
+                    false);
         }
     }
 
@@ -108,8 +112,10 @@ public record ScaleTarget(
         StatefulSetSpec spec = set.getSpec();
         boolean rolling = rolling(spec, Objects.requireNonNullElseGet(set.getStatus(), StatefulSetStatus::new));
         var retention = spec.getPersistentVolumeClaimRetentionPolicy();
-boolean deletesVolumes = retention != null && "Delete".equals(retention.getWhenScaled()) && !spec.getVolumeClaimTemplates().isEmpty();
-Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), null, deletesVolumes);
+        boolean deletesVolumes = retention != null
+                && "Delete".equals(retention.getWhenScaled())
+                && !spec.getVolumeClaimTemplates().isEmpty();
+        Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), null, deletesVolumes);
         return create(ObjectRef.Kind.STATEFUL_SET, metadata, spec.getReplicas(), rolling, Optional.empty(), declared);
     }
 
@@ -161,7 +167,11 @@ Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), n
     }
 
     static Declared declared(
-            ObjectMeta metadata, PodTemplateSpec template, @Nullable LabelSelector given, @Nullable Integer deadline, boolean deletesVolumes) {
+            ObjectMeta metadata,
+            PodTemplateSpec template,
+            @Nullable LabelSelector given,
+            @Nullable Integer deadline,
+            boolean deletesVolumes) {
         LabelSelector selector = Objects.requireNonNullElseGet(given, LabelSelector::new);
         ObjectMeta pod = Objects.requireNonNullElseGet(template.getMetadata(), ObjectMeta::new);
         Map<String, String> annotations = WakelineLabels.annotations(pod);
@@ -184,7 +194,9 @@ Declared declared = declared(metadata, spec.getTemplate(), spec.getSelector(), n
                 ProbeView.protocols(template.getSpec()),
                 WakelineLabels.enrolled(metadata)
                         ? Optional.of(true)
-                        : Optional.of(false).filter(no -> WakelineLabels.excluded(metadata)), owner, deletesVolumes);
+                        : Optional.of(false).filter(no -> WakelineLabels.excluded(metadata)),
+                owner,
+                deletesVolumes);
     }
 
     public boolean labelled() {

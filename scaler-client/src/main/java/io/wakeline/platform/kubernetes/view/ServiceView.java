@@ -41,7 +41,8 @@ public record ServiceView(
         Map<String, String> selector,
         boolean intercepted,
         boolean blocksApply,
-        boolean exposed, boolean nodeLocal,
+        boolean exposed,
+        boolean nodeLocal,
         Optional<Duration> sessionAffinity,
         boolean hasClusterIp,
         List<String> families,
@@ -114,7 +115,9 @@ public record ServiceView(
                 intercepted,
                 !FieldManagers.blockingApply(metadata).isEmpty(),
                 "LoadBalancer".equals(spec.getType()) || "NodePort".equals(spec.getType()),
-                "Local".equals(spec.getInternalTrafficPolicy()) || ("NodePort".equals(spec.getType()) && "Local".equals(spec.getExternalTrafficPolicy())), sessionAffinity(spec),
+                "Local".equals(spec.getInternalTrafficPolicy())
+                        || ("NodePort".equals(spec.getType()) && "Local".equals(spec.getExternalTrafficPolicy())),
+                sessionAffinity(spec),
                 !"None".equals(spec.getClusterIP()) && !"ExternalName".equals(spec.getType()),
                 List.copyOf(spec.getIpFamilies()),
                 spec.getPorts().stream().limit(MOST_PORTS + 1L).map(Port::of).toList());

@@ -184,4 +184,17 @@ class WatchesTest {
         assertThat(heard).containsExactly("shop/a=1");
         assertThat(watches.errors()).singleElement().asString().contains("in deleted");
     }
+
+    @Test
+    void norDoesOneThatWasCreatedAgainWithoutOurRole() {
+        put("shop/a", "1");
+        server.apply("Namespace/again", "metadata: {labels: {watched: 'yes'}}");
+        server.refuse("/again/", 403, "forbidden");
+        watch("shop", "again");
+        watches.addNamespaces(List.of("shop", "again"), Map.of("watched", "yes"), (key, object) -> heard.add(key));
+
+        cluster.startWatches(context);
+
+        assertThat(heard).containsExactlyInAnyOrder("shop/a=1", "again");
+    }
 }

@@ -119,4 +119,17 @@ class CustomKindsTest {
         shop.passUntil(
                 () -> shop.leader().serves(CACHE) && shop.leader().problems().size() == 2);
     }
+
+    @Test
+    void aDeploymentKeepsAPodThatWasSeenBeforeIt() {
+        server.apply(CACHE, "spec: {replicas: 1}, status: {selector: app}");
+        shop.cluster.pod("Pod/shop/worker-0", "worker");
+        shop.start(WIDGETS);
+
+        shop.workload(WORKER, 0);
+        server.apply(WORKER, "spec: {replicas: 1}");
+        shop.pass(ofSeconds(1));
+
+        assertThat(shop.workload(WORKER).instances()).hasSize(1);
+    }
 }

@@ -302,4 +302,85 @@ class TakeoverControllerTest {
 
         assertThat(problems()).isEmpty();
     }
+
+    @Test
+    void anEntryThatWasTakenOverBeforeItHadPodsIsGivenBackIfTheyCannotBeReached() {
+        shop.podsRefuseConnections(true);
+        shop.entry(WEB, 0);
+        server.apply(WEB, "spec: {replicas: 1}");
+        shop.start().passUntil(() -> shop.hasKey(WEB));
+
+        shop.podIsReady(WEB);
+
+        shop.passUntil(() -> !shop.hasKey(WEB) && shop.listed(WEB).isEmpty());
+        assertThat(problems()).singleElement().asString().contains("NetworkPolicy");
+    }
+
+    @Test
+    void internalServicesAreLeftAloneWhileAnotherForbidsTheSleep() {
+        shop.internal(DB, 1);
+        shop.podsRefuseConnections(true);
+        shop.entry(WEB, 2);
+        shop.start().passUntil(() -> !problems().isEmpty());
+
+        for (int second = 0; second < 5; second++) {
+            shop.leader().platform.prepareToSleep("shop");
+            shop.pass(ofSeconds(1));
+            assertThat(shop.listed(DB)).isEmpty();
+        }
+    }
+
+    @Test
+    void anEntryWhoseWorkloadsTheirOwnerKeepsAtZeroIsLeftAsItIs() {
+        shop.internal(DB, 1);
+        shop.entry(WEB, 0);
+        shop.start().pass(ofSeconds(5));
+
+        assertThat(shop.hasKey(WEB)).isFalse();
+        assertThat(shop.listed(WEB)).isEmpty();
+    }
+
+    @Test
+    void aRouteOfAnotherNamespaceGainsNoServiceByAnOutdatedStatus() {
+        String route = "HTTPRoute/edge/web";
+        String resolved =
+                "status: {parents: [{conditions: [{type: ResolvedRefs, status: 'True', observedGeneration: %d}]}]}";
+        server.install("gateway.networking.k8s.io/v1", "{name: httproutes, kind: HTTPRoute, namespaced: true}");
+        shop.internal(WEB, 2);
+        shop.internal(DB, 1);
+        server.apply(
+                route,
+                "metadata: {generation: 1}, spec: {rules: [{backendRefs: [{name: web, namespace: shop}]}]}, "
+                        + resolved.formatted(1));
+        shop.start().passUntil(() -> shop.hasKey(WEB));
+
+        server.apply(
+                route,
+                "metadata: {generation: 2}, spec: {rules: [{backendRefs: [{name: web, namespace: shop}, {name: db, namespace: shop}]}]}");
+        shop.pass(ofSeconds(5));
+        assertThat(shop.hasKey(WEB)).isTrue();
+        assertThat(shop.hasKey(DB)).isFalse();
+
+        server.apply(route, resolved.formatted(2));
+        shop.passUntil(() -> shop.hasKey(DB));
+    }
+
+    @Test
+    void aDeletedInterceptorListensOnUntilNoServiceLeadsToIt() {
+        takeOverWeb();
+        PlatformFixture stopping = shop.leader();
+        stopping.certain = false;
+        server.apply(
+                "Pod/system/a",
+                "metadata: {deletionTimestamp: '2026-01-01T00:00:00Z', deletionGracePeriodSeconds: 300}");
+        shop.cluster.await(() -> stopping.interceptors.all().get(0).graceEnds().isPresent());
+
+        CompletableFuture<Void> handedOver =
+                stopping.portRoutes.handedOver(ofSeconds(5)).toCompletableFuture();
+        shop.pass(ofSeconds(10));
+        assertThat(handedOver).isNotDone();
+
+        shop.elect("b").passUntil(() -> shop.listed(WEB).equals(List.of("b")));
+        assertThat(shop.passUntil(handedOver::isDone)).isBetween(SETTLING.dividedBy(2), ofSeconds(20));
+    }
 }
