@@ -1,4 +1,5 @@
-# A frontend, an API and Postgres that all sleep, and wake in order from one click.
+# A frontend, an API and Postgres that all sleep, and wake in order from one click, each as an app of its own.
+# To edit nothing, label the namespace instead.
 # Apply it once for each namespace, with that namespace's host, and point the host at Wakeline's Service.
 # It expects a Secret named postgres with the key password.
 apiVersion: apps/v1
