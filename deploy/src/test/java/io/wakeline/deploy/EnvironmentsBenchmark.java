@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -112,6 +115,36 @@ class EnvironmentsBenchmark {
             assertThat(pod.getStatus().getContainerStatuses().get(0).getRestartCount())
                     .isZero();
         });
+
+        assertThat(failuresDuringARestart()).isEmpty();
+    }
+
+    /** Scrapes sleeping environments, which wakes none, until the old interceptors are gone. */
+    private static List<String> failuresDuringARestart() {
+        List<HttpEndpoint> services = IntStream.range(1, ENVIRONMENTS)
+                .filter(i -> i % 50 == 1)
+                .mapToObj(i -> Cluster.service(wakeline.home() + "-" + i, "api", 80))
+                .toList();
+        List<Pod> old = wakeline.pods();
+        List<String> failures = new ArrayList<>();
+        CompletableFuture<Void> restart = CompletableFuture.runAsync(wakeline::restart);
+        Cluster.await("the restart")
+                .atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofMillis(500))
+                .until(() -> {
+                    for (HttpEndpoint service : services) {
+                        service.send("POST", "/", Map.of("User-Agent", "Prometheus/3.5.0"))
+                                .handle((answer, failure) ->
+                                        failure != null && failures.add(Instant.now() + " " + failure))
+                                .join();
+                    }
+                    return restart.isDone()
+                            && old.stream()
+                                    .allMatch(pod -> Cluster.API.resource(pod).get() == null);
+                });
+        restart.join();
+        System.out.printf("Scrapes that failed during a rolling restart: %d%n", failures.size());
+        return failures;
     }
 
     private static Map<String, Long> writesDuring(Duration time) {

@@ -53,8 +53,14 @@ class EnvironmentsIT {
     void checkSaysWhatTheLabelWouldDo() {
         String report = Installation.cli("check", "--namespace", shop.namespace(), "--home", wakeline.home())
                 .orFail();
-        assertThat(report).containsIgnoringWhitespaces("Deployment frontend 2 replicas", "StatefulSet postgres 1 replica", "CronJob report",
- "Service frontend 80 HTTP to frontend; an entry by Ingress shop", "Service postgres 5432 bytes to postgres").contains("4 members", "0 warnings, 0 mistakes");
+        assertThat(report)
+                .containsIgnoringWhitespaces(
+                        "Deployment frontend 2 replicas",
+                        "StatefulSet postgres 1 replica",
+                        "CronJob report",
+                        "Service frontend 80 HTTP to frontend; an entry by Ingress shop",
+                        "Service postgres 5432 bytes to postgres")
+                .contains("4 members", "0 warnings, 0 mistakes");
         assertThat(environment.objects()).isEqualTo(asInstalled);
     }
 

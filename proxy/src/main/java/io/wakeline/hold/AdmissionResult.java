@@ -12,6 +12,8 @@ public enum AdmissionResult {
     FAILING,
     /** The request must not wake the revision, and no instance is there to take it. */
     IGNORED,
+    /** A member sent it, whose pod has ended since. Its connection can look like one that is only half closed. */
+    CALLER_GONE,
     /** The revision or its traffic is gone, and the request may be routed again. */
     REMOVED,
     SHUTTING_DOWN

@@ -277,7 +277,7 @@ public final class RevisionQueue {
 
     /** Null for a revision that is in none. */
     public void setEnvironment(@Nullable EnvironmentState state, long now) {
-        change(now, callbacks -> assigner.setEnvironment(state, now));
+        change(now, callbacks -> assigner.setEnvironment(state, callbacks, now));
     }
 
     /** Whether requests from outside its environment wait for it, or for another member. */

@@ -5,6 +5,7 @@ import io.wakeline.sync.RevisionCounts;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +44,7 @@ final class SlotAssigner {
         return gate.isClosed();
     }
 
-    void setEnvironment(@Nullable EnvironmentState state, long now) {
+    void setEnvironment(@Nullable EnvironmentState state, List<Runnable> callbacks, long now) {
         for (QueueEntry entry : gate.update(state)) {
             count(entry, entry.state, QueueEntry.State.OUTSIDE, now);
             entry.fromMember = true;
@@ -51,6 +52,13 @@ final class SlotAssigner {
             excludeFromDrain(entry);
         }
         gate.sort(waiting, false);
+        if (state != null && membersHeld > 0) {
+            reject(
+                    entry -> entry.fromMember && !state.addresses().contains(entry.peer),
+                    AdmissionResult.CALLER_GONE,
+                    callbacks,
+                    now);
+        }
     }
 
     /** Counts an arrival, whether or not it is then admitted. */
@@ -120,7 +128,7 @@ final class SlotAssigner {
     /** Serves the queue from its head while there are slots, or rejects all of it. */
     void dispatch(@Nullable AdmissionResult rejection, int cap, List<Runnable> callbacks, long now) {
         if (ignoredHeld > 0 && rejection == null && rotation.isEmpty()) {
-            rejectIgnored(callbacks, now);
+            reject(entry -> entry.ignored, AdmissionResult.IGNORED, callbacks, now);
         }
         if (rejection != null && gate.size() > 0) {
             gate.sort(waiting, true);
@@ -152,13 +160,13 @@ final class SlotAssigner {
         return totals.inFlight() + uncountedInFlight > 0 && !usage.hasSocketsFor(entry);
     }
 
-    private void rejectIgnored(List<Runnable> callbacks, long now) {
+    private void reject(Predicate<QueueEntry> which, AdmissionResult result, List<Runnable> callbacks, long now) {
         for (QueueEntry next = waiting.first(); next != null; ) {
             QueueEntry entry = next;
             next = entry.next;
-            if (entry.ignored) {
+            if (which.test(entry)) {
                 remove(entry, now);
-                callbacks.add(() -> entry.request.onAdmission(AdmissionResult.IGNORED));
+                callbacks.add(() -> entry.request.onAdmission(result));
             }
         }
     }

@@ -363,4 +363,19 @@ class EnvironmentTest {
 
         assertThat(request.grantedAt - request.sentAt).isGreaterThanOrEqualTo(6 * SECOND);
     }
+
+    @Test
+    void aCallThatAStoppingMemberLeavesBehindEndsWithItsPod() {
+        worker.stopTime = () -> 10 * SECOND;
+        serve();
+        time.await("the database stops", MINUTE, db.pods::isEmpty);
+        MemberCall call = new MemberCall(cluster.follower(), worker, db, false, 5 * MINUTE);
+        time.run(5 * SECOND);
+        assertThat(call.dropped).isFalse();
+
+        time.run(6 * SECOND);
+
+        assertThat(call.dropped).isTrue();
+        assertThat(db.podsStarted).isEqualTo(1);
+    }
 }

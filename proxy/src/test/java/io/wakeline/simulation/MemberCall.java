@@ -9,6 +9,7 @@ import java.util.Objects;
 final class MemberCall implements QueueEntry.Request {
     private final QueueEntry entry = new QueueEntry(this, true, 1000, 0);
     boolean granted;
+    boolean dropped;
 
     /** It is made only if the interceptor knows the caller's address. */
     MemberCall(SimulatedInterceptor node, FakeDeployment from, FakeDeployment to, boolean toEntry, long span) {
@@ -29,5 +30,6 @@ final class MemberCall implements QueueEntry.Request {
     @Override
     public void onAdmission(AdmissionResult admission) {
         granted |= admission == AdmissionResult.GRANTED;
+        dropped |= admission == AdmissionResult.CALLER_GONE;
     }
 }

@@ -47,6 +47,7 @@ public record LocalReply(Outcome outcome, int status, String detail) {
     public static LocalReply rejecting(AdmissionResult admission) {
         return switch (admission) {
             case IGNORED -> Outcome.IGNORED.because(ASLEEP);
+            case CALLER_GONE -> Outcome.IGNORED.because("the pod that sent it has left the environment");
             case QUEUE_FULL -> Outcome.QUEUE_FULL.because("too many requests wait for this app (max-held)");
             case OVER_BUDGET -> Outcome.QUEUE_FULL.because("the memory for held requests and large heads is used up");
             case OUT_OF_SOCKETS -> Outcome.QUEUE_FULL.because("this app's share of connections is used up");

@@ -33,8 +33,11 @@ import org.jspecify.annotations.Nullable;
 public final class ServicePortRoutes {
     private static final long LEAST_PAUSE_NANOS = 20_000_000;
 
-    /** The leader rewrites 12,000 slices in this time. */
-    private static final Duration LONGEST_HANDOVER = Duration.ofMinutes(1);
+    /** With no interceptor to take over. It is for {@code wakeline release} to give the Services back. */
+    private static final Duration LONGEST_WAIT_ALONE = Duration.ofMinutes(1);
+
+    /** kube-proxy falls behind when all change at once. */
+    private static final Duration SETTLING_FOR_EACH_SLICE = Duration.ofMillis(5);
 
     private final ClusterContext cluster;
     private final WorkloadCatalog catalog;
@@ -92,23 +95,29 @@ public final class ServicePortRoutes {
 
     /**
      * Completes once this pod, which is stopping, may stop listening: after {@code least}, and when no Service that is
-     * taken over has led to it for a while. There can be thousands of those.
+     * taken over has led to it for a while. There can be thousands of those, so the caller must limit its wait.
      */
     public CompletionStage<Void> handedOver(Duration least) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         long now = cluster.clock().nanos();
-        cluster.scheduler().execute(() -> awaitHandover(done, now + least.toNanos(), now + LONGEST_HANDOVER.toNanos()));
+        cluster.scheduler()
+                .execute(() -> awaitHandover(done, now + least.toNanos(), now + LONGEST_WAIT_ALONE.toNanos()));
         return done;
     }
 
-    private void awaitHandover(CompletableFuture<Void> done, long earliest, long latest) {
+    private void awaitHandover(CompletableFuture<Void> done, long earliest, long latestAlone) {
         long now = cluster.clock().nanos();
-        long due = leadsToThisDeletedPod() ? Math.max(earliest, now + TakeoverController.SETTLING.toNanos()) : earliest;
-        if (now - due >= 0 || now - latest >= 0) {
+        Duration settling = TakeoverController.SETTLING.plus(SETTLING_FOR_EACH_SLICE.multipliedBy(slices.size()));
+        long due = leadsToThisDeletedPod() ? Math.max(earliest, now + settling.toNanos()) : earliest;
+        boolean alone =
+                interceptors.all().stream().allMatch(pod -> pod.graceEnds().isPresent());
+        if (now - due >= 0 || (alone && now - latestAlone >= 0)) {
             done.complete(null);
         } else {
             cluster.scheduler()
-                    .after(Duration.ofNanos(Math.min(due - now, 250_000_000)), () -> awaitHandover(done, due, latest));
+                    .after(
+                            Duration.ofNanos(Math.min(due - now, 250_000_000)),
+                            () -> awaitHandover(done, due, latestAlone));
         }
     }
 
