@@ -169,7 +169,7 @@ class TakeoverControllerTest {
         shop.passUntil(() -> !shop.hasSlice(WEB));
         assertThat(shop.listed(DB)).containsExactly("a");
 
-        shop.cluster.pass(ofSeconds(120));
+        shop.cluster.pass(Duration.ofMinutes(2));
         assertThat(shop.hasSlice(DB)).isFalse();
     }
 
