@@ -16,8 +16,8 @@ final class MemberStart {
     /** Whether it has slept, and has not been available since. One that fails later holds nobody up. */
     private boolean slept;
 
-    /** Whether it has missed its deadline. It is not waited for again until it has been available, or is deployed anew. */
-    private boolean overdue;
+    /** Whether it cannot start, or has missed its deadline. It is not waited for again until it has been available, or is deployed anew. */
+    private boolean failed;
 
     private boolean available;
     private OptionalLong awaitedSince = OptionalLong.empty();
@@ -35,7 +35,7 @@ final class MemberStart {
         workload = queue.workload();
         sleepOrdered = goingToSleep;
         boolean deployed = !before.traits().template().equals(workload.traits().template());
-        overdue &= !deployed;
+        failed &= !deployed;
         if (deployed || (before.replicas() == 0 && workload.replicas() > 0)) {
             awaitedSince = OptionalLong.empty();
         }
@@ -68,7 +68,8 @@ final class MemberStart {
         awaitedSince =
                 isDown() && (requested || isWoken()) ? OptionalLong.of(awaitedSince.orElse(now)) : OptionalLong.empty();
         long deadline = workload.settings().get(Keys.PROGRESS_DEADLINE).toNanos();
-        overdue = !available && (overdue || (awaitedSince.isPresent() && now - awaitedSince.getAsLong() >= deadline));
+        boolean late = awaitedSince.isPresent() && now - awaitedSince.getAsLong() >= deadline;
+        failed = !available && (failed || late || (isUp() && workload.obstacle().isPresent()));
     }
 
     /** Whether it is asleep, on its way there, or not back yet. */
@@ -77,6 +78,6 @@ final class MemberStart {
     }
 
     boolean holdsOthersUp(long now) {
-        return isDown() && !overdue && !(isUp() && workload.obstacle().isPresent()) && !queue.isRejecting(now);
+        return isDown() && !failed && !queue.isRejecting(now);
     }
 }

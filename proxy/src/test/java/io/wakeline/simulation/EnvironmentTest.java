@@ -378,4 +378,17 @@ class EnvironmentTest {
         assertThat(call.dropped).isTrue();
         assertThat(db.podsStarted).isEqualTo(1);
     }
+
+    @Test
+    void oneThatCrashedInItsLastRunIsNotWaitedForAgain() {
+        worker.breakStarts(Optional.of("container app keeps crashing"));
+        serve();
+        awaitSleep();
+        // Kubernetes takes a while to show that a new pod crashes too.
+        worker.breakStarts(Optional.empty());
+
+        SimulatedRequest request = serve();
+
+        assertThat(request.grantedAt - request.sentAt).isLessThan(2 * SECOND);
+    }
 }
