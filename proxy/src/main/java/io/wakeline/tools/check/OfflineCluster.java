@@ -173,6 +173,11 @@ final class OfflineCluster {
                     manifest,
                     Set.of("Deployment", "StatefulSet").contains(kind) ? manifest.line(List.of("apiVersion")) : line,
                     "Wakeline serves only the kinds Deployment and StatefulSet of apiVersion apps/v1");
+        } else if (inEnvironment(manifest)
+                && manifest.apiVersion().equals("apps/v1")
+                && !KINDS_OF_APPS.contains(kind)
+                && !kind.equals("DaemonSet")) {
+            results.mistake(manifest, line, "apps/v1 has no such kind");
         }
     }
 

@@ -321,4 +321,10 @@ class EnvironmentCheckTest {
     private String report(String... objects) throws Exception {
         return words(Charts.check(folder, options(true), objects));
     }
+
+    @Test
+    void aMisspeltKindIsNotLeftOutInSilence() throws Exception {
+        assertThat(report(WEB, deployment("api").replace("Deployment", "DEPLOYMENT")))
+                .contains("apps/v1 has no such kind", "1 mistake");
+    }
 }
