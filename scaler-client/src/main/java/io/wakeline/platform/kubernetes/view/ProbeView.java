@@ -122,7 +122,8 @@ public record ProbeView(
         return port.getIntVal() != null
                 ? port.getIntVal()
                 : container.getPorts().stream()
-                        .filter(one -> port.getStrVal().equals(one.getName()))
+                        .filter(one ->
+                                one.getContainerPort() != null && Objects.equals(port.getStrVal(), one.getName()))
                         .mapToInt(one -> one.getContainerPort())
                         .findFirst()
                         .orElse(0);
