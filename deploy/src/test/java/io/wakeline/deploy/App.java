@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -182,9 +183,9 @@ final class App {
         return Cluster.pods(namespace, "app", name);
     }
 
-    /** The Events about its Deployment, as {@code Reason: message}. */
+    /** The Events about objects of its name, as {@code Reason: message}. */
     List<String> events() {
-        return Cluster.events(namespace, "Deployment", name);
+        return Cluster.events(namespace, Map.of("involvedObject.name", name));
     }
 
     /** Its entry in Wakeline's status. */

@@ -53,15 +53,11 @@ final class Cluster {
 
     /** The Events about one object, as {@code Reason: message}. */
     static List<String> events(String namespace, String kind, String name) {
-        return API
-                .v1()
-                .events()
-                .inNamespace(namespace)
-                .withField("involvedObject.kind", kind)
-                .withField("involvedObject.name", name)
-                .list()
-                .getItems()
-                .stream()
+        return events(namespace, Map.of("involvedObject.kind", kind, "involvedObject.name", name));
+    }
+
+    static List<String> events(String namespace, Map<String, String> fields) {
+        return API.v1().events().inNamespace(namespace).withFields(fields).list().getItems().stream()
                 .map(event -> event.getReason() + ": " + event.getMessage())
                 .toList();
     }
