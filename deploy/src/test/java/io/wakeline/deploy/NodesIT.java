@@ -74,12 +74,17 @@ class NodesIT {
                 Cluster.await("the silence to show")
                         .until(() -> stateOf(far, near).equals("skipped"));
                 quiet.annotate("sleep-after", "1s");
+                // If the leader was cut off, this comes only once its Lease has run out.
+                Cluster.await("the reason")
+                        .untilAsserted(() -> assertThat(Installation.status(near)
+                                        .getJsonArray("revisions")
+                                        .encode())
+                                .contains("the counts of " + far.getMetadata().getName() + " are missing"));
                 Cluster.await("the app to stay up")
                         .during(Duration.ofSeconds(4))
                         .atMost(Duration.ofSeconds(8))
                         .until(() -> quiet.replicas() == 1);
-                assertThat(Installation.status(near).getJsonArray("revisions").encode())
-                        .contains("the counts of " + far.getMetadata().getName() + " are missing");
+
                 assertThat(load.served()).isGreaterThan(before + 10);
             }
 

@@ -391,4 +391,19 @@ class EnvironmentTest {
 
         assertThat(request.grantedAt - request.sentAt).isLessThan(2 * SECOND);
     }
+
+    @Test
+    void aFailedMemberSaysWhyAlsoWhileASleepIsDue() {
+        environment.coverable = false;
+        worker.breakStarts(Optional.of("container app keeps crashing"));
+        serve();
+
+        time.run(MINUTE);
+
+        assertThat(status().members())
+                .last()
+                .extracting(RevisionStatus::reason)
+                .asString()
+                .contains("keeps crashing", "kept with its environment");
+    }
 }

@@ -175,7 +175,8 @@ public final class EnvironmentDecider {
                         .or(() -> Optional.of("waiting for the others' busy checks")
                                 .filter(why -> lastChecksOpen && !goesFirst(member)))
                 : Optional.of("kept with its environment");
-        return kept.map(why -> Decision.of(workload.replicas(), why))
+        String failure = member.failure().map(why -> "failed: " + why + "; ").orElse("");
+        return kept.map(why -> Decision.of(workload.replicas(), failure + why))
                 .orElseGet(() -> Decision.of(0, "its environment is " + verdict.reason()));
     }
 
