@@ -67,6 +67,9 @@ class NodesIT {
             assertThat(Cluster.endpoint(far, 8080).get(quiet.host(), "/").status())
                     .isEqualTo(200);
             Cluster.await("load").until(() -> load.served() > 0);
+            // Otherwise the second's last report may have the request in it, which is a reason of its own to stay up.
+            Cluster.await("the request's end to be known")
+                    .until(() -> quiet.revision().getString("reason").startsWith("idle for"));
 
             try (AutoCloseable mend = second.cut()) {
                 long before = load.served();
