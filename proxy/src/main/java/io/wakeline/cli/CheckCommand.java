@@ -4,13 +4,10 @@ import io.wakeline.config.ConfigFile;
 import io.wakeline.config.ConfigSummary;
 import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.platform.kubernetes.api.ApiClient;
-import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
-import io.wakeline.platform.kubernetes.view.ResourceName;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.PrintableText;
 import io.wakeline.server.LibraryDefaults;
 import io.wakeline.settings.Settings;
-import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.tools.check.CheckOptions;
 import io.wakeline.tools.check.LiveNamespace;
 import io.wakeline.tools.check.ManifestCheck;
@@ -20,7 +17,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -36,7 +32,6 @@ import picocli.CommandLine.Spec;
             "For a namespace, say what would sleep, what would be taken over, and what would go unseen."
         })
 final class CheckCommand implements Callable<Integer> {
-    private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     @Parameters(paramLabel = "FILE", arity = "0..*", description = "A config file or manifests; - is standard input.")
     List<Path> files = List.of();
@@ -44,11 +39,8 @@ final class CheckCommand implements Callable<Integer> {
     @Mixin
     SetFlag set = new SetFlag();
 
-    @Option(
-            names = "--allowed-hosts",
-            paramLabel = "PATTERNS",
-            description = "The hosts that Deployments may claim, such as *.{namespace}.example.com (default: any).")
-    AllowedHosts allowedHosts = AllowedHosts.ANY;
+    @Mixin
+    OperatorFlags operator = new OperatorFlags();
 
     @Option(
             names = "--default-namespace",
@@ -65,13 +57,6 @@ final class CheckCommand implements Callable<Integer> {
             description =
                     "Instead of files, read this namespace with the kubeconfig, and check it as if it had the label. Has no variable.")
     String live = "";
-
-    @Option(
-            names = "--kinds",
-            paramLabel = "RESOURCE.GROUP",
-            split = ",",
-            description = "Further kinds of workload, each with a /scale subresource. Repeatable.")
-    List<ResourceName> kinds = new ArrayList<>();
 
     @Option(
             names = "--home",
@@ -103,8 +88,8 @@ final class CheckCommand implements Callable<Integer> {
         }
         // A variable such as WAKELINE_HOME may mean something else, and must not fail a check that has no use for it.
         if (onCluster || environment || given("--home") || given("--name")) {
-            requireName("--home", home);
-            requireName("--name", name);
+            ClusterFlags.requireName(command, "--home", home);
+            ClusterFlags.requireName(command, "--name", name);
         }
         if (onCluster) {
             checkCluster();
@@ -118,20 +103,18 @@ final class CheckCommand implements Callable<Integer> {
         return command.commandLine().getParseResult().hasMatchedOption(flag);
     }
 
-    private void requireName(String flag, String value) {
-        if (!NAME.matcher(value).matches()) {
-            throw new ParameterException(
-                    command.commandLine(),
-                    flag + ": " + ErrorMessages.quote(value) + " is not a name of lower-case letters, digits and '-'");
-        }
-    }
-
     private CheckOptions options() throws ConfigException {
-        return new CheckOptions(set.settingsOnKubernetes(), allowedHosts, List.copyOf(kinds), environment, home, name);
+        return new CheckOptions(
+                set.settingsOnKubernetes(),
+                operator.allowedHosts,
+                List.copyOf(operator.kinds),
+                environment,
+                home,
+                name);
     }
 
     private void checkCluster() throws ConfigException, IOException {
-        requireName("--namespace", live);
+        ClusterFlags.requireName(command, "--namespace", live);
         CheckOptions options = options();
         try (ApiClient api = new ApiClient(LibraryDefaults.vertx())) {
             print(ManifestCheck.of(LiveNamespace.read(api::get, live, options), options));

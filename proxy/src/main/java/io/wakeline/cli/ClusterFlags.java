@@ -54,10 +54,10 @@ final class ClusterFlags {
                 .filter(namespace -> !namespace.isEmpty())
                 .distinct()
                 .toList();
-        served.forEach(namespace -> check("--namespace", namespace));
-        check("--name", name);
+        served.forEach(namespace -> requireName(command, "--namespace", namespace));
+        requireName(command, "--name", name);
         if (home != null) {
-            check("--home", home);
+            requireName(command, "--home", home);
         }
         ApiClient api = new ApiClient(LibraryDefaults.vertx());
         String own = home != null ? home : Objects.toString(api.client().getNamespace(), "default");
@@ -70,7 +70,7 @@ final class ClusterFlags {
         return ClusterContext.of(api, id, served, System::nanoTime, new ThreadScheduler("wakeline-kubernetes"));
     }
 
-    private void check(String flag, String value) {
+    static void requireName(CommandSpec command, String flag, String value) {
         if (!NAME.matcher(value).matches()) {
             String message =
                     flag + ": " + ErrorMessages.quote(value) + " is not a name of lower-case letters, digits and '-'";

@@ -1,16 +1,13 @@
 package io.wakeline.cli;
 
 import io.wakeline.peer.PeerSecret;
-import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.platform.kubernetes.enrol.OperatorSettings;
-import io.wakeline.platform.kubernetes.view.ResourceName;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.server.KubernetesServer;
 import io.wakeline.server.ServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -35,23 +32,13 @@ final class KubernetesCommand implements Callable<Integer> {
     @Mixin
     SetFlag set = new SetFlag();
 
-    @Option(
-            names = "--allowed-hosts",
-            paramLabel = "PATTERNS",
-            description = "The hosts that apps may claim, such as *.{namespace}.example.com (default: any).")
-    AllowedHosts allowedHosts = AllowedHosts.ANY;
+    @Mixin
+    OperatorFlags operator = new OperatorFlags();
 
     @Option(
             names = "--environments",
             description = "Serve labelled namespaces, and take over Services that have a selector.")
     boolean environments;
-
-    @Option(
-            names = "--kinds",
-            paramLabel = "RESOURCE.GROUP",
-            split = ",",
-            description = "Further kinds of workload, each with a /scale subresource. Repeatable.")
-    List<ResourceName> kinds = new ArrayList<>();
 
     @Option(
             names = "--peer-listen",
@@ -76,8 +63,8 @@ final class KubernetesCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         ServerOptions options = flags.options();
-        OperatorSettings rules =
-                new OperatorSettings(set.settingsOnKubernetes(), allowedHosts, environments, List.copyOf(kinds));
+        OperatorSettings rules = new OperatorSettings(
+                set.settingsOnKubernetes(), operator.allowedHosts, environments, List.copyOf(operator.kinds));
         new KubernetesServer(cluster.connect(), rules, options, new PeerSecret(Optional.ofNullable(peerSecret)))
                 .run(peerListen, Optional.ofNullable(kedaListen));
         return 0;

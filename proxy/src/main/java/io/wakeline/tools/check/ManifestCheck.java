@@ -2,8 +2,6 @@ package io.wakeline.tools.check;
 
 import io.wakeline.config.ConfigSummary;
 import io.wakeline.config.yaml.YamlFile;
-import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
-import io.wakeline.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -17,10 +15,6 @@ import java.util.stream.Stream;
  * @param mistakes one line each
  */
 public record ManifestCheck(String report, List<String> mistakes) {
-    /** With no further kinds, and only the environments that have the label. */
-    public static ManifestCheck of(List<YamlFile> files, String namespace, Settings defaults, AllowedHosts allowed) {
-        return of(files, namespace, new CheckOptions(defaults, allowed, List.of(), false, "wakeline", "wakeline"));
-    }
 
     /** Takes the files together. {@code namespace} is for the objects that name none. */
     public static ManifestCheck of(List<YamlFile> files, String namespace, CheckOptions options) {

@@ -205,7 +205,7 @@ class ManifestCheckTest {
     void aHostGoesToTheFirstNamespace() throws Exception {
         YamlFile file = file("a.yaml", API + "---\n" + API.replace("name: api", "name: api\n  namespace: bank"));
 
-        assertThat(ManifestCheck.of(List.of(file), "shop", Settings.DEFAULTS, AllowedHosts.ANY)
+        assertThat(ManifestCheck.of(List.of(file), "shop", options(Settings.DEFAULTS, AllowedHosts.ANY))
                         .mistakes())
                 .singleElement()
                 .asString()
@@ -315,6 +315,12 @@ class ManifestCheckTest {
             files.add(file(files.size() + ".yaml", text));
         }
         return ManifestCheck.of(
-                files, "shop", Settings.DEFAULTS.with(Keys.MAX_HELD, 7), AllowedHosts.parse("*.{namespace}.test"));
+                files,
+                "shop",
+                options(Settings.DEFAULTS.with(Keys.MAX_HELD, 7), AllowedHosts.parse("*.{namespace}.test")));
+    }
+
+    private static CheckOptions options(Settings defaults, AllowedHosts allowed) {
+        return new CheckOptions(defaults, allowed, List.of(), false, "wakeline", "wakeline");
     }
 }

@@ -10,6 +10,7 @@ import io.wakeline.platform.kubernetes.enrol.AllowedHosts;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
+import io.wakeline.tools.check.CheckOptions;
 import io.wakeline.tools.check.Manifest;
 import io.wakeline.tools.check.ManifestCheck;
 import java.io.ByteArrayInputStream;
@@ -52,7 +53,11 @@ class ImporterTest {
     private void run(String text) throws ConfigException {
         imported = Importer.of(List.of(file(text)), Optional.empty());
         YamlFile output = file(imported.yaml());
-        assertThat(ManifestCheck.of(List.of(output), "default", Settings.DEFAULTS, AllowedHosts.ANY)
+        assertThat(ManifestCheck.of(
+                                List.of(output),
+                                "default",
+                                new CheckOptions(
+                                        Settings.DEFAULTS, AllowedHosts.ANY, List.of(), false, "wakeline", "wakeline"))
                         .mistakes())
                 .isEmpty();
         made = Manifest.in(output, "default");

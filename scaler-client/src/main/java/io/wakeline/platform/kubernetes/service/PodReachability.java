@@ -81,9 +81,8 @@ final class PodReachability {
         if (addresses.isEmpty()) {
             blocked.remove(uid);
         } else if (busy.add(uid)) {
-            // Some network plugins refuse what a policy forbids. That is likelier than an unused port only for an
-            // entry,
-            // and not while its requests may be held for a pod that has no probe and does not listen yet.
+            // Some network plugins refuse what a policy forbids. That is likelier than an unused port only for
+            // an entry, and not while its requests may be held for a pod that has no probe and does not listen yet.
             connect(
                     plan,
                     addresses,

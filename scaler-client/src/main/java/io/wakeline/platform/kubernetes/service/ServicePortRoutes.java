@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -33,17 +32,11 @@ import org.jspecify.annotations.Nullable;
 public final class ServicePortRoutes {
     private static final long LEAST_PAUSE_NANOS = 20_000_000;
 
-    /** With no interceptor to take over. It is for {@code wakeline release} to give the Services back. */
-    private static final Duration LONGEST_WAIT_ALONE = Duration.ofMinutes(1);
-
-    /** kube-proxy falls behind when all change at once. */
-    private static final Duration SETTLING_FOR_EACH_SLICE = Duration.ofMillis(5);
-
     private final ClusterContext cluster;
     private final WorkloadCatalog catalog;
     private final TakeoverController takeovers;
     private final Leadership leadership;
-    private final InterceptorPods interceptors;
+    private final InterceptorHandover handover;
     private final EndpointSliceWriter writer;
     private final ForeignSliceDetector foreignSlices;
     private final Map<String, ManagedSlice> slices = new HashMap<>();
@@ -69,7 +62,7 @@ public final class ServicePortRoutes {
         this.catalog = catalog;
         this.takeovers = new TakeoverController(cluster, catalog, prober);
         this.leadership = leadership;
-        this.interceptors = interceptors;
+        this.handover = new InterceptorHandover(cluster, interceptors, slices.values());
         Map<String, String> ours = cluster.installation().labels();
         Consumer<EndpointSlice> offer =
                 cluster.watches().add(EndpointSlice::new, cluster.namespaces(), ours, this::changed);
@@ -98,39 +91,7 @@ public final class ServicePortRoutes {
      * taken over has led to it for a while. There can be thousands of those, so the caller must limit its wait.
      */
     public CompletionStage<Void> handedOver(Duration least) {
-        CompletableFuture<Void> done = new CompletableFuture<>();
-        long now = cluster.clock().nanos();
-        cluster.scheduler()
-                .execute(() -> awaitHandover(done, now + least.toNanos(), now + LONGEST_WAIT_ALONE.toNanos()));
-        return done;
-    }
-
-    private void awaitHandover(CompletableFuture<Void> done, long earliest, long latestAlone) {
-        long now = cluster.clock().nanos();
-        Duration settling = TakeoverController.SETTLING.plus(SETTLING_FOR_EACH_SLICE.multipliedBy(slices.size()));
-        long due = leadsToThisDeletedPod() ? Math.max(earliest, now + settling.toNanos()) : earliest;
-        boolean alone =
-                interceptors.all().stream().allMatch(pod -> pod.graceEnds().isPresent());
-        if (now - due >= 0 || (alone && now - latestAlone >= 0)) {
-            done.complete(null);
-        } else {
-            cluster.scheduler()
-                    .after(
-                            Duration.ofNanos(Math.min(due - now, 250_000_000)),
-                            () -> awaitHandover(done, due, latestAlone));
-        }
-    }
-
-    /** A pod whose container only restarts stays listed. */
-    private boolean leadsToThisDeletedPod() {
-        String self = cluster.installation().self();
-        return interceptors.all().stream()
-                        .anyMatch(pod ->
-                                pod.name().equals(self) && pod.graceEnds().isPresent())
-                && slices.values().stream()
-                        .filter(ManagedSlice::takeover)
-                        .flatMap(slice -> slice.endpoints().stream())
-                        .anyMatch(endpoint -> endpoint.pod().equals(self));
+        return handover.finished(least);
     }
 
     private void changed(String key, Optional<EndpointSlice> object) {

@@ -72,9 +72,6 @@ final class TakeoverController {
     private final Map<String, Progress> byUid = new HashMap<>();
     private final Map<String, Problem> failures = new ConcurrentSkipListMap<>();
 
-    /** The namespaces in which a Service cannot be made ready for a sleep, so that the others need not be either. */
-    private Set<String> cannotSleep = Set.of();
-
     private int inFlight;
 
     TakeoverController(ClusterContext cluster, WorkloadCatalog catalog, Prober prober) {
@@ -104,7 +101,8 @@ final class TakeoverController {
      * @param outOfPorts the namespaces in which a Service is refused its ports
      */
     List<Wanted> wanted(List<ServicePlan> plans, Map<ObjectRef, Boolean> listed, Set<String> outOfPorts) {
-        cannotSleep = new HashSet<>(outOfPorts);
+        // Where one Service cannot be made ready for a sleep, the others need not be either.
+        Set<String> cannotSleep = new HashSet<>(outOfPorts);
         plans.stream()
                 .filter(reachability::isBlocked)
                 .forEach(plan -> cannotSleep.add(plan.ref().namespace()));
@@ -120,17 +118,19 @@ final class TakeoverController {
             }
             List<Workload> workloads = workloads(plan);
             boolean awake = workloads.stream().anyMatch(one -> one.replicas() > 0);
-            wanted(plan, workloads, Optional.ofNullable(listed.get(plan.ref())), now)
+            boolean maySleep = !cannotSleep.contains(plan.ref().namespace());
+            wanted(plan, workloads, Optional.ofNullable(listed.get(plan.ref())), maySleep, now)
                     .ifPresent((awake ? inUse : plan.role() == Role.ENTRY ? entries : others)::add);
         }
         return Stream.of(inUse, entries, others).flatMap(List::stream).toList();
     }
 
-    private Optional<Wanted> wanted(ServicePlan plan, List<Workload> workloads, Optional<Boolean> listed, long now) {
+    private Optional<Wanted> wanted(
+            ServicePlan plan, List<Workload> workloads, Optional<Boolean> listed, boolean maySleep, long now) {
         Progress progress = byUid.computeIfAbsent(plan.service().uid(), uid -> new Progress());
         boolean listedNow = listed.orElse(false);
         progress.releasedSince = since(plan.role() == Role.RELEASED, progress.releasedSince, now);
-        progress.needed = needsInterceptors(plan, workloads, listedNow, progress, now);
+        progress.needed = needsInterceptors(plan, workloads, listedNow, maySleep, progress, now);
         if (progress.needed || (listedNow && progress.lastNeeded.isEmpty())) {
             progress.lastNeeded = OptionalLong.of(now);
         }
@@ -143,9 +143,9 @@ final class TakeoverController {
     }
 
     private boolean needsInterceptors(
-            ServicePlan plan, List<Workload> workloads, boolean listed, Progress progress, long now) {
+            ServicePlan plan, List<Workload> workloads, boolean listed, boolean maySleep, Progress progress, long now) {
         if (plan.service().intercepted()) {
-            reachability.reachable(plan, true);
+            reachability.reachable(plan, true); // Only to go on probing: a block has the key removed.
             return true;
         }
         if (plan.role() == Role.RELEASED) {
@@ -160,7 +160,7 @@ final class TakeoverController {
         boolean lacksPods = lacksPods(workloads);
         return (lacksPods || catalog.sleepIntents().has(namespace, now))
                 && (listed || reachability.reachable(plan, false))
-                && (lacksPods || !cannotSleep.contains(namespace));
+                && (lacksPods || maySleep);
     }
 
     /** Takes the next step with each selector, given the Services whose slices lead to every ready interceptor. */
