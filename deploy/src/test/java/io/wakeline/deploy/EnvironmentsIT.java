@@ -147,7 +147,8 @@ class EnvironmentsIT {
         Cluster.await("every object")
                 .untilAsserted(() -> assertThat(environment.objects()).isEqualTo(asInstalled));
         shop.awaitPage(traefik);
-        assertThat(environment.status()).isEmpty();
+        Cluster.await("its status to go")
+                .untilAsserted(() -> assertThat(environment.status()).isEmpty());
     }
 
     @Test

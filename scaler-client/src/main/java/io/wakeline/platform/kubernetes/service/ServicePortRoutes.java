@@ -101,7 +101,14 @@ public final class ServicePortRoutes {
             Stream.concat(Stream.ofNullable(before), slice.stream())
                     .map(ManagedSlice::service)
                     .distinct()
-                    .forEach(this::noteTakeover);
+                    .forEach(service -> {
+                        if (slice.isPresent()) {
+                            noteTakeover(service);
+                        } else {
+                            // Its apps go with this, and must outlast the connections that its ports still have open.
+                            cluster.scheduler().after(TakeoverController.SETTLING, () -> noteTakeover(service));
+                        }
+                    });
             reconcileSoon();
         });
     }

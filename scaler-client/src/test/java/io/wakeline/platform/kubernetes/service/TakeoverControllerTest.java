@@ -150,6 +150,10 @@ class TakeoverControllerTest {
         assertThat(shop.leader().serves(WEB)).isTrue();
 
         assertThat(shop.passUntil(() -> !shop.hasSlice(WEB))).isGreaterThanOrEqualTo(ABOUT_SETTLING);
+        shop.passUntil(() -> shop.leader().routes.isEmpty());
+        assertThat(shop.leader().serves(WEB))
+                .as("for a request on a connection that was kept alive")
+                .isTrue();
         shop.passUntil(() -> !shop.leader().serves(WEB) && shop.leader().routes.isEmpty());
         assertThat(server.field(service(WEB), "/metadata/managedFields"))
                 .asString()
