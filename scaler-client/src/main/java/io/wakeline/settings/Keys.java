@@ -43,7 +43,11 @@ public final class Keys {
     public static final Setting<List<String>> HOSTS = declare("hosts", ROUTING, SettingTypes.HOSTS, List.of())
             .help("Names that reach the app: exact, `*.suffix` or `*`. Case, port and a trailing dot are ignored.");
     public static final Setting<List<String>> PATHS = declare("paths", ROUTING, SettingTypes.PATHS, List.of("/"))
-            .help("Path prefixes, matched by whole segments after normalising. The app gets the path as it was sent.");
+            .help(
+                    "Path prefixes, matched by whole segments after normalising. Without `strip-prefix`, the app gets the path as it was sent.");
+    public static final Setting<Boolean> STRIP_PREFIX = declare("strip-prefix", ROUTING, SettingTypes.FLAG, false)
+            .help(
+                    "Remove the matched prefix of `paths` from each request's path, and name it in `X-Forwarded-Prefix`.");
     public static final Setting<List<HeaderMatch>> HEADERS = declare(
                     "headers", ROUTING, SettingTypes.HEADERS, List.of())
             .help("`Name=value` or `Name`. A request must match all of them.");
@@ -199,6 +203,8 @@ public final class Keys {
                     "Required. Text for `sh -c`, or a list run as it is. `PORT` is set, and `$PORT` in a list is replaced.");
     public static final Setting<Map<String, String>> ENV =
             declare("env", LOCAL, SettingTypes.ENV, Map.of()).help("Variables added to the command's environment.");
+    public static final Setting<Optional<String>> ENV_FILE = optional("env-file", LOCAL, SettingTypes.TEXT)
+            .help("A dotenv file with further variables, relative to the config file. `env` wins over it.");
     public static final Setting<String> DIR =
             declare("dir", LOCAL, SettingTypes.TEXT, ".").help("The command's working folder, relative to the file's.");
     public static final Setting<Optional<String>> READY_PATH = optional("ready-path", LOCAL, SettingTypes.PATH)
