@@ -22,12 +22,18 @@ public final class TokenFile {
 
     /** Where a local Wakeline with this admin port leaves the token that it makes. */
     public static Path of(InetSocketAddress admin) {
-        String state = variable("XDG_STATE_HOME")
-                .orElseGet(() -> variable("HOME").orElse(System.getProperty("user.home")) + "/.local/state");
         String host = admin.getAddress().isAnyLocalAddress()
                 ? "127.0.0.1"
                 : admin.getAddress().getHostAddress();
-        return Path.of(state, "wakeline", host.replace(':', '_') + "-" + admin.getPort() + ".token");
+        return stateFolder().resolve(host.replace(':', '_') + "-" + admin.getPort() + ".token");
+    }
+
+    /** This user's folder for what Wakeline keeps. */
+    public static Path stateFolder() {
+        return Path.of(
+                variable("XDG_STATE_HOME")
+                        .orElseGet(() -> variable("HOME").orElse(System.getProperty("user.home")) + "/.local/state"),
+                "wakeline");
     }
 
     private static Optional<String> variable(String name) {

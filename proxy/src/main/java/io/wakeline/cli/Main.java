@@ -39,7 +39,8 @@ public final class Main {
 
     public static void main(String[] args) {
         LibraryDefaults.configure();
-        if (args.length > 0 && List.of("run", "demo", "kubernetes", "rehearse").contains(args[0])) {
+        if (args.length > 0
+                && List.of("run", "demo", "docker", "kubernetes", "rehearse").contains(args[0])) {
             LogSetup.installQueued();
             OutOfMemoryExit.install();
             LibraryDefaults.preload();
@@ -65,6 +66,7 @@ public final class Main {
             // Reading their annotations takes a tenth of a second.
             Stream.of(
                             new DemoCommand(),
+                            new DockerCommand(),
                             new KubernetesCommand(),
                             new CheckCommand(),
                             new StatusCommand(),

@@ -27,6 +27,10 @@ final class SetFlag {
         return read(Keys::onKubernetes);
     }
 
+    Settings settingsOnDocker() throws ConfigException {
+        return read(Keys::onDocker);
+    }
+
     private Settings read(Function<String, Setting<?>> keys) throws ConfigException {
         List<String> variable = Stream.of(
                         System.getenv().getOrDefault("WAKELINE_SET", "").split("[;\\n]", -1))

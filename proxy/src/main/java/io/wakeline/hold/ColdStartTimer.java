@@ -14,6 +14,9 @@ final class ColdStartTimer {
     private String request = "";
     private long requestAt;
     private long endedAt;
+    /** A resume is no cold start, and says nothing of how long one takes. */
+    private boolean resuming;
+
     private OptionalLong startedAt = OptionalLong.empty();
     private OptionalLong lastDuration = OptionalLong.empty();
     private OptionalLong requested = OptionalLong.empty();
@@ -33,7 +36,8 @@ final class ColdStartTimer {
     /** Follows the workload. If this ends a start that a request waited for, tells how long after that request. */
     OptionalLong update(Workload before, Workload next, boolean holding, long now) {
         OptionalLong took = OptionalLong.empty();
-        if (next.ready() > 0) {
+        resuming = before.paused() ? next.started() : resuming && next.replicas() > 0 && before.ready() == 0;
+        if (next.ready() > 0 && !resuming) {
             lastDuration = startedAt.isPresent() ? OptionalLong.of(now - startedAt.getAsLong()) : lastDuration;
             took = requested.isPresent() ? OptionalLong.of(now - requested.getAsLong()) : took;
         } else if (before.replicas() == 0 && next.replicas() > 0) {

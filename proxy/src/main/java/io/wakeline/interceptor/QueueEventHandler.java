@@ -30,6 +30,10 @@ public record QueueEventHandler(
 
     @Override
     public void wake(RevisionQueue queue, String why, BooleanSupplier needed) {
+        if (queue.workload().exclusive().isPresent()) {
+            requestRound.run(); // Only the scaler knows whose turn it is.
+            return;
+        }
         waker.wake(queue.id(), why, needed);
         if (queue.workload().scaledByKeda()) {
             notifyKeda.accept(queue.id());

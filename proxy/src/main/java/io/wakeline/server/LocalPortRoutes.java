@@ -11,10 +11,12 @@ import io.wakeline.time.Scheduler;
 import io.wakeline.time.ThreadScheduler;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +30,7 @@ final class LocalPortRoutes {
     private final Scheduler retries = new ThreadScheduler("wakeline-ports");
     private final Map<InetSocketAddress, PortRoute> announced = new HashMap<>();
     private Map<InetSocketAddress, PortRoute> wanted = Map.of();
+    private volatile List<Problem> conflicts = List.of();
     private boolean serving;
     private boolean retryDue;
 
@@ -44,12 +47,30 @@ final class LocalPortRoutes {
     synchronized void apply(List<Revision> revisions) {
         serving = true;
         wanted = routesOf(revisions);
+        conflicts = conflictsOf(revisions, wanted);
         announced.keySet().retainAll(wanted.keySet());
         open();
     }
 
     List<Problem> problems() {
-        return listeners.problems();
+        return Stream.concat(conflicts.stream(), listeners.problems().stream()).toList();
+    }
+
+    /** A config file with one is refused whole, but labels cannot be. */
+    private static List<Problem> conflictsOf(List<Revision> revisions, Map<InetSocketAddress, PortRoute> routes) {
+        List<Problem> found = new ArrayList<>();
+        for (Revision revision : revisions) {
+            revision.settings()
+                    .get(Keys.LISTEN)
+                    .map(routes::get)
+                    .map(PortRoute::app)
+                    .filter(owner -> !owner.equals(revision.id().app()))
+                    .ifPresent(owner -> found.add(new Problem(
+                            revision.id().toString(),
+                            "listen: " + owner + " has that address already",
+                            Problem.Kind.ROUTE_CONFLICT)));
+        }
+        return found;
     }
 
     private static Map<InetSocketAddress, PortRoute> routesOf(List<Revision> revisions) {
@@ -57,7 +78,7 @@ final class LocalPortRoutes {
         for (Revision revision : revisions) {
             revision.settings()
                     .get(Keys.LISTEN)
-                    .ifPresent(address -> routes.put(
+                    .ifPresent(address -> routes.putIfAbsent(
                             address, PortRoute.toMainPort(revision.id().app())));
         }
         return routes;

@@ -5,7 +5,7 @@ import { $, element, fill, hoursSaved, link, nameOf, say, share, state, when } f
 // Few, so that what follows the table stays within reach.
 const FIRST_ROWS = matchMedia("(max-width: 48rem)").matches ? 6 : 12;
 const MORE_ROWS = 100;
-const URGENCY = ["failed", "waking", "draining", "awake", "asleep"];
+const URGENCY = ["failed", "waking", "draining", "awake", "paused", "asleep"];
 
 let rows = FIRST_ROWS;
 let shown;

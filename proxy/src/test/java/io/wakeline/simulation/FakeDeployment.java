@@ -4,6 +4,7 @@ import static io.wakeline.simulation.VirtualTime.MS;
 import static io.wakeline.simulation.VirtualTime.SECOND;
 
 import io.wakeline.app.AppId;
+import io.wakeline.app.Pause;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.RevisionUidAndOrder;
@@ -62,6 +63,10 @@ final class FakeDeployment {
     boolean deleted;
     WorkloadTraits.Autoscaler autoscaler = WorkloadTraits.Autoscaler.WAKELINE;
     int replicas;
+    /** A paused instance is played by none, and the pod that follows it starts at once. */
+    Pause pause = Pause.NONE;
+
+    boolean resuming;
     int peak;
     int podsStarted;
     /** Every write that Wakeline sent, whatever came of it. */
@@ -135,7 +140,8 @@ final class FakeDeployment {
                         creation,
                         Set.of(),
                         environment == null ? Optional.empty() : environment.unseen(),
-                        Optional.ofNullable(environment).map(its -> its.traitsOf(this))));
+                        Optional.ofNullable(environment).map(its -> its.traitsOf(this))),
+                pause);
     }
 
     FakePod pod(String name) {
@@ -180,6 +186,8 @@ final class FakeDeployment {
     }
 
     void land(ReplicaWrite write) {
+        resuming = write.replicas > 0 && (resuming || pause != Pause.NONE);
+        pause = write.pauses && ready() > 0 ? Pause.of(settings) : Pause.NONE;
         lastRaise = write.replicas > replicas ? write : lastRaise;
         replicas = write.replicas;
         peak = Math.max(peak, replicas);

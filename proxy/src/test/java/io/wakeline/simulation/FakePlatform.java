@@ -136,7 +136,8 @@ final class FakePlatform implements Platform {
                 instances,
                 truth.obstacle(),
                 truth.retired(),
-                truth.traits());
+                truth.traits(),
+                truth.pause());
     }
 
     @Nullable
@@ -267,12 +268,21 @@ final class FakePlatform implements Platform {
 
     @Override
     public CompletionStage<Platform.Write> resize(RevisionId id, long version, int replicas, Set<String> victims) {
-        FakeDeployment app = cluster.app(id);
-        ReplicaWrite write = new ReplicaWrite(replicas, victims, node);
+        return send(cluster.app(id), version, new ReplicaWrite(replicas, victims, node));
+    }
+
+    @Override
+    public CompletionStage<Platform.Write> pause(RevisionId id, long version) {
+        ReplicaWrite write = new ReplicaWrite(0, Set.of(), node);
+        write.pauses = true;
+        return send(cluster.app(id), version, write);
+    }
+
+    private CompletionStage<Platform.Write> send(FakeDeployment app, long version, ReplicaWrite write) {
         Workload from = Objects.requireNonNull(of(app));
         node.scalerChecker.onWrite(app, from, write);
         CompletionStage<Platform.Write> answer = cluster.api.send(node, app, write, () -> app.version() == version);
-        if (replicas < from.replicas()) {
+        if (write.replicas < from.replicas()) {
             cluster.onLowering.accept(node, app);
         }
         return answer;

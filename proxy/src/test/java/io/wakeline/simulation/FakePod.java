@@ -66,7 +66,9 @@ final class FakePod {
 
     void start() {
         life++;
-        later(owner.startTime.getAsLong(), () -> {
+        long takes = owner.resuming ? MS : owner.startTime.getAsLong();
+        owner.resuming = false;
+        later(takes, () -> {
             if (owner.broken) {
                 later(2 * SECOND, this::start);
                 return;

@@ -69,6 +69,9 @@ final class ProgressChecker {
         if (queue.held.isEmpty() || time.now() - queue.held.first().sentAt < LONGEST_WAIT_FOR_IDLE_POD) {
             return;
         }
+        if (cluster.turns.isAskedToYield(queue.app)) {
+            return;
+        }
         cluster.counts.count(Check.LONG_WAIT);
         SimulatedRequest request = queue.held.first();
         if (request.toEntry && cluster.environment.isStartingFor(queue.node)) {

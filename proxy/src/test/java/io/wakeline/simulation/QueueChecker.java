@@ -114,6 +114,7 @@ final class QueueChecker {
         if (held.isEmpty()
                 || queue().workload().traits().autoscaler() == WorkloadTraits.Autoscaler.KEDA
                 || waitsForNeeds()
+                || queue().workload().exclusive().isPresent()
                 || wakesUnderWay > 0
                 || !node.loop.running()
                 || queue().workload().replicas() > 0) {

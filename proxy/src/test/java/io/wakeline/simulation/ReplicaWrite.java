@@ -23,6 +23,8 @@ final class ReplicaWrite {
     /** Whether it is a wake, which any interceptor may send, and not a write of a scaler. */
     boolean wake;
 
+    boolean pauses;
+
     boolean late;
     long landedAt;
     /** The version that it made. */

@@ -253,9 +253,12 @@ final class ScalerChecker {
         cluster.brokerOf(app)
                 .filter(any -> !hasNoTraffic(app))
                 .ifPresent(broker -> broker.checkLowering(node, app, write.replicas, failed.contains(app.id), lowers));
+        if (write.replicas == 0 && cluster.turns.isAskedToYield(app)) {
+            return;
+        }
         checkMinScale(app, from, write, lowers);
         if (write.replicas == 0) {
-            checkIdle(app, from, lowers);
+            checkIdle(app, from, write, lowers);
         }
     }
 
@@ -299,16 +302,18 @@ final class ScalerChecker {
         return node.loop.nanos() - lastAlive.getOrDefault(name, node.loop.nanos()) >= FORGET_AFTER;
     }
 
-    private void checkIdle(FakeDeployment app, Workload from, String lowers) {
+    private void checkIdle(FakeDeployment app, Workload from, ReplicaWrite write, String lowers) {
         ManualOrder order = node.scaler.manualOrders().get(app.orderTarget());
         if (order != null && order.kind() == ManualOrder.Kind.SLEEP && order.pending(node.loop.wall())) {
             return;
         }
         cluster.counts.count(Check.SLEEP);
         SleepAfter sleepAfter = app.settings.get(Keys.SLEEP_AFTER);
-        long due = sleepAfter.learned()
-                ? TrafficHistory.SHORTEST_GAP * VirtualTime.MS
-                : sleepAfter.time().toNanos();
+        long due = write.pauses
+                ? app.settings.get(Keys.PAUSE_AFTER).orElseThrow().toNanos()
+                : sleepAfter.learned()
+                        ? TrafficHistory.SHORTEST_GAP * VirtualTime.MS
+                        : sleepAfter.time().toNanos();
         long idle = Long.MAX_VALUE;
         long idleByClocks = Long.MAX_VALUE;
         for (Map.Entry<SimulatedInterceptor, Long> one :

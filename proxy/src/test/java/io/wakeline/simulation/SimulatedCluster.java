@@ -44,6 +44,7 @@ final class SimulatedCluster {
     final CheckCounts counts = new CheckCounts();
     final RemovalChecker removals;
     final FakeEnvironment environment;
+    final TurnChecker turns;
     final ConcurrencyLimitChecker limits;
     final Map<RevisionId, FakeDeployment> apps = new LinkedHashMap<>();
     private final Map<String, FakeBroker> brokers = new HashMap<>();
@@ -79,6 +80,7 @@ final class SimulatedCluster {
         savings = new FakeConfigMap(this, "savings");
         removals = new RemovalChecker(time, counts);
         environment = new FakeEnvironment(this);
+        turns = new TurnChecker(this);
         new ProgressChecker(this).start();
         limits = new ConcurrencyLimitChecker(this);
         for (int i = 0; i < interceptors; i++) {

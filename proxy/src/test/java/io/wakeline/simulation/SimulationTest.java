@@ -47,8 +47,14 @@ class SimulationTest {
     }
 
     @Test
+    void theyHoldForAppsThatTakeTurns() {
+        playTurns(System.getProperty("seeds", "1-2"));
+    }
+
+    @Test
     @Tag("slow")
     void theyHoldForMoreSeeds() {
+        playTurns("3-30");
         playOrders("4-30");
         playQueues("5-40");
         playEnvironments("6-40");
@@ -91,6 +97,18 @@ class SimulationTest {
         assertThat(sleeps.stream().mapToLong(one -> one).sum())
                 .as("ordered sleeps")
                 .isGreaterThan((sleeps.size() - 3) / 2);
+    }
+
+    private static void playTurns(String seeds) {
+        List<Integer> turns = new ArrayList<>();
+        play(
+                seed -> {
+                    SimulatedCluster cluster = RandomTurnsScenario.play(seed);
+                    turns.add(cluster.turns.turnsChecked);
+                    return cluster;
+                },
+                seeds);
+        assertThat(turns).as("turns of each seed").allMatch(count -> count >= 4);
     }
 
     private static void playQueues(String seeds) {

@@ -3,6 +3,7 @@ package io.wakeline.app;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import java.time.Duration;
+import java.util.OptionalInt;
 
 /**
  * What an instance's busy check found.
@@ -50,5 +51,13 @@ public record BusyAnswer(State state, String cause, boolean wasReady) {
     /** The answer of two checks, which is idle only if both are. */
     public BusyAnswer and(BusyAnswer other) {
         return other.state.compareTo(state) > 0 ? other : this;
+    }
+
+    /** Of a {@code busy-command}, whose ending is described as in "exits with code 2". */
+    public static BusyAnswer ofCommand(OptionalInt exitCode, String ending) {
+        String cause = "busy-command " + ending;
+        return exitCode.equals(OptionalInt.of(1))
+                ? IDLE
+                : exitCode.equals(OptionalInt.of(0)) ? busy(cause) : unknown(cause);
     }
 }

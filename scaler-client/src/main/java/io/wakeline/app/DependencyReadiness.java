@@ -1,6 +1,7 @@
 package io.wakeline.app;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
@@ -31,8 +32,32 @@ public record DependencyReadiness<T>(
         return inRotation.test(revision) && workload.apply(revision).confirmed() > 0;
     }
 
-    /** The revisions with traffic of each app that this one needs. */
+    /**
+     * The revisions with traffic of each app that this one needs. Once it has started, an app that runs once has done its
+     * part, and what that one needs takes its place.
+     */
     public List<List<T>> needs(T revision) {
+        List<List<T>> direct = directNeeds(revision);
+        if (direct.isEmpty() || !workload.apply(revision).started()) {
+            return direct;
+        }
+        List<List<T>> lasting = new ArrayList<>();
+        Set<T> seen = new HashSet<>();
+        for (Deque<List<T>> open = new ArrayDeque<>(direct); !open.isEmpty(); ) {
+            List<T> app = open.pop();
+            if (!seen.add(app.get(0))) {
+                continue;
+            }
+            if (workload.apply(app.get(0)).runsOnce()) {
+                app.forEach(one -> open.addAll(directNeeds(one)));
+            } else {
+                lasting.add(app);
+            }
+        }
+        return lasting;
+    }
+
+    private List<List<T>> directNeeds(T revision) {
         return graph.of(workload.apply(revision).id()).stream()
                 .map(withTraffic)
                 .filter(app -> !app.isEmpty())

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
  *     or resize, a resize to the same size included, and may grow at other times
  * @param obstacle why no new instance can start, when that is plain, such as three crashes in a row
  * @param retired whether its owner removed it, so that it has no routes and only waits for its requests to end
+ * @param pause at zero only. The instance is listed as terminating until it is paused, then not at all, and with a new id
+ *     once it is resumed, so that no drain or pooled connection from before applies to it
  * @param ready how many of the instances take requests. It is kept because the scaler asks often in each round
  */
 public record Workload(
@@ -26,6 +28,7 @@ public record Workload(
         Optional<String> obstacle,
         boolean retired,
         WorkloadTraits traits,
+        Pause pause,
         int ready) {
     public Workload(
             Revision revision,
@@ -35,7 +38,19 @@ public record Workload(
             Optional<String> obstacle,
             boolean retired,
             WorkloadTraits traits) {
-        this(revision, replicas, version, List.copyOf(instances), obstacle, retired, traits, (int)
+        this(revision, replicas, version, instances, obstacle, retired, traits, Pause.NONE);
+    }
+
+    public Workload(
+            Revision revision,
+            int replicas,
+            long version,
+            List<Instance> instances,
+            Optional<String> obstacle,
+            boolean retired,
+            WorkloadTraits traits,
+            Pause pause) {
+        this(revision, replicas, version, List.copyOf(instances), obstacle, retired, traits, pause, (int)
                 instances.stream().filter(Instance::ready).count());
     }
 
@@ -72,9 +87,32 @@ public record Workload(
         return replicas > 0 && ready == 0 && obstacle.isPresent();
     }
 
-    /** Whether it has replicas, or instances that have yet to stop. */
+    /** Whether it has replicas, or instances that are paused or have yet to stop. */
     public boolean running() {
-        return replicas > 0 || !instances.isEmpty();
+        return started() || !instances.isEmpty();
+    }
+
+    public boolean paused() {
+        return pause != Pause.NONE;
+    }
+
+    /** Whether it has been woken, and not put to sleep since. */
+    public boolean started() {
+        return replicas > 0 || paused();
+    }
+
+    /** Whether its command runs to its end. Its instance counts as ready from then on, until the scaler lowers it. */
+    public boolean runsOnce() {
+        return settings().get(Keys.ONCE);
+    }
+
+    /** The name under which it takes turns with others. */
+    public Optional<String> exclusive() {
+        return settings().get(Keys.EXCLUSIVE);
+    }
+
+    public boolean isContainer() {
+        return traits.quirks().contains(WorkloadTraits.Quirk.CONTAINER);
     }
 
     /** The replicas that it would have if it never slept. */
@@ -96,16 +134,19 @@ public record Workload(
 
     /**
      * Whether two instances cannot exist side by side, because they would share a fixed port or whatever the stop
-     * command stops.
+     * command stops, or do the same work twice.
      */
     public boolean runsAlone() {
         return settings().get(Keys.PORT).isPresent()
-                || settings().get(Keys.STOP_COMMAND).isPresent();
+                || settings().get(Keys.STOP_COMMAND).isPresent()
+                || runsOnce();
     }
 
     /** Whether this and another revision of its app must not run at the same time, so that one stops before the other starts. */
     public boolean excludes(Workload other) {
-        boolean asked = recreates() || other.recreates();
+        boolean asked = recreates()
+                || other.recreates()
+                || (exclusive().isPresent() && exclusive().equals(other.exclusive()));
         if (id().name().equals(other.id().name())) {
             return asked || runsAlone() || other.runsAlone();
         }

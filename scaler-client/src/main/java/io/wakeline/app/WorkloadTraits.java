@@ -58,6 +58,8 @@ public record WorkloadTraits(
         ORDERED,
         /** Only other apps' needs lead to it, so its load does not pass through Wakeline. */
         UNMETERED,
+        /** Its instances are containers of a Docker engine, which their owner starts and stops too. */
+        CONTAINER,
         /** It is no longer enrolled, and is served only until its Services lead to its pods again. */
         LEAVING
     }

@@ -77,6 +77,15 @@ public interface Platform {
         return Optional.empty();
     }
 
+    /**
+     * Lowers a revision to zero as {@link #resize} does, but pauses one of its ready instances instead of stopping it. A
+     * raise then resumes that one, and a resize to zero stops it.
+     */
+    default CompletionStage<Write> pause(RevisionId id, long version) {
+        return CompletableFuture.failedFuture(
+                new UnsupportedOperationException("this platform cannot pause an instance"));
+    }
+
     /** Raises a revision to its {@link Workload#wakeSize}, only if it is at zero. */
     CompletionStage<Write> wake(RevisionId id);
 

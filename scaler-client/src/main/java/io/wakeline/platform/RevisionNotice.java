@@ -8,6 +8,7 @@ public record RevisionNotice(Kind kind, String message) {
         WAITING,
         RESIZING,
         SLEEPING,
+        PAUSING,
         ROLLOUT,
         ORDER,
         FAILED,

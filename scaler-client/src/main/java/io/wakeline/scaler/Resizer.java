@@ -16,6 +16,7 @@ import io.wakeline.sync.RevisionOrder;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -85,6 +86,11 @@ final class Resizer {
         return sent.stream().anyMatch(one -> one.toZero() && one.version() >= version);
     }
 
+    /** Whether a write may have landed that a workload of this version does not show yet. */
+    boolean awaitsResult(long version) {
+        return writing || failedAt.isPresent() || spentVersion.equals(OptionalLong.of(version));
+    }
+
     /** Why it does not try to lower for now. */
     Optional<String> refusal(long now) {
         return refusedAt.isPresent() && now - refusedAt.getAsLong() < AFTER_REFUSAL_NANOS
@@ -111,7 +117,8 @@ final class Resizer {
         long version = workload.version();
         int size = decision.size().orElse(workload.replicas());
         Set<DrainOrder> inForce = collected.drainsOf(workload.id());
-        if (size == workload.replicas() && drain == null && sent.isEmpty() && inForce.isEmpty()) {
+        boolean stopsPaused = workload.paused() && decision.size().equals(OptionalInt.of(0)) && !decision.pauses();
+        if (size == workload.replicas() && !stopsPaused && drain == null && sent.isEmpty() && inForce.isEmpty()) {
             raisedAfterLowering = false;
             return; // As for nearly every revision in every round, so it must cost nothing.
         }
@@ -129,7 +136,7 @@ final class Resizer {
         }
         boolean mayWrite = failedAt.isEmpty() || now - failedAt.getAsLong() >= RETRY_NANOS;
         boolean unanswered = sent.stream().anyMatch(one -> one.version() == version);
-        if (size > workload.replicas() || unanswered) {
+        if (size > workload.replicas() || unanswered || stopsPaused) {
             drain = null;
             if (mayWrite && term.current()) {
                 raisedAfterLowering |= size > workload.replicas();
@@ -168,9 +175,12 @@ final class Resizer {
 
     private void write(Workload from, int size, Set<String> victims, Decision decision, long now) {
         DrainOrder ours = size < from.replicas() ? drain : null;
+        boolean pauses = size == 0 && decision.pauses();
         written = Decision.of(size, decision.reason());
         conflicts.writing(from.replicas(), size, now);
-        CompletionStage<Platform.Write> answer = term.platform().resize(from.id(), from.version(), size, victims);
+        CompletionStage<Platform.Write> answer = pauses
+                ? term.platform().pause(from.id(), from.version())
+                : term.platform().resize(from.id(), from.version(), size, victims);
         writing = true; // Only now, since no answer would end a call that threw.
         answer.whenComplete((write, failure) -> term.scheduler().execute(() -> {
             writing = false;
@@ -199,7 +209,7 @@ final class Resizer {
                     // This write has used up the version, so those that went unanswered will never land.
                     sent.removeIf(one -> one.epoch() == term.epoch() && one.version() == from.version());
                 }
-                announce(from, size, decision.reason());
+                announce(from, size, pauses, decision.reason());
             } else if (ours != null) {
                 sent.remove(ours); // It was tried once, and refused.
                 drain = null;
@@ -207,11 +217,13 @@ final class Resizer {
         }));
     }
 
-    private void announce(Workload from, int size, String reason) {
-        if (size == 0) {
+    private void announce(Workload from, int size, boolean pauses, String reason) {
+        if (pauses) {
+            note(from, Kind.PAUSING, "pausing: " + reason);
+        } else if (size == 0) {
             note(from, Kind.SLEEPING, "going to sleep: " + reason);
         } else if (from.replicas() == 0) {
-            note(from, Kind.WAKING, "waking to " + size + ": " + reason);
+            note(from, Kind.WAKING, (from.paused() ? "resuming: " : "waking to " + size + ": ") + reason);
         } else if (size != from.replicas()) {
             note(from, Kind.RESIZING, "scaling from " + from.replicas() + " to " + size + ": " + reason);
         }

@@ -27,6 +27,7 @@ import io.wakeline.scaler.source.MemberObserver;
 import io.wakeline.scaler.source.QueueObserver;
 import io.wakeline.scaler.source.ReplicaConflictDetector;
 import io.wakeline.scaler.source.RevisionObserver;
+import io.wakeline.scaler.source.TurnState;
 import io.wakeline.scaler.status.ActivityJson;
 import io.wakeline.scaler.status.NoticeReporter;
 import io.wakeline.scaler.status.RevisionHistory;
@@ -45,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 final class RevisionScaler {
     final RolloutMember member;
     final DependencyState needs;
+    final TurnState turn;
     final ManualOrderObserver manual;
 
     private final RevisionId id;
@@ -90,6 +92,8 @@ final class RevisionScaler {
         this.manual = new ManualOrderObserver(observer, member::hasTraffic);
         this.orderTarget = ManualOrderValidator.targetOf(workload);
         this.needs = new DependencyState(observer, member::hasTraffic, resizer::sleeping);
+        this.turn = new TurnState(
+                observer, needs, () -> resizer.awaitsResult(workload().version()), now);
         busyChecks.update(workload, now);
     }
 
@@ -99,6 +103,7 @@ final class RevisionScaler {
         history.update(observer.workload(), next, resizer.written(), now);
         memberObserver.update(observer.workload(), next, resizer.sleeping(), now);
         manual.update(next);
+        turn.update(next, now);
         orderTarget = ManualOrderValidator.targetOf(next);
         observer.update(next, now);
         busyChecks.update(next, now);
@@ -257,7 +262,9 @@ final class RevisionScaler {
                 stateLost,
                 learner.describe(now, wall),
                 queueFacts,
-                manual.stop());
+                manual.stop(),
+                needs.pausedDependant(),
+                turn.turn());
     }
 
     RevisionStatus carryOut(Facts facts, Decision decision, CollectedCounts collected, long now) {
@@ -271,6 +278,11 @@ final class RevisionScaler {
         boolean refused = refusing;
         DrainOrder drain = resizer.drain();
         needs.decided(decision, now);
+        boolean hasWork = facts.observed().held() > 0
+                || manual.isWaking()
+                || facts.awake().jobs().isPresent()
+                || facts.awake().neededBy().isPresent();
+        boolean queued = turn.decided(decision, hasWork, now);
         resizer.act(facts.workload(), decision, collected, now);
         busyChecks.ask(decision.asksBusy(), now);
         if (justFailed) {
@@ -278,13 +290,14 @@ final class RevisionScaler {
         }
         refusing = needs.refuseNanos() > 0;
         newOrders = justFailed
+                || queued
                 || refused != refusing
                 || waited != needs.waiting()
                 || !Objects.equals(drain, resizer.drain());
     }
 
     private RevisionStatus report(Facts facts, Decision decision, RevisionUsage usage, boolean quiet, long now) {
-        history.observe(usage, facts.awake().first(), decision.waitsForNeeds(), now);
+        history.observe(usage, facts.awake().first(), decision.waits(), now);
         Optional<KedaDemand> demand =
                 facts.workload().scaledByKeda() ? Optional.of(observer.demand(facts, now)) : Optional.empty();
         boolean failed = observer.attempts().failed();
@@ -293,7 +306,7 @@ final class RevisionScaler {
                 .with(queue.backlog());
         boolean settled = status.state() == RevisionStatus.State.ASLEEP
                 && decision.size().orElse(1) == 0
-                && !decision.waitsForNeeds()
+                && !decision.waits()
                 && resizer.order(0).equals(RevisionOrder.NONE);
         asleep = quiet && settled ? status : null;
         return status;

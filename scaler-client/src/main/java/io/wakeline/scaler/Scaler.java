@@ -17,6 +17,7 @@ import io.wakeline.scaler.manual.ManualOrderValidator;
 import io.wakeline.scaler.rollout.RolloutController;
 import io.wakeline.scaler.source.DependencyTracker;
 import io.wakeline.scaler.source.QueuePoller;
+import io.wakeline.scaler.source.TurnTracker;
 import io.wakeline.scaler.status.ActivityJson;
 import io.wakeline.scaler.status.Overview;
 import io.wakeline.scaler.status.RevisionStatus;
@@ -66,6 +67,7 @@ public final class Scaler implements Platform.Watcher {
     private final List<Runnable> afterRound = new ArrayList<>();
     private final DependencyTracker dependencies = new DependencyTracker(
             () -> scalers.all().stream().map(one -> one.needs).toList());
+    private final TurnTracker turns;
     private ReportCollector collector;
     private @Nullable LeaderTerm term;
     private @Nullable RolloutController rolloutController;
@@ -90,6 +92,8 @@ public final class Scaler implements Platform.Watcher {
         this.clock = clock;
         this.scheduler = scheduler;
         this.collector = new ReportCollector(directory, clock, scheduler);
+        this.turns = new TurnTracker(
+                () -> scalers.all().stream().map(one -> one.turn).toList(), scheduler, this::scheduleRound);
     }
 
     public void start() {
@@ -185,7 +189,7 @@ public final class Scaler implements Platform.Watcher {
             Workload before = workloads.put(workload.id(), workload);
             boolean redeclared = before == null || workload.redeclaredSince(before);
             if (redeclared) {
-                dependencies.invalidate();
+                invalidateSources();
             }
             if (term != null) {
                 RevisionScaler revision = scalers.put(term, workload, false, clock.nanos());
@@ -202,7 +206,7 @@ public final class Scaler implements Platform.Watcher {
         scheduler.execute(() -> {
             workloads.remove(id);
             scalers.remove(id);
-            dependencies.invalidate();
+            invalidateSources();
             collector.drop(id);
             if (term != null) {
                 term.faults().forget(id);
@@ -213,6 +217,11 @@ public final class Scaler implements Platform.Watcher {
                 scheduleRound();
             }
         });
+    }
+
+    private void invalidateSources() {
+        dependencies.invalidate();
+        turns.invalidate();
     }
 
     private void tick() {
@@ -272,7 +281,7 @@ public final class Scaler implements Platform.Watcher {
             term.queues().close();
         }
         scalers.clear();
-        dependencies.invalidate();
+        invalidateSources();
         stores.forgetTerm();
         health = List.of();
         latest = Optional.empty();
@@ -335,6 +344,7 @@ public final class Scaler implements Platform.Watcher {
         health = collected.interceptors();
         rollouts.assignRoles(now);
         dependencies.update(collected, now);
+        turns.update(collected, now);
         ZonedDateTime wall = clock.wall().atZone(clock.zone());
         ManualOrderTracker orders = Objects.requireNonNull(term).orders();
         orders.beginRound(wall.toInstant(), now);

@@ -1,8 +1,10 @@
 package io.wakeline.settings;
 
+import static io.wakeline.settings.Setting.Group.DOCKER;
 import static io.wakeline.settings.Setting.Group.HOLDING;
 import static io.wakeline.settings.Setting.Group.KUBERNETES;
 import static io.wakeline.settings.Setting.Group.LOCAL;
+import static io.wakeline.settings.Setting.Group.MACHINE;
 import static io.wakeline.settings.Setting.Group.QUEUES;
 import static io.wakeline.settings.Setting.Group.ROUTING;
 import static io.wakeline.settings.Setting.Group.SCALING;
@@ -12,7 +14,6 @@ import io.wakeline.settings.Setting.Group;
 import io.wakeline.settings.Setting.Syntax;
 import io.wakeline.settings.value.AwakeHours;
 import io.wakeline.settings.value.Command;
-import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.settings.value.HeaderMatch;
 import io.wakeline.settings.value.Protocol;
 import io.wakeline.settings.value.QueueAddress;
@@ -29,8 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Every setting there is. A name that is not here is refused. */
 public final class Keys {
@@ -61,7 +61,7 @@ public final class Keys {
     public static final Setting<Optional<String>> TLS_NAME = optional("tls-name", ROUTING, SettingTypes.TLS_NAME)
             .help(
                     "With `protocol: https`, the name that an instance's certificate must have. By default the first exact name in `hosts`, else `localhost`, or `APP.NAMESPACE.svc` on Kubernetes.");
-    public static final Setting<Optional<InetSocketAddress>> LISTEN = optional("listen", LOCAL, SettingTypes.ADDRESS)
+    public static final Setting<Optional<InetSocketAddress>> LISTEN = optional("listen", MACHINE, SettingTypes.ADDRESS)
             .help("`PORT` on loopback, or `HOST:PORT`: an address of Wakeline's that reaches this app alone.");
     public static final Setting<Boolean> REUSE_CONNECTIONS = declare(
                     "reuse-connections", ROUTING, SettingTypes.FLAG, true)
@@ -180,12 +180,14 @@ public final class Keys {
                     "How long one job takes, up to `1d`. Keeps enough instances for the arrival rate when no backlog shows.");
 
     public static final Setting<Optional<String>> APP = optional("app", KUBERNETES, SettingTypes.NAME)
-            .help("The app that the Deployment is a revision of. Without it, the Deployment's own name.");
+            .help(
+                    "The app that the Deployment is a revision of. Without it, the Deployment's own name. Containers take it too.");
     public static final Setting<Optional<String>> POD_PORT = optional("port", KUBERNETES, SettingTypes.POD_PORT)
             .help(
                     "The pods' port, by number or name. Without it, the only one or the one named `http`. Required when several containers have ports.");
     public static final Setting<Boolean> EARLY_READY = declare("early-ready", KUBERNETES, SettingTypes.FLAG, true)
-            .help("While requests wait, run a new pod's probes instead of waiting for the kubelet.");
+            .help(
+                    "While requests wait, run a new pod's probes instead of waiting for the kubelet. Containers take it too, for their healthcheck.");
 
     public static final Setting<List<String>> SHARE_HOSTS_WITH = declare(
                     "share-hosts-with", KUBERNETES, SettingTypes.NAMESPACES, List.of())
@@ -207,24 +209,42 @@ public final class Keys {
             .help("A dotenv file with further variables, relative to the config file. `env` wins over it.");
     public static final Setting<String> DIR =
             declare("dir", LOCAL, SettingTypes.TEXT, ".").help("The command's working folder, relative to the file's.");
-    public static final Setting<Optional<String>> READY_PATH = optional("ready-path", LOCAL, SettingTypes.PATH)
+    public static final Setting<Optional<String>> READY_PATH = optional("ready-path", MACHINE, SettingTypes.PATH)
             .help(
-                    "A path that answers 2xx or 3xx once the app is ready. Without it, any answer but 502 or 503 to a GET of the first of its `paths` will do, "
+                    "A path that answers 2xx or 3xx once the app is ready. Without it, any answer but 502 or 503 to a GET of the first of its `paths` (of `/` with `strip-prefix`) will do, "
                             + "or an open port if the app gets no HTTP requests.");
     public static final Setting<Optional<Command>> READY_COMMAND = optional(
                     "ready-command", LOCAL, SettingTypes.COMMAND)
             .help(
                     "Exits 0 once the app is ready. It runs once the port is open, with `PORT` set. With `ready-path`, both must pass.");
-    public static final Setting<Optional<Command>> BUSY_COMMAND = optional("busy-command", LOCAL, SettingTypes.COMMAND)
+    public static final Setting<Optional<Command>> BUSY_COMMAND = optional(
+                    "busy-command", MACHINE, SettingTypes.COMMAND)
             .help(
                     "Run before an instance is removed. Exit 1 means idle. 0 means busy and anything else unknown, and both keep the instance.");
+    public static final Setting<Boolean> ONCE = declare("once", MACHINE, SettingTypes.FLAG, false)
+            .help(
+                    "`true` for a command that runs to its end each time an app that `needs` it wakes, such as a migration.");
+    public static final Setting<Optional<Duration>> PAUSE_AFTER = optional("pause-after", MACHINE, DELAY)
+            .help(
+                    "Idle time before the instance is frozen, or its `pause-command` is run. A request resumes it. Freezing saves CPU, and not memory.");
+    public static final Setting<Optional<Command>> PAUSE_COMMAND = optional(
+                    "pause-command", MACHINE, SettingTypes.COMMAND)
+            .help("Run in place of freezing the instance, as to unload a model. It has `stop-timeout` to exit 0.");
+    public static final Setting<Optional<Command>> RESUME_COMMAND = optional(
+                    "resume-command", MACHINE, SettingTypes.COMMAND)
+            .help("Undoes `pause-command`. Requests wait until it has exited 0 and the instance is ready.");
+    public static final Setting<Optional<String>> EXCLUSIVE = optional("exclusive", MACHINE, SettingTypes.NAME)
+            .help("A name, such as `gpu`. Apps that share it take turns, and never run at once.");
+    public static final Setting<Optional<Integer>> CONTAINER_PORT = optional(
+                    "port", DOCKER, SettingTypes.whole(1, 65535))
+            .help("The port that the app listens on inside its container. Without it, the only one that is exposed.");
     public static final Setting<StopSignal> STOP_SIGNAL = declare(
                     "stop-signal", LOCAL, SettingTypes.SIGNAL, StopSignal.TERM)
             .help("The signal that the command's own process gets first, such as `INT` or `QUIT`.");
     public static final Setting<Optional<Command>> STOP_COMMAND = optional("stop-command", LOCAL, SettingTypes.COMMAND)
             .help("Run in place of `stop-signal`. With it, `command` may exit 0 and leave the app running.");
-    public static final Setting<Duration> STOP_TIMEOUT =
-            declare("stop-timeout", LOCAL, DELAY, Duration.ofSeconds(30)).help("Time to stop before SIGKILL.");
+    public static final Setting<Duration> STOP_TIMEOUT = declare("stop-timeout", MACHINE, DELAY, Duration.ofSeconds(30))
+            .help("Time to stop before SIGKILL. On Docker the default is the container's own.");
 
     public static final Setting<ReplacementStrategy> ROLLOUT = declare(
                     "rollout", LOCAL, SettingTypes.choice(ReplacementStrategy.class), ReplacementStrategy.OVERLAP)
@@ -268,35 +288,36 @@ public final class Keys {
 
     /** The settings of a local app. */
     public static List<Setting<?>> local() {
-        return without(KUBERNETES);
+        return without(KUBERNETES, DOCKER);
     }
 
     /** The settings of a Deployment. */
     public static List<Setting<?>> kubernetes() {
-        return without(LOCAL);
+        return without(LOCAL, MACHINE, DOCKER);
+    }
+
+    /** The settings of a container. */
+    public static List<Setting<?>> docker() {
+        return Stream.concat(without(KUBERNETES, LOCAL).stream(), Stream.of(APP, EARLY_READY))
+                .toList();
     }
 
     /** The local setting of this name, or an {@link IllegalArgumentException} that offers the nearest valid choice. */
     public static Setting<?> named(String name) {
-        return find(name, local(), "on Kubernetes");
+        return SettingLookup.local(name);
     }
 
     public static Setting<?> onKubernetes(String name) {
-        return find(name, kubernetes(), "for local apps");
+        return SettingLookup.onKubernetes(name);
     }
 
-    private static List<Setting<?>> without(Group group) {
-        return ALL.stream().filter(setting -> setting.group() != group).toList();
+    public static Setting<?> onDocker(String name) {
+        return SettingLookup.onDocker(name);
     }
 
-    private static Setting<?> find(String name, List<Setting<?>> among, String elsewhere) {
-        Predicate<Setting<?>> meant = setting -> setting.name().equals(name);
-
-        Supplier<String> mistake = () -> ALL.stream().anyMatch(meant)
-                ? "the setting " + ErrorMessages.quote(name) + " exists only " + elsewhere
-                : ErrorMessages.unknown(
-                        "setting", name, among.stream().map(Setting::name).toList());
-        return among.stream().filter(meant).findFirst().orElseThrow(() -> new IllegalArgumentException(mistake.get()));
+    private static List<Setting<?>> without(Group... groups) {
+        List<Group> left = List.of(groups);
+        return ALL.stream().filter(setting -> !left.contains(setting.group())).toList();
     }
 
     private static <T> Declaration<Optional<T>> optional(String name, Group group, Syntax<T> syntax) {

@@ -28,7 +28,9 @@ public final class Setting<T> {
         SCALING,
         SLEEPING,
         QUEUES,
+        MACHINE,
         KUBERNETES,
+        DOCKER,
         LOCAL
     }
 

@@ -5,9 +5,12 @@ import io.wakeline.settings.value.ListenAddress;
 import io.wakeline.settings.value.Protocol;
 import io.wakeline.settings.value.QueueAddress;
 import io.wakeline.settings.value.ScalingMetric;
+import io.wakeline.settings.value.SleepAfter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Settings that are each valid and do not fit together. Check them once the defaults are merged in. The object of each problem is the name of the setting to change. */
 public final class SettingConflicts {
@@ -18,10 +21,15 @@ public final class SettingConflicts {
         return aboveMaxScale(settings, Keys.MIN_SCALE, Problem.Kind.ERROR, "").or(() -> sameCookieTwice(settings));
     }
 
+    /** The same for a revision of one machine, whether it runs processes or containers. */
+    public static Optional<Problem> machineError(Settings settings) {
+        return error(settings).or(() -> halfOfAPause(settings)).or(() -> neverEnds(settings));
+    }
+
     /** The same for a revision whose instances are processes of one machine. */
     public static Optional<Problem> localError(Settings settings) {
         int most = settings.get(Keys.MAX_SCALE).orElse(1);
-        return error(settings)
+        return machineError(settings)
                 .or(() -> listensOnItsOwnPort(settings))
                 .or(() -> cannotShare(settings, Keys.MIN_SCALE, settings.get(Keys.MIN_SCALE)))
                 .or(() -> cannotShare(settings, Keys.MAX_SCALE, most));
@@ -48,6 +56,7 @@ public final class SettingConflicts {
         aboveMaxScale(settings, Keys.ACTIVATION_SCALE, Problem.Kind.WARNING, ", which wins")
                 .ifPresent(found::add);
         settings.get(Keys.QUEUE).ifPresent(queue -> found.addAll(ofQueue(queue, settings)));
+        found.addAll(ofPausing(settings));
         return List.copyOf(found);
     }
 
@@ -65,6 +74,53 @@ public final class SettingConflicts {
                         new Problem(
                                 Keys.QUEUE.name(),
                                 "a list does not show the jobs that workers have taken, so one may be stopped in mid-job; add ?processing=KEY or a busy check, or at least job-time"));
+    }
+
+    private static List<Problem> ofPausing(Settings settings) {
+        boolean byCommand = settings.get(Keys.PAUSE_COMMAND).isPresent();
+        Optional<Duration> after = settings.get(Keys.PAUSE_AFTER).filter(any -> !settings.get(Keys.ONCE));
+        if (after.isEmpty()) {
+            return byCommand && settings.get(Keys.EXCLUSIVE).isEmpty() && !settings.get(Keys.ONCE)
+                    ? List.of(new Problem(Keys.PAUSE_COMMAND.name(), "is never run without pause-after or exclusive"))
+                    : List.of();
+        }
+        SleepAfter sleep = settings.get(Keys.SLEEP_AFTER);
+        String why;
+        if (settings.get(Keys.MIN_SCALE) > 0) {
+            why = "does nothing with a min-scale; to keep a paused instance, set sleep-after: never instead";
+        } else if (!sleep.learned() && after.get().compareTo(sleep.time()) >= 0) {
+            why = "is not less than sleep-after " + sleep + ", so the instance is stopped and not paused";
+        } else if (!byCommand && settings.get(Keys.STOP_COMMAND).isPresent()) {
+            why =
+                    "freezes only processes that Wakeline can signal; an app that needs a stop-command may need a pause-command too";
+        } else {
+            return List.of();
+        }
+        return List.of(new Problem(Keys.PAUSE_AFTER.name(), why));
+    }
+
+    private static Optional<Problem> halfOfAPause(Settings settings) {
+        boolean pauses = settings.get(Keys.PAUSE_COMMAND).isPresent();
+        if (pauses == settings.get(Keys.RESUME_COMMAND).isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                pauses
+                        ? new Problem(
+                                Keys.PAUSE_COMMAND.name(),
+                                "needs a resume-command; write \"true\" if the app resumes by itself",
+                                Problem.Kind.ERROR)
+                        : new Problem(Keys.RESUME_COMMAND.name(), "needs a pause-command", Problem.Kind.ERROR));
+    }
+
+    private static Optional<Problem> neverEnds(Settings settings) {
+        return Stream.<Setting<?>>of(Keys.HOSTS, Keys.PREVIEW_HOSTS, Keys.LISTEN, Keys.QUEUE)
+                .filter(key -> settings.get(Keys.ONCE) && !settings.get(key).equals(key.fallback()))
+                .findFirst()
+                .map(key -> new Problem(
+                        Keys.ONCE.name(),
+                        "a command that runs to its end serves nothing, so it cannot have " + key,
+                        Problem.Kind.ERROR));
     }
 
     private static Optional<Problem> sameCookieTwice(Settings settings) {

@@ -15,7 +15,7 @@ class SettingsPageTest {
     private static final String INTRODUCTION = """
             # Settings
 
-            Each key can stand under an app, under `defaults`, or in `--set KEY=VALUE`. On Kubernetes it is the annotation `wakeline.io/KEY`. Any other key is refused. \
+            Each key can stand under an app, under `defaults`, or in `--set KEY=VALUE`. On Kubernetes it is the annotation `wakeline.io/KEY`, and on Docker the label `wakeline.KEY`. Any other key is refused. \
             [Configuration](configuration.md) says which value wins and how values are written.
 
             This page is generated from `Keys.java`. After changing a setting there, run:
@@ -51,6 +51,8 @@ class SettingsPageTest {
             case SLEEPING -> "When to sleep";
             case QUEUES -> "Queue workers";
             case KUBERNETES -> "Kubernetes only";
+            case MACHINE -> "Local and Docker";
+            case DOCKER -> "Docker only";
             case LOCAL -> "Local only";
         };
     }

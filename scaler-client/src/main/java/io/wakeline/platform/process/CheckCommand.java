@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.wakeline.platform.instance.OutputLines;
 import io.wakeline.settings.value.Command;
 import io.wakeline.settings.value.Durations;
 import java.io.File;

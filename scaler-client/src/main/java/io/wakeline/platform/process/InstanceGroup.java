@@ -1,6 +1,7 @@
 package io.wakeline.platform.process;
 
 import io.wakeline.app.BusyAnswer;
+import io.wakeline.app.Pause;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.RevisionUidAndOrder;
@@ -9,6 +10,9 @@ import io.wakeline.app.WorkloadTraits;
 import io.wakeline.platform.Crash;
 import io.wakeline.platform.OutputLog;
 import io.wakeline.platform.Platform.Write;
+import io.wakeline.platform.instance.CrashBackoff;
+import io.wakeline.platform.instance.InstanceFailure;
+import io.wakeline.platform.instance.OutputLines;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Durations;
@@ -64,10 +68,14 @@ final class InstanceGroup {
                 revision,
                 replicas,
                 version,
-                instances.stream().map(ProcessInstance::instance).toList(),
+                instances.stream()
+                        .filter(process -> !process.isPaused())
+                        .map(ProcessInstance::instance)
+                        .toList(),
                 backoff.obstacle(),
                 retired,
-                WorkloadTraits.of(template(revision.settings()), new RevisionUidAndOrder(id().generation(), position)));
+                WorkloadTraits.of(template(revision.settings()), new RevisionUidAndOrder(id().generation(), position)),
+                replicas > 0 ? Pause.NONE : paused().map(ProcessInstance::pause).orElse(Pause.NONE));
     }
 
     /**
@@ -81,6 +89,7 @@ final class InstanceGroup {
         if (settings.get(Keys.READY_COMMAND).isPresent()) {
             terms += "\0" + Keys.READY_COMMAND.showIn(settings);
         }
+        terms += settings.get(Keys.ONCE) ? "\0once" : "";
         return UUID.nameUUIDFromBytes(terms.getBytes(StandardCharsets.UTF_8)).toString();
     }
 
@@ -102,7 +111,20 @@ final class InstanceGroup {
     }
 
     boolean stopping() {
-        return instances.stream().anyMatch(process -> !process.current());
+        return instances.stream().anyMatch(ProcessInstance::terminating);
+    }
+
+    /** Whether all that it has is an instance whose pause-command has ended its turn. */
+    boolean hasMadeWay() {
+        return revision.settings().get(Keys.EXCLUSIVE).isPresent()
+                && instances.stream().allMatch(process -> process.isPaused() && process.pause() == Pause.BY_COMMAND);
+    }
+
+    /** The instance that is paused, or on its way there. */
+    private Optional<ProcessInstance> paused() {
+        return instances.stream()
+                .filter(process -> process.pause() != Pause.NONE)
+                .findFirst();
     }
 
     /** Whether its owner allows one copy at most, as is the default. A second could spoil the data of one that is stopping. */
@@ -147,8 +169,24 @@ final class InstanceGroup {
                 .skip(wanted)
                 .forEach(ProcessInstance::terminate);
         if (wanted == 0) {
+            paused().ifPresent(ProcessInstance::terminate);
             resetBackoff();
         }
+        reconcile();
+        return Write.DONE;
+    }
+
+    Write pause(long expected) {
+        Optional<ProcessInstance> kept =
+                current().stream().filter(process -> process.instance().ready()).findFirst();
+        if (version != expected || kept.isEmpty()) {
+            return resize(expected, 0, Set.of());
+        }
+        version = context.nextNumber();
+        replicas = 0;
+        kept.get().beginPause(revision.settings());
+        current().forEach(ProcessInstance::terminate);
+        resetBackoff();
         reconcile();
         return Write.DONE;
     }
@@ -210,7 +248,7 @@ final class InstanceGroup {
             context.publish(now);
         }
         for (ProcessInstance process : instances) {
-            if (process.instance().terminating()) {
+            if (process.terminating()) {
                 process.runner().stop();
             }
         }
@@ -224,6 +262,13 @@ final class InstanceGroup {
     }
 
     private void startMissing() {
+        Optional<ProcessInstance> paused = paused();
+        if (paused.isPresent()) {
+            if (replicas == 0 || !paused.get().isPaused()) {
+                return;
+            }
+            paused.get().resume(paused.get().name() + "." + context.nextNumber());
+        }
         boolean alone = workload().runsAlone();
         while (backoffTimer == null && current().size() < replicas && (!alone || instances.isEmpty())) {
             try {
@@ -244,13 +289,7 @@ final class InstanceGroup {
         ProcessInstance process = new ProcessInstance(
                 name,
                 port,
-                self -> new InstanceRunner(
-                        revision,
-                        port,
-                        context.threads(),
-                        context.prober(),
-                        output::add,
-                        new RunnerEvents(self, output)));
+                self -> new InstanceRunner(revision, port, context, output::add, new RunnerEvents(self, output)));
         instances.add(process);
         context.register(process.runner());
         process.runner().start();
@@ -293,24 +332,35 @@ final class InstanceGroup {
 
         @Override
         public void started() {
-            ifCurrent(backoff::started);
+            unlessTerminating(backoff::started);
         }
 
         @Override
         public void ready(InetSocketAddress address) {
-            ifCurrent(() -> {
+            unlessTerminating(() -> {
                 process.ready(address);
                 backoff.becameReady();
             });
         }
 
         @Override
+        public void paused() {
+            unlessTerminating(process::paused);
+        }
+
+        @Override
         public void failed(InstanceFailure failure) {
-            ifCurrent(() -> {
-                backOff(failure, process.readyFor());
-                ending = process.instance().ready() ? OutputLog.Ending.CRASHED : OutputLog.Ending.FAILED_TO_START;
+            unlessTerminating(() -> {
+                if (process.current()) {
+                    backOff(failure, process.readyFor());
+                } else {
+                    LOG.warn("[{}] {}", OutputLines.label(id()), failure.reason());
+                }
+                ending = process.instance().ready() || !process.current()
+                        ? OutputLog.Ending.CRASHED
+                        : OutputLog.Ending.FAILED_TO_START;
                 cause = failure.reason();
-                context.crashed(id(), new Crash(process.instance().id(), failure.exitCode(), failure.reason()));
+                context.crashed(id(), new Crash(process.name(), failure.exitCode(), failure.reason()));
                 process.terminate();
             });
         }
@@ -326,9 +376,9 @@ final class InstanceGroup {
             });
         }
 
-        private void ifCurrent(Runnable change) {
+        private void unlessTerminating(Runnable change) {
             context.execute(() -> {
-                if (process.current()) {
+                if (!process.terminating()) {
                     change.run();
                     reconcile();
                 }

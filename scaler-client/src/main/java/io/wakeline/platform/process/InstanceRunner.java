@@ -5,9 +5,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.wakeline.app.Revision;
+import io.wakeline.platform.instance.InstanceFailure;
+import io.wakeline.platform.instance.OutputLines;
+import io.wakeline.platform.instance.ReadinessRule;
 import io.wakeline.probe.Probe;
 import io.wakeline.probe.ProbeResult;
 import io.wakeline.probe.Prober;
+import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Command;
 import io.wakeline.settings.value.Durations;
@@ -17,6 +21,7 @@ import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,6 +45,8 @@ final class InstanceRunner {
 
         void ready(InetSocketAddress address);
 
+        void paused();
+
         void failed(InstanceFailure failure);
 
         void gone();
@@ -59,24 +66,28 @@ final class InstanceRunner {
     private final Prober prober;
     private final Consumer<String> output;
     private final Events events;
-    private final long startNanos = System.nanoTime();
+
     private final ProcessTree tree = new ProcessTree();
     private final OrphanWatchdog watchdog;
+    private final InstancePauser pauser;
+    private final boolean once;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Set<CompletableFuture<?>> checks = ConcurrentHashMap.newKeySet();
+    private volatile long startNanos = System.nanoTime();
     private volatile ReadinessRule rule;
     private volatile StopSettings stopSettings;
     private volatile boolean ready;
     private volatile boolean leftRunning;
 
-    InstanceRunner(
-            Revision revision, int port, Executor threads, Prober prober, Consumer<String> output, Events events) {
+    InstanceRunner(Revision revision, int port, ProcessContext context, Consumer<String> output, Events events) {
         this.output = output;
         this.name = OutputLines.label(revision.id());
         this.launch = LaunchSettings.of(revision.settings());
         this.port = port;
-        this.threads = threads;
-        this.prober = prober;
+        this.threads = context.threads();
+        this.prober = context.prober();
+        this.pauser = new InstancePauser(new ProcessFreezer(tree, context.signals()), this::check);
+        this.once = revision.settings().get(Keys.ONCE);
         this.events = events;
         this.watchdog = new OrphanWatchdog(launch, port, tree.mark());
         this.rule = ReadinessRule.of(revision.settings());
@@ -108,14 +119,47 @@ final class InstanceRunner {
 
     /** Runs a check in this instance's folder and environment. See {@link CheckCommand#start}. Stopping cancels it. */
     CompletableFuture<CheckCommand.Result> check(Command command, Duration limit) {
-        CompletableFuture<CheckCommand.Result> result =
-                new CheckCommand(launch, port, tree.subtree(), threads).start(command, limit);
+        CompletableFuture<CheckCommand.Result> result = startCheck(command, limit);
         checks.removeIf(CompletableFuture::isDone);
         checks.add(result);
         if (!wanted()) {
             result.cancel(false);
         }
         return result;
+    }
+
+    private CompletableFuture<CheckCommand.Result> startCheck(Command command, Duration limit) {
+        return new CheckCommand(launch, port, tree.subtree(), threads).start(command, limit);
+    }
+
+    void pause(Settings settings) {
+        fork(() -> {
+            try {
+                pauser.pause(settings, this::renewWatchdog);
+                events.paused();
+            } catch (IOException e) {
+                events.failed(InstanceFailure.crash("could not be paused: " + e.getMessage()));
+            }
+        });
+    }
+
+    /** Returns whether it is ready at once. A frozen process takes connections, so no request need wait for its signal. */
+    boolean resume() {
+        boolean byCommand = pauser.pausedByCommand();
+        ready = !byCommand;
+        startNanos = System.nanoTime();
+        fork(() -> {
+            try {
+                pauser.resume();
+                if (byCommand) {
+                    renewWatchdog();
+                    awaitReady();
+                }
+            } catch (IOException e) {
+                events.failed(InstanceFailure.crash("could not be resumed: " + e.getMessage()));
+            }
+        });
+        return !byCommand;
     }
 
     void stop() {
@@ -176,14 +220,13 @@ final class InstanceRunner {
             throw new IOException("port " + port + " is in use by another program");
         }
         // First, so that there is no moment at which the app runs unguarded.
-        watchdog.arm(stopSettings);
+        watchdog.arm(stopSettings, Optional.empty());
         // Standard input stays open and silent: some development servers quit when it ends.
         Process process = tree.start(launch.prepare(mayExit ? Executables.afterInputLine(words) : words, port));
         watchdog.follow(process);
-        fork(() -> new ReadinessPoller(
-                        name, port, () -> rule, prober, new ReadyCommandRuns(this::check), events::failed)
-                .await(this::wanted)
-                .ifPresent(this::becameReady));
+        if (!once) {
+            fork(this::awaitReady);
+        }
         fork(() -> {
             try {
                 log(process, mayExit);
@@ -207,6 +250,12 @@ final class InstanceRunner {
         }
     }
 
+    private void awaitReady() throws InterruptedException {
+        new ReadinessPoller(name, port, () -> rule, prober, new ReadyCommandRuns(this::check), events::failed)
+                .await(this::wanted)
+                .ifPresent(this::becameReady);
+    }
+
     private void becameReady(InetSocketAddress address) {
         long millis = NANOSECONDS.toMillis(System.nanoTime() - startNanos);
         ready = true;
@@ -216,12 +265,15 @@ final class InstanceRunner {
 
     private void exited(Process process, int code) {
         LOG.info("[{}] pid {} exited with code {}", name, process.pid(), code);
-        if (code != 0 || stopSettings.command().isEmpty()) {
+        if (code != 0 || (!once && stopSettings.command().isEmpty())) {
             events.failed(InstanceFailure.exit(code, ready));
         } else if (wanted()) {
             tree.forgetSession(process);
             watchdog.forgetSession();
-            leftRunning = true;
+            leftRunning = !once;
+            if (once) {
+                events.ready(LoopbackPorts.address(port));
+            }
         }
     }
 
@@ -229,20 +281,35 @@ final class InstanceRunner {
         PortWatch watch = new PortWatch(() -> LoopbackPorts.listed(port), () -> LoopbackPorts.accepts(prober, port));
         while (!stopped.await(1, SECONDS)) {
             // With the command gone, only the port can tell that the app has died.
-            if (leftRunning && ready && !rule.portless() && watch.justClosed(rule.speaksHttp())) {
+            if (leftRunning
+                    && ready
+                    && !pauser.pausedByCommand()
+                    && !rule.portless()
+                    && watch.justClosed(rule.speaksHttp())) {
                 events.failed(InstanceFailure.stoppedListening(port));
             }
-            try {
-                watchdog.arm(stopSettings);
-            } catch (IOException e) {
-                LOG.debug("[{}] cannot renew the watchdog", name, e);
-            }
+            renewWatchdog();
+        }
+    }
+
+    private void renewWatchdog() {
+        try {
+            watchdog.arm(stopSettings, pauser.resumeBeforeStop());
+        } catch (IOException e) {
+            LOG.debug("[{}] cannot renew the watchdog", name, e);
         }
     }
 
     private void shutDown(Process process) throws InterruptedException {
         if (process.isAlive() || leftRunning) {
             LOG.info("[{}] stopping: pid {}", name, process.pid());
+        }
+        try {
+            if (!tree.killed()) {
+                pauser.prepareToStop(this::startCheck);
+            }
+        } catch (IOException e) {
+            LOG.warn("[{}] could not be resumed for its stop: {}", name, e.getMessage());
         }
         StopSettings settings = stopSettings;
         new StopSequence(name, tree, process, settings, () -> startStopCommand(settings)).run(ready);

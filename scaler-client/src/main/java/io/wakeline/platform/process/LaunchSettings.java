@@ -1,5 +1,6 @@
 package io.wakeline.platform.process;
 
+import io.wakeline.platform.instance.CommandWords;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Command;
@@ -12,11 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.regex.Pattern;
 
 /** The settings that a running process cannot take on: a change of one makes a new generation. */
 record LaunchSettings(Optional<Command> command, Map<String, String> env, String dir, Optional<Integer> fixedPort) {
-    private static final Pattern PORT = Pattern.compile("\\$PORT(?!\\w)|\\$\\{PORT}");
 
     // The JDK encodes arguments and variables in this, and silently writes "?" for what does not fit.
     private static final Charset NATIVE = Runtime.version().feature() < 18
@@ -35,13 +34,7 @@ record LaunchSettings(Optional<Command> command, Map<String, String> env, String
     }
 
     static List<String> words(Command command, int port) {
-        if (command instanceof Command.Shell shell) {
-            return List.of(Executables.SHELL, "-c", shell.text());
-        }
-        List<String> written = ((Command.Words) command).words();
-        return written.stream()
-                .map(word -> PORT.matcher(word).replaceAll(Integer.toString(port)))
-                .toList();
+        return CommandWords.of(command, Optional.of(port));
     }
 
     /**

@@ -2,10 +2,12 @@ package io.wakeline.platform.process;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.wakeline.settings.value.Command;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,10 +24,12 @@ final class OrphanWatchdog {
 
     // scan() follows the rules of ProcessTree and leaves the members in $_tree. Each line of input names the root.
     // own() is a plainer StopSignalDelivery: it names a process and, if that is a wrapper, those below it.
+    // run() runs the first N of its further words: the resume-command, if one is due, and then the stop command.
     // The underscores keep these variables from overwriting the app's own, which the stop command inherits.
     private static final String SCRIPT = """
-            _app_path=$PATH PATH=$1 _name=$2 _mark=$3 _timeout=$4 _grace=$5 _signal=$6 _wrappers=$7 _root= _tree=
-            shift 7
+            _app_path=$PATH PATH=$1 _name=$2 _mark=$3 _timeout=$4 _grace=$5 _signal=$6 _wrappers=$7
+            _resume_words=$8 _root= _tree=
+            shift 8
             while read -r _line; do _root=$_line; done
             table() {
               [ -r /proc/self/stat ] || { ps -A -o pid= -o ppid= -o pgid= -o stat=; return; }
@@ -60,11 +64,22 @@ final class OrphanWatchdog {
                 case " $2 " in *" $pid "*) [ $1 = in ] ;; *) [ $1 = out ] ;; esac && printf '%s ' "$pid"
               done
             }
-            if [ $# -gt 0 ]; then
+            run() {
               scan
-              (export PATH="$_app_path" "$_name=$_mark"; exec "$@") &
-              while [ $((_timeout -= 1)) -ge 0 ] && kill -0 $!; do sleep 0.1; done
-            fi
+              (
+                _count=$1
+                shift
+                for _word; do shift; [ $((_count -= 1)) -ge 0 ] && set -- "$@" "$_word"; done
+                export PATH="$_app_path" "$_name=$_mark"
+                exec "$@"
+              ) &
+              _left=$_timeout
+              while [ $((_left -= 1)) -ge 0 ] && kill -0 $!; do sleep 0.1; done
+            }
+            scan && kill -s CONT $_tree
+            [ "$_resume_words" -eq 0 ] || run "$_resume_words" "$@"
+            shift "$_resume_words"
+            [ $# -eq 0 ] || run $# "$@"
             _own=
             if scan && [ -n "$(among in "$_root")" ]; then
               _own=$(own "$_root") tries=$_grace
@@ -83,6 +98,8 @@ final class OrphanWatchdog {
     private final String mark;
     private @Nullable Process shell;
     private @Nullable StopSettings armedWith;
+    private Optional<Command> resumesWith = Optional.empty();
+    private boolean closed;
     private String root = "";
 
     OrphanWatchdog(LaunchSettings launch, int port, String mark) {
@@ -92,10 +109,12 @@ final class OrphanWatchdog {
     }
 
     /** Starts the shell, or replaces it if the way to stop has changed or somebody has killed it. */
-    synchronized void arm(StopSettings stopping) throws IOException {
-        if (shell != null && shell.isAlive() && stopping.equals(armedWith)) {
+    synchronized void arm(StopSettings stopping, Optional<Command> resume) throws IOException {
+        if (closed || (shell != null && shell.isAlive() && stopping.equals(armedWith) && resume.equals(resumesWith))) {
             return;
         }
+        List<String> resumeWords =
+                resume.map(command -> LaunchSettings.words(command, port)).orElse(List.of());
         long tenths = stopping.timeout().toMillis() / 100;
         List<String> words = List.of(
                 Executables.SHELL,
@@ -108,14 +127,17 @@ final class OrphanWatchdog {
                 Long.toString(tenths),
                 Long.toString(Math.min(tenths / 2, MAX_GRACE_TENTHS)),
                 stopping.signal().name(),
-                String.join(" ", Executables.join(StopSignalDelivery.SHELLS, StopSignalDelivery.LAUNCHERS)));
-        ProcessBuilder builder = launch.prepare(Executables.join(words, stopping.words(port)), port);
+                String.join(" ", Executables.join(StopSignalDelivery.SHELLS, StopSignalDelivery.LAUNCHERS)),
+                Integer.toString(resumeWords.size()));
+        ProcessBuilder builder =
+                launch.prepare(Executables.join(words, Executables.join(resumeWords, stopping.words(port))), port);
         // Under another Wakeline, that one's mark would get the watchdog killed before its work is done.
         builder.environment().remove(ProcessTree.MARK);
         Process next = builder.redirectOutput(Redirect.DISCARD).start();
-        disarm();
+        endShell();
         shell = next;
         armedWith = stopping;
+        resumesWith = resume;
         sendRootPid();
     }
 
@@ -142,7 +164,13 @@ final class OrphanWatchdog {
         }
     }
 
+    /** For good, since a pause that overlaps the stop could arm it again. */
     synchronized void disarm() {
+        closed = true;
+        endShell();
+    }
+
+    private void endShell() {
         if (shell != null) {
             // The signal goes out before the pipe is closed, so the shell never acts.
             shell.destroyForcibly();

@@ -10,12 +10,12 @@ import io.wakeline.app.Workload;
 import io.wakeline.platform.Crash;
 import io.wakeline.platform.OutputLog;
 import io.wakeline.platform.Platform.Watcher;
+import io.wakeline.platform.WatcherList;
 import io.wakeline.probe.Prober;
 import io.wakeline.time.Clock;
 import io.wakeline.time.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,10 +45,11 @@ final class ProcessContext implements Executor {
             new ScheduledThreadPoolExecutor(1, new DaemonThreads("wakeline-platform"));
     private final Executor threads = Executors.newCachedThreadPool(new DaemonThreads("wakeline-process"));
     private final Map<RevisionId, InstanceGroup> groups = new LinkedHashMap<>();
-    private final List<Watcher> watchers = new ArrayList<>();
+    private final WatcherList watchers = new WatcherList();
     private final Set<InstanceRunner> runners = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Void> allStopped = new CompletableFuture<>();
     private final OutputLog output = new OutputLog(Clock.SYSTEM);
+    private final SignalSender signals = new SignalSender();
     private final Prober prober;
     private volatile boolean killed;
     private boolean closed;
@@ -60,6 +61,10 @@ final class ProcessContext implements Executor {
 
     OutputLog output() {
         return output;
+    }
+
+    SignalSender signals() {
+        return signals;
     }
 
     Prober prober() {
@@ -113,16 +118,16 @@ final class ProcessContext implements Executor {
     }
 
     void publish(Workload workload) {
-        watchers.forEach(watcher -> guarded(() -> watcher.changed(workload)));
+        watchers.changed(workload);
     }
 
     void crashed(RevisionId id, Crash crash) {
-        watchers.forEach(watcher -> guarded(() -> watcher.crashed(id, crash)));
+        watchers.crashed(id, crash);
     }
 
     void remove(InstanceGroup group) {
         if (groups.remove(group.id(), group)) {
-            watchers.forEach(watcher -> guarded(() -> watcher.removed(group.id())));
+            watchers.removed(group.id());
         }
     }
 
@@ -155,7 +160,10 @@ final class ProcessContext implements Executor {
         boolean sameName = other.id().plain().equals(group.id().plain());
         boolean sibling = other != group && other.id().app().equals(group.id().app());
         return (sameName && group.singleInstance() && other.stopping())
-                || (sibling && other.hasInstances() && other.workload().excludes(group.workload()));
+                || (sibling
+                        && other.hasInstances()
+                        && (sameName || !other.hasMadeWay())
+                        && other.workload().excludes(group.workload()));
     }
 
     void register(InstanceRunner runner) {

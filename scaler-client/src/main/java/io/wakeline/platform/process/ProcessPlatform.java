@@ -9,6 +9,7 @@ import io.wakeline.platform.OutputLog;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.Platform.Watcher;
 import io.wakeline.platform.Platform.Write;
+import io.wakeline.platform.instance.LocalBrokerLocator;
 import io.wakeline.probe.Prober;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +72,11 @@ public final class ProcessPlatform implements Platform, AutoCloseable {
         }
         Set<String> named = Set.copyOf(victims);
         return write(id, group -> group.resize(version, replicas, named));
+    }
+
+    @Override
+    public CompletionStage<Write> pause(RevisionId id, long version) {
+        return write(id, group -> group.pause(version));
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.wakeline.platform.process;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.wakeline.platform.instance.InstanceFailure;
+import io.wakeline.platform.instance.ReadinessRule;
 import io.wakeline.probe.Probe;
 import io.wakeline.probe.ProbeResult;
 import io.wakeline.probe.Prober;
@@ -147,7 +149,7 @@ final class ReadinessPoller {
             }
             if (result.unrunnable()) {
                 hopeless = true;
-                failures.accept(InstanceFailure.readyCommand(result));
+                failures.accept(InstanceFailure.readyCommand(result.describe()));
                 return false;
             }
             lastSeen = COMMAND + result.describe();

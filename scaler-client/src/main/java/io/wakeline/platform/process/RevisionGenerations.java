@@ -23,6 +23,8 @@ public final class RevisionGenerations {
     private static final List<Setting<?>> PER_GENERATION = List.of(
             Keys.COMMAND,
             Keys.ENV,
+            Keys.ENV_FILE,
+            Keys.STRIP_PREFIX,
             Keys.DIR,
             Keys.PORT,
             Keys.NEEDS,
@@ -34,6 +36,9 @@ public final class RevisionGenerations {
             Keys.READY_COMMAND,
             Keys.BUSY_PATH,
             Keys.BUSY_COMMAND,
+            Keys.ONCE,
+            Keys.PAUSE_COMMAND,
+            Keys.RESUME_COMMAND,
             Keys.STOP_SIGNAL,
             Keys.STOP_COMMAND,
             Keys.STOP_TIMEOUT);

@@ -1,4 +1,4 @@
-/** Runs instances as local processes. May use {@code platform} and {@code probe}. */
+/** Runs instances as local processes. May use {@code platform.instance}. */
 @NullMarked
 package io.wakeline.platform.process;
 

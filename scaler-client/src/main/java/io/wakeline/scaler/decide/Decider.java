@@ -1,5 +1,6 @@
 package io.wakeline.scaler.decide;
 
+import io.wakeline.app.Pause;
 import io.wakeline.app.Workload;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -17,23 +18,46 @@ public final class Decider {
             return leftToKeda(facts);
         }
         if (facts.stop() == OrderedStop.RESTART) {
-            return OrderedStopRules.restart(facts);
+            return OrderedStopRules.stopDespiteRequests(facts, OrderedStopRules.RESTART);
         }
-        Decision wanted = wanted(facts, now);
+        if (facts.turn().yieldsTo().isPresent()) {
+            return yielding(facts, facts.turn().yieldsTo().get());
+        }
+        Decision wanted = PauseRules.apply(facts, wanted(facts, now));
         int size = wanted.size().orElseThrow();
         if (size < workload.replicas()) {
             return againstLowering(facts, size)
                     .orElseGet(() -> lowered(facts, wanted).askingBusy());
         }
+        if (workload.paused() && size == 0) {
+            return wanted.pauses() ? wanted : againstLowering(facts, 0).orElse(wanted);
+        }
         Optional<Decision> veto = workload.replicas() == 0 && (size > 0 || !facts.retired())
                 ? againstWaking(facts.needs(), size)
+                        .or(() -> facts.turn()
+                                .waitsFor()
+                                .filter(why -> size > 0)
+                                .map(why -> Decision.waiting(Decision.Wait.TURN, why)))
                 : Optional.empty();
-        return veto.orElseGet(() -> withUnknownQueue(withSleepPlan(wanted, facts), facts));
+        return veto.map(one -> one.pausing(workload.paused()))
+                .orElseGet(() -> withUnknownQueue(withSleepPlan(wanted, facts), facts));
+    }
+
+    /** As in a restart, the requests that it holds do not call the drain off. They wait for its next turn. */
+    private static Decision yielding(Facts facts, String why) {
+        Workload workload = facts.workload();
+        boolean pauses = Pause.of(workload.settings()) == Pause.BY_COMMAND
+                && workload.ready() > 0
+                && !facts.retired()
+                && !workload.runsOnce();
+        return againstLowering(facts, 0)
+                .orElseGet(
+                        () -> OrderedStopRules.stopDespiteRequests(facts, why).pausing(pauses));
     }
 
     private static Decision wanted(Facts facts, long now) {
         Decision usual = DesiredSizeRules.of(facts, now);
-        if (facts.stop() != OrderedStop.SLEEP || facts.workload().replicas() == 0) {
+        if (facts.stop() != OrderedStop.SLEEP || !facts.workload().started()) {
             return ScaleDownStep.limit(facts, usual, now);
         }
         Decision ordered = OrderedStopRules.sleep(facts, usual);
@@ -127,7 +151,13 @@ public final class Decider {
                         ? Optional.of("waiting for " + String.join(", ", needs.apps()) + ", which it needs, for "
                                 + ReasonFormat.roughly(needs.waitedNanos()))
                         : Optional.empty())
-                .map(why -> new Decision(OptionalInt.of(0), why, waits, false, failure.isPresent()));
+                .map(why -> new Decision(
+                        OptionalInt.of(0),
+                        why,
+                        waits ? Decision.Wait.NEEDS : Decision.Wait.NOTHING,
+                        false,
+                        failure.isPresent(),
+                        false));
     }
 
     private static Decision withSleepPlan(Decision decision, Facts facts) {

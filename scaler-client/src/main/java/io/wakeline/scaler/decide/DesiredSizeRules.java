@@ -72,12 +72,34 @@ final class DesiredSizeRules {
                     ? Decision.of(Math.max(1, workload.replicas()), "removed, and finishing its requests")
                     : Decision.of(0, why.isEmpty() ? "removed from the configuration" : why);
         }
+        if (workload.runsOnce()) {
+            return once(facts);
+        }
         Optional<String> keptAwake = facts.awake().first();
         boolean wanted = seen.busy() || facts.policy().minScale() > 0 || keptAwake.isPresent();
         if (workload.replicas() == 0 && !wanted) {
             return Decision.of(0, whyAsleep(facts));
         }
         return awake(facts, keptAwake, wanted);
+    }
+
+    /** A run that has begun goes on to its end, since half a migration is worse than one that nobody waits for. */
+    private static Decision once(Facts facts) {
+        Workload workload = facts.workload();
+        Optional<String> wanted =
+                facts.awake().neededBy().map(app -> "for " + app).or(facts.awake()::byHand);
+        if (workload.replicas() > 0 && workload.ready() == 0) {
+            return Decision.of(1, workload.obstacle().orElse("running to its end"));
+        }
+        if (workload.replicas() > 0) {
+            return wanted.map(why -> Decision.of(1, "has completed; " + why)).orElse(Decision.of(0, "has completed"));
+        }
+        return wanted.map(why -> Decision.of(1, why))
+                .orElseGet(() -> Decision.of(
+                        0,
+                        facts.observed().attempts().failed()
+                                ? whyAsleep(facts)
+                                : "runs when an app that needs it wakes"));
     }
 
     private static String whyAsleep(Facts facts) {

@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param conflictingWriter who keeps undoing the scaler's lowering, for as long as the scaler backs off
  * @param stateLost whether the stored state cannot be read
  * @param sleepPlan what {@code sleep-after: auto} has learned, for the reason of an idle revision
+ * @param pausedDependant a paused app that needs it, whose connections would not survive its stop
  */
 public record Facts(
         Workload workload,
@@ -29,7 +30,9 @@ public record Facts(
         boolean stateLost,
         Optional<String> sleepPlan,
         Optional<QueueFacts> queue,
-        OrderedStop stop) {
+        OrderedStop stop,
+        Optional<String> pausedDependant,
+        Turn turn) {
     /** Whether it has been removed or replaced. */
     boolean retired() {
         return workload.retired() || role.kind() == RolloutRole.Kind.RETIRED;

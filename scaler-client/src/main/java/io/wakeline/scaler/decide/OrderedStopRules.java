@@ -11,16 +11,16 @@ public final class OrderedStopRules {
     private OrderedStopRules() {}
 
     /** The drain and the last busy checks still come before the write. */
-    static Decision restart(Facts facts) {
+    static Decision stopDespiteRequests(Facts facts, String why) {
         boolean reserved = facts.queue().filter(queue -> queue.reserved() > 0).isPresent();
         Optional<String> job = reserved ? Optional.of("waiting while a job is reserved") : unseenJob(facts);
         if (job.isPresent()) {
-            return Decision.of(facts.workload().replicas(), RESTART + "; " + job.get());
+            return Decision.of(facts.workload().replicas(), why + "; " + job.get());
         }
         String waits = facts.observed().inFlight() > 0
                 ? "; " + finishing(facts.observed().inFlight())
                 : facts.kept().isEmpty() ? "" : "; waiting, because " + BusyRule.describe(facts.kept());
-        return Decision.of(0, RESTART + waits).askingBusy();
+        return Decision.of(0, why + waits).askingBusy();
     }
 
     /** {@code usual} is what a revision that is up would be wanted at without the order. */
@@ -41,7 +41,10 @@ public final class OrderedStopRules {
 
     /** Whether something keeps an app from its ordered sleep that is not about to pass. */
     public static boolean blocked(Facts facts) {
-        return facts.workload().scaledByKeda() || wanted(facts).isPresent() || vetoed(facts);
+        return facts.workload().scaledByKeda()
+                || wanted(facts).isPresent()
+                || facts.pausedDependant().isPresent()
+                || vetoed(facts);
     }
 
     static boolean vetoed(Facts facts) {

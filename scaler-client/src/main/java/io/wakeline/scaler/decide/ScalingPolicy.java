@@ -52,7 +52,9 @@ public record ScalingPolicy(
         return new ScalingPolicy(
                 settings.get(Keys.METRIC),
                 TargetLoad.of(settings),
-                kind == RolloutRole.Kind.SERVING || kind == RolloutRole.Kind.PROVING ? Math.min(least, most) : 0,
+                (kind == RolloutRole.Kind.SERVING || kind == RolloutRole.Kind.PROVING) && !workload.runsOnce()
+                        ? Math.min(least, most)
+                        : 0,
                 most,
                 workload.runsAlone()
                         ? "its port or stop-command"

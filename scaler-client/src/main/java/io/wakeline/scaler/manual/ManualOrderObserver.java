@@ -45,7 +45,7 @@ public final class ManualOrderObserver {
 
     /** A wake can follow a stop before any round has seen it. */
     public void update(Workload next) {
-        stopped |= next.replicas() == 0 && observer.workload().replicas() > 0;
+        stopped |= !next.started() && observer.workload().started();
     }
 
     /** Takes in a round, and returns the order in words if it is new. */
@@ -70,7 +70,7 @@ public final class ManualOrderObserver {
         }
         boolean waking = isWaking();
         if (pending != null) {
-            stopped |= observer.workload().replicas() == 0 && (waking || usage.held() == 0);
+            stopped |= !observer.workload().started() && (waking || usage.held() == 0);
             requested |= counting && !stopped && usage.load().arrivals() > 0;
             counting |= collected.began() - since >= 0;
         }
@@ -182,7 +182,7 @@ public final class ManualOrderObserver {
 
     private OrderProgress sleepProgress(String reason, boolean blocked, boolean sleepUnseen) {
         Workload workload = observer.workload();
-        if (stopped && workload.replicas() > 0) {
+        if (stopped && workload.started()) {
             return new OrderProgress(OrderProgress.State.DONE, "awake again, for a request or another reason");
         }
         if (stopped) {

@@ -23,6 +23,7 @@ public final class DependencyState {
     final BooleanSupplier hasTraffic;
     final BooleanSupplier goingToSleep;
     Optional<String> neededBy = Optional.empty();
+    Optional<String> pausedDependant = Optional.empty();
     boolean neededForAMember;
     List<List<DependencyState>> unmet = List.of();
     Optional<String> failure = Optional.empty();
@@ -44,6 +45,11 @@ public final class DependencyState {
         return neededBy;
     }
 
+    /** A paused app that needs it. */
+    public Optional<String> pausedDependant() {
+        return pausedDependant;
+    }
+
     public UnmetNeeds unmet(long now) {
         return new UnmetNeeds(
                 unmet.isEmpty()
@@ -57,10 +63,10 @@ public final class DependencyState {
     }
 
     public void decided(Decision decision, long now) {
-        waitingSince = decision.waitsForNeeds() ? OptionalLong.of(waitingSince.orElse(now)) : OptionalLong.empty();
+        waitingSince = decision.waits() ? OptionalLong.of(waitingSince.orElse(now)) : OptionalLong.empty();
     }
 
-    /** Whether it would have been woken by now, but for its needs. */
+    /** Whether it would have been woken by now, but for its needs or its turn. */
     public boolean waiting() {
         return waitingSince.isPresent();
     }

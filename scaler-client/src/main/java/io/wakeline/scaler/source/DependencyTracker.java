@@ -50,6 +50,7 @@ public final class DependencyTracker {
             resolver = rebuild();
         }
         findNeeded(resolver, collected);
+        findPausedDependants(resolver);
         for (DependencyState revision : involved) {
             findUnmet(revision, resolver.unmet(revision), now);
         }
@@ -95,6 +96,17 @@ public final class DependencyTracker {
         }
     }
 
+    private void findPausedDependants(DependencyReadiness<DependencyState> rule) {
+        involved.forEach(revision -> revision.pausedDependant = Optional.empty());
+        for (DependencyState revision : involved) {
+            if (revision.workload().paused()) {
+                rule.needs(revision).stream()
+                        .flatMap(List::stream)
+                        .forEach(one -> one.pausedDependant = Optional.of(appName(revision)));
+            }
+        }
+    }
+
     private static void findUnmet(DependencyState revision, List<List<DependencyState>> unmet, long now) {
         boolean failFast = revision.workload().settings().get(Keys.FAIL_FAST);
         revision.unmet = unmet;
@@ -127,6 +139,7 @@ public final class DependencyTracker {
     private DependencyReadiness<DependencyState> rebuild() {
         for (DependencyState revision : involved) {
             revision.neededBy = Optional.empty();
+            revision.pausedDependant = Optional.empty();
             revision.unmet = List.of();
             revision.failure = Optional.empty();
             revision.pastFailure = Optional.empty();

@@ -48,6 +48,8 @@ public final class ReplicaConflictDetector {
                 && !raisedTo.contains(after.replicas())
                 && loweredAt.isPresent()
                 && !byOtherAutoscaler
+                && !after.isContainer()
+                && !after.runsOnce()
                 && !deployed(before, after)
                 && (!after.isMember() || byController(after))) {
             raisedAt = OptionalLong.of(now);

@@ -150,7 +150,7 @@ public final class ActivityJson {
                     .put(
                             "instances",
                             instances.stream().map(ActivityJson::instance).toList())
-                    .put("settings", settings(own, revision.environment()));
+                    .put("settings", settings(revision));
         }
         return json;
     }
@@ -164,10 +164,14 @@ public final class ActivityJson {
     }
 
     /** The admin port has no login, so the values that tend to be secrets are left out. */
-    private static JsonObject settings(Settings settings, boolean environment) {
+    private static JsonObject settings(Subject revision) {
+        Settings settings = revision.workload().settings();
         JsonObject json = new JsonObject();
-        for (Setting<?> setting :
-                environment ? Keys.OF_ENVIRONMENT : settings.has(Keys.COMMAND) ? Keys.local() : Keys.kubernetes()) {
+        for (Setting<?> setting : revision.environment()
+                ? Keys.OF_ENVIRONMENT
+                : revision.workload().isContainer()
+                        ? Keys.docker()
+                        : settings.has(Keys.COMMAND) ? Keys.local() : Keys.kubernetes()) {
             json.put(setting.name(), setting.showIn(settings));
         }
         hide(json, Keys.ENV, settings.get(Keys.ENV).keySet());

@@ -1,5 +1,6 @@
 package io.wakeline.scaler.status;
 
+import io.wakeline.app.Pause;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
@@ -149,6 +150,7 @@ public final class EnvironmentHistory {
                 Optional.empty(),
                 false,
                 WorkloadTraits.of(""),
+                Pause.NONE,
                 ready ? replicas : 0);
     }
 

@@ -76,7 +76,9 @@ public final class RevisionHistory {
     /** {@code written} is the scaler's last write. */
     public void update(Workload before, Workload next, Decision written, long now) {
         if (before.replicas() != next.replicas()) {
-            resized(before.replicas(), next, written, now);
+            resized(before, next, written, now);
+        } else if (before.paused() && !next.paused()) {
+            note("sleep", "while paused: " + written.reason(), now);
         }
         Start start = starts.peekFirst();
         if (start != null && start.ready.isEmpty() && next.replicas() > 0) {
@@ -90,21 +92,24 @@ public final class RevisionHistory {
         }
     }
 
-    private void resized(int from, Workload next, Decision last, long now) {
+    private void resized(Workload before, Workload next, Decision last, long now) {
+        int from = before.replicas();
         int to = next.replicas();
         boolean ours = last.size().equals(OptionalInt.of(to));
         String reason = ours
                 ? last.reason()
                 : "set to " + to + " by "
                         + next.traits().writer().orElse(from == 0 ? "an interceptor or by hand" : "something else");
-        if (from == 0) {
+        if (before.paused()) {
+            unexplained = new Start(note("resume", reason, now), now);
+        } else if (from == 0) {
             wakes++;
 
             unexplained = keep(starts, new Start(note("wake", reason, now), wantedSince.orElse(now)), MOST_STARTS);
         } else if (to == 0) {
 
             unexplained = null;
-            note("sleep", reason, now);
+            note(next.paused() ? "pause" : "sleep", reason, now);
         } else {
             note("resize", from + " to " + to + ": " + reason, now);
         }

@@ -61,7 +61,8 @@ public record RevisionStatus(
         WAKING,
         AWAKE,
         DRAINING,
-        FAILED
+        FAILED,
+        PAUSED
     }
 
     public static RevisionStatus of(
@@ -79,11 +80,11 @@ public record RevisionStatus(
                 || (workload.ready() == 0 && assignment.role().failed())) {
             state = State.FAILED;
         } else if (workload.replicas() == 0) {
-            state = usage.held() > 0
-                            || decision.waitsForNeeds()
-                            || decision.size().orElse(0) > 0
+            state = usage.held() > 0 || decision.waits() || decision.size().orElse(0) > 0
                     ? State.WAKING
-                    : workload.instances().isEmpty() ? State.ASLEEP : State.DRAINING;
+                    : !workload.instances().isEmpty()
+                            ? State.DRAINING
+                            : workload.paused() ? State.PAUSED : State.ASLEEP;
         } else if (assignment.role().kind() == RolloutRole.Kind.RETIRED
                 || decision.size().orElse(1) == 0) {
             state = State.DRAINING;

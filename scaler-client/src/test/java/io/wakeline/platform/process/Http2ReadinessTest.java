@@ -3,6 +3,7 @@ package io.wakeline.platform.process;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.platform.instance.ReadinessRule;
 import io.wakeline.probe.ProbeResult;
 import io.wakeline.probe.ProbeResult.Outcome;
 import io.wakeline.settings.Keys;

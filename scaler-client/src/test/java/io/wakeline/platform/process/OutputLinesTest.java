@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.platform.instance.OutputLines;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

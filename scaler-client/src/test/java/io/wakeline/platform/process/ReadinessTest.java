@@ -2,6 +2,7 @@ package io.wakeline.platform.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.wakeline.platform.instance.ReadinessRule;
 import io.wakeline.probe.Probe;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;

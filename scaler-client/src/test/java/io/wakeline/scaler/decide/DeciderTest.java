@@ -202,7 +202,7 @@ class DeciderTest {
                 facts(workload, observed(held, 0, MissingData.NONE), NO_REASON, needs, "", false, ""), 0);
 
         assertThat(show(decision)).isEqualTo(expected);
-        assertThat(decision.waitsForNeeds()).isEqualTo(waits);
+        assertThat(decision.waits()).isEqualTo(waits);
     }
 
     @ParameterizedTest(name = "{0}")
@@ -270,7 +270,9 @@ class DeciderTest {
                 stateLost,
                 given(sleepPlan),
                 Optional.empty(),
-                OrderedStop.NONE);
+                OrderedStop.NONE,
+                Optional.empty(),
+                Turn.FREE);
     }
 
     private static Optional<String> given(String text) {

@@ -1,4 +1,4 @@
-package io.wakeline.platform.process;
+package io.wakeline.platform.instance;
 
 import io.wakeline.probe.Probe;
 import io.wakeline.probe.ProbeResult;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param host the first exact name among the app's hosts
  * @param portless whether it is a worker that nothing connects to
  */
-record ReadinessRule(
+public record ReadinessRule(
         Protocol protocol,
         Optional<String> path,
         Optional<Command> command,
@@ -34,7 +34,7 @@ record ReadinessRule(
     // A host may hold underscores or be an IPv6 address, and the JDK refuses those as server names.
     private static final Pattern SERVER_NAME = Pattern.compile("(?!-|.*(\\.-|-\\.|-$))[a-z0-9.-]+");
 
-    static ReadinessRule of(Settings settings) {
+    public static ReadinessRule of(Settings settings) {
         Protocol protocol = settings.get(Keys.PROTOCOL);
         List<String> hosts = settings.get(Keys.HOSTS);
         // An app that nothing leads to, such as a database that others need, may speak anything.
@@ -44,13 +44,18 @@ record ReadinessRule(
                 protocol,
                 settings.get(Keys.READY_PATH),
                 settings.get(Keys.READY_COMMAND),
-                getsHttp ? Optional.of(settings.get(Keys.PATHS).get(0)) : Optional.empty(),
+                getsHttp
+                        ? Optional.of(
+                                settings.get(Keys.STRIP_PREFIX)
+                                        ? "/"
+                                        : settings.get(Keys.PATHS).get(0))
+                        : Optional.empty(),
                 HttpValues.firstExactHost(hosts),
                 settings.get(Keys.TLS_NAME),
                 isPortless(settings));
     }
 
-    static boolean isPortless(Settings settings) {
+    public static boolean isPortless(Settings settings) {
         return settings.get(Keys.QUEUE).isPresent()
                 && settings.get(Keys.HOSTS).isEmpty()
                 && settings.get(Keys.PREVIEW_HOSTS).isEmpty()
@@ -59,16 +64,16 @@ record ReadinessRule(
     }
 
     /** For the log. */
-    String where(int port) {
+    public String where(int port) {
         return portless ? "" : " on port " + port;
     }
 
-    boolean speaksHttp() {
+    public boolean speaksHttp() {
         return servedPath.isPresent();
     }
 
     /** What must pass before the command is run, if there is one. */
-    Probe probe(int port) {
+    public Probe probe(int port) {
         if (path.isEmpty() && (command.isPresent() || !speaksHttp())) {
             return Probe.CONNECT;
         }
@@ -92,7 +97,7 @@ record ReadinessRule(
         };
     }
 
-    boolean passes(ProbeResult result) {
+    public boolean passes(ProbeResult result) {
         if (isGrpcHealthCheck()) {
             return result.grpcServing();
         }
@@ -102,7 +107,7 @@ record ReadinessRule(
     }
 
     /** A result that did not pass, for the log. */
-    String describe(ProbeResult result) {
+    public String describe(ProbeResult result) {
         if (!result.connected()) {
             return "nothing listens there";
         }
@@ -129,5 +134,10 @@ record ReadinessRule(
 
     private String target() {
         return Probe.escape(path.or(() -> servedPath).orElse("/"), UNSAFE);
+    }
+
+    /** With another command in place of the {@code ready-command}. */
+    public ReadinessRule withCommand(Optional<Command> other) {
+        return new ReadinessRule(protocol, path, other, servedPath, host, tlsName, portless);
     }
 }

@@ -1,4 +1,4 @@
-package io.wakeline.platform.process;
+package io.wakeline.platform.instance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

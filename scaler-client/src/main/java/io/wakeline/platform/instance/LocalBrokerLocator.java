@@ -1,4 +1,4 @@
-package io.wakeline.platform.process;
+package io.wakeline.platform.instance;
 
 import io.wakeline.app.BrokerId;
 import io.wakeline.app.RevisionId;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * Finds the brokers that are local apps, so that a poll goes to the instance and neither wakes it nor counts as its
  * traffic. Thread-safe.
  */
-final class LocalBrokerLocator implements BrokerLocator, Platform.Watcher {
+public final class LocalBrokerLocator implements BrokerLocator, Platform.Watcher {
     private final Executor threads;
 
     /** The revisions that each {@code listen} port and each fixed {@code port} leads to. */
@@ -38,12 +38,12 @@ final class LocalBrokerLocator implements BrokerLocator, Platform.Watcher {
     private volatile int trafficPort;
 
     /** {@code threads} may block. */
-    LocalBrokerLocator(Executor threads) {
+    public LocalBrokerLocator(Executor threads) {
         this.threads = threads;
     }
 
     /** An SQS server may be reached there, by one of its {@code hosts}. */
-    void setTrafficPort(int port) {
+    public void setTrafficPort(int port) {
         trafficPort = port;
     }
 

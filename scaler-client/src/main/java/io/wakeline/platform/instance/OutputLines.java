@@ -1,4 +1,4 @@
-package io.wakeline.platform.process;
+package io.wakeline.platform.instance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Turns what a process prints into lines that are safe to log. */
-final class OutputLines {
-    static final int MAX_LINE_LENGTH = 8192;
+public final class OutputLines {
+    public static final int MAX_LINE_LENGTH = 8192;
 
     // ECMA-48 control sequences, and the choice of character set that "tput sgr0" adds to its reset.
     private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|\\e\\(B");
@@ -22,13 +22,13 @@ final class OutputLines {
     private OutputLines() {}
 
     /** The revision's name in the log. Two apps may each have a "v1". */
-    static String label(RevisionId id) {
+    public static String label(RevisionId id) {
         String app = id.app().name();
         return id.name().equals(app) ? app : app + "/" + id.name();
     }
 
     /** Reads to the end of the stream. A longer line than {@link #MAX_LINE_LENGTH} comes in pieces. */
-    static void read(InputStream in, Consumer<String> lines) throws IOException {
+    public static void read(InputStream in, Consumer<String> lines) throws IOException {
         Reader reader = new InputStreamReader(in, UTF_8);
         StringBuilder line = new StringBuilder();
         char[] buffer = new char[4096];

@@ -1,10 +1,10 @@
-package io.wakeline.platform.process;
+package io.wakeline.platform.instance;
 
 import java.time.Duration;
 import java.util.Optional;
 
 /** A revision's failures of one kind in a row, and what follows from them. */
-final class CrashBackoff {
+public final class CrashBackoff {
     private static final int OBSTACLE_AT = 3;
     private static final Duration STABLE = Duration.ofSeconds(10);
     private static final long FIRST_PAUSE_MILLIS = 100;
@@ -15,7 +15,7 @@ final class CrashBackoff {
     private Optional<String> obstacle = Optional.empty();
 
     /** Counts the failure of an instance that had been ready for so long, and returns the pause before the next. */
-    Duration failed(InstanceFailure failure, Duration readyFor) {
+    public Duration failed(InstanceFailure failure, Duration readyFor) {
         if (failure.kind() != last || readyFor.compareTo(STABLE) >= 0) {
             reset();
         }
@@ -30,23 +30,23 @@ final class CrashBackoff {
     }
 
     /** What kept a process from starting is gone, so requests should wait for this one, however slow it is. */
-    void started() {
+    public void started() {
         if (last == InstanceFailure.Kind.UNSTARTED) {
             reset();
         }
     }
 
     /** The count stands, since this instance too may crash in a moment. */
-    void becameReady() {
+    public void becameReady() {
         obstacle = Optional.empty();
     }
 
-    void reset() {
+    public void reset() {
         inARow = 0;
         obstacle = Optional.empty();
     }
 
-    Optional<String> obstacle() {
+    public Optional<String> obstacle() {
         return obstacle;
     }
 }

@@ -1,15 +1,15 @@
-package io.wakeline.platform.process;
+package io.wakeline.platform.instance;
 
 import java.util.OptionalInt;
 
 /** Why an instance ended, or never began, while it was wanted. */
-record InstanceFailure(String reason, Kind kind, OptionalInt exitCode) {
-    InstanceFailure(String reason, Kind kind) {
+public record InstanceFailure(String reason, Kind kind, OptionalInt exitCode) {
+    public InstanceFailure(String reason, Kind kind) {
         this(reason, kind, OptionalInt.empty());
     }
 
     /** Only after a crash can trying again help before somebody changes something. */
-    enum Kind {
+    public enum Kind {
         /** No process began. */
         UNSTARTED,
         /** A process began, but the command or the ready-command cannot be run. */
@@ -17,25 +17,25 @@ record InstanceFailure(String reason, Kind kind, OptionalInt exitCode) {
         CRASH
     }
 
-    static InstanceFailure cannotStart(Exception cause) {
+    public static InstanceFailure cannotStart(Exception cause) {
         String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
         return new InstanceFailure("cannot start: " + why, Kind.UNSTARTED);
     }
 
-    static InstanceFailure readyCommand(CheckCommand.Result result) {
-        return new InstanceFailure("cannot start: ready-command " + result.describe(), Kind.UNRUNNABLE);
+    public static InstanceFailure readyCommand(String result) {
+        return new InstanceFailure("cannot start: ready-command " + result, Kind.UNRUNNABLE);
     }
 
-    static InstanceFailure crash(String reason) {
+    public static InstanceFailure crash(String reason) {
         return new InstanceFailure(reason, Kind.CRASH);
     }
 
-    static InstanceFailure stoppedListening(int port) {
+    public static InstanceFailure stoppedListening(int port) {
         return crash("stopped listening on port " + port);
     }
 
     // POSIX gives 126 and 127 these meanings, and both sh and setsid follow it.
-    static InstanceFailure exit(int code, boolean wasReady) {
+    public static InstanceFailure exit(int code, boolean wasReady) {
         if (!wasReady && code == 127) {
             return new InstanceFailure(
                     "cannot start: command not found (exit code 127)", Kind.UNRUNNABLE, OptionalInt.of(code));

@@ -1,0 +1,30 @@
+package io.wakeline.platform.docker;
+
+import io.wakeline.app.Revision;
+import io.wakeline.problem.Problem;
+import io.wakeline.settings.Settings;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a revision's labels, and those of the rest of its project, add up to.
+ *
+ * @param template changes when its newest container does
+ * @param pinned why it must not be lowered
+ * @param obstacle why it must not be started
+ * @param getsTraffic whether requests or connections lead to it
+ */
+record ServiceDeclaration(
+        Revision revision,
+        String template,
+        Instant created,
+        int containers,
+        Optional<String> pinned,
+        Optional<String> obstacle,
+        boolean getsTraffic,
+        List<Problem> problems) {
+    Settings settings() {
+        return revision.settings();
+    }
+}
