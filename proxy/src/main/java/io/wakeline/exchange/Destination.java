@@ -13,6 +13,7 @@ import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrackedInstance;
 import io.wakeline.hold.TrafficSplit;
+import io.wakeline.route.RouteMatch;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.value.Protocol;
 import java.util.function.Supplier;
@@ -23,6 +24,9 @@ final class Destination extends QueueSelector {
     final RequestHead request;
     final @Nullable ConnectionAffinity affinity;
     private final OutboundHead outbound;
+
+    /** The path of the route that it took, which still stands at a fallback. An app's own port matches none. */
+    private String prefix = "/";
 
     Destination(Supplier<RouteTable<TrafficSplit>> routes, OutboundHead outbound, ClientSide client) {
         super(routes, outbound.origin().peer(), portRouteOf(outbound.origin()));
@@ -38,9 +42,21 @@ final class Destination extends QueueSelector {
     @Override
     @Nullable
     TrafficSplit lookUp(RouteTable<TrafficSplit> table, long now) {
-        return outbound.origin().portRoute() == null
-                ? table.find(request.authority(), request.target(), request)
-                : super.lookUp(table, now);
+        if (outbound.origin().portRoute() != null) {
+            return super.lookUp(table, now);
+        }
+        RouteMatch<TrafficSplit> match = table.match(request.authority(), request.target(), request);
+        if (match == null) {
+            return null;
+        }
+        prefix = match.prefix();
+        return match.target();
+    }
+
+    /** What this revision wants removed from the request's path, if anything. */
+    @Nullable
+    String prefixToStrip(RevisionQueue queue) {
+        return queue.limits().stripPrefix() && !prefix.equals("/") ? prefix : null;
     }
 
     @Override

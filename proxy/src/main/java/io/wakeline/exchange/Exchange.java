@@ -233,6 +233,7 @@ public final class Exchange implements QueueEntry.Request, OpenTunnels.Tunnel, R
         if (outbound.lacksLength()) {
             outbound.length(body.length());
         }
+        outbound.strip(destination.prefixToStrip(queue()));
         upstream.start(outbound);
         body.sendTo(upstream);
         body.refund(queue(), entry);

@@ -20,6 +20,7 @@ public record RequestLimits(
         int slowStartLimit,
         Protocol protocol,
         boolean reuseConnections,
+        boolean stripPrefix,
         long waitingPage,
         @Nullable IgnoredRequests ignoredRequests) {
     /** A time limit that is off: 73 years, so that adding it to a clock reading still compares correctly. */
@@ -40,6 +41,7 @@ public record RequestLimits(
                 (int) Math.ceil(TargetLoad.of(settings)),
                 settings.get(Keys.PROTOCOL),
                 settings.get(Keys.REUSE_CONNECTIONS),
+                settings.get(Keys.STRIP_PREFIX),
                 waitingPage(settings).map(Duration::toNanos).orElse(NEVER),
                 IgnoredRequests.of(settings));
     }

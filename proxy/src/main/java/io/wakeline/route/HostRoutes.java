@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of one host pattern. */
 final class HostRoutes<T> {
-    private record Choice<T>(List<HeaderMatch> headers, T target) {}
+    private record Choice<T>(List<HeaderMatch> headers, RouteMatch<T> match) {}
 
     private final List<Choice<T>> atRoot;
     private final @Nullable SubstringMap<List<Choice<T>>> belowRoot;
@@ -19,22 +19,23 @@ final class HostRoutes<T> {
     /** Takes, for each normalised path, its routes by their headers in the order of their claims. */
     HostRoutes(Map<String, Map<Set<HeaderMatch>, Route<T>>> claims) {
         Map<String, List<Choice<T>>> paths = new HashMap<>();
-        claims.forEach((path, routes) -> paths.put(path, mostHeadersFirst(routes)));
+        claims.forEach((path, routes) -> paths.put(path, mostHeadersFirst(path, routes)));
         atRoot = paths.getOrDefault("/", List.of());
         paths.remove("/");
         belowRoot = paths.isEmpty() ? null : new SubstringMap<>(paths);
     }
 
-    private static <T> List<Choice<T>> mostHeadersFirst(Map<Set<HeaderMatch>, Route<T>> routes) {
+    private static <T> List<Choice<T>> mostHeadersFirst(String path, Map<Set<HeaderMatch>, Route<T>> routes) {
         return routes.entrySet().stream()
                 .map(claim -> new Choice<>(
-                        List.copyOf(claim.getKey()), claim.getValue().target()))
+                        List.copyOf(claim.getKey()),
+                        new RouteMatch<>(path, claim.getValue().target())))
                 .sorted(Comparator.comparingInt(choice -> -choice.headers().size()))
                 .toList();
     }
 
     @Nullable
-    T find(String target, RequestHeaders headers) {
+    RouteMatch<T> match(String target, RequestHeaders headers) {
         if (belowRoot != null) {
             String path = target;
             int end = UrlPaths.plainLength(target);
@@ -44,7 +45,7 @@ final class HostRoutes<T> {
             }
             for (; end > 1; end = path.lastIndexOf('/', end - 1)) {
                 List<Choice<T>> choices = belowRoot.get(path, 0, end);
-                T found = choices == null ? null : choose(choices, headers);
+                RouteMatch<T> found = choices == null ? null : choose(choices, headers);
                 if (found != null) {
                     return found;
                 }
@@ -54,10 +55,10 @@ final class HostRoutes<T> {
     }
 
     // Indexed loops, here and below, because an iterator is an allocation for each request.
-    private @Nullable T choose(List<Choice<T>> choices, RequestHeaders headers) {
+    private @Nullable RouteMatch<T> choose(List<Choice<T>> choices, RequestHeaders headers) {
         for (int i = 0; i < choices.size(); i++) {
             if (hasAll(headers, choices.get(i).headers())) {
-                return choices.get(i).target();
+                return choices.get(i).match();
             }
         }
         return null;

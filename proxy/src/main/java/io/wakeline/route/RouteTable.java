@@ -62,13 +62,19 @@ public final class RouteTable<T> {
         return refusedHosts;
     }
 
+    /** The target alone of {@link #match}. */
+    public @Nullable T find(String authority, String target, RequestHeaders headers) {
+        RouteMatch<T> match = match(authority, target, headers);
+        return match == null ? null : match.target();
+    }
+
     /**
      * Finds where a request goes, or null if nowhere.
      *
      * @param authority the Host as it was sent, or empty
      * @param target the path and query as they were sent, one char for each byte, or {@code *}, which routes as the root
      */
-    public @Nullable T find(String authority, String target, RequestHeaders headers) {
+    public @Nullable RouteMatch<T> match(String authority, String target, RequestHeaders headers) {
         String host = authority.toLowerCase(Locale.ROOT);
         int end = endOfName(host);
         List<HostRoutes<T>> candidates = exact.get(host, 0, end);
@@ -78,9 +84,9 @@ public final class RouteTable<T> {
             candidates = wildcards.get(host, dot, end);
         }
         candidates = candidates != null ? candidates : wildcards.get(host, end, end);
-        T found = null;
+        RouteMatch<T> found = null;
         for (int i = 0; candidates != null && found == null && i < candidates.size(); i++) {
-            found = candidates.get(i).find(target, headers);
+            found = candidates.get(i).match(target, headers);
         }
         return found;
     }

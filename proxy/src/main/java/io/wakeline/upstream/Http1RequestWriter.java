@@ -12,7 +12,7 @@ final class Http1RequestWriter {
 
     static void write(OutboundHead outbound, boolean lastOnConnection, Http1Writer writer) {
         RequestHead request = outbound.request();
-        writer.text(request.method().asciiName()).text(" ").text(request.target());
+        writer.text(request.method().asciiName()).text(" ").text(outbound.target());
         writer.text(" HTTP/1.1").endLine();
         if (outbound.fromHttp2()) {
             outbound.fields(writer::capitalisedField);

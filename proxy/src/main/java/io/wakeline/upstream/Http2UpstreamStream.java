@@ -68,7 +68,7 @@ final class Http2UpstreamStream extends Http2BodyStream implements UpstreamSide 
                 .method(request.method().asciiName())
                 .scheme((connection.overTls() ? HttpScheme.HTTPS : HttpScheme.HTTP).name())
                 .authority(request.headers().get(HttpHeaderNames.HOST))
-                .path(request.target());
+                .path(outbound.target());
         outbound.fields((name, value) -> Http2HeaderConverter.add(head, name, value));
         if (WebSocketOverHttp2.opensWebSocket(request)) {
             handshake = new WebSocketOverHttp2(request);

@@ -7,6 +7,7 @@ import static io.netty.handler.codec.http.HttpHeaderValues.TRAILERS;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
+import io.wakeline.settings.value.UrlPaths;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -17,12 +18,14 @@ public final class OutboundHead {
     private static final AsciiString FORWARDED_FOR = AsciiString.cached("X-Forwarded-For");
     private static final AsciiString FORWARDED_PROTO = AsciiString.cached("X-Forwarded-Proto");
     private static final AsciiString FORWARDED_HOST = AsciiString.cached("X-Forwarded-Host");
+    private static final AsciiString FORWARDED_PREFIX = AsciiString.cached("X-Forwarded-Prefix");
 
     private final RequestHead request;
     private final ConnectionInfo origin;
     private final boolean authenticatesConnection;
     private final boolean fromHttp2;
     private @Nullable HttpHeaders overrides;
+    private @Nullable String strippedPrefix;
     private long length;
 
     public OutboundHead(RequestHead request, ConnectionInfo origin, boolean fromHttp2) {
@@ -57,6 +60,16 @@ public final class OutboundHead {
 
     public void length(long measured) {
         length = measured;
+    }
+
+    /** Sets the prefix that the next attempt leaves out of the path as it was sent, or null for none. */
+    public void strip(@Nullable String prefix) {
+        strippedPrefix = prefix;
+    }
+
+    /** The path and query. */
+    public String target() {
+        return strippedPrefix == null ? request.target() : UrlPaths.withoutPrefix(request.target(), strippedPrefix);
     }
 
     /** Whether its credentials authenticate the connection that carries them. */
@@ -111,6 +124,9 @@ public final class OutboundHead {
         if (!trusted(FORWARDED_HOST, hop) && !request.authority().isEmpty()) {
             out.accept(FORWARDED_HOST, request.authority());
         }
+        if (strippedPrefix != null) {
+            out.accept(FORWARDED_PREFIX, outerPrefix(hop) + strippedPrefix);
+        }
         if (overrides != null) {
             overrides.forEach(field -> out.accept(field.getKey(), field.getValue()));
         }
@@ -119,6 +135,7 @@ public final class OutboundHead {
     private boolean replaced(CharSequence name) {
         if (FORWARDED_FOR.contentEqualsIgnoreCase(name)
                 || (fromHttp2 && HOST.contentEqualsIgnoreCase(name))
+                || (strippedPrefix != null && FORWARDED_PREFIX.contentEqualsIgnoreCase(name))
                 || (overrides != null && overrides.contains(name))) {
             return true;
         }
@@ -127,6 +144,21 @@ public final class OutboundHead {
 
     private boolean trusted(AsciiString name, HopByHopHeaders hop) {
         return origin.trusted() && request.headers().contains(name) && !hop.includes(name);
+    }
+
+    /** What trusted proxies have stripped, as one path, since most apps read only one. Some proxies send a list. */
+    private String outerPrefix(HopByHopHeaders hop) {
+        if (!trusted(FORWARDED_PREFIX, hop)) {
+            return "";
+        }
+        StringBuilder path = new StringBuilder();
+        for (String part :
+                String.join(",", request.headers().getAll(FORWARDED_PREFIX)).split("[,/]", -1)) {
+            if (!part.isBlank()) {
+                path.append('/').append(part.strip());
+            }
+        }
+        return path.toString();
     }
 
     private CharSequence forwardedFor(HopByHopHeaders hop) {

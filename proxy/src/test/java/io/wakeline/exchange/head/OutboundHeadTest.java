@@ -31,6 +31,24 @@ class OutboundHeadTest {
         assertThat(sent(outbound("http", true, fields))).startsWith(fields);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            true  | X-Forwarded-Prefix: /shop    | Accept: */*                    | /shop/api
+            true  | x-forwarded-prefix: /shop/   | Accept: */*                    | /shop/api
+            true  | X-Forwarded-Prefix: /        | Accept: */*                    | /api
+            true  | X-Forwarded-Prefix: /a, /b   | X-Forwarded-Prefix: /c         | /a/b/c/api
+            true  | X-Forwarded-Prefix: /shop    | Connection: X-Forwarded-Prefix | /api
+            false | X-Forwarded-Prefix: /shop    | X_Forwarded_Prefix: /shop      | /api
+            """)
+    void onlyATrustedPrefixGoesBeforeTheStrippedOne(boolean trusted, String one, String other, String prefix) {
+        OutboundHead outbound = outbound("http", trusted, one, other);
+        outbound.strip("/api");
+
+        assertThat(sent(outbound))
+                .filteredOn(field -> field.matches("(?i)x.forwarded.prefix.*"))
+                .containsExactly("X-Forwarded-Prefix: " + prefix);
+    }
+
     @Test
     void anyOtherPeerIsNot() {
         assertThat(sent(outbound("http", false, CLAIMS)))

@@ -53,6 +53,37 @@ public final class UrlPaths {
         return "/" + String.join("/", segments);
     }
 
+    /**
+     * A target without the prefix that its normal path starts with, which is normal too and not the root.
+     *
+     * <p>The result is spelled as it was sent, from the first segment after the prefix that normalising keeps. So no later
+     * {@code ..} climbs above it, and no empty segment makes it {@code //host}, even once the app has resolved the dots.
+     */
+    public static String withoutPrefix(String target, String prefix) {
+        String path = before('#', before('?', target));
+        long prefixDepth = prefix.chars().filter(c -> c == '/').count();
+        int rest = path.length();
+        int depth = 0;
+        int start = 1;
+        while (start <= path.length()) {
+            int slash = path.indexOf('/', start);
+            int end = slash < 0 ? path.length() : slash;
+            String segment = respell(before(';', path.substring(start, end)));
+            if (segment.equals("..")) {
+                depth = Math.max(0, depth - 1);
+                rest = depth <= prefixDepth ? path.length() : rest;
+            } else if (!segment.isEmpty() && !segment.equals(".")) {
+                depth++;
+                rest = depth == prefixDepth + 1 ? start : rest;
+            } else if (segment.isEmpty() && slash < 0 && depth == prefixDepth) {
+                rest = start; // The parameters of the app's root, as in /api/;jsessionid=1.
+            }
+            start = end + 1;
+        }
+        // Browsers read /\host as //host, should the app redirect to its own path.
+        return target.startsWith("\\", rest) ? "/%5C" + target.substring(rest + 1) : "/" + target.substring(rest);
+    }
+
     private static String respell(String segment) {
         StringBuilder normal = new StringBuilder(segment.length());
         int at = 0;

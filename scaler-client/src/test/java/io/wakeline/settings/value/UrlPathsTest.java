@@ -47,6 +47,64 @@ class UrlPathsTest {
         assertThat(UrlPaths.plainLength(target)).isEqualTo(length);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /api                     | /api       | /
+            /api/                    | /api       | /
+            /api?x                   | /api       | /?x
+            /api/?x=/../api//        | /api       | /?x=/../api//
+            /api/api/x               | /api       | /api/x
+            /api/v2/x/               | /api/v2    | /x/
+            /api/a%2fb/%61;p//./c/   | /api       | /a%2fb/%61;p//./c/
+            /api/a/b/../c            | /api       | /a/b/../c
+            /%61pi/x                 | /api       | /x
+            /caf%c3%a9/x             | /caf%C3%A9 | /x
+            //api/x                  | /api       | /x
+            /a/../api/x              | /api       | /x
+            /../api/x                | /api       | /x
+            /api;p/x                 | /api       | /x
+            /api;p                   | /api       | /
+            /api/;jsessionid=1?x     | /api       | /;jsessionid=1?x
+            /api/a/../../api/x       | /api       | /x
+            /api/a/%2e%2e;p/x        | /api       | /x
+            /api/a/..                | /api       | /
+            /api//other.test         | /api       | /other.test
+            /api/.//other.test       | /api       | /other.test
+            /api/a/..//other.test    | /api       | /other.test
+            /api/\\other.test        | /api       | /%5Cother.test
+            /api#x                   | /api       | /#x
+            """)
+    void removesAPrefix(String target, String prefix, String rest) {
+        assertThat(UrlPaths.withoutPrefix(target, prefix)).isEqualTo(rest);
+    }
+
+    @Test
+    void whatIsLeftWithoutAPrefixMeansTheSameBelowAnyOther() {
+        List<String> pieces = List.of("/a", "/a", "/%61", "/b", "/", "/.", "/..", "/%2e.", ";p", "/\\", "%2F", "?");
+        Random random = new Random(1);
+        int matched = 0;
+        for (int i = 0; i < 20_000; i++) {
+            String target = random.ints(random.nextInt(9), 0, pieces.size())
+                    .mapToObj(pieces::get)
+                    .collect(Collectors.joining());
+            String prefix = i % 2 == 0 ? "/a" : "/a/a";
+            String normal = UrlPaths.normalise(target);
+            if ((normal + "/").startsWith(prefix + "/")) {
+                matched++;
+                String rest = UrlPaths.withoutPrefix(target, prefix);
+                assertThat(rest)
+                        .as(target)
+                        .startsWith("/")
+                        .doesNotStartWith("//")
+                        .doesNotStartWith("/\\");
+                assertThat(UrlPaths.normalise("/z" + rest))
+                        .as(target)
+                        .isEqualTo("/z" + normal.substring(prefix.length()));
+            }
+        }
+        assertThat(matched).isGreaterThan(1000);
+    }
+
     @Test
     void normalisingTwiceChangesNothingAndTheShortCutAgrees() {
         List<String> pieces =
