@@ -99,7 +99,7 @@ final class RunCommand implements Callable<Integer> {
         if (tcp && overrides.get(Keys.LISTEN).isEmpty()) {
             throw new ConfigException("--set protocol", "tcp needs a port of its own; add --set listen=PORT");
         }
-        Settings settings = overrides
+        Settings settings = SetOverrides.withEnvFile(overrides)
                 .over(Settings.DEFAULTS.with(Keys.HOSTS, tcp ? List.of() : List.of("*")))
                 .with(Keys.COMMAND, Optional.of(script ? new Command.Shell(words.get(0)) : new Command.Words(words)));
         Revision revision = new Revision(RevisionId.of("local", "app", "app"), settings);

@@ -21,7 +21,6 @@ import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Protocol;
 import io.wakeline.template.PageTemplate;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,16 +38,22 @@ final class AppListBuilder {
     private static final String NAMESPACE = "local";
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
+    /** The platform digests each revision's whole environment. For 10,000 times 64 KiB that trips the watchdog. */
+    private static final int MOST_ENV_FILE_MEBIBYTES = 64;
+
     private final Path file;
     private final Settings defaults;
+    private final EnvFiles envFiles;
     private final List<Revision> revisions = new ArrayList<>();
     private final Map<RevisionId, Settings> ownSettings = new HashMap<>();
     private final Set<Path> templates = new HashSet<>();
     private final PortClaims ports = new PortClaims();
+    private int envFileTotal;
 
-    AppListBuilder(Path file, Settings defaults) {
+    AppListBuilder(Path file, Settings defaults, EnvFiles envFiles) {
         this.file = file;
         this.defaults = defaults;
+        this.envFiles = envFiles;
     }
 
     void add(Pair app) throws ConfigException {
@@ -87,7 +92,8 @@ final class AppListBuilder {
 
     private void add(RevisionId id, SettingsSection section, Settings own) throws ConfigException {
         Settings settings = own.over(defaults);
-        ownSettings.put(id, own);
+        // A file that only the defaults name counts as part of them, so that an edit of it wakes no app.
+        ownSettings.put(id, withEnvFile(section, own));
         String name = id.app().name();
         if (settings.get(Keys.COMMAND).isEmpty()) {
             String hint = settings.has(Keys.COMMAND) ? "; to run a program called none or off, write it as a list" : "";
@@ -105,7 +111,28 @@ final class AppListBuilder {
                 : settings.with(
                         Keys.WAITING_PAGE_TEMPLATE,
                         Optional.of(template(section, page.get()).toString()));
-        revisions.add(new Revision(id, located.with(Keys.DIR, dir)));
+        Settings complete = withEnvFile(section, located.with(Keys.DIR, dir));
+        envFileTotal += MergedEnv.fileSize(complete);
+        if (envFileTotal > MOST_ENV_FILE_MEBIBYTES << 20) {
+            throw section.mistake(
+                    Keys.ENV_FILE,
+                    "the env files' variables, counted once for each revision, are larger than the limit of "
+                            + MOST_ENV_FILE_MEBIBYTES + " MiB");
+        }
+        revisions.add(new Revision(id, complete));
+    }
+
+    private Settings withEnvFile(SettingsSection section, Settings settings) throws ConfigException {
+        Optional<String> written = settings.get(Keys.ENV_FILE);
+        if (written.isEmpty()) {
+            return settings;
+        }
+        Path path = resolve(section, Keys.ENV_FILE, written.get());
+        try {
+            return MergedEnv.merge(settings.with(Keys.ENV_FILE, Optional.of(path.toString())), envFiles.get(path));
+        } catch (ConfigException e) {
+            throw section.mistake(Keys.ENV_FILE, e.getMessage());
+        }
     }
 
     private Path folder(SettingsSection section, String written) throws ConfigException {
@@ -130,11 +157,9 @@ final class AppListBuilder {
 
     private Path resolve(SettingsSection section, Setting<?> setting, String written) throws ConfigException {
         try {
-            String path =
-                    (written + "/").startsWith("~/") ? System.getProperty("user.home") + written.substring(1) : written;
-            return file.toAbsolutePath().resolveSibling(path).normalize();
-        } catch (InvalidPathException e) {
-            throw section.mistake(setting, quote(written) + " is not a path here: " + e.getReason());
+            return WrittenPaths.resolve(file.resolveSibling("."), written);
+        } catch (IllegalArgumentException e) {
+            throw section.mistake(setting, String.valueOf(e.getMessage()));
         }
     }
 

@@ -10,7 +10,8 @@ import java.util.Map;
 /**
  * What a valid file declares.
  *
- * @param revisions in the file's order, each with an absolute {@code dir}
+ * @param revisions in the file's order, each with an absolute {@code dir} and {@code env-file}. That file's
+ *     variables are part of {@code env}, and are secrets
  * @param own what each revision and its app set themselves, without the defaults
  * @param problems what is wrong but does not stop the other apps from running
  */

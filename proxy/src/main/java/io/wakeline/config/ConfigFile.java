@@ -34,6 +34,10 @@ public final class ConfigFile {
     }
 
     static Config parse(Path file, String text, Settings overrides) throws ConfigException {
+        return parse(file, text, overrides, new EnvFiles());
+    }
+
+    static Config parse(Path file, String text, Settings overrides, EnvFiles envFiles) throws ConfigException {
         YamlNode document = YamlDocuments.single(file, text)
                 .orElseThrow(() -> new ConfigException(file, "the file is empty; " + SHAPE));
         if (!(document instanceof YamlNode.Pairs root)) {
@@ -52,7 +56,7 @@ public final class ConfigFile {
         if (declared == null || !(declared.value() instanceof YamlNode.Pairs named)) {
             throw new ConfigException(file, declared == null ? root.line() : declared.line(), SHAPE);
         }
-        AppListBuilder apps = new AppListBuilder(file, overrides.over(weakest));
+        AppListBuilder apps = new AppListBuilder(file, overrides.over(weakest), envFiles);
         for (Pair app : named.byKey().values()) {
             apps.add(app);
         }

@@ -20,7 +20,8 @@ public final class ConfigSummary {
         List<String> lines = new ArrayList<>();
         for (Revision revision : config.revisions()) {
             lines.add(revision.id().toString());
-            lines.addAll(settings(Keys.local(), revision.settings(), revision.settings()::has));
+            Settings printable = MergedEnv.unmerge(revision.settings());
+            lines.addAll(settings(Keys.local(), printable, printable::has));
             lines.add("");
         }
         config.problems().forEach(problem -> lines.add("warning: " + problem));

@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reloads a config file when it changes, and keeps the last good config through a bad edit.
+ * Reloads a config file when it or one of its env files changes, and keeps the last good config through a bad edit.
  *
  * <p>The watcher's own thread owns all state and makes every call to {@code onChange}, each with a config that differs
  * from the one before. Other threads read only {@code problems}. After {@link #close} no new poll starts, but one that
@@ -38,11 +38,13 @@ public final class ConfigWatcher implements AutoCloseable {
     private final Settings overrides;
     private final Consumer<Config> onChange;
     private final PolledFile polled;
+    private final EnvFiles envFiles = new EnvFiles();
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new DaemonThreads("wakeline-config"));
     private Config current;
     private @Nullable FileContent tried;
     private @Nullable String refusal;
+    private boolean envFileChanged;
     private int pollsSinceTry;
     private volatile List<Problem> problems;
 
@@ -67,13 +69,14 @@ public final class ConfigWatcher implements AutoCloseable {
         return problems;
     }
 
-    /** Reads the file at once, since its owner says that it is complete. Any thread may call. */
+    /** Reads the files at once, since their owner says that they are complete. Any thread may call. */
     public void reload() {
         try {
             thread.execute(() -> {
                 if (polled.isStream()) {
                     LOG.warn("{} is not a regular file, so it cannot be read again", file);
                 } else {
+                    envFiles.readNow();
                     attempt(polled.readNow());
                 }
             });
@@ -83,8 +86,11 @@ public final class ConfigWatcher implements AutoCloseable {
     }
 
     void poll() {
+        envFileChanged |= envFiles.poll();
         polled.poll().ifPresent(content -> {
-            if (!content.equals(tried) || (refusal != null && ++pollsSinceTry >= POLLS_BETWEEN_RETRIES)) {
+            if (envFileChanged
+                    || !content.equals(tried)
+                    || (refusal != null && ++pollsSinceTry >= POLLS_BETWEEN_RETRIES)) {
                 attempt(content);
             }
         });
@@ -92,9 +98,12 @@ public final class ConfigWatcher implements AutoCloseable {
 
     private void attempt(FileContent content) {
         tried = content;
+        envFileChanged = false;
         pollsSinceTry = 0;
         try {
-            Config next = ConfigFile.parse(file, YamlText.of(file, content, ConfigFile.MOST_MEBIBYTES), overrides);
+            String text = YamlText.of(file, content, ConfigFile.MOST_MEBIBYTES);
+            Config next = ConfigFile.parse(file, text, overrides, envFiles);
+            envFiles.keepOnly(next);
             if (!next.equals(current)) {
                 onChange.accept(next);
                 LOG.info("Reloaded {}", file);

@@ -9,6 +9,7 @@ import io.wakeline.settings.Setting.Raw;
 import io.wakeline.settings.SettingConflicts;
 import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.ErrorMessages;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,6 +55,19 @@ public final class SetOverrides {
     public static List<Problem> checkAlone(Revision revision) throws ConfigException {
         refuse(SettingConflicts.localError(revision.settings()));
         return AppListBuilder.settingWarnings(revision);
+    }
+
+    /** Adds the variables of {@code env-file}, which with no config file is relative to the working folder. */
+    public static Settings withEnvFile(Settings settings) throws ConfigException {
+        Optional<String> written = settings.get(Keys.ENV_FILE);
+        if (written.isEmpty()) {
+            return settings;
+        }
+        try {
+            return MergedEnv.merge(settings, new EnvFiles().get(WrittenPaths.resolve(Path.of(""), written.get())));
+        } catch (ConfigException | IllegalArgumentException e) {
+            throw new ConfigException("--set " + Keys.ENV_FILE, String.valueOf(e.getMessage()));
+        }
     }
 
     private static void refuse(Optional<Problem> error) throws ConfigException {

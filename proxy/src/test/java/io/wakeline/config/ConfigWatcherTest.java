@@ -202,6 +202,73 @@ class ConfigWatcherTest {
         assertThat(seen.get().revisions().get(0).settings().get(Keys.TIMEOUT)).hasSeconds(7);
     }
 
+    @Test
+    void anEditOfAnEnvFileIsAppliedOnceItHasSettledAndOnlyIfAValueDiffers() throws Exception {
+        Path env = watchEnvFile();
+        Files.writeString(env, "# mine\nPORT=80\nA='1'\n");
+        poll(LONG_ENOUGH);
+        Files.writeString(env, "");
+        poll(ConfigWatcher.POLLS_IF_TRUNCATED - 1);
+        Files.writeString(env, "A=2");
+        poll(1);
+        assertThat(applied).isEmpty();
+        poll(1);
+        assertThat(applied).containsExactly("{A=2}");
+    }
+
+    @Test
+    void aBadOrMissingEnvFileIsReportedAndNotApplied() throws Exception {
+        Path env = watchEnvFile();
+        Files.writeString(env, "A='2");
+        poll(2);
+        assertThat(watcher.problems()).singleElement().asString().contains(env + ":1: ");
+        Files.delete(env);
+        poll(LONG_ENOUGH);
+        assertThat(watcher.problems()).singleElement().asString().endsWith(env + ": no such file");
+        Files.writeString(env, "A=3");
+        poll(2);
+        assertThat(watcher.problems()).isEmpty();
+        assertThat(applied).containsExactly("{A=3}");
+    }
+
+    @Test
+    void anEnvFileThatIsNamedBeforeItExistsIsWaitedFor() throws Exception {
+        watchEnvFile();
+        Files.writeString(file, "defaults: {env-file: next.env}\n" + apps("a"));
+        poll(LONG_ENOUGH);
+        Files.writeString(folder.resolve("next.env"), "B=1");
+        poll(2);
+        assertThat(applied).containsExactly("{B=1}");
+    }
+
+    @Test
+    void anEnvFileThatSettlesWhileTheConfigIsBeingSavedIsNotMissed() throws Exception {
+        Files.writeString(watchEnvFile(), "A=2");
+        String config = Files.readString(file);
+        Files.writeString(file, "");
+        poll(2);
+        Files.writeString(file, config);
+        poll(2);
+        assertThat(applied).containsExactly("{A=2}");
+    }
+
+    @Test
+    void aReloadReadsEnvFilesToo() throws Exception {
+        Files.writeString(watchEnvFile(), "A=2");
+
+        watcher.reload();
+
+        Waits.await().untilAsserted(() -> assertThat(applied).containsExactly("{A=2}"));
+    }
+
+    private Path watchEnvFile() throws Exception {
+        Path env = Files.writeString(folder.resolve(".env"), "A=1");
+        Files.writeString(file, "defaults: {env-file: .env}\n" + apps("a"));
+        watch(config ->
+                applied.add(config.revisions().get(0).settings().get(Keys.ENV).toString()));
+        return env;
+    }
+
     private void watch(Consumer<Config> onChange) throws ConfigException {
         watcher = new ConfigWatcher(file, Settings.DEFAULTS, ConfigFile.read(file, Settings.DEFAULTS), onChange);
         poll(LONG_ENOUGH);

@@ -30,7 +30,7 @@ public final class YamlText {
         return new ConfigException(file, "the file is larger than the limit of " + mebibytes + " MiB");
     }
 
-    static int lineAt(String text, int index) {
+    public static int lineAt(String text, int index) {
         return 1 + (int) text.chars().limit(index).filter(c -> c == '\n').count();
     }
 
