@@ -1,9 +1,26 @@
 # shellcheck shell=bash disable=SC2154
 # Part of local-cluster: images made from this machine's own programs, in place of a registry's.
+# local-docker uses add_postgres and busybox_image too.
 
-# busybox_image NAME ROOT OUT: adds a shell and its tools to the folder ROOT, archives it and deletes it.
+# add_postgres ROOT: the programs go where the official image has them, and so does their user.
+add_postgres() {
+  local root=$1 version
+  version=$(find /usr/lib/postgresql -mindepth 1 -maxdepth 1 -printf '%f\n' | sort -n | tail -1)
+  [[ -n $version ]] || die "Postgres is not installed. Run: $0 install"
+  mkdir -p "$root"/{etc,usr/local}
+  local programs=("/usr/lib/postgresql/$version"/{bin/{postgres,initdb,pg_isready,psql},lib/{plpgsql,dict_snowball}.so})
+  {
+    printf '%s\n' "${programs[@]}" "/usr/share/postgresql/$version" /usr/share/zoneinfo/UTC
+    ldd "${programs[@]}" | grep -oP '\s\K/(usr/)?lib\S+'
+  } | sort -u | xargs cp --recursive --dereference --parents --target-directory "$root"
+  ln -s "../lib/postgresql/$version/bin" "$root/usr/local/bin"
+  echo 'postgres:x:999:999::/tmp:/bin/sh' >"$root/etc/passwd"
+}
+
+# busybox_image NAME ROOT OUT [CONFIG]: adds a shell and its tools to the folder ROOT, archives it and deletes it.
 busybox_image() {
   local name=$1 root=$2 out=$3 architecture
+  local config=${4:-'{"Env":["PATH=/usr/local/bin:/jre/bin:/bin"],"Cmd":["sleep","2147483647"]}'}
   install -D "$(command -v busybox)" "$root/bin/busybox"
   install -d -m 1777 "$root/tmp"
   chroot "$root" /bin/busybox --install -s /bin
@@ -13,8 +30,7 @@ busybox_image() {
     cd "$root.image" || exit
     tar -cf rootfs.tar -C "$root" .
     printf '{"os":"linux","architecture":"%s","config":%s,"rootfs":{"type":"layers","diff_ids":["sha256:%.64s"]}}' \
-      "$architecture" '{"Env":["PATH=/usr/local/bin:/jre/bin:/bin"],"Cmd":["sleep","2147483647"]}' \
-      "$(sha256sum <rootfs.tar)" >image.json
+      "$architecture" "$config" "$(sha256sum <rootfs.tar)" >image.json
     printf '[{"RepoTags":["%s"],"Config":"image.json","Layers":["rootfs.tar"]}]' "$name" >manifest.json
     tar -cf "$out.part" manifest.json image.json rootfs.tar
   )
@@ -41,21 +57,11 @@ base_image() {
   echo "$out"
 }
 
-# The programs are where the official image has them, and so is their user.
 postgres_image() {
-  local root=$state/postgres out=$state/postgres.tar version
-  version=$(find /usr/lib/postgresql -mindepth 1 -maxdepth 1 -printf '%f\n' | sort -n | tail -1)
-  [[ -n $version ]] || die "Postgres is not installed. Run: $0 install"
+  local root=$state/postgres out=$state/postgres.tar
   if [[ ! -f $out ]]; then
     rm -rf "$root" "$root.image"
-    mkdir -p "$root"/{etc,usr/local}
-    local programs=("/usr/lib/postgresql/$version"/{bin/{postgres,initdb,pg_isready,psql},lib/{plpgsql,dict_snowball}.so})
-    {
-      printf '%s\n' "${programs[@]}" "/usr/share/postgresql/$version" /usr/share/zoneinfo/UTC
-      ldd "${programs[@]}" | grep -oP '\s\K/(usr/)?lib\S+'
-    } | sort -u | xargs cp --recursive --dereference --parents --target-directory "$root"
-    ln -s "../lib/postgresql/$version/bin" "$root/usr/local/bin"
-    echo 'postgres:x:999:999::/tmp:/bin/sh' >"$root/etc/passwd"
+    add_postgres "$root"
     busybox_image local/postgres:1 "$root" "$out"
   fi
   echo "$out"
