@@ -40,7 +40,8 @@
     <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.targetRecords=1</test.jvm.flags>
     <!-- Tests with these tags need programs besides the JDK, or take long. -Pslow runs them, and only them. -->
     <slow.tags>programs,slow</slow.tags>
-    <excludedGroups>${slow.tags}</excludedGroups>
+    <!-- deploy/test-docker runs those tagged docker. -->
+    <excludedGroups>${slow.tags},docker</excludedGroups>
   </properties>
 
   <dependencyManagement>

@@ -49,6 +49,7 @@ class PausingTest {
     @Test
     void aRequestAtAnyMomentOfThePauseIsServed() {
         FakeDeployment app = cluster.awake("pause-after=1s sleep-after=1h");
+        app.controllerLag = () -> 0;
         for (long delay = 0; delay < 60 * MS; delay += 2 * MS) {
             long after = delay;
             int sent = cluster.requests.size();

@@ -184,6 +184,9 @@ final class Resizer {
         writing = true; // Only now, since no answer would end a call that threw.
         answer.whenComplete((write, failure) -> term.scheduler().execute(() -> {
             writing = false;
+            if (from.exclusive().isPresent()) {
+                term.requestRound().run(); // The next turn waits for this answer.
+            }
             Optional<WriteRefusedException> refusal = WriteRefusedException.in(failure);
             if (ours != null && refusal.isPresent()) {
                 sent.remove(ours);
