@@ -54,9 +54,11 @@ boot() {
 run_on_host() {
   local signal signalled='' entering
   touch "$state/ready"
-  # A shell starts a job with SIGINT ignored and no input, so both are given back.
-  nsenter --target "$(pgrep --parent "$keeper")" --mount --net --pid --wdns="$PWD" -- \
-    env --default-signal=INT,QUIT -- "$@" <&0 &
+  # The shell between stays outside the PID namespace, and outlives a signal to the whole process group. So it always
+  # reports the command's status, and the namespace's end never waits for the machine's init to reap an orphan.
+  # shellcheck disable=SC2016
+  nsenter --target "$(pgrep --parent "$keeper")" --mount --net --pid --no-fork --wdns="$PWD" -- \
+    bash -c 'trap "" HUP INT TERM; env --default-signal -- "$@" <&0 & wait $! 2>/dev/null' command "$@" <&0 &
   entering=$!
   for signal in HUP INT TERM; do
     # shellcheck disable=SC2064
@@ -70,7 +72,7 @@ run_on_host() {
   wait "$entering"
 }
 
-# signal_child SIGNAL PID: unshare and nsenter each have one child, and pass no signal on to it.
+# signal_child SIGNAL PID: signals the only child of a job, which would not pass the signal on.
 signal_child() {
   local child
   if ! ended "$2" && child=$(pgrep --parent "$2"); then kill -s "$1" "$child" 2>/dev/null || true; fi
