@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # Part of local-cluster: images made from this machine's own programs, in place of a registry's.
-# local-docker uses add_postgres and busybox_image too.
+# local-docker uses add_postgres, busybox_image and base_image too.
 
 # add_postgres ROOT: the programs go where the official image has them, and so does their user.
 add_postgres() {
@@ -40,7 +40,6 @@ busybox_image() {
 
 base_image() {
   local root=$state/jre out=$state/jre.tar bin=${JAVA_HOME:+$JAVA_HOME/bin/}
-  node_pid >/dev/null || die "the cluster is not up"
   if [[ ! -f $out ]]; then
     rm -rf "$root" "$root.image"
     "${bin}jlink" --output "$root/jre" --no-man-pages --no-header-files --add-modules \

@@ -20,6 +20,7 @@ import io.wakeline.loadtest.simulation.SteadyCommand;
 import io.wakeline.loadtest.simulation.TimeoutsCommand;
 import io.wakeline.loadtest.wake.DatabaseSleepsCommand;
 import io.wakeline.loadtest.wake.QueueBenchmark;
+import io.wakeline.loadtest.wake.ResumeLatencyBenchmark;
 import io.wakeline.loadtest.wake.StartUpBenchmark;
 import io.wakeline.loadtest.wake.WakeLatencyBenchmark;
 import picocli.CommandLine;
@@ -51,6 +52,7 @@ import picocli.CommandLine.ScopeType;
             NoisyNeighbourBenchmark.class,
             StartUpBenchmark.class,
             WakeLatencyBenchmark.class,
+            ResumeLatencyBenchmark.class,
             DatabaseSleepsCommand.class,
             QueueBenchmark.class,
             DecisionBenchmark.class

@@ -138,7 +138,9 @@ final class RouteTableBuilder {
                         && where.get(Keys.PATHS).contains(claim.path()))
                 .toList();
         if (claims.isEmpty()) {
-            ranked.add(new Ranked(0, 0, new Route<>(id, where, target, whole, false)));
+            // One machine has one owner, so its Compose projects may share hosts.
+String owner = revision.isContainer() ? "docker" : id.namespace();
+ranked.add(new Ranked(0, 0, new Route<>(id, where, target, whole, false, owner)));
         }
         for (RouteClaim claim : claims) {
             Settings one = where.with(Keys.HOSTS, List.of(claim.host())).with(Keys.PATHS, List.of(claim.path()));

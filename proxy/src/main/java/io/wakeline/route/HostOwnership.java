@@ -41,7 +41,7 @@ final class HostOwnership {
 
         HostClaim(String host, Route<?> route, int order) {
             this.host = host;
-            this.namespace = route.app().namespace();
+            this.namespace = route.owner();
             this.order = order;
             this.unchecked = route.unchecked();
         }
@@ -70,7 +70,7 @@ final class HostOwnership {
     HostOwnership(List<? extends Route<?>> inClaimOrder) {
         for (Route<?> route : inClaimOrder) {
             for (String host : route.settings().get(Keys.HOSTS)) {
-                NamespacedHost key = new NamespacedHost(route.app().namespace(), host);
+                NamespacedHost key = new NamespacedHost(route.owner(), host);
                 HostClaim claim = claims.computeIfAbsent(key, first -> new HostClaim(host, route, claims.size()));
                 claim.sharedWith.add(route.settings().get(Keys.SHARE_HOSTS_WITH));
                 if (host.startsWith("*")) {
@@ -155,7 +155,7 @@ final class HostOwnership {
     /** Whether the route's namespace has the host. What its app should know goes to {@code problems}. */
     boolean grants(Route<?> route, String host, Consumer<Problem> problems) {
         HostClaim claim =
-                Objects.requireNonNull(claims.get(new NamespacedHost(route.app().namespace(), host)));
+                Objects.requireNonNull(claims.get(new NamespacedHost(route.owner(), host)));
         String app = route.app().toString();
         claim.refusal.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.ROUTE_CONFLICT)));
         claim.warning.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.HOST_OVERLAP)));

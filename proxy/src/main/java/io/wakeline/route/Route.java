@@ -9,9 +9,12 @@ import io.wakeline.settings.Settings;
  *
  * @param whole whether the target stands for the whole app, and not for one revision's preview
  * @param unchecked whether its hosts were granted by a release that let namespaces' hosts overlap
+ * @param owner who has its hosts, so that others cannot have them too
  */
-public record Route<T>(AppId app, Settings settings, T target, boolean whole, boolean unchecked) {
-    public Route(AppId app, Settings settings, T target) {
+public record Route<T>(AppId app, Settings settings, T target, boolean whole, boolean unchecked, String owner) {
+public Route(AppId app, Settings settings, T target, boolean whole, boolean unchecked) { this(app, settings, target, whole, unchecked, app.namespace()); }
+
+public Route(AppId app, Settings settings, T target) {
         this(app, settings, target, true, false);
     }
 

@@ -27,7 +27,25 @@ public record RunningWakeline(ChildProcess process, URI url, URI admin, Path fil
             throws IOException, InterruptedException {
         Path file =
                 write(Files.createTempDirectory(harness.folder(), "wakeline").resolve("wakeline.yaml"), apps);
-        ChildProcess process = launch(harness, prefix, file, 0, flags);
+        return whenReady(launch(harness, prefix, file, 0, flags), file);
+    }
+
+    /** Starts one for the engine at {@code DOCKER_HOST}. Its {@link #file} is the folder of its state. */
+    public static RunningWakeline startOnDocker(TestHarness harness) throws IOException, InterruptedException {
+        List<String> command = List.of(
+                TestHarness.checkout().resolve("wakeline").toString(),
+                "docker",
+                "--listen",
+                "127.0.0.1:0",
+                "--admin",
+                "127.0.0.1:0");
+        return whenReady(
+                harness.start(
+                        "Wakeline", command, "--state-dir", harness.folder().toString()),
+                harness.folder());
+    }
+
+    private static RunningWakeline whenReady(ChildProcess process, Path file) throws IOException, InterruptedException {
         URI url = announced(process, "Listening on");
         URI admin = announced(process, "Admin on");
         process.await(

@@ -32,6 +32,7 @@ record Container(
         Optional<Healthcheck> healthcheck,
         Status status,
         Instant startedAt,
+        Instant finishedAt,
         int exitCode,
         boolean outOfMemory,
         Health health,
@@ -80,6 +81,7 @@ record Container(
                 healthcheck(object(config, "Healthcheck")),
                 status(state),
                 time(state.getString("StartedAt")),
+                time(state.getString("FinishedAt")),
                 state.getInteger("ExitCode", 0),
                 state.getBoolean("OOMKilled", false),
                 health(object(state, "Health"), object(config, "Healthcheck")),
@@ -109,8 +111,11 @@ record Container(
                 : Optional.empty();
     }
 
+    /** The year 1 stands for never. */
     private static Instant time(@Nullable String text) {
-        return text == null ? Instant.EPOCH : OffsetDateTime.parse(text).toInstant();
+        return text == null || text.startsWith("0001")
+                ? Instant.EPOCH
+                : OffsetDateTime.parse(text).toInstant();
     }
 
     private static Status status(JsonObject state) {

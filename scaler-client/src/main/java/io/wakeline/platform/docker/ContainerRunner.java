@@ -13,6 +13,8 @@ import io.wakeline.settings.Settings;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -83,6 +85,9 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     /** Counts changes of state, so that what was begun in one state does nothing in another. */
     private long step;
 
+    /** When Wakeline last started it, by which time the last output of the run before had been written. */
+    private Instant lastStart = Instant.EPOCH;
+
     private boolean calling;
     private long believedFrom;
     private boolean current = true;
@@ -147,6 +152,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         enter(State.STARTING);
         address = ContainerReadiness.NO_ADDRESS;
         startedAfter = Optional.of(container.startedAt());
+        lastStart = Instant.now();
         call(() -> context.engine().change(container.id(), "start"), () -> {}, failure -> {
             if (failure instanceof EngineException
                     && !EngineException.isNotFound(failure)
@@ -304,7 +310,8 @@ final class ContainerRunner implements ContainerReadiness.Subject {
                 .isPresent();
         startedAfter = Optional.empty();
         if (run == null && (container.isUp() || ranBriefly)) {
-            ContainerRun begun = began(atStartUp);
+            // The engine notes a start after the first lines may have been printed.
+            ContainerRun begun = began(atStartUp, container.isUp() ? container.finishedAt() : before.finishedAt());
             if (!container.isUp()) {
                 ended(begun, false);
             }
@@ -325,7 +332,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         }
     }
 
-    private ContainerRun began(boolean atStartUp) {
+    private ContainerRun began(boolean atStartUp, Instant outputSince) {
         boolean stopping = state == State.STOPPING;
         if (state == State.COMPLETED || !counts()) {
             enter(State.STOPPED);
@@ -335,7 +342,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
                 container.startedAt(),
                 new RunOutput(context, owner.revision().id().app(), instanceId));
         run = begun;
-        begun.output.follow(container, container.startedAt());
+        begun.output.follow(container, Collections.max(List.of(outputSince, lastStart)));
         begun.pausedByCommand = atStartUp
                 && Pause.of(settings()) == Pause.BY_COMMAND
                 && settings().get(Keys.RESUME_COMMAND).isPresent()
@@ -388,6 +395,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
     private void ended(ContainerRun over, boolean removed) {
         run = null;
+
         int code = container.startedAt().equals(over.startedAt) && container.status() != Container.Status.RUNNING
                 ? container.exitCode()
                 : over.exitCode.orElse(0);

@@ -37,9 +37,6 @@ final class ProjectPlan {
     private static final Set<Setting<?>> ROUTING =
             Set.of(Keys.APP, Keys.HOSTS, Keys.PATHS, Keys.HEADERS, Keys.STRIP_PREFIX);
 
-    /** One machine has one owner, so its projects may share hosts. */
-    private static final Settings BUILT_IN = Settings.DEFAULTS.with(Keys.SHARE_HOSTS_WITH, List.of("*"));
-
     private final Settings defaults;
     private final Map<RevisionId, Labelled> newest = new LinkedHashMap<>();
     private final Map<RevisionId, Set<String>> replicas = new HashMap<>();
@@ -49,7 +46,7 @@ final class ProjectPlan {
     private final Set<String> fallbacks = new HashSet<>();
 
     private ProjectPlan(Collection<Labelled> containers, Settings defaults) {
-        this.defaults = defaults.over(BUILT_IN);
+        this.defaults = defaults;
         containers.stream()
                 .sorted(Comparator.comparing(one -> one.container().created()))
                 .forEach(one -> {
