@@ -7,7 +7,7 @@ services:
     image: wakeline:0.1.0
     command: [docker, --listen, ":8080", --admin, ":9090"]
     # Whoever may use the socket is root on the host, whatever user they are here.
-    user: root
+    user: "0"
     environment: {XDG_STATE_HOME: /state}
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:9090:9090"]
     volumes: ["/var/run/docker.sock:/var/run/docker.sock", "state:/state"]
