@@ -139,8 +139,8 @@ final class RouteTableBuilder {
                 .toList();
         if (claims.isEmpty()) {
             // One machine has one owner, so its Compose projects may share hosts.
-String owner = revision.isContainer() ? "docker" : id.namespace();
-ranked.add(new Ranked(0, 0, new Route<>(id, where, target, whole, false, owner)));
+            String owner = revision.isContainer() ? "docker" : id.namespace();
+            ranked.add(new Ranked(0, 0, new Route<>(id, where, target, whole, false, owner)));
         }
         for (RouteClaim claim : claims) {
             Settings one = where.with(Keys.HOSTS, List.of(claim.host())).with(Keys.PATHS, List.of(claim.path()));

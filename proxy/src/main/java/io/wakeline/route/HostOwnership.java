@@ -154,8 +154,7 @@ final class HostOwnership {
 
     /** Whether the route's namespace has the host. What its app should know goes to {@code problems}. */
     boolean grants(Route<?> route, String host, Consumer<Problem> problems) {
-        HostClaim claim =
-                Objects.requireNonNull(claims.get(new NamespacedHost(route.owner(), host)));
+        HostClaim claim = Objects.requireNonNull(claims.get(new NamespacedHost(route.owner(), host)));
         String app = route.app().toString();
         claim.refusal.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.ROUTE_CONFLICT)));
         claim.warning.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.HOST_OVERLAP)));

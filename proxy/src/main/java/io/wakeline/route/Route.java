@@ -12,9 +12,11 @@ import io.wakeline.settings.Settings;
  * @param owner who has its hosts, so that others cannot have them too
  */
 public record Route<T>(AppId app, Settings settings, T target, boolean whole, boolean unchecked, String owner) {
-public Route(AppId app, Settings settings, T target, boolean whole, boolean unchecked) { this(app, settings, target, whole, unchecked, app.namespace()); }
+    public Route(AppId app, Settings settings, T target, boolean whole, boolean unchecked) {
+        this(app, settings, target, whole, unchecked, app.namespace());
+    }
 
-public Route(AppId app, Settings settings, T target) {
+    public Route(AppId app, Settings settings, T target) {
         this(app, settings, target, true, false);
     }
 

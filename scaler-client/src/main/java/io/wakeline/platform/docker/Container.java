@@ -122,9 +122,9 @@ record Container(
         if (state.getBoolean("Restarting", false)) {
             return Status.RESTARTING;
         }
-        return state.getBoolean("Paused", false)
-                ? Status.PAUSED
-                : state.getBoolean("Running", false) ? Status.RUNNING : Status.STOPPED;
+        // Podman does not call a container running while it waits for its exit.
+boolean alive = state.getBoolean("Running", false) || "stopping".equals(state.getString("Status"));
+return state.getBoolean("Paused", false) ? Status.PAUSED : alive ? Status.RUNNING : Status.STOPPED;
     }
 
     private static Optional<Healthcheck> healthcheck(JsonObject check) {

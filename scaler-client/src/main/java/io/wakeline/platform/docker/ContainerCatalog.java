@@ -106,6 +106,11 @@ final class ContainerCatalog implements EngineWatcher.Listener {
         groups.values().forEach(ContainerGroup::changed);
     }
 
+    @Override
+    public boolean knows(String id) {
+        return containers.containsKey(id);
+    }
+
     private Optional<ContainerGroup> groupOf(String container) {
         return Optional.ofNullable(containers.get(container))
                 .flatMap(one -> one.labels().id())

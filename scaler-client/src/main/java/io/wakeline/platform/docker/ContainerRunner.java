@@ -447,11 +447,11 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         if (known == null || at.isBefore(known.startedAt)) {
             return;
         }
-        if (action.equals("die") && attributes.getString("exitCode", "").matches("\\d{1,3}")) {
+        // Podman sends "stop" before the exit, and no "kill".
+boolean stops = action.equals("stop") || (action.equals("kill") && container.isStoppedBy(attributes.getString("signal", "9")));
+if (action.equals("die") && attributes.getString("exitCode", "").matches("\\d{1,3}")) {
             known.exitCode = OptionalInt.of(Integer.parseInt(attributes.getString("exitCode")));
-        } else if (action.equals("kill")
-                && state != State.STOPPING
-                && container.isStoppedBy(attributes.getString("signal", "9"))) {
+        } else if (stops && state != State.STOPPING) {
             known.signalled = true;
             context.vertx().cancelTimer(known.signalTimer);
             known.signalTimer = context.vertx().setTimer(SIGNAL_MILLIS, timer -> {

@@ -71,8 +71,9 @@ final class EngineClient {
         return read("/containers/" + id + "/json").map(body -> Container.of(body.toJsonObject()));
     }
 
-    Future<HttpClientResponse> events(String label) {
-        return stream("/events?" + filters(JsonObject.of("type", List.of("container"), "label", List.of(label))));
+    /** Of all containers, since Podman's filter matches no label without its value. */
+    Future<HttpClientResponse> events() {
+        return stream("/events?" + filters(JsonObject.of("type", List.of("container"))));
     }
 
     /** A GET whose answer goes on for as long as the engine has something to say. */

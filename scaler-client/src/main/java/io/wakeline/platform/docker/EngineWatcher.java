@@ -40,6 +40,9 @@ final class EngineWatcher {
         void event(String id, String action, JsonObject attributes, Instant at);
 
         void lost();
+
+        /** Whether it has been told of the container. Not every event has the labels. */
+        boolean knows(String id);
     }
 
     /** {@code serial} orders the beginnings of reads and what else takes one from {@link #nextSerial}. */
@@ -94,7 +97,7 @@ final class EngineWatcher {
     private Future<String> connect() {
         long mine = ++session;
         return engine.negotiate()
-                .compose(name -> engine.events(ContainerLabels.ENABLED)
+                .compose(name -> engine.events()
                         .compose(response -> {
                             follow(response, mine);
                             return engine.list(ContainerLabels.ENABLED);
@@ -160,13 +163,12 @@ final class EngineWatcher {
         String action = event.getString("Action", "");
         JsonObject actor = Container.object(event, "Actor");
         String id = actor.getString("ID", "");
-        // Each run of a healthcheck gives three of these.
-        if (!action.startsWith("exec") && !id.isEmpty()) {
-            listener.event(
-                    id,
-                    action,
-                    Container.object(actor, "Attributes"),
-                    Instant.EPOCH.plusNanos(event.getLong("timeNano", 0L)));
+        JsonObject attributes = Container.object(actor, "Attributes");
+        // Each run of a healthcheck gives three events that start with "exec".
+        if (!action.startsWith("exec")
+                && !id.isEmpty()
+                && (attributes.containsKey(ContainerLabels.ENABLED) || listener.knows(id))) {
+            listener.event(id, action, attributes, Instant.EPOCH.plusNanos(event.getLong("timeNano", 0L)));
             refresh(id);
         }
     }
