@@ -26,7 +26,6 @@ services:
     labels:
       wakeline.enabled: "true"
       wakeline.hosts: localhost
-      wakeline.pause-after: 15s
       wakeline.sleep-after: 1m
 
   # It records each wake, and writes the page that lists them.

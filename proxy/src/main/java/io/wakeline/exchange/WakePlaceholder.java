@@ -1,5 +1,6 @@
 package io.wakeline.exchange;
 
+import io.wakeline.app.Workload;
 import io.wakeline.hold.AdmissionResult;
 import io.wakeline.hold.QueueEntry;
 import io.wakeline.hold.RevisionQueue;
@@ -54,9 +55,12 @@ final class WakePlaceholder implements QueueEntry.Request {
         return queue.removeIfHeld(entry, now);
     }
 
-    /** At zero, or on its way there. */
+    /** At zero, or on its way there. An exclusive app whose start nobody waits for would lose its turn. */
     private static boolean stillAsleep(RevisionQueue queue) {
-        return queue.workload().replicas() == 0 || queue.wakeable();
+        Workload workload = queue.workload();
+        return workload.replicas() == 0
+                || queue.wakeable()
+                || (workload.ready() == 0 && workload.exclusive().isPresent());
     }
 
     private void poll() {

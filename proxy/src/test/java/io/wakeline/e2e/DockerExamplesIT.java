@@ -58,7 +58,6 @@ class DockerExamplesIT {
         assertThat(wakesListed()).isEqualTo(1);
         assertThat(admin.status("problems")).isEmpty();
 
-        awaitStates("paused", "asleep", "awake");
         // The example's own minute would tell no more.
         docker.compose(file, "exec", "wakeline", "wakeline", "sleep", "web");
         awaitStates("asleep", "asleep", "asleep");
@@ -75,6 +74,14 @@ class DockerExamplesIT {
                         docker.time("guestbook-web-1", "StartedAt")))
                 .isSorted();
         assertThat(admin.activity("").encode()).doesNotContain("\"crash\"");
+
+        docker.compose(file, "exec", "wakeline", "wakeline", "sleep", "web");
+        awaitStates("asleep", "asleep", "asleep");
+        // Compose waits for the engine's own healthcheck, for longer than the database's sleep-after.
+        docker.compose(file, "up", "--detach");
+        awaitStates("awake", "asleep", "awake");
+        assertThat(wakesListed()).isEqualTo(3);
+        assertThat(admin.activity("database").getJsonArray("coldStarts")).hasSize(3);
         docker.compose(file, "down", "--volumes");
     }
 

@@ -150,7 +150,7 @@ class DockerIT {
     void oneThatCannotStartFailsItsRequestsWithTheReason() throws Exception {
         create("missing", List.of("--init=false", "--entrypoint=/no/such/program"));
         create("crashing", List.of("--entrypoint=false"));
-        create("cut-off", List.of("--network=none"));
+        create("cut-off", List.of("--network=none"), "port: 8000");
         for (String app : List.of("missing", "crashing", "cut-off")) {
             assertThat(wakeline.version(app)).isEqualTo("503 revision-failing");
         }
@@ -167,6 +167,44 @@ class DockerIT {
         assertThat(wakeline.version("typo")).isEqualTo("v1");
         wakeline.awaitReason("typo", "not lowered, because the label wakeline.idle-timeout cannot be read");
         assertThat(wakeline.problems()).contains("the label wakeline.timout", "did you mean 'timeout'");
+    }
+
+    @Test
+    void oneThatAStopWouldRemoveIsServedAndNeverStopped() throws Exception {
+        create("disposable", List.of("--rm"), "sleep-after: 1s");
+        assertThat(wakeline.version("disposable")).isEqualTo("v1");
+        wakeline.awaitReason("disposable", "not lowered, because it was run with --rm");
+        assertThat(wakeline.command("restart", "disposable").err()).contains("a stop would remove it");
+        assertThat(docker.status("disposable")).isEqualTo("running");
+    }
+
+    @Test
+    void aMigrationThatFailsForComposeIsNotRunAgain() throws Exception {
+        create("failing-job", List.of("--entrypoint=false"), "hosts: ", "once: true");
+        docker.run("start", "failing-job");
+        await().until(() ->
+                wakeline.running().admin().activity("failing-job").encode().contains("exited with code 1"));
+        wakeline.awaitState("failing-job", "asleep");
+        assertThat(wakeline.running().admin().activity("failing-job").encode()).containsOnlyOnce("\"crash\"");
+    }
+
+    @Test
+    void aQueueInAnotherContainerWakesItsWorker() throws Exception {
+        // The image has no Redis, so the host's own is mounted into it.
+        JsonObject broker = Docker.service(
+                        List.of("redis-server", "--protected-mode", "no", "--save", ""), "min-scale: 1")
+                .put("volumes", List.of("/usr:/usr:ro", "/lib:/lib:ro", "/lib64:/lib64:ro"));
+        JsonObject worker = Docker.service(
+                        List.of("sh", "-c", "while :; do redis-cli -h jobs blpop work 0; done"),
+                        "queue: redis://jobs/0/work",
+                        "job-time: 1s",
+                        "sleep-after: 1s")
+                .put("volumes", broker.getValue("volumes"));
+        docker.compose(docker.project("queues", JsonObject.of("jobs", broker, "worker", worker)), "create");
+        wakeline.awaitReason("worker", "no jobs and no requests");
+        docker.run("exec", "queues-jobs-1", "redis-cli", "rpush", "work", "job-one");
+        await().until(() -> wakeline.command("logs", "worker").out().contains("job-one"));
+        wakeline.awaitState("worker", "asleep");
     }
 
     @Test
@@ -257,11 +295,10 @@ class DockerIT {
                         "paint",
                         Docker.service(Docker.WEB_SERVER, "hosts: paint.test", "exclusive: gpu")));
         docker.compose(file, "up", "--detach");
-        await().until(() -> Stream.of("chat", "paint")
+        await().untilAsserted(() -> assertThat(Stream.of("chat", "paint")
                         .map(app -> wakeline.status(app).getString("state"))
-                        .filter(state -> state.matches("asleep|paused"))
-                        .count()
-                == 1);
+                        .filter(state -> state.matches("asleep|paused")))
+                .hasSize(1));
 
         assertThat(wakeline.get("chat", "/").status()).isEqualTo(200);
         assertThat(wakeline.version("paint")).isEqualTo("v1");

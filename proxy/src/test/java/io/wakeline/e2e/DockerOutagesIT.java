@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -31,8 +32,8 @@ class DockerOutagesIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"TERM, running", "KILL, paused"})
-    void aRestartOfWakelineStopsNone(String signal, String leftAs) throws Exception {
+    @CsvSource({"TERM, running, v1", "KILL, paused, unloaded"})
+    void aRestartOfWakelineStopsNone(String signal, String leftAs, String page) throws Exception {
         docker.create("up");
         docker.create("frozen", "pause-after: 1s");
         String[] unloads = {
@@ -52,6 +53,8 @@ class DockerOutagesIT {
             first.running().awaitExit();
         }
         assertThat(docker.status("frozen")).isEqualTo(leftAs);
+        assertThat(docker.run("exec", "unloaded", "cat", "/www/index.html")).isEqualTo(page);
+        assertThat(docker.run("exec", "exclusive", "cat", "/www/index.html")).isEqualTo("unloaded");
         Instant restart = Instant.now();
 
         try (DockerWakeline second = DockerWakeline.start(docker)) {
@@ -107,6 +110,24 @@ class DockerOutagesIT {
             await().until(() ->
                     wakeline.running().admin().revisionsOf("removed").isEmpty());
             assertThat(wakeline.version("stopped")).isEqualTo("v1");
+        }
+    }
+
+    @Test
+    void aContainerThatCannotBeReadHoldsUpNoOther() throws Exception {
+        docker.create("good");
+        docker.create("bad");
+        try (EngineRelay relay = new EngineRelay()) {
+            relay.failReadsOf(Optional.of(docker.run("inspect", "--format={{.Id}}", "bad")));
+            try (DockerWakeline wakeline =
+                    DockerWakeline.start(docker, invocation -> invocation.env("DOCKER_HOST", relay.address()))) {
+                assertThat(wakeline.version("good")).isEqualTo("v1");
+                assertThat(wakeline.problems()).contains("cannot be read: no such layer");
+
+                relay.failReadsOf(Optional.empty());
+                wakeline.awaitState("bad", "asleep");
+                assertThat(wakeline.problems()).isEqualTo("[]");
+            }
         }
     }
 }

@@ -1,10 +1,12 @@
 package io.wakeline.e2e;
 
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetSocket;
 import io.vertx.core.net.SocketAddress;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -18,6 +20,11 @@ final class EngineRelay implements AutoCloseable {
             .listen(0, "127.0.0.1")
             .await();
     private volatile boolean open = true;
+    private volatile Optional<String> failing = Optional.empty();
+
+    void failReadsOf(Optional<String> container) {
+        failing = container;
+    }
 
     String address() {
         return "tcp://127.0.0.1:" + server.actualPort();
@@ -37,7 +44,18 @@ final class EngineRelay implements AutoCloseable {
         client.connect(SocketAddress.domainSocketAddress(
                         System.getenv("DOCKER_HOST").replace("unix://", "")))
                 .onSuccess(to -> {
-                    from.pipeTo(to);
+                    from.handler(request -> {
+                                if (failing.filter(id -> request.toString().contains(id + "/json"))
+                                        .isPresent()) {
+                                    from.end(
+                                            Buffer.buffer(
+                                                    "HTTP/1.1 500 Error\r\nConnection: close\r\n\r\n{\"message\": \"no such layer\"}"));
+                                } else {
+                                    to.write(request);
+                                }
+                            })
+                            .closeHandler(closed -> to.close())
+                            .resume();
                     to.pipeTo(from);
                 });
     }

@@ -22,7 +22,9 @@ class ExamplesIT {
     static Stream<Path> examplesIn(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             return files
-                    .filter(file -> file.toString().endsWith(".yaml") && !file.endsWith("compose.yaml"))
+                    .filter(file -> file.toString().endsWith(".yaml")
+                            && !file.endsWith("compose.yaml")
+                            && !file.endsWith("traefik.yaml"))
                     .toList()
                     .stream();
         }

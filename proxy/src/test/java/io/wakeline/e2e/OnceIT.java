@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -91,10 +92,27 @@ class OnceIT {
         migrate.script().block("success");
 
         assertThat(web.get("/x").statusAndOutcome()).isEqualTo("503 revision-failing");
-        assertThat(web.status().getString("reason")).contains("needs broken, which cannot start", "exited with code 1");
+        await().until(() -> migrate.status().getString("reason").startsWith("failed: crashed"));
+        assertThat(migrate.status().getInteger("desired")).isZero();
+        assertThat(web.status().getString("reason")).contains("needs broken, which ", "exited with code 1");
         assertThat(web.script().starts()).isEmpty();
 
         migrate.script().unblock("success");
-        await().until(() -> web.get("/x").status() == 200);
+        assertThat(wakeline.command("wake", "blocked").run().exit()).isZero();
+    }
+
+    @Test
+    void anEditDoesNotCutARunShort() throws Exception {
+        App migrate = migration("edited", "stop-timeout: 1s");
+        App web = wakeline.app("waits", "needs: edited");
+        migrate.script().block("end");
+        Client request = web.send("GET /x");
+        await().until(() -> runs(migrate).equals(List.of("began")));
+        migrate.set("command: echo second >> runs");
+        await().during(Duration.ofSeconds(3)).until(() -> runs(migrate).equals(List.of("began")));
+        migrate.script().unblock("end");
+
+        assertThat(request.finish().statusAndOutcome()).isEqualTo("200");
+        assertThat(runs(migrate)).containsExactly("began", "ended", "second");
     }
 }

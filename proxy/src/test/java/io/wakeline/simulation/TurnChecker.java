@@ -3,6 +3,7 @@ package io.wakeline.simulation;
 import static io.wakeline.simulation.VirtualTime.SECOND;
 
 import io.wakeline.app.Pause;
+import io.wakeline.settings.Keys;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,8 +67,10 @@ final class TurnChecker {
                         time.require(earlier.add(app), () -> app + " has a second turn while " + waiting + " waits"));
             }
             if (app.replicas == 0
-                    && cluster.nodes.stream()
-                            .anyMatch(node -> !node.queueChecker(app).held.isEmpty())) {
+                    && cluster.apps.values().stream()
+                            .anyMatch(one ->
+                                    (one == app || one.settings.get(Keys.NEEDS).contains(app.id.name()))
+                                            && isHeld(one))) {
                 lastWaited.put(app, time.now());
                 passedBy.putIfAbsent(app, new HashSet<>());
             } else {
@@ -76,5 +79,10 @@ final class TurnChecker {
         }
         lastInUse = passedBy.isEmpty() || apps.stream().anyMatch(app -> !app.pods.isEmpty()) ? time.now() : lastInUse;
         time.require(time.now() - lastInUse < SECOND, () -> passedBy.keySet() + " wait, and nothing runs");
+    }
+
+    private boolean isHeld(FakeDeployment app) {
+        return cluster.nodes.stream()
+                .anyMatch(node -> !node.queueChecker(app).held.isEmpty());
     }
 }

@@ -124,6 +124,18 @@ class TurnsTest {
     }
 
     @Test
+    void oneThatOnlyAPausedAppNeedsGivesWay() {
+        cluster.turns.deploy("chat", "timeout=5m");
+        FakeDeployment web = cluster.awake("needs=chat pause-after=1s sleep-after=never");
+        FakeDeployment paint = cluster.turns.deploy("paint", "timeout=5m");
+        for (FakeDeployment app : List.of(paint, web)) {
+            cluster.send(app, MS);
+            cluster.awaitAnswers(10 * SECOND);
+        }
+        assertThat(cluster.outcomes()).containsOnlyKeys(SimulatedRequest.Outcome.SERVED);
+    }
+
+    @Test
     void aDrainIsCalledOffWhenNobodyWaitsAnyMore() {
         FakeDeployment chat = awake("chat", "timeout=5m");
         FakeDeployment paint = cluster.turns.deploy("paint", "timeout=5m");

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Which apps each revision needs. A name that no app has, and a need that is part of a cycle or cannot run beside it, is a problem and is left
+ * Which apps each revision needs. A name that no app has, and a need that is part of a cycle or takes turns with another need, is a problem and is left
  * out, so that no request waits for what can never come. Immutable.
  */
 public final class DependencyGraph {
@@ -35,12 +35,7 @@ public final class DependencyGraph {
         dependants.forEach(one -> edges.computeIfAbsent(one.id().app(), app -> new LinkedHashSet<>())
                 .addAll(written(one)));
         CycleFinder cycles = new CycleFinder(edges);
-        Map<AppId, String> exclusive = new HashMap<>();
-        if (!dependants.isEmpty()) {
-            revisions.forEach(one -> one.settings()
-                    .get(Keys.EXCLUSIVE)
-                    .ifPresent(name -> exclusive.put(one.id().app(), name)));
-        }
+        Map<AppId, String> takingTurns = dependants.isEmpty() ? Map.of() : ExclusiveNeeds.conflicts(revisions, edges);
         for (Revision revision : dependants) {
             AppId app = revision.id().app();
             List<AppId> good = new ArrayList<>();
@@ -48,17 +43,16 @@ public final class DependencyGraph {
                 Optional<String> fault = apps.contains(needed)
                         ? cycles.through(app, needed)
                                 .map(way -> way + " is a cycle")
-                                .or(() -> revision.settings()
-                                        .get(Keys.EXCLUSIVE)
-                                        .filter(name -> name.equals(exclusive.get(needed)))
-                                        .map(name -> "both are exclusive on " + name + ", and never run at once"))
+                                .or(() -> Optional.ofNullable(takingTurns.get(needed)))
                         : Optional.of(
                                 "there is no app " + ErrorMessages.quote(needed.name()) + " here that Wakeline serves");
                 fault.ifPresentOrElse(
                         why -> problems.add(new Problem(
                                 app.toString(),
                                 "needs: " + why + ", so it starts without waiting for " + needed.name(),
-                                apps.contains(needed) ? Problem.Kind.ERROR : Problem.Kind.WARNING)),
+                                apps.contains(needed) && !takingTurns.containsKey(needed)
+                                        ? Problem.Kind.ERROR
+                                        : Problem.Kind.WARNING)),
                         () -> good.add(needed));
             }
             usable.put(revision.id(), List.copyOf(good));

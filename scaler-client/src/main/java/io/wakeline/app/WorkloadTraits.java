@@ -60,6 +60,8 @@ public record WorkloadTraits(
         UNMETERED,
         /** Its instances are containers of a Docker engine, which their owner starts and stops too. */
         CONTAINER,
+        /** The engine would remove a container of it that was stopped. */
+        REMOVED_WHEN_STOPPED,
         /** It is no longer enrolled, and is served only until its Services lead to its pods again. */
         LEAVING
     }

@@ -164,7 +164,12 @@ public final class Scaler implements Platform.Watcher {
     /** Stores a person's order, whether this one leads or not. It fails with an {@link OrderRefusedException}. */
     public CompletionStage<ManualOrder> place(AppId app, ManualOrder.Kind kind, Optional<Duration> keepAwake) {
         return checkApp(app)
-                .thenCompose(known -> scheduler.call(() -> stores.orders().place(app, kind, keepAwake)))
+                .thenCompose(known -> scheduler.call(() -> {
+                    if (kind == ManualOrder.Kind.RESTART) {
+                        ManualOrderValidator.checkRestart(app, workloads.values());
+                    }
+                    return stores.orders().place(app, kind, keepAwake);
+                }))
                 .thenCompose(placed -> placed);
     }
 

@@ -23,7 +23,10 @@ public final class SettingConflicts {
 
     /** The same for a revision of one machine, whether it runs processes or containers. */
     public static Optional<Problem> machineError(Settings settings) {
-        return error(settings).or(() -> halfOfAPause(settings)).or(() -> neverEnds(settings));
+        return error(settings)
+                .or(() -> halfOfAPause(settings))
+                .or(() -> neverEnds(settings))
+                .or(() -> losesJobsWhenFrozen(settings));
     }
 
     /** The same for a revision whose instances are processes of one machine. */
@@ -57,6 +60,11 @@ public final class SettingConflicts {
                 .ifPresent(found::add);
         settings.get(Keys.QUEUE).ifPresent(queue -> found.addAll(ofQueue(queue, settings)));
         found.addAll(ofPausing(settings));
+        if (settings.get(Keys.QUEUE).isPresent() && settings.get(Keys.EXCLUSIVE).isPresent()) {
+            found.add(new Problem(
+                    Keys.EXCLUSIVE.name(),
+                    "a worker is not stopped in mid-job, so it keeps its turn for as long as it has a backlog"));
+        }
         return List.copyOf(found);
     }
 
@@ -111,6 +119,18 @@ public final class SettingConflicts {
                                 "needs a resume-command; write \"true\" if the app resumes by itself",
                                 Problem.Kind.ERROR)
                         : new Problem(Keys.RESUME_COMMAND.name(), "needs a pause-command", Problem.Kind.ERROR));
+    }
+
+    /** The broker gives the next job to a frozen worker's open connection. Only a job that still counts resumes it. */
+    private static Optional<Problem> losesJobsWhenFrozen(Settings settings) {
+        return settings.get(Keys.QUEUE)
+                .filter(queue -> !queue.countsReserved()
+                        && settings.get(Keys.PAUSE_AFTER).isPresent()
+                        && settings.get(Keys.PAUSE_COMMAND).isEmpty())
+                .map(queue -> new Problem(
+                        Keys.PAUSE_AFTER.name(),
+                        "a frozen worker could take a job from a list unseen, and lose it; add ?processing=KEY to the queue, or set pause-after: none",
+                        Problem.Kind.ERROR));
     }
 
     private static Optional<Problem> neverEnds(Settings settings) {

@@ -29,6 +29,8 @@ record Container(
         List<Integer> exposed,
         boolean tty,
         String stopSignal,
+        int stopSeconds,
+        boolean removedWhenStopped,
         Optional<Healthcheck> healthcheck,
         Status status,
         Instant startedAt,
@@ -57,6 +59,7 @@ record Container(
 
     private static final Duration USUAL_CHECK_TIMEOUT = Duration.ofSeconds(30);
     private static final int USUAL_RETRIES = 3;
+    private static final int USUAL_STOP_SECONDS = 10;
 
     /** From the answer to {@code GET /containers/ID/json}, where most fields may be null or missing. */
     static Container of(JsonObject json) {
@@ -78,6 +81,8 @@ record Container(
                         .toList(),
                 config.getBoolean("Tty", false),
                 Objects.toString(config.getValue("StopSignal"), ""),
+                stopSeconds(config),
+                object(json, "HostConfig").getBoolean("AutoRemove", false),
                 healthcheck(object(config, "Healthcheck")),
                 status(state),
                 time(state.getString("StartedAt")),
@@ -118,13 +123,20 @@ record Container(
                 : OffsetDateTime.parse(text).toInstant();
     }
 
+    /** Podman 4 reports 0 for a container that was given no time, and would then kill it at once. */
+    private static int stopSeconds(JsonObject config) {
+        return config.getValue("StopTimeout") instanceof Number given && given.intValue() != 0
+                ? given.intValue()
+                : USUAL_STOP_SECONDS;
+    }
+
     private static Status status(JsonObject state) {
         if (state.getBoolean("Restarting", false)) {
             return Status.RESTARTING;
         }
         // Podman does not call a container running while it waits for its exit.
-boolean alive = state.getBoolean("Running", false) || "stopping".equals(state.getString("Status"));
-return state.getBoolean("Paused", false) ? Status.PAUSED : alive ? Status.RUNNING : Status.STOPPED;
+        boolean alive = state.getBoolean("Running", false) || "stopping".equals(state.getString("Status"));
+        return state.getBoolean("Paused", false) ? Status.PAUSED : alive ? Status.RUNNING : Status.STOPPED;
     }
 
     private static Optional<Healthcheck> healthcheck(JsonObject check) {

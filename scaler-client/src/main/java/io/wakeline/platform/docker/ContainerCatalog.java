@@ -72,9 +72,9 @@ final class ContainerCatalog implements EngineWatcher.Listener {
     }
 
     @Override
-    public void listed(List<EngineWatcher.Reading> all) {
+    public void listed(Set<String> ids, List<EngineWatcher.Reading> all) {
         Set<String> gone = new HashSet<>(containers.keySet());
-        all.forEach(reading -> gone.remove(reading.container().id()));
+        gone.removeAll(ids);
         gone.forEach(this::forget);
         update(all, !listedBefore);
         listedBefore = true;

@@ -9,7 +9,6 @@ import io.wakeline.platform.Crash;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.instance.CrashBackoff;
 import io.wakeline.platform.instance.InstanceFailure;
-import io.wakeline.settings.Keys;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -40,16 +38,18 @@ final class ContainerGroup implements ContainerRunner.Owner {
     private final Platform.Watcher watcher;
     private final Map<String, ContainerRunner> runners = new LinkedHashMap<>();
     private final CrashBackoff backoff = new CrashBackoff();
+    private final ExpiringFlag holdingOff;
     private ServiceDeclaration declaration;
     private int replicas;
     private long version;
-    private OptionalLong holdOffTimer = OptionalLong.empty();
+
     private @Nullable Workload published;
     private boolean closed;
 
     ContainerGroup(DockerContext context, Platform.Watcher watcher, ServiceDeclaration declaration) {
         this.context = context;
         this.watcher = watcher;
+        this.holdingOff = new ExpiringFlag(context.vertx(), this::changed);
         this.declaration = declaration;
         this.version = context.nextNumber();
     }
@@ -107,10 +107,11 @@ final class ContainerGroup implements ContainerRunner.Owner {
     Workload workload() {
         Optional<String> pinned =
                 context.watcher().connected() ? declaration.pinned() : Optional.of("the engine cannot be reached");
-        Set<WorkloadTraits.Quirk> quirks = declaration.getsTraffic()
-                        || declaration.settings().get(Keys.QUEUE).isPresent()
-                ? Set.of(WorkloadTraits.Quirk.CONTAINER)
-                : Set.of(WorkloadTraits.Quirk.CONTAINER, WorkloadTraits.Quirk.UNMETERED);
+        Set<WorkloadTraits.Quirk> quirks = declaration.quirks();
+        // Compose may be waiting for it, to start the services that depend on it.
+        Optional<String> unseen = declaration.needed() && runners().anyMatch(ContainerRunner::justStartedByAnother)
+                ? Optional.of("something else has just started it")
+                : Optional.empty();
         return new Workload(
                 revision(),
                 replicas,
@@ -135,7 +136,9 @@ final class ContainerGroup implements ContainerRunner.Owner {
                         List.of(),
                         new RevisionUidAndOrder(
                                 revision().id().name(), declaration.created().toEpochMilli()),
-                        quirks),
+                        quirks,
+                        unseen,
+                        Optional.empty()),
                 replicas > 0
                         ? Pause.NONE
                         : runners()
@@ -200,8 +203,7 @@ final class ContainerGroup implements ContainerRunner.Owner {
 
     private void endBackoff() {
         backoff.reset();
-        holdOffTimer.ifPresent(context.vertx()::cancelTimer);
-        holdOffTimer = OptionalLong.empty();
+        holdingOff.clear();
     }
 
     void evict() {
@@ -223,7 +225,7 @@ final class ContainerGroup implements ContainerRunner.Owner {
             setReplicas(counted);
         }
         if (counted < replicas
-                && holdOffTimer.isEmpty()
+                && !holdingOff.isSet()
                 && context.watcher().connected()
                 && declaration.obstacle().isEmpty()) {
             startMissing(replicas - counted);
@@ -271,7 +273,7 @@ final class ContainerGroup implements ContainerRunner.Owner {
         LOG.warn("{}: instance {} {}", revision().id(), instance, failure.reason());
         watcher.crashed(revision().id(), new Crash(instance, failure.exitCode(), failure.reason()));
         if (replicas > 0) {
-            holdOff(backoff.failed(failure, readyFor));
+            holdingOff.setFor(backoff.failed(failure, readyFor).toMillis());
         }
     }
 
@@ -282,14 +284,6 @@ final class ContainerGroup implements ContainerRunner.Owner {
 
     @Override
     public void holdOff() {
-        holdOff(HOLD_OFF);
-    }
-
-    private void holdOff(Duration time) {
-        holdOffTimer.ifPresent(context.vertx()::cancelTimer);
-        holdOffTimer = OptionalLong.of(context.vertx().setTimer(time.toMillis(), timer -> {
-            holdOffTimer = OptionalLong.empty();
-            changed();
-        }));
+        holdingOff.setFor(HOLD_OFF.toMillis());
     }
 }

@@ -29,6 +29,9 @@ import java.util.stream.Collectors;
  * @param published the host's address for each of the container's ports that has one
  */
 record ContainerNetworks(boolean ofHost, List<Endpoint> endpoints, Map<Integer, InetSocketAddress> published) {
+    /** Engines publish ports on IPv4. */
+    private static final InetAddress LOOPBACK = NetUtil.createInetAddressFromIpAddressString("127.0.0.1");
+
     /** Its place on one network. */
     record Endpoint(InetAddress address, int prefixLength, Optional<InetAddress> gateway) {
         boolean sharesSubnetWith(InetAddress other) {
@@ -72,7 +75,7 @@ record ContainerNetworks(boolean ofHost, List<Endpoint> endpoints, Map<Integer, 
                 JsonObject first = bindings.getJsonObject(0);
                 InetAddress host = address(first, "HostIp")
                         .filter(ip -> !ip.isAnyLocalAddress())
-                        .orElse(NetUtil.LOCALHOST4);
+                        .orElse(LOOPBACK);
                 Container.tcpPort(port.getKey())
                         .ifPresent(inner -> Container.tcpPort(first.getString("HostPort", ""))
                                 .ifPresent(outer -> published.put(inner, new InetSocketAddress(host, outer))));
@@ -94,7 +97,7 @@ record ContainerNetworks(boolean ofHost, List<Endpoint> endpoints, Map<Integer, 
      */
     Optional<InetSocketAddress> addressOf(int port, Vantage from) {
         if (ofHost) {
-            return Optional.of(new InetSocketAddress(NetUtil.LOCALHOST4, port));
+            return Optional.of(new InetSocketAddress(LOOPBACK, port));
         }
         return direct(
                         port,

@@ -5,7 +5,6 @@ import io.vertx.core.json.JsonObject;
 import io.wakeline.app.Instance;
 import io.wakeline.app.Pause;
 import io.wakeline.app.Revision;
-import io.wakeline.platform.OutputLog;
 import io.wakeline.platform.instance.InstanceFailure;
 import io.wakeline.problem.RootCause;
 import io.wakeline.settings.Keys;
@@ -19,7 +18,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * reading that began after the last call is believed.
  */
 final class ContainerRunner implements ContainerReadiness.Subject {
-    /** The revision that it belongs to. Each call but the first is followed by {@link #changed}. */
+    /** The revision that it belongs to. Whoever calls the runner calls {@link #changed} afterwards. */
     interface Owner {
         Revision revision();
 
@@ -46,7 +44,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
         void failed(String instance, InstanceFailure failure, Duration readyFor);
 
-        /** Another has stopped or paused an instance that counted. */
+        /** An instance that counted has gone, and is not to be replaced. */
         void lowered();
 
         /** Nothing is to be started for a moment. */
@@ -66,14 +64,17 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(ContainerRunner.class);
-
-    /** A container that has outlived another's stop signal by this long goes back into rotation. */
-    private static final long SIGNAL_MILLIS = 15_000;
-
     private static final long RETRY_MILLIS = 1000;
+
+    /** Time for Compose to see that a container is healthy or has completed, and to start the next. */
+    private static final long HANDOVER_MILLIS = 3000;
+
+    /** Podman without systemd never runs a healthcheck. */
+    private static final long LONGEST_FIRST_CHECK_MILLIS = 300_000;
 
     private final DockerContext context;
     private final Owner owner;
+    private final ExpiringFlag startedByAnother;
     private Container container;
     private State state = State.STOPPED;
     private Pause pause = Pause.NONE;
@@ -85,19 +86,22 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     /** Counts changes of state, so that what was begun in one state does nothing in another. */
     private long step;
 
-    /** When Wakeline last started it, by which time the last output of the run before had been written. */
-    private Instant lastStart = Instant.EPOCH;
-
     private boolean calling;
     private long believedFrom;
+    /** Whether there has been a reading since the last call. */
     private boolean current = true;
-    /** When its last run before a start of Wakeline's began, until a reading shows what came of that. */
-    private Optional<Instant> startedAfter = Optional.empty();
+    /** Whether Wakeline has started it, and no reading has yet shown what came of that. */
+    private boolean startSent;
+    /** When Wakeline last started it, by which time the last output of the run before had been written. */
+    private Instant lastStart = Instant.EPOCH;
+    /** Whether it is stopped because it seems to have crashed. The event that says otherwise can come later. */
+    private boolean crashed;
 
     ContainerRunner(DockerContext context, Owner owner, Container container) {
         this.context = context;
         this.owner = owner;
         this.container = container;
+        this.startedByAnother = new ExpiringFlag(context.vertx(), owner::changed);
     }
 
     @Override
@@ -122,8 +126,13 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         return state == State.STARTING || state == State.READY || state == State.COMPLETED;
     }
 
+    /** Whether whoever started it may still be waiting for it. */
+    boolean justStartedByAnother() {
+        return counts() && startedByAnother.isSet();
+    }
+
     Optional<Instance> instance() {
-        Instance.Phase phase = !counts() || (run != null && run.signalled)
+        Instance.Phase phase = !counts() || (run != null && run.signalled())
                 ? Instance.Phase.TERMINATING
                 : state == State.STARTING ? Instance.Phase.STARTING : Instance.Phase.READY;
         return state == State.STOPPED || state == State.PAUSED
@@ -135,12 +144,17 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         return owner.revision().settings();
     }
 
+    private ContainerActions actions() {
+        return new ContainerActions(context, container, settings());
+    }
+
     private void enter(State next) {
-        if (next == State.STARTING && !counts()) {
+        if (next == State.STARTING && (!counts() || state == State.COMPLETED)) {
             instanceId = container.name() + "-" + context.nextNumber();
         }
         state = next;
         step++;
+        crashed = false;
         pause = next == State.PAUSING || next == State.PAUSED ? pause : Pause.NONE;
         if (readiness != null) {
             readiness.cancel();
@@ -148,36 +162,42 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         }
     }
 
+    private void enter(State next, Pause how) {
+        pause = how;
+        enter(next);
+    }
+
     void start() {
         enter(State.STARTING);
         address = ContainerReadiness.NO_ADDRESS;
-        startedAfter = Optional.of(container.startedAt());
+        startSent = true;
         lastStart = Instant.now();
-        call(() -> context.engine().change(container.id(), "start"), () -> {}, failure -> {
-            if (failure instanceof EngineException
-                    && !EngineException.isNotFound(failure)
-                    && !EngineException.isConflict(failure)) {
-                startedAfter = Optional.empty();
+        startedByAnother.clear();
+        call(actions().start(), () -> {}, failure -> {
+            if (failure instanceof EngineException refusal
+                    && !EngineException.isNotFound(refusal)
+                    && !EngineException.isConflict(refusal)) {
+                startSent = false;
                 enter(State.STOPPED);
-                owner.failed(instanceId, InstanceFailure.cannotStart((EngineException) failure), Duration.ZERO);
+                owner.failed(instanceId, InstanceFailure.cannotStart(refusal), Duration.ZERO);
             }
         });
     }
 
     void beginPause() {
-        pause = Pause.of(settings());
-        enter(State.PAUSING);
         Consumer<Throwable> failed = failure -> fail("could not be paused: " + RootCause.message(failure));
-        if (pause == Pause.FROZEN) {
-            call(() -> context.engine().change(container.id(), "pause"), () -> enter(State.PAUSED), failed);
+        if (Pause.of(settings()) == Pause.FROZEN) {
+            enter(State.PAUSING, Pause.FROZEN);
+            call(actions().freeze(), () -> enter(State.PAUSED), failed);
         } else {
-            whenDone(pauseByCommand(), () -> enter(State.PAUSED), failed);
+            pauseByCommand(failed);
         }
     }
 
-    private Future<Void> pauseByCommand() {
+    private void pauseByCommand(Consumer<Throwable> failed) {
+        enter(State.PAUSING, Pause.BY_COMMAND);
         Objects.requireNonNull(run).pausedByCommand = true;
-        return context.exec().require(container.id(), Keys.PAUSE_COMMAND, settings(), Keys.STOP_TIMEOUT);
+        whenDone(actions().runPauseCommand(), () -> enter(State.PAUSED), failed);
     }
 
     void resume() {
@@ -187,10 +207,9 @@ final class ContainerRunner implements ContainerReadiness.Subject {
             resumeByCommand(failure -> fail("could not be resumed: " + RootCause.message(failure)));
             return;
         }
-        call(() -> context.engine().change(container.id(), "unpause"), this::thawed, failure -> {
+        call(actions().thaw(), this::thawed, failure -> {
             LOG.warn("{}: cannot unpause {}: {}", owner.revision().id(), container.name(), RootCause.message(failure));
-            pause = Pause.FROZEN;
-            enter(State.PAUSED);
+            enter(State.PAUSED, Pause.FROZEN);
             owner.holdOff();
         });
     }
@@ -209,7 +228,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     private void resumeByCommand(Consumer<Throwable> failed) {
         ContainerRun known = Objects.requireNonNull(run);
         whenDone(
-                context.exec().require(container.id(), Keys.RESUME_COMMAND, settings(), Keys.PROGRESS_DEADLINE),
+                actions().runResumeCommand(),
                 () -> {
                     known.pausedByCommand = false;
                     awaitReady(false);
@@ -217,45 +236,36 @@ final class ContainerRunner implements ContainerReadiness.Subject {
                 failed);
     }
 
+    /** Undoes a pause for good. Without {@code pause-after}, a container was frozen by someone else. */
+    Future<?> giveBack() {
+        return actions()
+                .undoPause(
+                        pause == Pause.FROZEN
+                                && settings().get(Keys.PAUSE_AFTER).isPresent(),
+                        pause == Pause.BY_COMMAND);
+    }
+
     void stop() {
         if (state == State.STOPPED || state == State.COMPLETED) {
             enter(State.STOPPED);
         } else if (state != State.STOPPING) {
             enter(State.STOPPING);
-            if (!calling && current) {
+            if (current) {
                 sendStop();
             }
         }
     }
 
-    /** An exclusive app is not resumed by its command, which would take back what another is using. */
     private void sendStop() {
-        Settings settings = settings();
-        boolean resumes = run != null
-                && run.pausedByCommand
-                && settings.get(Keys.EXCLUSIVE).isEmpty()
-                && settings.get(Keys.RESUME_COMMAND).isPresent();
-        // The engine takes whole seconds.
-        String limit = settings.has(Keys.STOP_TIMEOUT)
-                ? "?t=" + settings.get(Keys.STOP_TIMEOUT).plusMillis(999).toSeconds()
-                : "";
         call(
-                () -> (container.status() == Container.Status.PAUSED
-                                ? context.engine().change(container.id(), "unpause")
-                                : Future.succeededFuture())
-                        .transform(thawed -> resumes
-                                ? context.exec()
-                                        .require(container.id(), Keys.RESUME_COMMAND, settings, Keys.STOP_TIMEOUT)
-                                : Future.succeededFuture())
-                        .transform(resumed -> context.engine().change(container.id(), "stop" + limit))
-                        .recover(failure -> {
-                            LOG.warn(
-                                    "{}: cannot stop {}, and will try again: {}",
-                                    owner.revision().id(),
-                                    container.name(),
-                                    RootCause.message(failure));
-                            return context.vertx().timer(RETRY_MILLIS).mapEmpty();
-                        }),
+                actions().stop(run != null && run.pausedByCommand).recover(failure -> {
+                    LOG.warn(
+                            "{}: cannot stop {}, and will try again: {}",
+                            owner.revision().id(),
+                            container.name(),
+                            RootCause.message(failure));
+                    return context.vertx().timer(RETRY_MILLIS).mapEmpty();
+                }),
                 () -> {},
                 failure -> {});
     }
@@ -267,11 +277,11 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         stop();
     }
 
-    private void call(Supplier<Future<?>> change, Runnable done, Consumer<Throwable> failed) {
+    private void call(Future<?> change, Runnable done, Consumer<Throwable> failed) {
         calling = true;
         current = false;
         whenDone(
-                        change.get().andThen(result -> {
+                        change.andThen(result -> {
                             calling = false;
                             believedFrom = context.nextNumber();
                         }),
@@ -302,55 +312,55 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         Container before = container;
         container = reading.container();
         current = true;
-        if (run != null && (!container.isUp() || !container.startedAt().equals(run.startedAt))) {
+        if (run != null && !run.goesOnIn(container)) {
             ended(run, false);
         }
-        boolean ranBriefly = startedAfter
-                .filter(earlier -> !earlier.equals(container.startedAt()))
-                .isPresent();
-        startedAfter = Optional.empty();
-        if (run == null && (container.isUp() || ranBriefly)) {
+        // A short run can be over before the first reading.
+        if (run == null && (container.isUp() || !container.startedAt().equals(before.startedAt()))) {
             // The engine notes a start after the first lines may have been printed.
             ContainerRun begun = began(atStartUp, container.isUp() ? container.finishedAt() : before.finishedAt());
             if (!container.isUp()) {
                 ended(begun, false);
             }
         }
+        startSent = false;
         if (run != null) {
             follow(run, before);
+        } else if (container.status() == Container.Status.RESTARTING && state == State.STOPPING) {
+            sendStop();
         } else if (container.status() == Container.Status.RESTARTING) {
-            if (state == State.STOPPING) {
-                sendStop();
-            } else {
-                enter(State.STARTING);
-            }
-        } else if (state == State.STARTING || state == State.STOPPING) {
-            if (state == State.STARTING) {
-                owner.holdOff(); // The start was lost, or the container is being removed.
-            }
+            enter(State.STARTING);
+        } else if (state == State.STARTING) {
+            enter(State.STOPPED);
+            owner.holdOff(); // The start was lost, or the container is being removed.
+        } else if (state == State.STOPPING) {
             enter(State.STOPPED);
         }
     }
 
     private ContainerRun began(boolean atStartUp, Instant outputSince) {
-        boolean stopping = state == State.STOPPING;
-        if (state == State.COMPLETED || !counts()) {
-            enter(State.STOPPED);
+        if (state != State.STOPPING) {
             enter(State.STARTING);
         }
         ContainerRun begun = new ContainerRun(
                 container.startedAt(),
-                new RunOutput(context, owner.revision().id().app(), instanceId));
+                new RunOutput(context, owner.revision().id().app(), instanceId),
+                !startSent,
+                new ExpiringFlag(context.vertx(), owner::changed));
         run = begun;
         begun.output.follow(container, Collections.max(List.of(outputSince, lastStart)));
         begun.pausedByCommand = atStartUp
                 && Pause.of(settings()) == Pause.BY_COMMAND
                 && settings().get(Keys.RESUME_COMMAND).isPresent()
                 && !settings().get(Keys.ONCE);
+        if (begun.startedByAnother) {
+            boolean unchecked = container.healthcheck().isPresent()
+                    && container.health() == Container.Health.UNKNOWN
+                    && container.status() == Container.Status.RUNNING;
+            startedByAnother.setFor(unchecked ? LONGEST_FIRST_CHECK_MILLIS : HANDOVER_MILLIS);
+        }
         owner.started();
-        if (stopping) {
-            enter(State.STOPPING);
-        } else if (container.status() == Container.Status.RUNNING) {
+        if (state == State.STARTING && container.status() == Container.Status.RUNNING) {
             takeOn(begun);
         }
         return begun;
@@ -363,9 +373,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         } else if (settings().get(Keys.EXCLUSIVE).isEmpty()) {
             resumeByCommand(failure -> awaitReady(false));
         } else {
-            pause = Pause.BY_COMMAND;
-            enter(State.PAUSING);
-            whenDone(pauseByCommand(), () -> enter(State.PAUSED), failure -> {
+            pauseByCommand(failure -> {
                 enter(State.STARTING);
                 awaitReady(false);
             });
@@ -376,12 +384,16 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     private void follow(ContainerRun known, Container before) {
         boolean frozen = container.status() == Container.Status.PAUSED;
         known.output.resume(container);
+        if (startedByAnother.isSet()
+                && container.health() != Container.Health.UNKNOWN
+                && container.health() != before.health()) {
+            startedByAnother.setFor(HANDOVER_MILLIS);
+        }
         if (state == State.STOPPING) {
             sendStop();
         } else if (frozen && pause != Pause.FROZEN) {
             boolean counted = counts();
-            pause = Pause.FROZEN;
-            enter(State.PAUSED);
+            enter(State.PAUSED, Pause.FROZEN);
             if (counted) {
                 owner.lowered();
             }
@@ -395,41 +407,41 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
     private void ended(ContainerRun over, boolean removed) {
         run = null;
-
-        int code = container.startedAt().equals(over.startedAt) && container.status() != Container.Status.RUNNING
-                ? container.exitCode()
-                : over.exitCode.orElse(0);
-        boolean ours = state == State.STOPPING;
         boolean counted = counts();
-        String exit = "exited with code " + code + (container.outOfMemory() ? ", out of memory" : "");
-        if (!ours && !removed && !over.signalled && code == 0 && settings().get(Keys.ONCE)) {
-            over.output.close(OutputLog.Ending.STOPPED, "completed");
-            enter(State.COMPLETED);
-            owner.becameReady();
-            return;
-        }
-        // A restart policy may have started it again just before the stop.
-        enter(ours && container.status() != Container.Status.STOPPED && !removed ? State.STOPPING : State.STOPPED);
-        if (ours) {
-            over.output.close(
-                    over.failure.isPresent() ? OutputLog.Ending.CRASHED : OutputLog.Ending.STOPPED,
-                    over.failure.orElse("stopped"));
-        } else if (removed || over.signalled || (over.wasReady() && (code == 0 || code == 128 + 15))) {
-            LOG.info(
-                    "{}: {} has been stopped by something else",
-                    owner.revision().id(),
-                    container.name());
-            over.output.close(OutputLog.Ending.STOPPED, "stopped by something else");
-            owner.holdOff();
-            if (counted) {
-                owner.lowered();
+        boolean once = settings().get(Keys.ONCE);
+        ContainerRun.End end = over.end(container, state == State.STOPPING, removed, once);
+        switch (end.cause()) {
+            // A restart policy may have started it again just before the stop.
+            case OWN_STOP -> enter(container.status() == Container.Status.STOPPED ? State.STOPPED : State.STOPPING);
+            case COMPLETED -> {
+                enter(State.COMPLETED);
+                owner.becameReady();
+                if (over.startedByAnother) {
+                    startedByAnother.setFor(HANDOVER_MILLIS);
+                }
             }
-        } else {
-            over.output.close(over.wasReady() ? OutputLog.Ending.CRASHED : OutputLog.Ending.FAILED_TO_START, exit);
-            owner.failed(
-                    over.output.name,
-                    new InstanceFailure(exit, InstanceFailure.Kind.CRASH, OptionalInt.of(code)),
-                    over.readyFor());
+            case OTHERS_STOP -> stoppedByAnother(counted);
+            case CRASH -> {
+                enter(State.STOPPED);
+                owner.failed(
+                        over.output.name,
+                        new InstanceFailure(end.reason(), InstanceFailure.Kind.CRASH, OptionalInt.of(end.exitCode())),
+                        over.readyFor());
+                if (counted && once && over.startedByAnother) {
+                    owner.lowered(); // Whether to run it again is for whoever ran it.
+                } else {
+                    crashed = counted;
+                }
+            }
+        }
+    }
+
+    private void stoppedByAnother(boolean counted) {
+        LOG.info("{}: {} has been stopped by something else", owner.revision().id(), container.name());
+        enter(State.STOPPED);
+        owner.holdOff();
+        if (counted) {
+            owner.lowered();
         }
     }
 
@@ -441,23 +453,12 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         enter(State.STOPPED);
     }
 
-    /** Takes it out of rotation as soon as another begins to stop it, so that requests wait for its successor. */
+    /** Another's stop takes it out of rotation at the signal, so that requests wait for its successor. */
     void onEvent(String action, JsonObject attributes, Instant at) {
-        ContainerRun known = run;
-        if (known == null || at.isBefore(known.startedAt)) {
-            return;
-        }
-        // Podman sends "stop" before the exit, and no "kill".
-boolean stops = action.equals("stop") || (action.equals("kill") && container.isStoppedBy(attributes.getString("signal", "9")));
-if (action.equals("die") && attributes.getString("exitCode", "").matches("\\d{1,3}")) {
-            known.exitCode = OptionalInt.of(Integer.parseInt(attributes.getString("exitCode")));
-        } else if (stops && state != State.STOPPING) {
-            known.signalled = true;
-            context.vertx().cancelTimer(known.signalTimer);
-            known.signalTimer = context.vertx().setTimer(SIGNAL_MILLIS, timer -> {
-                known.signalled = false;
-                owner.changed();
-            });
+        if (run != null) {
+            run.onEvent(container, action, attributes, at);
+        } else if (crashed && action.equals("stop")) {
+            stoppedByAnother(true);
         }
     }
 

@@ -6,7 +6,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.wakeline.app.BrokerId;
 import io.wakeline.app.BusyAnswer;
-import io.wakeline.app.Pause;
 import io.wakeline.app.QueueReader;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
@@ -113,19 +112,17 @@ public final class DockerPlatform implements Platform {
     }
 
     public List<Problem> problems() {
-        return Stream.concat(context.watcher().problem().stream(), catalog.problems().stream())
+        return Stream.concat(context.watcher().problems().stream(), catalog.problems().stream())
                 .toList();
     }
 
-    /** Stops no container, and leaves none frozen, since nobody would resume it. It blocks, and later writes conflict. */
+    /** Stops no container, and resumes those that it has paused, since nobody else would. It blocks, and later writes conflict. */
     public void close() {
         onLoop(() -> {
                     closed = true;
                     return Future.join(catalog.groups().stream()
                                     .flatMap(ContainerGroup::runners)
-                                    .filter(runner -> runner.pause() == Pause.FROZEN)
-                                    .map(runner -> context.engine()
-                                            .change(runner.container().id(), "unpause"))
+                                    .map(ContainerRunner::giveBack)
                                     .toList())
                             .timeout(GIVE_BACK_SECONDS, TimeUnit.SECONDS)
                             .otherwiseEmpty();

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,8 +30,8 @@ import org.slf4j.LoggerFactory;
 final class EngineWatcher {
     /** What it finds. */
     interface Listener {
-        /** All that there are, after a start or a gap. */
-        void listed(List<Reading> all);
+        /** All that there are, after a start or a gap, and the readings of those that could be read. */
+        void listed(Set<String> ids, List<Reading> all);
 
         void changed(Reading one);
 
@@ -62,6 +63,7 @@ final class EngineWatcher {
     private final Map<String, Boolean> reading = new HashMap<>();
 
     private final Set<String> changedWhileListing = new LinkedHashSet<>();
+    private final Map<String, Problem> unreadable = new ConcurrentHashMap<>();
     private @Nullable HttpClientResponse events;
     /** Counts connections, so that nothing from before a gap is taken for news. */
     private long session;
@@ -81,8 +83,8 @@ final class EngineWatcher {
     }
 
     /** Any thread may ask. */
-    Optional<Problem> problem() {
-        return problem;
+    List<Problem> problems() {
+        return problem.map(List::of).orElseGet(() -> List.copyOf(unreadable.values()));
     }
 
     long nextSerial() {
@@ -102,18 +104,18 @@ final class EngineWatcher {
                             follow(response, mine);
                             return engine.list(ContainerLabels.ENABLED);
                         })
-                        .compose(ids -> readAll(ids, 0, new ArrayList<>()))
-                        .map(all -> {
+                        .compose(ids -> readAll(ids, 0, new ArrayList<>()).map(all -> {
                             if (session != mine) {
                                 throw new IllegalStateException("its events have ended");
                             }
                             connected = true;
-                            listener.listed(all);
+                            unreadable.keySet().retainAll(Set.copyOf(ids));
+                            listener.listed(Set.copyOf(ids), all);
                             List<String> changed = List.copyOf(changedWhileListing);
                             changedWhileListing.clear();
                             changed.forEach(this::refresh);
                             return name;
-                        }))
+                        })))
                 .onFailure(failure -> hangUp());
     }
 
@@ -122,7 +124,7 @@ final class EngineWatcher {
             return Future.succeededFuture(found);
         }
         List<Future<Optional<Reading>>> some = ids.subList(from, Math.min(ids.size(), from + READS_AT_ONCE)).stream()
-                .map(this::read)
+                .map(id -> read(id).otherwise(Optional.empty()))
                 .toList();
         return Future.all(some).compose(done -> {
             some.forEach(one -> one.result().ifPresent(found::add));
@@ -130,14 +132,24 @@ final class EngineWatcher {
         });
     }
 
-    /** Empty if the container is gone. */
+    /** Empty if the container is gone. One that cannot be read stays as it was, and holds up no other. */
     private Future<Optional<Reading>> read(String id) {
         long began = nextSerial();
         return engine.inspect(id)
                 .map(container -> Optional.of(new Reading(container, began)))
                 .recover(failure -> EngineException.isNotFound(failure)
                         ? Future.succeededFuture(Optional.empty())
-                        : Future.failedFuture(failure));
+                        : Future.failedFuture(failure))
+                .onSuccess(found -> unreadable.remove(id))
+                .onFailure(failure -> {
+                    Problem why = new Problem(
+                            "container " + PrintableText.of(id.substring(0, Math.min(12, id.length()))),
+                            "cannot be read: " + PrintableText.of(RootCause.message(failure)),
+                            Problem.Kind.ERROR);
+                    if (unreadable.put(id, why) == null && failure instanceof EngineException) {
+                        LOG.warn("{}", why);
+                    }
+                });
     }
 
     private void follow(HttpClientResponse response, long mine) {
@@ -185,10 +197,12 @@ final class EngineWatcher {
         }
         reading.put(id, false);
         long mine = session;
-        read(id).onFailure(failure -> lose(mine, RootCause.message(failure))).onSuccess(found -> {
+        read(id).onComplete(result -> {
             if (session == mine) {
                 boolean again = Boolean.TRUE.equals(reading.remove(id));
-                found.ifPresentOrElse(listener::changed, () -> listener.removed(id));
+                if (result.succeeded()) {
+                    result.result().ifPresentOrElse(listener::changed, () -> listener.removed(id));
+                }
                 if (again) {
                     refresh(id);
                 }
@@ -208,7 +222,12 @@ final class EngineWatcher {
     }
 
     private void pingLater() {
-        vertx.setTimer(PING_MILLIS, timer -> confirm().onComplete(answer -> pingLater()));
+        vertx.setTimer(
+                PING_MILLIS,
+                timer -> confirm().onComplete(answer -> {
+                    pingLater();
+                    List.copyOf(unreadable.keySet()).forEach(this::refresh);
+                }));
     }
 
     private void lose(long lostSession, String why) {

@@ -2,6 +2,7 @@ package io.wakeline.platform.docker;
 
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
+import io.wakeline.app.WorkloadTraits;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,6 +46,7 @@ final class ProjectPlan {
     private final Set<String> runToTheirEnd = new HashSet<>();
     private final Set<String> needed = new HashSet<>();
     private final Set<String> fallbacks = new HashSet<>();
+    private final Set<RevisionId> removedWhenStopped = new HashSet<>();
 
     private ProjectPlan(Collection<Labelled> containers, Settings defaults) {
         this.defaults = defaults;
@@ -51,6 +54,9 @@ final class ProjectPlan {
                 .sorted(Comparator.comparing(one -> one.container().created()))
                 .forEach(one -> {
                     newest.put(one.id(), one);
+                    if (one.container().removedWhenStopped()) {
+                        removedWhenStopped.add(one.id());
+                    }
                     replicas.computeIfAbsent(one.id(), id -> new HashSet<>())
                             .add(new ComposeLabels(one.container()).replica());
                     appOfService.put(one.id().name(), one.id().app().name());
@@ -86,69 +92,95 @@ final class ProjectPlan {
 
     private ServiceDeclaration declare(Labelled one) {
         RevisionId id = one.id();
-        List<Problem> problems = new ArrayList<>(one.labels().problems());
         int count = Objects.requireNonNull(replicas.get(id)).size();
-        Settings settings = written(one).with(Keys.NEEDS, needsOf(one));
+        Settings asked = written(one).with(Keys.NEEDS, needsOf(one));
         if (runToTheirEnd.contains(id.name()) && !one.labels().settings().has(Keys.ONCE)) {
-            settings = settings.with(Keys.ONCE, true);
+            asked = asked.with(Keys.ONCE, true);
         }
-        Optional<String> mistake = SettingConflicts.machineError(settings).map(Problem::toString);
-        SettingConflicts.warnings(settings)
+        boolean getsTraffic =
+                fallbacks.contains(id.app().name()) || anyIsSet(asked, Keys.HOSTS, Keys.PREVIEW_HOSTS, Keys.LISTEN);
+        boolean needsPort = !asked.get(Keys.ONCE) && (getsTraffic || anyIsSet(asked, Keys.READY_PATH, Keys.BUSY_PATH));
+        Settings settings = inForce(asked, one, count, needsPort);
+        List<Integer> exposed = one.container().exposed();
+        Optional<String> obstacle = SettingConflicts.machineError(asked)
+                .map(Problem::toString)
+                .or(() -> needsPort && settings.get(Keys.CONTAINER_PORT).isEmpty()
+                        ? Optional.of("it exposes "
+                                + (exposed.isEmpty() ? "no port" : ErrorMessages.shorten(exposed.toString(), 80))
+                                + ", so name its port with the label wakeline.port")
+                        : Optional.empty());
+        Optional<String> unfit = whyItCannotSleep(id, settings, getsTraffic);
+
+        List<Problem> problems = new ArrayList<>(one.labels().problems());
+        obstacle.ifPresent(why -> problems.add(new Problem(id.toString(), why, Problem.Kind.CANNOT_START)));
+        SettingConflicts.warnings(asked)
                 .forEach(warning -> problems.add(new Problem(id.toString(), warning.toString())));
-        if (settings.get(Keys.MIN_SCALE) > count) {
+        unfit.ifPresent(why -> problems.add(new Problem(id.toString(), "it is not put to sleep, because " + why)));
+        if (asked.get(Keys.MIN_SCALE) > count) {
             problems.add(new Problem(
                     id.toString(),
                     "min-scale: Wakeline makes no containers, and there " + (count == 1 ? "is 1" : "are " + count)));
         }
-        settings = settings.with(
-                        Keys.MAX_SCALE,
-                        Optional.of(Math.min(count, settings.get(Keys.MAX_SCALE).orElse(count))))
-                .with(Keys.MIN_SCALE, Math.min(count, settings.get(Keys.MIN_SCALE)));
-        boolean getsTraffic =
-                fallbacks.contains(id.app().name()) || anyIsSet(settings, Keys.HOSTS, Keys.PREVIEW_HOSTS, Keys.LISTEN);
-        if (settings.get(Keys.CONTAINER_PORT).isEmpty()
-                && !settings.get(Keys.ONCE)
-                && (getsTraffic || anyIsSet(settings, Keys.READY_PATH, Keys.BUSY_PATH))) {
-            List<Integer> exposed = one.container().exposed();
-            if (exposed.size() == 1 && !one.labels().unreadable().contains(Keys.CONTAINER_PORT)) {
-                settings = settings.with(Keys.CONTAINER_PORT, Optional.of(exposed.get(0)));
-            } else if (mistake.isEmpty()) {
-                mistake = Optional.of(
-                        "it exposes " + (exposed.isEmpty() ? "no port" : ErrorMessages.shorten(exposed.toString(), 80))
-                                + ", so name its port with the label wakeline.port");
-            }
+
+        Set<WorkloadTraits.Quirk> quirks = EnumSet.of(WorkloadTraits.Quirk.CONTAINER);
+        if (!getsTraffic && settings.get(Keys.QUEUE).isEmpty()) {
+            quirks.add(WorkloadTraits.Quirk.UNMETERED);
         }
-        mistake.ifPresent(why -> problems.add(new Problem(id.toString(), why, Problem.Kind.CANNOT_START)));
-        if (!Collections.disjoint(one.labels().unreadable(), ROUTING)) {
-            settings = settings.with(Keys.HOSTS, List.of());
-        }
-        if (HttpValues.firstExactHost(settings.get(Keys.HOSTS)).isEmpty()
-                && settings.get(Keys.PROTOCOL) == Protocol.HTTPS
-                && settings.get(Keys.TLS_NAME).isEmpty()) {
-            settings = settings.with(Keys.TLS_NAME, Optional.of(id.name()));
+        if (removedWhenStopped.contains(id)) {
+            quirks.add(WorkloadTraits.Quirk.REMOVED_WHEN_STOPPED);
         }
         Optional<String> pinned = one.labels().unreadable().stream()
                 .findFirst()
                 .map(setting -> "the label wakeline." + setting + " cannot be read")
-                .or(Optional.of(mistake)::get);
-        boolean wakeable = getsTraffic
-                || needed.contains(id.app().name())
-                || anyIsSet(settings, Keys.QUEUE, Keys.AWAKE_HOURS, Keys.AWAKE_UNTIL, Keys.ONCE, Keys.MIN_SCALE);
-        if (pinned.isEmpty() && !wakeable) {
-            pinned = Optional.of("nothing would wake it again");
-            problems.add(new Problem(
-                    id.toString(),
-                    "it has no hosts, listen or queue, and no labelled container needs it, so it is not put to sleep"));
-        }
+                .or(() -> obstacle)
+                .or(() -> unfit);
         return new ServiceDeclaration(
                 new Revision(id, settings),
                 one.container().id(),
                 one.container().created(),
                 count,
                 pinned,
-                mistake,
-                getsTraffic,
+                obstacle,
+                Set.copyOf(quirks),
+                needed.contains(id.app().name()),
                 List.copyOf(problems));
+    }
+
+    /** What was asked for, fitted to the containers that there are. */
+    private static Settings inForce(Settings asked, Labelled one, int count, boolean needsPort) {
+        Settings settings = asked.with(
+                        Keys.MAX_SCALE,
+                        Optional.of(Math.min(count, asked.get(Keys.MAX_SCALE).orElse(count))))
+                .with(Keys.MIN_SCALE, Math.min(count, asked.get(Keys.MIN_SCALE)));
+        List<Integer> exposed = one.container().exposed();
+        if (needsPort
+                && asked.get(Keys.CONTAINER_PORT).isEmpty()
+                && exposed.size() == 1
+                && !one.labels().unreadable().contains(Keys.CONTAINER_PORT)) {
+            settings = settings.with(Keys.CONTAINER_PORT, Optional.of(exposed.get(0)));
+        }
+        if (!Collections.disjoint(one.labels().unreadable(), ROUTING)) {
+            settings = settings.with(Keys.HOSTS, List.of());
+        }
+        if (asked.get(Keys.PROTOCOL) == Protocol.HTTPS
+                && asked.get(Keys.TLS_NAME).isEmpty()
+                && HttpValues.firstExactHost(asked.get(Keys.HOSTS)).isEmpty()) {
+            settings = settings.with(Keys.TLS_NAME, Optional.of(one.id().name()));
+        }
+        return settings;
+    }
+
+    private Optional<String> whyItCannotSleep(RevisionId id, Settings settings, boolean getsTraffic) {
+        if (removedWhenStopped.contains(id)) {
+            return Optional.of("it was run with --rm, and a stop would remove it");
+        }
+        boolean wakeable = getsTraffic
+                || needed.contains(id.app().name())
+                || anyIsSet(settings, Keys.QUEUE, Keys.AWAKE_HOURS, Keys.AWAKE_UNTIL, Keys.ONCE, Keys.MIN_SCALE);
+        return wakeable
+                ? Optional.empty()
+                : Optional.of(
+                        "nothing would wake it again: it has no hosts, listen or queue, and no labelled container needs it");
     }
 
     private static boolean anyIsSet(Settings settings, Setting<?>... keys) {

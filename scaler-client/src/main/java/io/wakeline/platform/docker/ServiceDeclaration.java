@@ -1,11 +1,13 @@
 package io.wakeline.platform.docker;
 
 import io.wakeline.app.Revision;
+import io.wakeline.app.WorkloadTraits;
 import io.wakeline.problem.Problem;
 import io.wakeline.settings.Settings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a revision's labels, and those of the rest of its project, add up to.
@@ -13,7 +15,7 @@ import java.util.Optional;
  * @param template changes when its newest container does
  * @param pinned why it must not be lowered
  * @param obstacle why it must not be started
- * @param getsTraffic whether requests or connections lead to it
+ * @param needed whether another of its project needs it
  */
 record ServiceDeclaration(
         Revision revision,
@@ -22,7 +24,8 @@ record ServiceDeclaration(
         int containers,
         Optional<String> pinned,
         Optional<String> obstacle,
-        boolean getsTraffic,
+        Set<WorkloadTraits.Quirk> quirks,
+        boolean needed,
         List<Problem> problems) {
     Settings settings() {
         return revision.settings();

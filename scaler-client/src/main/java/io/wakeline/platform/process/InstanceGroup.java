@@ -213,7 +213,7 @@ final class InstanceGroup {
      * it has its stop timeout from now.
      */
     void makeWayFor(InstanceGroup waiting) {
-        if (!retired || replicas == 0 || evictionTimer != null) {
+        if (!retired || replicas == 0 || revision.settings().get(Keys.ONCE) || evictionTimer != null) {
             return;
         }
         Duration timeout = revision.settings().get(Keys.STOP_TIMEOUT);

@@ -51,6 +51,7 @@ public final class Decider {
                 && !facts.retired()
                 && !workload.runsOnce();
         return againstLowering(facts, 0)
+                .map(veto -> veto.because(why + "; " + veto.reason()))
                 .orElseGet(
                         () -> OrderedStopRules.stopDespiteRequests(facts, why).pausing(pauses));
     }

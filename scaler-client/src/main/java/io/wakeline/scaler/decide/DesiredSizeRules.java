@@ -48,9 +48,13 @@ final class DesiredSizeRules {
 
     /** A connection can outlive its instance, and a new instance would be of no use to it. */
     private static boolean hasWorkLeft(Facts facts) {
-        return facts.workload().replicas() == 0
+        Workload workload = facts.workload();
+        return workload.replicas() == 0
                 ? facts.observed().held() > 0
-                : facts.observed().busy();
+                : facts.observed().busy()
+                        || (workload.runsOnce()
+                                && workload.ready() == 0
+                                && !workload.instances().isEmpty());
     }
 
     private static Decision serving(Facts facts, long now) {

@@ -1,6 +1,7 @@
 package io.wakeline.scaler.decide;
 
 import io.wakeline.app.Workload;
+import io.wakeline.settings.Keys;
 import java.time.Duration;
 
 /**
@@ -10,7 +11,7 @@ import java.time.Duration;
  * SETTLED -> TRYING -> GIVING_UP -> RESTING -> TRYING ...
  * </pre>
  *
- * Only the progress deadline ends TRYING in failure. A ready instance or a new template forgives everything.
+ * Only the progress deadline ends TRYING in failure, unless the revision runs once. A ready instance or a new template forgives everything.
  *
  * @param since when the stage began
  * @param failures deadlines missed in a row
@@ -52,6 +53,14 @@ public record StartAttempts(Stage stage, long since, int failures, String cause)
 
     /** Follows the passing of time. */
     public StartAttempts at(long now, ScalingPolicy policy, Workload workload) {
+        if (stage == Stage.TRYING
+                && workload.runsOnce()
+                && workload.cannotStart()
+                && workload.settings().get(Keys.FAIL_FAST)) {
+            // Or a migration that fails would be run again and again, with nobody waiting for it.
+            return new StartAttempts(
+                    Stage.GIVING_UP, now, failures + 1, workload.obstacle().orElseThrow());
+        }
         if (stage != Stage.TRYING || now - since < policy.progressDeadline()) {
             return this;
         }

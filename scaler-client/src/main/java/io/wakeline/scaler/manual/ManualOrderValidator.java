@@ -3,6 +3,7 @@ package io.wakeline.scaler.manual;
 import io.wakeline.app.AppId;
 import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
+import io.wakeline.app.WorkloadTraits;
 import io.wakeline.settings.value.ErrorMessages;
 import java.util.Collection;
 
@@ -14,6 +15,16 @@ public final class ManualOrderValidator {
     public static AppId targetOf(Workload workload) {
         AppId app = workload.id().app();
         return workload.isMember() ? RevisionId.ofEnvironment(app.namespace()).app() : app;
+    }
+
+    /** Throws an {@link OrderRefusedException} if a restart would destroy the app. */
+    public static void checkRestart(AppId app, Collection<Workload> workloads) {
+        if (workloads.stream()
+                .anyMatch(one -> targetOf(one).equals(app)
+                        && one.traits().quirks().contains(WorkloadTraits.Quirk.REMOVED_WHEN_STOPPED))) {
+            throw new OrderRefusedException(
+                    OrderRefusedException.Kind.IMPOSSIBLE, app + " was run with --rm, and a stop would remove it");
+        }
     }
 
     /** Throws an {@link OrderRefusedException} unless an order may name this app. */

@@ -138,7 +138,10 @@ public final class RolloutMember {
     }
 
     private boolean blocks(RolloutMember other) {
-        return !asleep() && !other.asleep() && workload().excludes(other.workload());
+        return !asleep()
+                && !other.asleep()
+                && !workload().runsOnce()
+                && workload().excludes(other.workload());
     }
 
     /** One open WebSocket or long job would otherwise hold every new request until the successor had missed its deadline. */

@@ -6,6 +6,7 @@ import io.wakeline.scaler.collect.CollectedCounts;
 import io.wakeline.scaler.collect.RevisionUsage;
 import io.wakeline.scaler.decide.Decision;
 import io.wakeline.scaler.decide.Turn;
+import io.wakeline.settings.Keys;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
@@ -17,6 +18,9 @@ public final class TurnState {
     private static final long IDLE_NANOS = 250_000_000;
 
     private static final long SHORTEST_TURN_NANOS = 1_000_000_000;
+
+    /** A browser that has the waiting page asks again after a second, and holds no request meanwhile. */
+    private static final long RELOAD_NANOS = 3_000_000_000L;
 
     Turn turn = Turn.FREE;
     OptionalLong waitingSince = OptionalLong.empty();
@@ -89,10 +93,7 @@ public final class TurnState {
 
     /** An app whose calls Wakeline may not see, and would cut. */
     Optional<String> keptBy() {
-        return needs.neededBy()
-                .or(() -> needs.pausedDependant()
-                        .filter(app -> workload().pause() == Pause.FROZEN
-                                || Pause.of(workload().settings()) == Pause.FROZEN));
+        return needs.neededBy();
     }
 
     void nobodyWaits() {
@@ -117,6 +118,11 @@ public final class TurnState {
         batch = OptionalDouble.of(batch.isPresent() ? batch.getAsDouble() - ended : open);
         countedAt = collected.began();
         long ready = readyAt.getAsLong();
+        if (now - ready < RELOAD_NANOS
+                && (workload.settings().get(Keys.WAITING_PAGE).isPresent()
+                        || workload.settings().get(Keys.WAITING_PAGE_TEMPLATE).isPresent())) {
+            return false;
+        }
         boolean idle = open == 0 && !urgent && now - usage.lastActive().orElse(ready) >= IDLE_NANOS;
         boolean batchForwarded = usage.held() == 0 || batch.getAsDouble() < usage.inFlight() + 0.5;
         return idle || (batchForwarded && now - ready >= Math.max(SHORTEST_TURN_NANOS, ready - startedAt));

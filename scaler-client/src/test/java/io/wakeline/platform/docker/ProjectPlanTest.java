@@ -120,7 +120,7 @@ class ProjectPlanTest {
         assertThat(planOf("two").obstacle())
                 .contains("it exposes [80, 443], so name its port with the label wakeline.port");
         assertThat(planOf("bad-path").settings().get(Keys.HOSTS)).isEmpty();
-        assertThat(planOf("unreached").pinned()).contains("nothing would wake it again");
+        assertThat(planOf("unreached").pinned().orElseThrow()).startsWith("nothing would wake it again");
         assertThat(planOf("long").problems().toString()).contains("is longer than 16384 characters");
     }
 
