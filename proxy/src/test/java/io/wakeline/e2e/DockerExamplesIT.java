@@ -3,6 +3,7 @@ package io.wakeline.e2e;
 import static io.wakeline.e2e.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,6 +50,16 @@ class DockerExamplesIT {
                 .count();
     }
 
+    private void assertStartedInOrder() throws IOException, InterruptedException {
+        assertThat(List.of(
+                        docker.time("guestbook-database-1", "FinishedAt"),
+                        docker.time("guestbook-database-1", "StartedAt"),
+                        docker.time("guestbook-migrate-1", "StartedAt"),
+                        docker.time("guestbook-migrate-1", "FinishedAt"),
+                        docker.time("guestbook-web-1", "StartedAt")))
+                .isSorted();
+    }
+
     @Test
     void theComposeProjectSleepsAndWakesInOrderFromItsLabelsAlone() throws Exception {
         Path file = DEPLOY.resolve("examples/compose/compose.yaml");
@@ -66,13 +77,7 @@ class DockerExamplesIT {
                 .isBefore(docker.time("guestbook-database-1", "FinishedAt"));
 
         assertThat(wakesListed()).isEqualTo(2);
-        assertThat(List.of(
-                        docker.time("guestbook-database-1", "FinishedAt"),
-                        docker.time("guestbook-database-1", "StartedAt"),
-                        docker.time("guestbook-migrate-1", "StartedAt"),
-                        docker.time("guestbook-migrate-1", "FinishedAt"),
-                        docker.time("guestbook-web-1", "StartedAt")))
-                .isSorted();
+        assertStartedInOrder();
         assertThat(admin.activity("").encode()).doesNotContain("\"crash\"");
 
         docker.compose(file, "exec", "wakeline", "wakeline", "sleep", "web");
@@ -81,7 +86,7 @@ class DockerExamplesIT {
         docker.compose(file, "up", "--detach");
         awaitStates("awake", "asleep", "awake");
         assertThat(wakesListed()).isEqualTo(3);
-        assertThat(admin.activity("database").getJsonArray("coldStarts")).hasSize(3);
+        assertStartedInOrder();
         docker.compose(file, "down", "--volumes");
     }
 

@@ -34,9 +34,14 @@ final class RunOutput {
     }
 
     void follow(Container container, Instant since) {
-        String path = "/containers/%s/logs?follow=1&stdout=1&stderr=1&tail=%d&since=%d.%09d";
-        copied = context.engine().stream(String.format(
-                        Locale.ROOT, path, container.id(), EARLIER_LINES, since.getEpochSecond(), since.getNano()))
+        String path = String.format(
+                Locale.ROOT,
+                "/containers/%s/logs?follow=1&stdout=1&stderr=1&tail=%d&since=%d.%09d",
+                container.id(),
+                EARLIER_LINES,
+                since.getEpochSecond(),
+                since.getNano());
+        copied = context.engine().stream(path)
                 .compose(response -> {
                     stream = response;
                     if (closed) {
