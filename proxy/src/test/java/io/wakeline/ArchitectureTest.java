@@ -173,6 +173,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(packages(
                         "probe",
                         "broker",
+                        "platform.docker",
                         "net..",
                         "exchange..",
                         "upstream",

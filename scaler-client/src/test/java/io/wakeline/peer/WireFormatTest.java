@@ -215,6 +215,7 @@ class WireFormatTest {
         assertRefused(loan, start + "[".repeat(1000) + "]".repeat(1000) + end);
     }
 
+    /** PAUSED is unknown to the release, and is never sent: only an interceptor that is alone pauses anything. */
     @Test
     void statesKeepTheNamesThatTheyHaveOnTheWire() {
         List<Enum<?>> all = new ArrayList<>(List.of(CountsReport.Stage.values()));
@@ -222,7 +223,7 @@ class WireFormatTest {
         Collections.addAll(all, InterceptorHealth.State.values());
 
         assertThat(all)
-                .hasToString("[SERVING, DRAINING, FINISHED, ASLEEP, WAKING, AWAKE, DRAINING, FAILED,"
+                .hasToString("[SERVING, DRAINING, FINISHED, ASLEEP, WAKING, AWAKE, DRAINING, FAILED, PAUSED,"
                         + " HEALTHY, DRAINING, SKIPPED]");
     }
 
