@@ -99,7 +99,7 @@ class DockerOutagesIT {
             assertThat(wakeline.version("stopped")).isEqualTo("v1");
             relay.setOpen(false);
             await().until(() -> wakeline.problems().contains("the engine cannot be reached"));
-            docker.run("stop", "stopped");
+            docker.run("kill", "stopped");
             docker.run("rm", "removed");
             docker.create("added");
             docker.run("start", "added");

@@ -103,6 +103,7 @@ final class ContainerCatalog implements EngineWatcher.Listener {
 
     @Override
     public void lost() {
+        groups.values().stream().flatMap(ContainerGroup::runners).forEach(ContainerRunner::eventsLost);
         groups.values().forEach(ContainerGroup::changed);
     }
 

@@ -24,6 +24,7 @@ final class ContainerRun {
     private static final long SIGNAL_MILLIS = 15_000;
 
     private static final int TERMINATED = 128 + 15;
+    private static final int KILLED = 128 + 9;
 
     final RunOutput output;
     /** Whether it was running before Wakeline asked for it. */
@@ -32,6 +33,9 @@ final class ContainerRun {
     Optional<String> failure = Optional.empty();
     /** Whether its pause-command may have run since its resume-command last did. */
     boolean pausedByCommand;
+
+    /** Whether its events may have been missed since it was last seen running. */
+    boolean inGap;
 
     private final Instant startedAt;
     private final ExpiringFlag signalled;
@@ -74,12 +78,13 @@ final class ContainerRun {
     End end(Container container, boolean stopping, boolean removed, boolean runsOnce) {
         int code =
                 container.startedAt().equals(startedAt) && !container.isUp() ? container.exitCode() : reportedExitCode;
+        boolean asByStop = code == 0 || code == TERMINATED || (inGap && code == KILLED && !container.outOfMemory());
         End end;
         if (stopping) {
             end = new End(Cause.OWN_STOP, code, failure.orElse("stopped"));
         } else if (runsOnce && code == 0 && !removed && !signalled()) {
             end = new End(Cause.COMPLETED, code, "completed");
-        } else if (removed || signalled() || (wasReady() && (code == 0 || code == TERMINATED))) {
+        } else if (removed || signalled() || (wasReady() && asByStop)) {
             end = new End(Cause.OTHERS_STOP, code, "was stopped by something else");
         } else {
             end = new End(

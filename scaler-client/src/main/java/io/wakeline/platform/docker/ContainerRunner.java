@@ -383,6 +383,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     /** Takes in what others have done to a run that goes on. */
     private void follow(ContainerRun known, Container before) {
         boolean frozen = container.status() == Container.Status.PAUSED;
+        known.inGap = false;
         known.output.resume(container);
         if (startedByAnother.isSet()
                 && container.health() != Container.Health.UNKNOWN
@@ -442,6 +443,12 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         owner.holdOff();
         if (counted) {
             owner.lowered();
+        }
+    }
+
+    void eventsLost() {
+        if (run != null) {
+            run.inGap = true;
         }
     }
 
