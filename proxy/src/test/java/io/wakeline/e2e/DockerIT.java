@@ -31,6 +31,7 @@ class DockerIT {
     static void start(@TempDir Path folder) throws IOException {
         docker = new Docker(folder);
         wakeline = DockerWakeline.start(docker);
+        assertThat(wakeline.problems()).contains("no container has the label wakeline.enabled=true");
     }
 
     @AfterAll
@@ -242,6 +243,61 @@ class DockerIT {
         assertThat(docker.run("ps", "--format={{.Names}}", "--filter=name=recreated"))
                 .as("only the one-off runs")
                 .matches("\\S+-run-\\S+");
+    }
+
+    @Test
+    void aDeployOrARestartKeepsTheDatabaseUpAndRunsNoMigrationOfItsOwn() throws Exception {
+        JsonObject web = Docker.service(Docker.WEB_SERVER, "hosts: shop.test")
+                .put(
+                        "depends_on",
+                        JsonObject.of("schema", JsonObject.of("condition", "service_completed_successfully")));
+        JsonObject services = JsonObject.of(
+                "shop",
+                web,
+                "store",
+                Docker.service(List.of("sleep", "600"), "sleep-after: 1s"),
+                "schema",
+                Docker.service(List.of("true")).put("depends_on", List.of("store")));
+        Path file = docker.project("deploys", services);
+        docker.compose(file, "create");
+        wakeline.awaitState("shop", "asleep");
+        assertThat(wakeline.version("shop")).isEqualTo("v1");
+        List<Instant> starts =
+                List.of(docker.time("deploys-store-1", "StartedAt"), docker.time("deploys-schema-1", "StartedAt"));
+        await().during(Duration.ofSeconds(2))
+                .until(() -> wakeline.status("store").getString("reason").equals("needed by shop"));
+
+        docker.run("restart", "deploys-shop-1");
+        assertThat(wakeline.version("shop")).isEqualTo("v1");
+        web.put("environment", JsonObject.of("VERSION", "v2"));
+        docker.compose(docker.project("deploys", services), "up", "--detach", "--no-deps", "shop");
+        await().until(() -> wakeline.version("shop").equals("v2"));
+
+        await().during(Duration.ofSeconds(2))
+                .until(() -> wakeline.status("store").getString("reason").equals("needed by shop"));
+        assertThat(List.of(docker.time("deploys-store-1", "StartedAt"), docker.time("deploys-schema-1", "StartedAt")))
+                .isEqualTo(starts);
+        assertThat(wakeline.problems()).contains("its new container has no depends_on");
+
+        docker.compose(file, "stop");
+        wakeline.awaitState("shop", "asleep");
+        wakeline.awaitState("store", "asleep");
+        assertThat(docker.time("deploys-store-1", "StartedAt")).isEqualTo(starts.get(0));
+    }
+
+    @Test
+    void aRenamedContainerIsResumedUnderItsNewName() throws Exception {
+        create(
+                "before",
+                "pause-after: 1s",
+                "pause-command: echo unloaded > /www/index.html",
+                "resume-command: echo v1 > /www/index.html");
+        assertThat(wakeline.version("before")).isEqualTo("v1");
+        wakeline.awaitState("before", "paused");
+        docker.run("rename", "before", "after");
+        await().until(() -> !wakeline.running().admin().revisionsOf("after").isEmpty());
+        assertThat(wakeline.running().admin().revisionsOf("before")).isEmpty();
+        assertThat(wakeline.version("before")).isEqualTo("v1");
     }
 
     @Test

@@ -63,10 +63,33 @@ class OnceIT {
     }
 
     @Test
+    void whatItNeedsStaysUpUntilItsDependantHasStopped() throws Exception {
+        App db = wakeline.app("store", "hosts: none", "sleep-after: 1s");
+        migration("schema", "needs: store");
+        App web = wakeline.app(
+                "slow-stop",
+                script -> SharedWakeline.parse(
+                        "needs: schema",
+                        "sleep-after: 1s",
+                        "dir: " + script.folder(),
+                        "command: trap 'while [ -e stop.shut ]; do sleep 0.05; done; exit' TERM; "
+                                + String.join(" ", script.command("v1")) + " & wait"));
+        web.script().block("stop");
+        web.awake();
+        await().until(() -> web.status().getString("state").equals("draining"));
+        await().during(Duration.ofSeconds(2))
+                .until(() -> db.status().getString("reason").equals("needed by slow-stop"));
+        web.script().unblock("stop");
+        db.awaitAsleep();
+    }
+
+    @Test
     void itRunsAgainForASecondAppWhileTheFirstIsAwake() throws Exception {
         App migrate = migration("shared");
         wakeline.app("one", "needs: shared").awake();
         migrate.awaitAsleep();
+        assertThat(wakeline.command("wake", "shared", "--for", "1h").run().err())
+                .contains("cannot be kept awake");
         wakeline.app("two", "needs: shared").awake();
         assertThat(runs(migrate)).hasSize(4);
     }

@@ -32,13 +32,15 @@ public record DependencyReadiness<T>(
         return inRotation.test(revision) && workload.apply(revision).confirmed() > 0;
     }
 
-    /**
-     * The revisions with traffic of each app that this one needs. Once it has started, an app that runs once has done its
-     * part, and what that one needs takes its place.
-     */
+    /** The revisions with traffic of each app that this one needs to start, or once it has started, to run. */
     public List<List<T>> needs(T revision) {
+        return workload.apply(revision).started() ? needsToRun(revision) : directNeeds(revision);
+    }
+
+    /** An app that runs once has done its part by then, and what that one needs takes its place. */
+    public List<List<T>> needsToRun(T revision) {
         List<List<T>> direct = directNeeds(revision);
-        if (direct.isEmpty() || !workload.apply(revision).started()) {
+        if (direct.isEmpty()) {
             return direct;
         }
         List<List<T>> lasting = new ArrayList<>();

@@ -165,9 +165,7 @@ public final class Scaler implements Platform.Watcher {
     public CompletionStage<ManualOrder> place(AppId app, ManualOrder.Kind kind, Optional<Duration> keepAwake) {
         return checkApp(app)
                 .thenCompose(known -> scheduler.call(() -> {
-                    if (kind == ManualOrder.Kind.RESTART) {
-                        ManualOrderValidator.checkRestart(app, workloads.values());
-                    }
+                    ManualOrderValidator.checkKind(app, kind, keepAwake.isPresent(), workloads.values());
                     return stores.orders().place(app, kind, keepAwake);
                 }))
                 .thenCompose(placed -> placed);

@@ -119,12 +119,21 @@ final class ContainerCatalog implements EngineWatcher.Listener {
     }
 
     private void update(List<EngineWatcher.Reading> readings, boolean atStartUp) {
-        readings.forEach(reading -> learn(reading.container()));
-        boolean redeclared = !changedProjects.isEmpty();
+        Set<String> renamed = new HashSet<>();
+        for (EngineWatcher.Reading reading : readings) {
+            if (learn(reading.container())) {
+                renamed.add(reading.container().id());
+            }
+        }
+        boolean redeclared = atStartUp || !changedProjects.isEmpty();
         Set<ContainerGroup> touched = redeclare();
         for (EngineWatcher.Reading reading : readings) {
             groupOf(reading.container().id()).ifPresent(group -> {
-                group.runnerOf(reading.container()).observe(reading, atStartUp);
+                group.runnerOf(reading.container())
+                        .observe(
+                                reading,
+                                atStartUp
+                                        || renamed.contains(reading.container().id()));
                 touched.add(group);
             });
         }
@@ -135,18 +144,29 @@ final class ContainerCatalog implements EngineWatcher.Listener {
         }
     }
 
-    /** Labels never change, but outside Compose the name is the app's. */
-    private void learn(Container container) {
+    /** Labels never change, but outside Compose the name is the app's. Returns whether it has become another app. */
+    private boolean learn(Container container) {
         ProjectPlan.Labelled known = containers.get(container.id());
         if (known != null && known.container().name().equals(container.name())) {
-            return;
+            return false;
         }
         ContainerLabels labels = ContainerLabels.of(container);
-        if (known != null && !known.labels().id().equals(labels.id())) {
+        boolean renamed = known != null && !known.labels().id().equals(labels.id());
+        if (renamed) {
+            Optional<ContainerGroup> old = groupOf(container.id());
             forget(container.id());
+            old.filter(ContainerGroup::isEmpty).ifPresent(this::remove);
         }
-        containers.put(container.id(), new ProjectPlan.Labelled(container, labels));
+        ProjectPlan.Labelled labelled = new ProjectPlan.Labelled(container, labels);
+        containers.put(
+                container.id(),
+                labels.id()
+                        .flatMap(this::group)
+                        .map(group -> containers.get(group.declaration().template()))
+                        .map(labelled::replacing)
+                        .orElse(labelled));
         changedProjects.add(projectOf(labels));
+        return renamed;
     }
 
     private void forget(String id) {
@@ -192,19 +212,25 @@ final class ContainerCatalog implements EngineWatcher.Listener {
                 group.revision().id(),
                 id -> context.get().vertx().setTimer(LINGER_MILLIS, timer -> {
                     lingering.remove(id);
-                    groups.remove(id);
-                    group.close();
+                    remove(group);
                     announce();
                 }));
     }
 
+    private void remove(ContainerGroup group) {
+        groups.remove(group.revision().id());
+        group.close();
+    }
+
     private void announce() {
-        List<Problem> now = Stream.concat(
-                        containers.values().stream()
-                                .filter(one -> one.labels().id().isEmpty())
-                                .flatMap(one -> one.labels().problems().stream()),
-                        groups.values().stream().flatMap(group -> group.declaration().problems().stream()))
-                .toList();
+        List<Problem> now = containers.isEmpty()
+                ? List.of(new Problem("docker", "no container has the label " + ContainerLabels.ENABLED + "=true"))
+                : Stream.concat(
+                                containers.values().stream()
+                                        .filter(one -> one.labels().id().isEmpty())
+                                        .flatMap(one -> one.labels().problems().stream()),
+                                groups.values().stream().flatMap(group -> group.declaration().problems().stream()))
+                        .toList();
         problems = now;
         // Compose makes a project's containers one by one, and what is wrong with half of a project soon passes.
         context.get().vertx().cancelTimer(logTimer);

@@ -9,6 +9,7 @@ import io.wakeline.platform.Crash;
 import io.wakeline.platform.Platform;
 import io.wakeline.platform.instance.CrashBackoff;
 import io.wakeline.platform.instance.InstanceFailure;
+import io.wakeline.settings.Keys;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,14 +32,20 @@ import org.slf4j.LoggerFactory;
 final class ContainerGroup implements ContainerRunner.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(ContainerGroup.class);
 
-    /** Time for Compose to remove a container that it has stopped, or to start its successor. */
-    private static final Duration HOLD_OFF = Duration.ofSeconds(1);
+    /** Time for whoever has stopped a container to remove it, or to start it or its successor. */
+    private static final long HOLD_OFF_MILLIS = 1000;
+
+    /** The same where Compose may have other services to stop or to run first. */
+    private static final long PROJECT_HOLD_OFF_MILLIS = 5000;
 
     private final DockerContext context;
     private final Platform.Watcher watcher;
     private final Map<String, ContainerRunner> runners = new LinkedHashMap<>();
     private final CrashBackoff backoff = new CrashBackoff();
     private final ExpiringFlag holdingOff;
+    /** While it is set the replicas stay, so that a restart or a deploy is no sleep, and what it needs stays up. */
+    private final ExpiringFlag mayReturn;
+
     private ServiceDeclaration declaration;
     private int replicas;
     private long version;
@@ -50,6 +57,7 @@ final class ContainerGroup implements ContainerRunner.Owner {
         this.context = context;
         this.watcher = watcher;
         this.holdingOff = new ExpiringFlag(context.vertx(), this::changed);
+        this.mayReturn = new ExpiringFlag(context.vertx(), this::followStops);
         this.declaration = declaration;
         this.version = context.nextNumber();
     }
@@ -221,11 +229,15 @@ final class ContainerGroup implements ContainerRunner.Owner {
             return;
         }
         int counted = (int) runners().filter(ContainerRunner::counts).count();
+        if (counted > 0 && counted >= replicas) {
+            mayReturn.clear();
+        }
         if (counted > replicas) {
             setReplicas(counted);
         }
         if (counted < replicas
                 && !holdingOff.isSet()
+                && !mayReturn.isSet()
                 && context.watcher().connected()
                 && declaration.obstacle().isEmpty()) {
             startMissing(replicas - counted);
@@ -283,7 +295,19 @@ final class ContainerGroup implements ContainerRunner.Owner {
     }
 
     @Override
+    public void stoppedByAnother() {
+        boolean inProject =
+                declaration.needed() || !declaration.settings().get(Keys.NEEDS).isEmpty();
+        mayReturn.setFor(inProject ? PROJECT_HOLD_OFF_MILLIS : HOLD_OFF_MILLIS);
+    }
+
+    private void followStops() {
+        setReplicas((int) runners().filter(ContainerRunner::counts).count());
+        changed();
+    }
+
+    @Override
     public void holdOff() {
-        holdingOff.setFor(HOLD_OFF.toMillis());
+        holdingOff.setFor(HOLD_OFF_MILLIS);
     }
 }

@@ -30,8 +30,7 @@ import org.slf4j.LoggerFactory;
  *                     -> COMPLETED, if it runs once
  * </pre>
  *
- * Others start, stop and pause it too, so the engine's word wins. One call to the engine is under way at most, and only a
- * reading that began after the last call is believed.
+ * Others start, stop and pause it too, so the engine's word wins.
  */
 final class ContainerRunner implements ContainerReadiness.Subject {
     /** The revision that it belongs to. Whoever calls the runner calls {@link #changed} afterwards. */
@@ -44,8 +43,10 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
         void failed(String instance, InstanceFailure failure, Duration readyFor);
 
-        /** An instance that counted has gone, and is not to be replaced. */
+        /** An instance that counted is paused or has ended, and is not to be replaced. */
         void lowered();
+
+        void stoppedByAnother();
 
         /** Nothing is to be started for a moment. */
         void holdOff();
@@ -66,15 +67,10 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     private static final Logger LOG = LoggerFactory.getLogger(ContainerRunner.class);
     private static final long RETRY_MILLIS = 1000;
 
-    /** Time for Compose to see that a container is healthy or has completed, and to start the next. */
-    private static final long HANDOVER_MILLIS = 3000;
-
-    /** Podman without systemd never runs a healthcheck. */
-    private static final long LONGEST_FIRST_CHECK_MILLIS = 300_000;
-
     private final DockerContext context;
     private final Owner owner;
-    private final ExpiringFlag startedByAnother;
+    private final ContainerCalls calls;
+    private final ComposeHandover handover;
     private Container container;
     private State state = State.STOPPED;
     private Pause pause = Pause.NONE;
@@ -83,13 +79,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     private Optional<String> unreachable = Optional.empty();
     private @Nullable ContainerRun run;
     private @Nullable ContainerReadiness readiness;
-    /** Counts changes of state, so that what was begun in one state does nothing in another. */
-    private long step;
 
-    private boolean calling;
-    private long believedFrom;
-    /** Whether there has been a reading since the last call. */
-    private boolean current = true;
     /** Whether Wakeline has started it, and no reading has yet shown what came of that. */
     private boolean startSent;
     /** When Wakeline last started it, by which time the last output of the run before had been written. */
@@ -101,7 +91,8 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         this.context = context;
         this.owner = owner;
         this.container = container;
-        this.startedByAnother = new ExpiringFlag(context.vertx(), owner::changed);
+        this.calls = new ContainerCalls(context, container.id(), owner::changed);
+        this.handover = new ComposeHandover(context.vertx(), owner::changed);
     }
 
     @Override
@@ -128,7 +119,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
     /** Whether whoever started it may still be waiting for it. */
     boolean justStartedByAnother() {
-        return counts() && startedByAnother.isSet();
+        return counts() && handover.isUnderWay();
     }
 
     Optional<Instance> instance() {
@@ -153,7 +144,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
             instanceId = container.name() + "-" + context.nextNumber();
         }
         state = next;
-        step++;
+        calls.dropResults();
         crashed = false;
         pause = next == State.PAUSING || next == State.PAUSED ? pause : Pause.NONE;
         if (readiness != null) {
@@ -172,8 +163,8 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         address = ContainerReadiness.NO_ADDRESS;
         startSent = true;
         lastStart = Instant.now();
-        startedByAnother.clear();
-        call(actions().start(), () -> {}, failure -> {
+        handover.end();
+        calls.change(actions().start(), () -> {}, failure -> {
             if (failure instanceof EngineException refusal
                     && !EngineException.isNotFound(refusal)
                     && !EngineException.isConflict(refusal)) {
@@ -188,7 +179,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         Consumer<Throwable> failed = failure -> fail("could not be paused: " + RootCause.message(failure));
         if (Pause.of(settings()) == Pause.FROZEN) {
             enter(State.PAUSING, Pause.FROZEN);
-            call(actions().freeze(), () -> enter(State.PAUSED), failed);
+            calls.change(actions().freeze(), () -> enter(State.PAUSED), failed);
         } else {
             pauseByCommand(failed);
         }
@@ -197,7 +188,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
     private void pauseByCommand(Consumer<Throwable> failed) {
         enter(State.PAUSING, Pause.BY_COMMAND);
         Objects.requireNonNull(run).pausedByCommand = true;
-        whenDone(actions().runPauseCommand(), () -> enter(State.PAUSED), failed);
+        calls.whenDone(actions().runPauseCommand(), () -> enter(State.PAUSED), failed);
     }
 
     void resume() {
@@ -207,7 +198,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
             resumeByCommand(failure -> fail("could not be resumed: " + RootCause.message(failure)));
             return;
         }
-        call(actions().thaw(), this::thawed, failure -> {
+        calls.change(actions().thaw(), this::thawed, failure -> {
             LOG.warn("{}: cannot unpause {}: {}", owner.revision().id(), container.name(), RootCause.message(failure));
             enter(State.PAUSED, Pause.FROZEN);
             owner.holdOff();
@@ -227,7 +218,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
     private void resumeByCommand(Consumer<Throwable> failed) {
         ContainerRun known = Objects.requireNonNull(run);
-        whenDone(
+        calls.whenDone(
                 actions().runResumeCommand(),
                 () -> {
                     known.pausedByCommand = false;
@@ -250,14 +241,14 @@ final class ContainerRunner implements ContainerReadiness.Subject {
             enter(State.STOPPED);
         } else if (state != State.STOPPING) {
             enter(State.STOPPING);
-            if (current) {
+            if (calls.isCurrent()) {
                 sendStop();
             }
         }
     }
 
     private void sendStop() {
-        call(
+        calls.change(
                 actions().stop(run != null && run.pausedByCommand).recover(failure -> {
                     LOG.warn(
                             "{}: cannot stop {}, and will try again: {}",
@@ -272,53 +263,28 @@ final class ContainerRunner implements ContainerReadiness.Subject {
 
     private void fail(String reason) {
         ContainerRun known = Objects.requireNonNull(run);
-        known.failure = Optional.of(reason);
-        owner.failed(known.output.name, InstanceFailure.crash(reason), known.readyFor());
+        if (!known.signalled()) {
+            known.failure = Optional.of(reason);
+            owner.failed(known.output.name, InstanceFailure.crash(reason), known.readyFor());
+        }
         stop();
     }
 
-    private void call(Future<?> change, Runnable done, Consumer<Throwable> failed) {
-        calling = true;
-        current = false;
-        whenDone(
-                        change.andThen(result -> {
-                            calling = false;
-                            believedFrom = context.nextNumber();
-                        }),
-                        done,
-                        failed)
-                .onComplete(result -> context.watcher().refresh(container.id()));
-    }
-
-    private Future<?> whenDone(Future<?> work, Runnable done, Consumer<Throwable> failed) {
-        long begun = step;
-        return work.andThen(result -> {
-            if (step == begun) {
-                if (result.succeeded()) {
-                    done.run();
-                } else {
-                    failed.accept(result.cause());
-                }
-                owner.changed();
-            }
-        });
-    }
-
-    /** {@code atStartUp} says that an earlier Wakeline may have run its pause-command. */
-    void observe(EngineWatcher.Reading reading, boolean atStartUp) {
-        if (calling || reading.serial() < believedFrom) {
+    /** {@code mayBePaused} says that its pause-command may have run before this runner was made. */
+    void observe(EngineWatcher.Reading reading, boolean mayBePaused) {
+        if (!calls.accept(reading)) {
             return;
         }
         Container before = container;
         container = reading.container();
-        current = true;
+
         if (run != null && !run.goesOnIn(container)) {
             ended(run, false);
         }
         // A short run can be over before the first reading.
         if (run == null && (container.isUp() || !container.startedAt().equals(before.startedAt()))) {
             // The engine notes a start after the first lines may have been printed.
-            ContainerRun begun = began(atStartUp, container.isUp() ? container.finishedAt() : before.finishedAt());
+            ContainerRun begun = began(mayBePaused, container.isUp() ? container.finishedAt() : before.finishedAt());
             if (!container.isUp()) {
                 ended(begun, false);
             }
@@ -338,7 +304,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         }
     }
 
-    private ContainerRun began(boolean atStartUp, Instant outputSince) {
+    private ContainerRun began(boolean mayBePaused, Instant outputSince) {
         if (state != State.STOPPING) {
             enter(State.STARTING);
         }
@@ -349,15 +315,12 @@ final class ContainerRunner implements ContainerReadiness.Subject {
                 new ExpiringFlag(context.vertx(), owner::changed));
         run = begun;
         begun.output.follow(container, Collections.max(List.of(outputSince, lastStart)));
-        begun.pausedByCommand = atStartUp
+        begun.pausedByCommand = mayBePaused
                 && Pause.of(settings()) == Pause.BY_COMMAND
                 && settings().get(Keys.RESUME_COMMAND).isPresent()
                 && !settings().get(Keys.ONCE);
         if (begun.startedByAnother) {
-            boolean unchecked = container.healthcheck().isPresent()
-                    && container.health() == Container.Health.UNKNOWN
-                    && container.status() == Container.Status.RUNNING;
-            startedByAnother.setFor(unchecked ? LONGEST_FIRST_CHECK_MILLIS : HANDOVER_MILLIS);
+            handover.begin(container);
         }
         owner.started();
         if (state == State.STARTING && container.status() == Container.Status.RUNNING) {
@@ -385,11 +348,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         boolean frozen = container.status() == Container.Status.PAUSED;
         known.inGap = false;
         known.output.resume(container);
-        if (startedByAnother.isSet()
-                && container.health() != Container.Health.UNKNOWN
-                && container.health() != before.health()) {
-            startedByAnother.setFor(HANDOVER_MILLIS);
-        }
+        handover.follow(before, container);
         if (state == State.STOPPING) {
             sendStop();
         } else if (frozen && pause != Pause.FROZEN) {
@@ -418,10 +377,10 @@ final class ContainerRunner implements ContainerReadiness.Subject {
                 enter(State.COMPLETED);
                 owner.becameReady();
                 if (over.startedByAnother) {
-                    startedByAnother.setFor(HANDOVER_MILLIS);
+                    handover.begin(container);
                 }
             }
-            case OTHERS_STOP -> stoppedByAnother(counted);
+            case OTHERS_STOP -> stoppedByAnother();
             case CRASH -> {
                 enter(State.STOPPED);
                 owner.failed(
@@ -437,13 +396,10 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         }
     }
 
-    private void stoppedByAnother(boolean counted) {
+    private void stoppedByAnother() {
         LOG.info("{}: {} has been stopped by something else", owner.revision().id(), container.name());
         enter(State.STOPPED);
-        owner.holdOff();
-        if (counted) {
-            owner.lowered();
-        }
+        owner.stoppedByAnother();
     }
 
     void eventsLost() {
@@ -465,7 +421,7 @@ final class ContainerRunner implements ContainerReadiness.Subject {
         if (run != null) {
             run.onEvent(container, action, attributes, at);
         } else if (crashed && action.equals("stop")) {
-            stoppedByAnother(true);
+            stoppedByAnother();
         }
     }
 

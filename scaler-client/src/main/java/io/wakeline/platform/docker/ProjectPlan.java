@@ -28,8 +28,25 @@ import java.util.stream.Stream;
 
 /** Works out the settings of one project's revisions from its containers. Pure. */
 final class ProjectPlan {
-    /** A container that Wakeline serves. */
-    record Labelled(Container container, ContainerLabels labels) {
+    /**
+     * A container that Wakeline serves.
+     *
+     * @param dependencies its own {@code depends_on}, or that of the container which it replaces
+     */
+    record Labelled(Container container, ContainerLabels labels, List<ComposeLabels.Dependency> dependencies) {
+        Labelled(Container container, ContainerLabels labels) {
+            this(container, labels, new ComposeLabels(container).dependencies());
+        }
+
+        /** {@code docker compose up --no-deps} leaves the label empty, although the service needs what it did. */
+        Labelled replacing(Labelled old) {
+            return dependencies.isEmpty()
+                            && labels.id().equals(old.labels.id())
+                            && !labels.settings().has(Keys.NEEDS)
+                    ? new Labelled(container, labels, old.dependencies)
+                    : this;
+        }
+
         RevisionId id() {
             return labels.id().orElseThrow();
         }
@@ -64,10 +81,9 @@ final class ProjectPlan {
         for (Labelled one : newest.values()) {
             needed.addAll(needsOf(one));
             written(one).get(Keys.FALLBACK).ifPresent(fallbacks::add);
-            new ComposeLabels(one.container())
-                    .dependencies().stream()
-                            .filter(ComposeLabels.Dependency::runsToItsEnd)
-                            .forEach(need -> runToTheirEnd.add(need.service()));
+            one.dependencies().stream()
+                    .filter(ComposeLabels.Dependency::runsToItsEnd)
+                    .forEach(need -> runToTheirEnd.add(need.service()));
         }
     }
 
@@ -83,8 +99,8 @@ final class ProjectPlan {
 
     /** A dependency without the label is left to run all the time. */
     private List<String> needsOf(Labelled one) {
-        Stream<String> byCompose = new ComposeLabels(one.container())
-                .dependencies().stream().flatMap(need -> Stream.ofNullable(appOfService.get(need.service())));
+        Stream<String> byCompose =
+                one.dependencies().stream().flatMap(need -> Stream.ofNullable(appOfService.get(need.service())));
         return Stream.concat(written(one).get(Keys.NEEDS).stream(), byCompose)
                 .distinct()
                 .toList();
@@ -104,6 +120,8 @@ final class ProjectPlan {
         List<Integer> exposed = one.container().exposed();
         Optional<String> obstacle = SettingConflicts.machineError(asked)
                 .map(Problem::toString)
+                .or(() -> Optional.of("the label wakeline.exclusive cannot be read")
+                        .filter(why -> one.labels().unreadable().contains(Keys.EXCLUSIVE)))
                 .or(() -> needsPort && settings.get(Keys.CONTAINER_PORT).isEmpty()
                         ? Optional.of("it exposes "
                                 + (exposed.isEmpty() ? "no port" : ErrorMessages.shorten(exposed.toString(), 80))
@@ -116,6 +134,12 @@ final class ProjectPlan {
         SettingConflicts.warnings(asked)
                 .forEach(warning -> problems.add(new Problem(id.toString(), warning.toString())));
         unfit.ifPresent(why -> problems.add(new Problem(id.toString(), "it is not put to sleep, because " + why)));
+        if (!one.dependencies().equals(new ComposeLabels(one.container()).dependencies())) {
+            problems.add(
+                    new Problem(
+                            id.toString(),
+                            "its new container has no depends_on, as after 'up --no-deps'. The old one's holds until Wakeline restarts; to keep it, run 'docker compose up --force-recreate'"));
+        }
         if (asked.get(Keys.MIN_SCALE) > count) {
             problems.add(new Problem(
                     id.toString(),

@@ -12,7 +12,7 @@ import java.util.Set;
 /**
  * What a revision's labels, and those of the rest of its project, add up to.
  *
- * @param template changes when its newest container does
+ * @param template the id of its newest container
  * @param pinned why it must not be lowered
  * @param obstacle why it must not be started
  * @param needed whether another of its project needs it

@@ -91,7 +91,7 @@ public final class ManualOrderObserver {
 
     private Optional<String> byAwakeUntil(ZonedDateTime wall) {
         Optional<Instant> until = observer.policy().awakeUntil();
-        return until.isEmpty()
+        return until.isEmpty() || observer.workload().runsOnce()
                 ? Optional.empty()
                 : until.filter(wall.toInstant()::isBefore).map(end -> "awake-until is " + show(end, wall));
     }

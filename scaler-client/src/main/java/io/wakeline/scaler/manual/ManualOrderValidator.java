@@ -17,13 +17,19 @@ public final class ManualOrderValidator {
         return workload.isMember() ? RevisionId.ofEnvironment(app.namespace()).app() : app;
     }
 
-    /** Throws an {@link OrderRefusedException} if a restart would destroy the app. */
-    public static void checkRestart(AppId app, Collection<Workload> workloads) {
-        if (workloads.stream()
-                .anyMatch(one -> targetOf(one).equals(app)
-                        && one.traits().quirks().contains(WorkloadTraits.Quirk.REMOVED_WHEN_STOPPED))) {
-            throw new OrderRefusedException(
-                    OrderRefusedException.Kind.IMPOSSIBLE, app + " was run with --rm, and a stop would remove it");
+    /** Throws an {@link OrderRefusedException} if the order does not suit the app. */
+    public static void checkKind(AppId app, ManualOrder.Kind kind, boolean keepsAwake, Collection<Workload> workloads) {
+        for (Workload one :
+                workloads.stream().filter(any -> targetOf(any).equals(app)).toList()) {
+            if (kind == ManualOrder.Kind.RESTART
+                    && one.traits().quirks().contains(WorkloadTraits.Quirk.REMOVED_WHEN_STOPPED)) {
+                throw new OrderRefusedException(
+                        OrderRefusedException.Kind.IMPOSSIBLE, app + " was run with --rm, and a stop would remove it");
+            }
+            if (keepsAwake && one.runsOnce()) {
+                throw new OrderRefusedException(
+                        OrderRefusedException.Kind.IMPOSSIBLE, app + " runs to its end, so it cannot be kept awake");
+            }
         }
     }
 

@@ -73,7 +73,7 @@ public final class DependencyTracker {
                 Stream<List<DependencyState>> needs = workload.retired()
                         ? DependencyGraph.written(workload.revision()).stream()
                                 .map(app -> neededAfterRemoval(workload, app))
-                        : rule.needs(revision).stream();
+                        : rule.needsToRun(revision).stream();
                 needs.flatMap(List::stream)
                         .filter(one -> one.workload().replicas() > 0)
                         .forEach(one -> neededBy.putIfAbsent(one, appName(revision)));

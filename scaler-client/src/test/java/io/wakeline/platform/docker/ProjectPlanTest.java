@@ -100,7 +100,8 @@ class ProjectPlanTest {
       ready-command=true                | false | give the container a healthcheck
       waiting-page-template=/etc/shadow | false | none may name a file of Wakeline's
       pause-command=true                | true  | needs a resume-command
-      once=true                         | true  | cannot have hosts
+      exclusive=gpu:0                   | true  | the label wakeline.exclusive cannot be read
+            once=true                         | true  | cannot have hosts
       port=http                         | true  | name its port with the label wakeline.port
       """)
     void aMistakeIsNamed(String label, boolean pinned, String message) {
