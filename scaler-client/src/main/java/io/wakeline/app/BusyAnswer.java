@@ -26,10 +26,11 @@ public record BusyAnswer(State state, String cause, boolean wasReady) {
         BUSY
     }
 
-    /** Whether a revision with these settings has a check. */
+    /** Whether a revision with these settings has a check. One that runs once has no work left when it is lowered. */
     public static boolean requiredBy(Settings settings) {
-        return settings.get(Keys.BUSY_PATH).isPresent()
-                || settings.get(Keys.BUSY_COMMAND).isPresent();
+        return !settings.get(Keys.ONCE)
+                && (settings.get(Keys.BUSY_PATH).isPresent()
+                        || settings.get(Keys.BUSY_COMMAND).isPresent());
     }
 
     public static BusyAnswer busy(String cause) {

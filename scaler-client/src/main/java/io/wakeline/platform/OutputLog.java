@@ -31,7 +31,7 @@ public final class OutputLog {
     }
 
     private static final String REMARK = "[wakeline] ";
-    private static final int MOST_LINES = 500;
+    public static final int MOST_LINES = 500;
     private static final int MOST_CHARS = 64 * 1024;
     private static final int MOST_OF_AN_ENDING = 2;
     /** For all ended instances together. */

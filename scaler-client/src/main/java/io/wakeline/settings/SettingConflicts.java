@@ -135,7 +135,7 @@ public final class SettingConflicts {
 
     private static Optional<Problem> neverEnds(Settings settings) {
         return Stream.<Setting<?>>of(Keys.HOSTS, Keys.PREVIEW_HOSTS, Keys.LISTEN, Keys.QUEUE)
-                .filter(key -> settings.get(Keys.ONCE) && !settings.get(key).equals(key.fallback()))
+                .filter(key -> settings.get(Keys.ONCE) && settings.changes(key))
                 .findFirst()
                 .map(key -> new Problem(
                         Keys.ONCE.name(),

@@ -19,6 +19,11 @@ public final class Settings {
         return value == null ? setting.fallback() : (T) value;
     }
 
+    /** Whether its value is another than the default. */
+    public boolean changes(Setting<?> setting) {
+        return !get(setting).equals(setting.fallback());
+    }
+
     public boolean has(Setting<?> setting) {
         return values.containsKey(setting);
     }

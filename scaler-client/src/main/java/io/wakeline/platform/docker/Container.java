@@ -3,6 +3,7 @@ package io.wakeline.platform.docker;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.wakeline.settings.value.Command;
+import io.wakeline.settings.value.StopSignal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -100,9 +101,12 @@ record Container(
     /** Whether a signal that the engine reports by its number is one that {@code docker stop} or {@code kill} ends it with. */
     boolean isStoppedBy(String signal) {
         String own = stopSignal.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");
-        Map<String, String> numbers =
-                Map.of("HUP", "1", "INT", "2", "QUIT", "3", "USR1", "10", "USR2", "12", "WINCH", "28");
-        return List.of("9", "15", numbers.getOrDefault(own, own)).contains(signal);
+        return own.equals(signal)
+                || Stream.of(StopSignal.values())
+                        .filter(one -> one == StopSignal.KILL
+                                || one == StopSignal.TERM
+                                || one.name().equals(own))
+                        .anyMatch(one -> Integer.toString(one.number()).equals(signal));
     }
 
     static JsonObject object(JsonObject parent, String name) {

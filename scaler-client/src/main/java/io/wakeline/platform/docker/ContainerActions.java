@@ -1,6 +1,7 @@
 package io.wakeline.platform.docker;
 
 import io.vertx.core.Future;
+import io.wakeline.app.Pause;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 
@@ -26,11 +27,9 @@ record ContainerActions(DockerContext context, Container container, Settings set
         return context.exec().require(container.id(), Keys.RESUME_COMMAND, settings, Keys.PROGRESS_DEADLINE);
     }
 
-    /** As far as it can. An exclusive app is not resumed by its command, which would take back what another is using. */
+    /** As far as it can. */
     Future<?> undoPause(boolean frozen, boolean byCommand) {
-        boolean resumes = byCommand
-                && settings.get(Keys.EXCLUSIVE).isEmpty()
-                && settings.get(Keys.RESUME_COMMAND).isPresent();
+        boolean resumes = byCommand && Pause.resumeBeforeStop(settings).isPresent();
         return (frozen ? thaw() : Future.succeededFuture())
                 .transform(thawed -> resumes
                         ? context.exec().require(container.id(), Keys.RESUME_COMMAND, settings, Keys.STOP_TIMEOUT)

@@ -2,6 +2,7 @@ package io.wakeline.platform.docker;
 
 import io.vertx.core.json.JsonObject;
 import io.wakeline.platform.OutputLog;
+import io.wakeline.settings.value.StopSignal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -23,8 +24,8 @@ final class ContainerRun {
     /** A container that has outlived another's stop signal by this long goes back into rotation. */
     private static final long SIGNAL_MILLIS = 15_000;
 
-    private static final int TERMINATED = 128 + 15;
-    private static final int KILLED = 128 + 9;
+    private static final int TERMINATED = 128 + StopSignal.TERM.number();
+    private static final int KILLED = 128 + StopSignal.KILL.number();
 
     final RunOutput output;
     /** Whether it was running before Wakeline asked for it. */

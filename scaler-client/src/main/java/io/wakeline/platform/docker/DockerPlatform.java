@@ -196,9 +196,7 @@ public final class DockerPlatform implements Platform {
 
     private Future<BusyAnswer> checkBusy(Revision revision, ContainerRunner runner) {
         Settings settings = revision.settings();
-        if (settings.get(Keys.ONCE)) {
-            return Future.succeededFuture(BusyAnswer.IDLE);
-        }
+
         InetSocketAddress address = runner.instance().orElseThrow().address();
         Future<BusyAnswer> byPath = address.isUnresolved()
                 ? Future.succeededFuture(BusyAnswer.IDLE)

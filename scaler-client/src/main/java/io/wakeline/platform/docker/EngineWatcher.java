@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows the labelled containers. An event only says which one to read again, so no state rests on events' order or
- * on their names, in which engines differ. After a gap it lists them all. Belongs to the platform's thread.
+ * Follows the labelled containers. A container's state comes from reading it again after each event, since
+ * engines differ in their events' names and order. After a gap it lists them all. Belongs to the platform's thread.
  */
 final class EngineWatcher {
     /** What it finds. */

@@ -40,9 +40,7 @@ final class ProjectPlan {
 
         /** {@code docker compose up --no-deps} leaves the label empty, although the service needs what it did. */
         Labelled replacing(Labelled old) {
-            return dependencies.isEmpty()
-                            && labels.id().equals(old.labels.id())
-                            && !labels.settings().has(Keys.NEEDS)
+            return dependencies.isEmpty() && !labels.settings().has(Keys.NEEDS)
                     ? new Labelled(container, labels, old.dependencies)
                     : this;
         }
@@ -208,6 +206,6 @@ final class ProjectPlan {
     }
 
     private static boolean anyIsSet(Settings settings, Setting<?>... keys) {
-        return Stream.of(keys).anyMatch(key -> !settings.get(key).equals(key.fallback()));
+        return Stream.of(keys).anyMatch(settings::changes);
     }
 }

@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies the output of one run of a container to where {@code wakeline logs} reads it. Belongs to the platform's thread. */
 final class RunOutput {
-    /** As many as are kept. */
-    private static final int EARLIER_LINES = 500;
 
     /** The last lines can arrive after the exit has. */
     private static final long GRACE_MILLIS = 1000;
@@ -38,7 +36,7 @@ final class RunOutput {
                 Locale.ROOT,
                 "/containers/%s/logs?follow=1&stdout=1&stderr=1&tail=%d&since=%d.%09d",
                 container.id(),
-                EARLIER_LINES,
+                OutputLog.MOST_LINES,
                 since.getEpochSecond(),
                 since.getNano());
         copied = context.engine().stream(path)

@@ -55,7 +55,7 @@ public record ReadinessRule(
                 isPortless(settings));
     }
 
-    public static boolean isPortless(Settings settings) {
+    private static boolean isPortless(Settings settings) {
         return settings.get(Keys.QUEUE).isPresent()
                 && settings.get(Keys.HOSTS).isEmpty()
                 && settings.get(Keys.PREVIEW_HOSTS).isEmpty()

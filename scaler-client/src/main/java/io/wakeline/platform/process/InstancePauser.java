@@ -54,11 +54,9 @@ final class InstancePauser {
         return pausedUnder != null;
     }
 
-    /** Not for an exclusive app, which would take back what another is using. */
+    /** Empty unless its pause-command has been started. */
     Optional<Command> resumeBeforeStop() {
-        return Optional.ofNullable(pausedUnder)
-                .filter(settings -> settings.get(Keys.EXCLUSIVE).isEmpty())
-                .flatMap(settings -> settings.get(Keys.RESUME_COMMAND));
+        return Optional.ofNullable(pausedUnder).flatMap(Pause::resumeBeforeStop);
     }
 
     /** Makes it able to act on its stop signal. {@code lastCommands} are not cancelled by the stop. */

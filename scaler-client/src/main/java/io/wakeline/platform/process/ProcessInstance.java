@@ -97,7 +97,7 @@ final class ProcessInstance {
 
     CompletionStage<BusyAnswer> checkBusy(Revision revision, Prober prober) {
         boolean takesJobs = revision.settings().get(Keys.QUEUE).isPresent();
-        if (revision.settings().get(Keys.ONCE) || (!instance.ready() && (instance.terminating() || !takesJobs))) {
+        if (!instance.ready() && (instance.terminating() || !takesJobs)) {
             // It has never had a request, or is already being stopped.
             return CompletableFuture.completedFuture(BusyAnswer.IDLE);
         }

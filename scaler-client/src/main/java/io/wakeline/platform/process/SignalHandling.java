@@ -20,25 +20,11 @@ enum SignalHandling {
         if (!masks.find()) {
             return DEFAULT;
         }
-        long bit = 1L << (number(signal) - 1);
+        long bit = 1L << (signal.number() - 1);
         if ((Long.parseLong(masks.group(2), 16) & bit) != 0) {
             return CAUGHT;
         }
         // WINCH does nothing unless it is caught.
         return (Long.parseLong(masks.group(1), 16) & bit) != 0 || signal == StopSignal.WINCH ? IGNORED : DEFAULT;
-    }
-
-    /** From signal(7), for x86, ARM and most others. */
-    private static int number(StopSignal signal) {
-        return switch (signal) {
-            case HUP -> 1;
-            case INT -> 2;
-            case QUIT -> 3;
-            case KILL -> 9;
-            case USR1 -> 10;
-            case USR2 -> 12;
-            case TERM -> 15;
-            case WINCH -> 28;
-        };
     }
 }
