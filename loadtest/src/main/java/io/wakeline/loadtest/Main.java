@@ -2,6 +2,7 @@ package io.wakeline.loadtest;
 
 import io.wakeline.loadtest.cpu.CpuBenchmark;
 import io.wakeline.loadtest.cpu.EventLoopsBenchmark;
+import io.wakeline.loadtest.cpu.FirstSecondsBenchmark;
 import io.wakeline.loadtest.cpu.IdleAppsBenchmark;
 import io.wakeline.loadtest.cpu.LatencyBenchmark;
 import io.wakeline.loadtest.cpu.SoakBenchmark;
@@ -20,6 +21,7 @@ import io.wakeline.loadtest.simulation.SteadyCommand;
 import io.wakeline.loadtest.simulation.TimeoutsCommand;
 import io.wakeline.loadtest.wake.DatabaseSleepsCommand;
 import io.wakeline.loadtest.wake.QueueBenchmark;
+import io.wakeline.loadtest.wake.ReloadBenchmark;
 import io.wakeline.loadtest.wake.ResumeLatencyBenchmark;
 import io.wakeline.loadtest.wake.StartUpBenchmark;
 import io.wakeline.loadtest.wake.WakeLatencyBenchmark;
@@ -42,6 +44,7 @@ import picocli.CommandLine.ScopeType;
             RolloutCommand.class,
             InterceptorKilledCommand.class,
             CpuBenchmark.class,
+            FirstSecondsBenchmark.class,
             TcpBenchmark.class,
             LatencyBenchmark.class,
             IdleAppsBenchmark.class,
@@ -51,6 +54,7 @@ import picocli.CommandLine.ScopeType;
             LargeBacklogBenchmark.class,
             NoisyNeighbourBenchmark.class,
             StartUpBenchmark.class,
+            ReloadBenchmark.class,
             WakeLatencyBenchmark.class,
             ResumeLatencyBenchmark.class,
             DatabaseSleepsCommand.class,

@@ -19,6 +19,7 @@ import picocli.CommandLine.Option;
 @Command(name = "cpu", description = "Measures requests for each CPU second, beside nginx, HAProxy and Traefik.")
 public final class CpuBenchmark implements Callable<Integer> {
     private static final double TIMES_TRAEFIK = 2.5;
+    private static final double RESIDENT_MEGABYTES = 144;
 
     @Mixin
     InterleavedRuns runs = new InterleavedRuns();
@@ -37,13 +38,18 @@ public final class CpuBenchmark implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         Map<String, Map<String, MedianAndRange>> results = new LinkedHashMap<>();
         Goals goals = new Goals();
-        try (TestHarness harness = TestHarness.open()) {
-            List<LoadTarget> targets = selection.open(harness);
-            for (Scenario load : loads) {
-                System.out.println("\n" + load.description);
-                Map<String, MedianAndRange> rates = runs.rates(targets, load.client);
-                results.put(load.description, rates);
-                checkGoals(load, rates, goals);
+        for (Setup setup : loads.stream().map(load -> load.setup).distinct().toList()) {
+            try (TestHarness harness = TestHarness.open()) {
+                List<LoadTarget> targets = selection.open(harness, setup);
+                for (Scenario load :
+                        loads.stream().filter(one -> one.setup == setup).toList()) {
+                    System.out.println("\n" + load.description);
+                    Map<String, MedianAndRange> rates = runs.rates(targets, load.client);
+                    results.put(load.description, rates);
+                    checkGoals(load, rates, goals);
+                }
+                long peak = targets.get(targets.size() - 1).server().process().memory("VmHWM");
+                goals.atMost(setup + ", Wakeline's peak resident MB", peak / 1e6, RESIDENT_MEGABYTES);
             }
         }
         if (chart != null) {
@@ -57,14 +63,8 @@ public final class CpuBenchmark implements Callable<Integer> {
         selection
                 .medians(rates, ProxySelection.OtherProxy.NGINX, ProxySelection.OtherProxy.HAPROXY)
                 .max()
-                .ifPresent(best -> {
-                    String what = load + ", share of the better of nginx and HAProxy";
-                    if (load.goal > 0) {
-                        goals.atLeast(what, ours / best, load.goal);
-                    } else {
-                        goals.note(what, ours / best);
-                    }
-                });
+                .ifPresent(best ->
+                        goals.atLeast(load + ", share of the better of nginx and HAProxy", ours / best, load.goal));
         if (load == Scenario.SMALL) {
             selection
                     .medians(rates, ProxySelection.OtherProxy.TRAEFIK)

@@ -10,18 +10,18 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** HAProxy with one thread, which shares its connections to the backend among clients. */
-final class Haproxy implements ProxyUnderTest {
+record Haproxy(Setup setup) implements ProxyUnderTest {
     private static final String COMMON = """
             global
               nbthread 1
               maxconn 4096
               tune.bufsize 65536
             listen proxy
-              bind 127.0.0.1:%d
+              bind 127.0.0.1:%d %s
               timeout connect 5s
               timeout client 5m
               timeout server 5m
-              server backend %s
+              server backend %s %s
             """;
 
     private static final String HTTP = """
@@ -42,15 +42,25 @@ final class Haproxy implements ProxyUnderTest {
     public RunningServer start(TestHarness harness, List<String> pin, URI backend)
             throws IOException, InterruptedException {
         int port = Loopback.freePort();
-        return RunningServer.awaiting(launch(harness, pin, port, backend, HTTP), port);
+        ChildProcess process = launch(harness, pin, port, backend, HTTP);
+        return setup == Setup.PLAIN
+                ? RunningServer.awaiting(process, port)
+                : RunningServer.listening(process, port, setup);
     }
 
-    /** Starts one in any mode. The {@code options} are further lines of its {@code listen} section. */
-    static ChildProcess launch(TestHarness harness, List<String> pin, int port, URI backend, String options)
-            throws IOException {
+    /** Starts it in any mode. The {@code options} are further lines of its {@code listen} section. */
+    ChildProcess launch(TestHarness harness, List<String> pin, int port, URI backend, String options)
+            throws IOException, InterruptedException {
+        String bind = "";
+        if (setup == Setup.TLS) {
+            Path folder = SelfSignedCertificate.folder(harness);
+            String both = Files.readString(folder.resolve("proxy.crt")) + Files.readString(folder.resolve("proxy.key"));
+            bind = "ssl crt " + Files.writeString(harness.folder().resolve("haproxy.pem"), both);
+        }
+        String server = setup == Setup.GRPC ? "proto h2" : "";
         Path config = Files.writeString(
                 harness.folder().resolve("haproxy-" + port + ".cfg"),
-                COMMON.formatted(port, backend.getAuthority()) + options.indent(2));
+                COMMON.formatted(port, bind, backend.getAuthority(), server) + options.indent(2));
         return harness.start("HAProxy", pin, TestHarness.program("haproxy"), "-db", "-f", config.toString());
     }
 }

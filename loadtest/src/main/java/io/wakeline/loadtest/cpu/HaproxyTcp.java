@@ -19,7 +19,7 @@ record HaproxyTcp(boolean splices) implements ProxyUnderTest {
             throws IOException, InterruptedException {
         int port = Loopback.freePort();
         String options = splices ? "mode tcp\noption splice-response" : "mode tcp";
-        ChildProcess process = Haproxy.launch(harness, pin, port, backend, options);
+        ChildProcess process = new Haproxy(Setup.PLAIN).launch(harness, pin, port, backend, options);
         process.await("HAProxy listening", () -> Loopback.accepts(port));
         return new RunningServer(process, Loopback.url(port));
     }

@@ -68,13 +68,19 @@ final class Nginx implements ProxyUnderTest {
                 """);
     }
 
-    /** Answers {@code /large} with 1 MiB, and anything else with 12 bytes. */
+    /** Answers {@code /large} with 1 MiB, {@code /page} with 1 KB in chunks, and anything else with 12 bytes. */
     static RunningServer backend(TestHarness harness, List<String> pin) throws IOException, InterruptedException {
         Files.writeString(harness.folder().resolve("large"), "x".repeat(LARGE_BYTES));
         return start(harness, pin, "", """
                 location / { return 200 %s; }
+                location = /page {
+                  ssi on; # A filter, so the length is not known in advance.
+                  default_type text/html;
+                  add_header Cache-Control no-cache;
+                  return 200 %s;
+                }
                 location = /large { root "%s"; sendfile on; }
-                """.formatted(SMALL_BODY, harness.folder()));
+                """.formatted(SMALL_BODY, "x".repeat(1000), harness.folder()));
     }
 
     private static RunningServer start(TestHarness harness, List<String> pin, String upstream, String locations)

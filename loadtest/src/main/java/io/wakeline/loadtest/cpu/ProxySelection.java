@@ -21,7 +21,7 @@ final class ProxySelection {
         ProxyUnderTest proxy() {
             return switch (this) {
                 case NGINX -> new Nginx();
-                case HAPROXY -> new Haproxy();
+                case HAPROXY -> new Haproxy(Setup.PLAIN);
                 case TRAEFIK -> new Traefik();
             };
         }
@@ -44,10 +44,30 @@ final class ProxySelection {
         return targets;
     }
 
+    /** The same for a setup. Beyond the plain one, Wakeline is measured beside HAProxy alone. */
+    List<LoadTarget> open(TestHarness harness, Setup setup) throws IOException, InterruptedException {
+        if (setup == Setup.PLAIN) {
+            return open(harness);
+        }
+        CorePinning cores = CorePinning.available();
+        RunningServer backend = setup == Setup.GRPC
+                ? GrpcBackend.start(harness, cores.onLoadCore())
+                : Nginx.backend(harness, cores.onLoadCore());
+        List<ProxyUnderTest> proxies = peers.contains(OtherProxy.HAPROXY)
+                ? List.of(new Haproxy(setup), WakelineProxy.of(setup))
+                : List.of(WakelineProxy.of(setup));
+        List<LoadTarget> targets = new ArrayList<>();
+        for (ProxyUnderTest proxy : proxies) {
+            RunningServer server = proxy.start(harness, cores.onProxyCore(), backend.url());
+            targets.add(new LoadTarget(proxy, server, harness, cores.onLoadCore()));
+        }
+        return targets;
+    }
+
     /** The medians of those among {@code wanted} that took part. */
     DoubleStream medians(Map<String, MedianAndRange> results, OtherProxy... wanted) {
         return Stream.of(wanted)
-                .filter(peers::contains)
+                .filter(peer -> results.containsKey(peer.proxy().name()))
                 .mapToDouble(peer -> InterleavedRuns.median(results, peer.proxy()));
     }
 }

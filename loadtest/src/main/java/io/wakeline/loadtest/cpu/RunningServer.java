@@ -20,4 +20,12 @@ record RunningServer(ChildProcess process, URI url, URI http2) {
                 () -> Loopback.accepts(port) && TimedResponse.get(url).status() == 200);
         return new RunningServer(process, url);
     }
+
+    /** One that speaks no plain HTTP/1.1, once its port is open. */
+    static RunningServer listening(ChildProcess process, int port, Setup setup)
+            throws IOException, InterruptedException {
+        process.await("its port", () -> Loopback.accepts(port));
+        return new RunningServer(
+                process, setup == Setup.TLS ? URI.create("https://127.0.0.1:" + port + "/") : Loopback.url(port));
+    }
 }

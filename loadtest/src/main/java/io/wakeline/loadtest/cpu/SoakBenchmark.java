@@ -65,7 +65,7 @@ public final class SoakBenchmark implements Callable<Integer> {
                                                 .asInt()
                                         > 0);
                 abort(wakeline, "inFlight");
-                for (Scenario load : Scenario.values()) {
+                for (Scenario load : List.of(Scenario.SMALL, Scenario.HTTP2, Scenario.LARGE, Scenario.CONNECT)) {
                     requests += load.client
                             .read(load.client
                                     .run(harness, List.of(), proxy, BURST)

@@ -27,7 +27,7 @@ public final class TcpBenchmark implements Callable<Integer> {
     enum Load {
         SELECT("pgbench's select-only transactions, 16 clients", new Pgbench("select-only", 16)),
         TPCB("pgbench's TPC-B-like transactions, 16 clients", new Pgbench("tpcb-like", 16)),
-        BULK("Downloads of 1 MiB, 8 connections", new Wrk(8, "/large", true));
+        BULK("Downloads of 1 MiB, 8 connections", new Wrk(8, "/large"));
 
         final String description;
 

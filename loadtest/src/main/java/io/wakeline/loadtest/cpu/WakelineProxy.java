@@ -1,9 +1,11 @@
 package io.wakeline.loadtest.cpu;
 
+import io.wakeline.loadtest.harness.Loopback;
 import io.wakeline.loadtest.harness.RunningWakeline;
 import io.wakeline.loadtest.harness.TestHarness;
 import java.io.IOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +15,16 @@ import java.util.Map;
  *
  * @param idleApps further apps, each with a host of its own, that get no request
  */
-record WakelineProxy(String name, int threads, int idleApps) implements ProxyUnderTest {
-    static final WakelineProxy DEFAULT = new WakelineProxy("Wakeline", 1, 0);
+record WakelineProxy(String name, int threads, int idleApps, Setup setup) implements ProxyUnderTest {
+    static final WakelineProxy DEFAULT = of(Setup.PLAIN);
+
+    WakelineProxy(String name, int threads, int idleApps) {
+        this(name, threads, idleApps, Setup.PLAIN);
+    }
+
+    static WakelineProxy of(Setup setup) {
+        return new WakelineProxy("Wakeline", 1, 0, setup);
+    }
 
     @Override
     public RunningServer start(TestHarness harness, List<String> pin, URI backend)
@@ -23,9 +33,20 @@ record WakelineProxy(String name, int threads, int idleApps) implements ProxyUnd
         for (int i = 0; i < idleApps; i++) {
             apps.put("app-" + i, Map.of("hosts", "app-" + i + ".test", "command", "true"));
         }
-        apps.put("backend", RunningWakeline.alreadyRunning(backend));
-        RunningWakeline wakeline = RunningWakeline.start(harness, pin, apps, "--threads", String.valueOf(threads));
-        return new RunningServer(wakeline.process(), wakeline.url());
+        Map<String, Object> settings = new HashMap<>(RunningWakeline.alreadyRunning(backend));
+        settings.put("protocol", setup == Setup.GRPC ? "h2c" : "http1");
+        apps.put("backend", settings);
+        List<String> flags = new ArrayList<>(List.of("--threads", String.valueOf(threads)));
+        int securePort = Loopback.freePort();
+        if (setup == Setup.TLS) {
+            flags.addAll(List.of("--tls-listen", "127.0.0.1:" + securePort));
+            flags.addAll(
+                    List.of("--tls-dir", SelfSignedCertificate.folder(harness).toString()));
+        }
+        RunningWakeline wakeline = RunningWakeline.start(harness, pin, apps, flags.toArray(String[]::new));
+        return setup == Setup.TLS
+                ? RunningServer.listening(wakeline.process(), securePort, setup)
+                : new RunningServer(wakeline.process(), wakeline.url());
     }
 
     @Override

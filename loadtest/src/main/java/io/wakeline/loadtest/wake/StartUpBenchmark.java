@@ -1,6 +1,5 @@
 package io.wakeline.loadtest.wake;
 
-import com.sun.net.httpserver.HttpServer;
 import io.wakeline.loadtest.harness.ChildProcess;
 import io.wakeline.loadtest.harness.Goals;
 import io.wakeline.loadtest.harness.Loopback;
@@ -9,8 +8,6 @@ import io.wakeline.loadtest.harness.RunningWakeline;
 import io.wakeline.loadtest.harness.TestHarness;
 import io.wakeline.loadtest.harness.TimedResponse;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,18 +27,11 @@ public final class StartUpBenchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        HttpServer app = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        app.createContext("/", exchange -> {
-            try (exchange) {
-                exchange.sendResponseHeaders(204, -1);
-            }
-        });
-        app.start();
-        URI backend = Loopback.url(app.getAddress().getPort());
-        TimedResponse.get(backend); // Loads the client's and the app's classes.
         List<Double> seconds = new ArrayList<>();
-        for (int i = 0; i < starts; i++) {
-            seconds.add(once(backend));
+        try (EmptyAnswerApp app = new EmptyAnswerApp()) {
+            for (int i = 0; i < starts; i++) {
+                seconds.add(once(app.url()));
+            }
         }
         MedianAndRange summary = MedianAndRange.of(seconds);
         System.out.println("Seconds, median (range) of " + starts + " starts: " + summary.format("%.2f"));
@@ -59,7 +49,7 @@ public final class StartUpBenchmark implements Callable<Integer> {
             ChildProcess wakeline = RunningWakeline.launch(harness, List.of(), file, port);
             wakeline.await("its port", () -> Loopback.accepts(port));
             TimedResponse answer = TimedResponse.get(Loopback.url(port));
-            if (answer.status() != 204) {
+            if (answer.status() != EmptyAnswerApp.STATUS) {
                 throw wakeline.failure("the first answer was " + answer);
             }
             return Duration.between(called, answer.arrived()).toNanos() / 1e9;

@@ -25,7 +25,7 @@ public final class WakeLatencyBenchmark implements Callable<Integer> {
     int starts = 15;
 
     @Option(names = "--goal", paramLabel = "MS", description = "Fail if the median is above this.")
-    double goal = 25;
+    double goal = 5;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
