@@ -15,10 +15,11 @@ import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.http1.Http1Connection;
 import io.wakeline.listen.http2.Http2Connection;
 import io.wakeline.net.NetworkErrors;
+import io.wakeline.net.fastpath.DirectReader;
 import java.util.concurrent.TimeUnit;
 
 /** Waits for a connection's first bytes, which tell HTTP/2 from HTTP/1, and hands over to that protocol's handler. */
-final class ProtocolDetector extends ChannelInboundHandlerAdapter implements ClientConnection {
+final class ProtocolDetector extends ChannelInboundHandlerAdapter implements ClientConnection, DirectReader.Handler {
     /** The start of HTTP/2's preface. No HTTP/1 request has this method (RFC 9113, 3.4). */
     private static final String PREFACE = "PRI ";
 
@@ -55,14 +56,25 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Cli
         ChannelHandler next = matched == PREFACE.length()
                 ? Http2Connection.of(listener, origin, timer)
                 : new Http1Connection(listener, origin, timer);
-        context.pipeline().replace(this, null, next);
+        context.pipeline().replace(this, "http", next);
         if (before > 0) {
             context.fireChannelRead(ByteBufUtil.writeAscii(context.alloc(), PREFACE.substring(0, before)));
         }
-        context.fireChannelRead(bytes);
+        if (next instanceof DirectReader.Handler) {
+            context.fireChannelRead(bytes);
+        } else {
+            ByteBuf copy = bytes.copy(); // Half a frame is kept, and would keep all of a direct read's buffer.
+            bytes.release();
+            context.fireChannelRead(copy);
+        }
         if (draining) {
             ClientConnections.drainOne(channel);
         }
+    }
+
+    @Override
+    public boolean takesDirectReads() {
+        return true;
     }
 
     @Override

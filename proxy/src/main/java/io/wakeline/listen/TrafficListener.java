@@ -5,7 +5,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
@@ -154,13 +153,7 @@ public final class TrafficListener {
             @Nullable ServerTls tls,
             @Nullable Supplier<Optional<PortRoute>> portRoute,
             boolean admitted) {
-        channel.pipeline().addLast(new ChannelInitializer<SocketChannel>() {
-            @Override
-            protected void initChannel(SocketChannel added) {
-                initConnection(added, tls, portRoute, admitted);
-            }
-        });
-        ChannelFuture registered = transport.register(channel);
+        ChannelFuture registered = transport.register(channel, () -> initConnection(channel, tls, portRoute, admitted));
         connections.add(channel);
         return registered;
     }
@@ -170,7 +163,7 @@ public final class TrafficListener {
             @Nullable ServerTls tls,
             @Nullable Supplier<Optional<PortRoute>> portRoute,
             boolean admitted) {
-        channel.config().setAllowHalfClosure(true).setKeepAlive(true);
+        channel.config().setAllowHalfClosure(true);
         ListenerContext listener = Objects.requireNonNull(contexts.get(channel.eventLoop()));
         InetAddress peer = channel.remoteAddress().getAddress();
         ConnectionInfo origin = new ConnectionInfo(
@@ -209,7 +202,7 @@ public final class TrafficListener {
             channel.pipeline().addLast(tls.newHandler(channel.alloc()));
         }
         ProtocolDetector detector = new ProtocolDetector(listener, origin, channel);
-        channel.pipeline().addLast(detector);
+        channel.pipeline().addLast("detector", detector);
         if (listener.draining() || !channel.parent().isOpen()) {
             detector.drain();
         }

@@ -40,6 +40,10 @@ public final class SocketBudget {
         return new SocketBudget((int) limit, (int) Math.max(0, Math.min(byFiles, Integer.MAX_VALUE) - limit));
     }
 
+    public int open() {
+        return open.get();
+    }
+
     public boolean hasSpare() {
         return uncounted.get() < spare;
     }

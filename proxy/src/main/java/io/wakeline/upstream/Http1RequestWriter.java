@@ -4,6 +4,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.wakeline.exchange.head.OutboundHead;
 import io.wakeline.exchange.head.RequestHead;
+import io.wakeline.net.fastpath.FlatHeaders;
 import io.wakeline.net.http1.Http1Writer;
 
 /** Writes a request's head as an ordinary HTTP/1.1 client would, whichever protocol it came in. */
@@ -16,6 +17,9 @@ final class Http1RequestWriter {
         writer.text(" HTTP/1.1").endLine();
         if (outbound.fromHttp2()) {
             outbound.fields(writer::capitalisedField);
+        } else if (request.headers() instanceof FlatHeaders flat) {
+            writer.fields(flat, outbound.droppable(), outbound::passes);
+            outbound.ownFields(writer::field);
         } else {
             outbound.fields(writer::field);
         }

@@ -14,7 +14,6 @@ import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
-import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
@@ -29,7 +28,9 @@ import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.DirectReader;
 import io.wakeline.net.fastpath.EpollBatchSequence;
+import io.wakeline.net.fastpath.KeepAlive;
 import io.wakeline.net.fastpath.TlsCloseHandler;
 import io.wakeline.net.http1.Http1Reader;
 import io.wakeline.net.http1.Http1Writer;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One HTTP/1.1 connection to an instance, used by one exchange at a time. Belongs to its event loop. */
 final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
-        implements UpstreamSide, PinnedConnection, BodySplicer.Sink {
+        implements UpstreamSide, DirectReader.Handler, PinnedConnection, BodySplicer.Sink {
     private final Http1Pool pool;
     private final DuplexChannel channel;
     private final @Nullable TlsCloseHandler tls;
@@ -175,7 +176,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public boolean writable() {
-        return channel.isWritable();
+        return writer.writable();
     }
 
     @Override
@@ -351,7 +352,7 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
                 reader.tunnel();
             }
             endsWithClose = tunnel || framing == BodyFraming.NONE;
-            keepAlive = !endsWithClose && reuse != ConnectionReuse.NONE && HttpUtil.isKeepAlive(head);
+            keepAlive = !endsWithClose && reuse != ConnectionReuse.NONE && KeepAlive.isWanted(head);
             if (!keepAlive) {
                 leaveLimiter();
             }
@@ -360,6 +361,11 @@ final class Http1UpstreamConnection extends ChannelInboundHandlerAdapter
             }
             current.response(head);
         }
+    }
+
+    @Override
+    public boolean takesDirectReads() {
+        return reading;
     }
 
     @Override

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -90,5 +92,19 @@ class LittleMemoryIT {
         } finally {
             idle.forEach(Client::close);
         }
+    }
+
+    @Test
+    @ResourceLock("heads")
+    void theNamesInALongConnectionFieldAreNotKeptInFlight() throws Exception {
+        App app = WAKELINE.app("hops").awake();
+        app.script().block("answer");
+        String names = IntStream.range(0, 15_000)
+                .mapToObj(i -> Integer.toString(i, 36))
+                .collect(Collectors.joining(","));
+        List<Client> clients = app.sendMany(120, "GET /x", "Connection: " + names, "X-Script: pass answer");
+        app.awaitCounts(0, clients.size());
+        app.script().unblock("answer");
+        assertThat(clients).map(client -> client.finish().statusAndOutcome()).containsOnly("200");
     }
 }

@@ -2,6 +2,7 @@ package io.wakeline.exchange.head;
 
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
+import io.wakeline.net.NameFilter;
 import java.util.List;
 
 /** The fields in which a proxy tells an app about the client and its request. Only a trusted peer may send them. */
@@ -30,9 +31,14 @@ public final class ForwardingHeaderFilter {
         "front-end-https"
     };
 
+    static final NameFilter NAMES = NameFilter.NONE.withPrefix(FAMILY).with(OTHERS);
+
     private ForwardingHeaderFilter() {}
 
     public static boolean includes(CharSequence name) {
+        if (name.isEmpty() || !NAMES.mayContain(name.charAt(0), name.length())) {
+            return false;
+        }
         if (name.length() > FAMILY.length() && startsWith(name, FAMILY)) {
             return true;
         }

@@ -8,7 +8,7 @@ import static io.netty.handler.codec.http.HttpHeaderNames.UPGRADE;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
 import java.util.HashSet;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
@@ -19,19 +19,26 @@ import java.util.Set;
  */
 record HopByHopHeaders(Set<String> named) {
     private static final AsciiString KEEP_ALIVE = AsciiString.cached("keep-alive");
-    private static final AsciiString[] ALWAYS = {
+    static final AsciiString[] ALWAYS = {
         CONNECTION, KEEP_ALIVE, AsciiString.cached("proxy-connection"), TE, TRANSFER_ENCODING, UPGRADE
     };
     private static final HopByHopHeaders USUAL = new HopByHopHeaders(Set.of());
 
+    private static final HopByHopHeaders CLOSING = new HopByHopHeaders(Set.of("close"));
+
     static HopByHopHeaders of(HttpHeaders headers) {
+        if (!headers.contains(CONNECTION)) {
+            return USUAL;
+        }
+        List<String> values = headers.getAll(CONNECTION);
+        if (values.size() == 1 && values.get(0).equals("close")) {
+            return CLOSING;
+        }
         Set<String> named = null;
-        for (Iterator<? extends CharSequence> values = headers.valueCharSequenceIterator(CONNECTION);
-                values.hasNext(); ) {
-            CharSequence value = values.next();
-            if (!KEEP_ALIVE.contentEqualsIgnoreCase(value)) {
+        for (String value : values) {
+            if (!value.equalsIgnoreCase("keep-alive")) {
                 named = named == null ? new HashSet<>() : named;
-                for (String name : value.toString().split(",", -1)) {
+                for (String name : value.split(",", -1)) {
                     named.add(name.strip().toLowerCase(Locale.ROOT));
                 }
             }
@@ -42,6 +49,11 @@ record HopByHopHeaders(Set<String> named) {
         named.remove("content-length"); // Without it, a body would reach the next hop as a message of its own.
         named.remove("host");
         return new HopByHopHeaders(named);
+    }
+
+    /** Whether {@code Connection} names no field but {@code close}. */
+    boolean isUsual() {
+        return named.isEmpty() || named.equals(CLOSING.named);
     }
 
     boolean includes(CharSequence name) {

@@ -5,8 +5,11 @@ import static io.netty.handler.codec.http.HttpHeaderNames.TE;
 import static io.netty.handler.codec.http.HttpHeaderValues.TRAILERS;
 
 import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
+import io.wakeline.net.NameFilter;
 import io.wakeline.settings.value.UrlPaths;
 import java.util.Iterator;
 import java.util.Map;
@@ -20,12 +23,20 @@ public final class OutboundHead {
     private static final AsciiString FORWARDED_HOST = AsciiString.cached("X-Forwarded-Host");
     private static final AsciiString FORWARDED_PREFIX = AsciiString.cached("X-Forwarded-Prefix");
 
+    private static final NameFilter USUALLY_DROPPED = ForwardingHeaderFilter.NAMES
+            .with(HopByHopHeaders.ALWAYS)
+            .with(HttpHeaderValues.CLOSE, HttpHeaderNames.AUTHORIZATION, HttpHeaderNames.PROXY_AUTHORIZATION);
+
     private final RequestHead request;
     private final ConnectionInfo origin;
     private final boolean authenticatesConnection;
     private final boolean fromHttp2;
     private @Nullable HttpHeaders overrides;
     private @Nullable String strippedPrefix;
+
+    /** Only while the head is written, since a long {@code Connection} takes twenty times its size here. */
+    private @Nullable HopByHopHeaders hop;
+
     private long length;
 
     public OutboundHead(RequestHead request, ConnectionInfo origin, boolean fromHttp2) {
@@ -84,12 +95,12 @@ public final class OutboundHead {
 
     /** The addresses that it has come by, as far as they are trusted. */
     public String client() {
-        return forwardedFor(HopByHopHeaders.of(request.headers())).toString();
+        return forwardedFor().toString();
     }
 
     /** Whether the client used HTTPS, here or at a trusted proxy. */
     boolean secure() {
-        return trusted(FORWARDED_PROTO, HopByHopHeaders.of(request.headers()))
+        return trusted(FORWARDED_PROTO)
                 ? request.headers().contains(FORWARDED_PROTO, "https", true)
                 : origin.scheme().contentEquals("https");
     }
@@ -101,35 +112,57 @@ public final class OutboundHead {
 
     /** Gives out the client's fields that pass, in their order, and then Wakeline's own. */
     public void fields(BiConsumer<CharSequence, CharSequence> out) {
-        HopByHopHeaders hop = HopByHopHeaders.of(request.headers());
         if (fromHttp2) {
             out.accept(HOST, request.authority()); // First, where HTTP/1 clients put it (RFC 9110, 7.2).
         }
         HttpHeaders headers = request.headers();
         for (Iterator<Map.Entry<CharSequence, CharSequence>> all = headers.iteratorCharSequence(); all.hasNext(); ) {
             Map.Entry<CharSequence, CharSequence> field = all.next();
-            if (!hop.includes(field.getKey())
-                    && !replaced(field.getKey())
-                    && (authenticatesConnection || !ConnectionAuth.isCredentials(field.getKey(), field.getValue()))) {
+            if (passes(field.getKey(), field.getValue())) {
                 out.accept(field.getKey(), field.getValue());
             }
         }
+        ownFields(out);
+    }
+
+    /** Whether this field of the client's is passed on. */
+    public boolean passes(CharSequence name, CharSequence value) {
+        return !hop().includes(name)
+                && !replaced(name)
+                && (authenticatesConnection || !ConnectionAuth.isCredentials(name, value));
+    }
+
+    /** Has every name of an HTTP/1 client's for which {@link #passes} can be false. */
+    public NameFilter droppable() {
+        return overrides == null && hop().isUsual() ? USUALLY_DROPPED : NameFilter.ALL;
+    }
+
+    private HopByHopHeaders hop() {
+        if (hop == null) {
+            hop = HopByHopHeaders.of(request.headers());
+        }
+        return hop;
+    }
+
+    /** Gives out the fields that follow the client's. */
+    public void ownFields(BiConsumer<CharSequence, CharSequence> out) {
         if (offersTrailers()) {
             out.accept(TE, TRAILERS);
         }
-        out.accept(FORWARDED_FOR, forwardedFor(hop));
-        if (!trusted(FORWARDED_PROTO, hop)) {
+        out.accept(FORWARDED_FOR, forwardedFor());
+        if (!trusted(FORWARDED_PROTO)) {
             out.accept(FORWARDED_PROTO, origin.scheme());
         }
-        if (!trusted(FORWARDED_HOST, hop) && !request.authority().isEmpty()) {
+        if (!trusted(FORWARDED_HOST) && !request.authority().isEmpty()) {
             out.accept(FORWARDED_HOST, request.authority());
         }
         if (strippedPrefix != null) {
-            out.accept(FORWARDED_PREFIX, outerPrefix(hop) + strippedPrefix);
+            out.accept(FORWARDED_PREFIX, outerPrefix() + strippedPrefix);
         }
         if (overrides != null) {
             overrides.forEach(field -> out.accept(field.getKey(), field.getValue()));
         }
+        hop = null;
     }
 
     private boolean replaced(CharSequence name) {
@@ -142,13 +175,15 @@ public final class OutboundHead {
         return !origin.trusted() && ForwardingHeaderFilter.includes(name);
     }
 
-    private boolean trusted(AsciiString name, HopByHopHeaders hop) {
-        return origin.trusted() && request.headers().contains(name) && !hop.includes(name);
+    private boolean trusted(AsciiString name) {
+        return origin.trusted()
+                && request.headers().contains(name)
+                && !HopByHopHeaders.of(request.headers()).includes(name);
     }
 
     /** What trusted proxies have stripped, as one path, since most apps read only one. Some proxies send a list. */
-    private String outerPrefix(HopByHopHeaders hop) {
-        if (!trusted(FORWARDED_PREFIX, hop)) {
+    private String outerPrefix() {
+        if (!trusted(FORWARDED_PREFIX)) {
             return "";
         }
         StringBuilder path = new StringBuilder();
@@ -161,8 +196,8 @@ public final class OutboundHead {
         return path.toString();
     }
 
-    private CharSequence forwardedFor(HopByHopHeaders hop) {
-        return trusted(FORWARDED_FOR, hop)
+    private CharSequence forwardedFor() {
+        return trusted(FORWARDED_FOR)
                 ? String.join(", ", request.headers().getAll(FORWARDED_FOR)) + ", " + origin.address()
                 : origin.address();
     }

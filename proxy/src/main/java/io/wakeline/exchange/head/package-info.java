@@ -1,6 +1,6 @@
 /**
  * A request's head in the form that all protocols share, and the rewriting of headers in both directions. May use
- * {@code hold} and {@code route}.
+ * {@code hold}, {@code net} and {@code route}.
  */
 @NullMarked
 package io.wakeline.exchange.head;

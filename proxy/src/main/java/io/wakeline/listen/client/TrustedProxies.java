@@ -11,9 +11,8 @@ public final class TrustedProxies {
     public static final String LOOPBACK = "127.0.0.0/8,::1";
 
     private record Range(BigInteger prefix, int bytes, int bits) {
-        boolean has(byte[] address) {
-            return address.length == bytes
-                    && new BigInteger(1, address).xor(prefix).bitLength() <= 8 * bytes - bits;
+        boolean has(BigInteger address, int size) {
+            return size == bytes && address.xor(prefix).bitLength() <= 8 * bytes - bits;
         }
     }
 
@@ -46,6 +45,12 @@ public final class TrustedProxies {
 
     public boolean trusts(InetAddress peer) {
         byte[] address = peer.getAddress();
-        return ranges.stream().anyMatch(range -> range.has(address));
+        BigInteger number = new BigInteger(1, address);
+        for (Range range : ranges) {
+            if (range.has(number, address.length)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

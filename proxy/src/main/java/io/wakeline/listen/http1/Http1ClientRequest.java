@@ -36,6 +36,9 @@ final class Http1ClientRequest implements ClientSide {
     private final Http1ResponseFramer framer;
     private @Nullable Exchange exchange;
     private boolean skippable;
+    /** The client has said that it sends nothing more, so closing cannot end in a reset that drops unsent bytes. */
+    private boolean lastOfClient;
+
     private boolean bodyUnderWay;
     private boolean requestEnded;
     private boolean responseEnded;
@@ -50,6 +53,7 @@ final class Http1ClientRequest implements ClientSide {
     }
 
     void start(RequestHead request) {
+        lastOfClient = request.length() == 0 && !framer.keepAlive();
         skippable = request.length() == 0
                 || (request.length() > 0 && request.length() <= SKIP_BYTES && !request.expectsContinue());
         bodyUnderWay = request.length() != 0 && !request.expectsContinue();
@@ -181,6 +185,9 @@ final class Http1ClientRequest implements ClientSide {
     public void send(HttpContent content) {
         sentLately = true;
         responseEnded = content instanceof LastHttpContent;
+        if (responseEnded && lastOfClient && connection.quiet()) {
+            writer.holdForClose();
+        }
         framer.body(content);
         if (responseEnded && framer.endsWithClose()) {
             connection.endOutput();

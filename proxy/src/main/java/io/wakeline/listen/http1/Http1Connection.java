@@ -26,6 +26,7 @@ import io.wakeline.listen.client.MalformedRequest;
 import io.wakeline.listen.client.PartialHeadBudget;
 import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBuffers;
+import io.wakeline.net.fastpath.DirectReader;
 import io.wakeline.net.http1.Http1Reader;
 import io.wakeline.net.http1.Http1Writer;
 import java.util.Objects;
@@ -39,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * and a call to it from within itself only lets the outer one go on.
  */
 public final class Http1Connection extends ChannelInboundHandlerAdapter
-        implements ClientConnection, PartialHeadBudget.Holder {
+        implements ClientConnection, DirectReader.Handler, PartialHeadBudget.Holder {
 
     /** Reading goes on during an exchange, to see the client leave, until this much of the next request waits. */
     private static final int PIPELINED_BYTES = 4096;
@@ -91,6 +92,11 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
         buffers.received(((ByteBuf) bytes).readableBytes());
         reader.add((ByteBuf) bytes);
         pump();
+    }
+
+    @Override
+    public boolean takesDirectReads() {
+        return autoRead && !done;
     }
 
     @Override
@@ -269,7 +275,7 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     }
 
     boolean writable() {
-        return context.channel().isWritable();
+        return writer.writable();
     }
 
     /** With TLS a connection takes more than a held request is charged for it. */
@@ -323,11 +329,16 @@ public final class Http1Connection extends ChannelInboundHandlerAdapter
     /** Closes once the client has had the chance to read all that was written. */
     void finish() {
         if (!done) {
-            boolean quiet = inputEnded || (reader.unread() == 0 && (request == null || request.requestEnded()));
+            boolean quiet = quiet();
             ChannelFuture sent = writer.finish();
             stop();
             LingeringClose.after(sent, context, quiet);
         }
+    }
+
+    /** Whether the client has nothing left to send. */
+    boolean quiet() {
+        return inputEnded || (reader.unread() == 0 && (request == null || request.requestEnded()));
     }
 
     private void overflow() {

@@ -5,13 +5,15 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
-import io.netty.handler.codec.http.HttpUtil;
+import io.wakeline.net.fastpath.KeepAlive;
 import io.wakeline.net.http1.Http1Writer;
 
 /** Frames the response to one HTTP/1 request, and works out whether the connection can go on after it. */
 final class Http1ResponseFramer {
     /** How every response starts, so it can be sent before the response is known. */
     private static final String PREFIX = "HTTP/1.1 ";
+
+    private static final String USUAL_LINE = PREFIX + "200 OK\r\n";
 
     private final Http1Writer writer;
     private final boolean http10;
@@ -26,7 +28,7 @@ final class Http1ResponseFramer {
         this.writer = writer;
         this.http10 = request.protocolVersion().minorVersion() == 0;
         this.headOnly = request.method().equals(HttpMethod.HEAD);
-        this.keepAlive = HttpUtil.isKeepAlive(request);
+        this.keepAlive = KeepAlive.isWanted(request);
     }
 
     /** Sends one more byte of the prefix, if any is left. A client that has closed its socket then resets. */
@@ -63,8 +65,14 @@ final class Http1ResponseFramer {
     }
 
     private void start(HttpResponse head) {
-        writer.text(PREFIX.substring(prefixSent)).text(head.status().codeAsText());
-        writer.text(" ").text(head.status().reasonPhrase()).endLine();
+        if (prefixSent == 0
+                && head.status().reasonPhrase().equals("OK")
+                && head.status().code() == 200) {
+            writer.text(USUAL_LINE);
+        } else {
+            writer.text(PREFIX.substring(prefixSent)).text(head.status().codeAsText());
+            writer.text(" ").text(head.status().reasonPhrase()).endLine();
+        }
         writer.fields(head.headers());
         prefixSent = 0;
     }

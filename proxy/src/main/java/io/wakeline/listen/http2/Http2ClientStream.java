@@ -35,7 +35,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
     private final DeadlineTimer timer;
     private @Nullable RequestHead unstarted;
     private @Nullable Exchange exchange;
-    private @Nullable Http2Headers unsentHead;
+    private @Nullable HttpResponse unsentHead;
     private boolean bodiless;
     private boolean requestEnded;
     private boolean cancelled;
@@ -188,7 +188,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
     /** The head waits for what follows it, because gRPC tells an error by a head that also ends the stream. */
     @Override
     public void respond(HttpResponse head) {
-        unsentHead = toWire(head);
+        unsentHead = head;
     }
 
     private static Http2Headers toWire(HttpResponse head) {
@@ -197,11 +197,18 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
 
     @Override
     public void send(HttpContent content) {
-        boolean nothing = bodiless || !content.content().isReadable();
-        writeHead(nothing
-                && content instanceof LastHttpContent last
-                && last.trailingHeaders().isEmpty());
-        writeContent(content);
+        boolean ends = content instanceof LastHttpContent last
+                && last.trailingHeaders().isEmpty();
+        if (ends
+                && unsentHead != null
+                && connection.writeWhole(stream(), unsentHead, bodiless ? Unpooled.EMPTY_BUFFER : content.content())) {
+            unsentHead = null;
+            content.release();
+            endedElsewhere();
+        } else {
+            writeHead(ends && (bodiless || !content.content().isReadable()));
+            writeContent(content);
+        }
     }
 
     @Override
@@ -211,7 +218,7 @@ final class Http2ClientStream extends Http2BodyStream implements ClientSide {
 
     private void writeHead(boolean end) {
         if (unsentHead != null) {
-            Http2Headers head = unsentHead;
+            Http2Headers head = toWire(unsentHead);
             unsentHead = null;
             writeHeaders(head, end);
         }

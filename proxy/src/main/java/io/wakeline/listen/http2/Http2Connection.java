@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Headers;
@@ -19,6 +20,7 @@ import io.wakeline.listen.client.ListenerContext;
 import io.wakeline.listen.client.MalformedRequest;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
+import io.wakeline.net.fastpath.Http2ResponseWriter;
 import io.wakeline.net.http2.Http2InputPacer;
 import io.wakeline.net.http2.Http2Session;
 import java.util.concurrent.TimeUnit;
@@ -43,6 +45,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
     private final UploadWindowLimiter uploads;
     private Http2InputPacer pacer;
     private SocketBuffers buffers;
+    private Http2ResponseWriter responses;
     private int requests;
     private long idleSince;
     private long throttledUntil;
@@ -74,6 +77,7 @@ public final class Http2Connection extends Http2Session implements ClientConnect
         WriteBufferBudget.Account backlog = listener.writeBudget().account(this::overflow);
         pacer = new Http2InputPacer(added, this, listener.readQueue(), backlog.ownedBy(origin));
         buffers = new SocketBuffers(added.channel(), listener.kernelBuffers(), this::overflow).ownedBy(origin);
+        responses = new Http2ResponseWriter(added, connection(), backlog);
         super.handlerAdded(added);
     }
 
@@ -91,7 +95,34 @@ public final class Http2Connection extends Http2Session implements ClientConnect
 
     @Override
     public void decodePaced(ByteBuf bytes) {
-        decodeNow(context(), bytes);
+        responses.decoding(true);
+        try {
+            decodeNow(context(), bytes);
+        } finally {
+            responses.decoding(false);
+        }
+    }
+
+    /** Returns false unless the response could take the short cut. The body stays the caller's. */
+    boolean writeWhole(Http2Stream stream, HttpResponse head, ByteBuf body) {
+        try {
+            flushSoon();
+            return responses.write(stream, head, body);
+        } catch (Http2Exception e) {
+            onError(context(), true, e);
+            return false;
+        }
+    }
+
+    @Override
+    public void flush(ChannelHandlerContext flushed) {
+        responses.emit();
+        super.flush(flushed);
+    }
+
+    @Override
+    protected void settingsRead(Http2Settings settings) {
+        responses.settingsRead(settings);
     }
 
     @Override

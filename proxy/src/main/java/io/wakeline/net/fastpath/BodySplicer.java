@@ -2,11 +2,6 @@ package io.wakeline.net.fastpath;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.IoEvent;
-import io.netty.channel.IoRegistration;
-import io.netty.channel.epoll.EpollIoEvent;
-import io.netty.channel.epoll.EpollIoHandle;
-import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.HttpMessage;
@@ -92,39 +87,10 @@ public final class BodySplicer {
         return spliced;
     }
 
-    /** Stands between epoll and a socket's channel. */
-    EpollIoHandle intercept(EpollIoHandle channel) {
-        return new EpollIoHandle() {
-            @Override
-            public void handle(IoRegistration registration, IoEvent event) {
-                if (bodies.isEmpty() || !((EpollIoEvent) event).ops().equals(EpollIoOps.EPOLLIN) || !trySplice(fd())) {
-                    channel.handle(registration, event);
-                }
-            }
-
-            @Override
-            public FileDescriptor fd() {
-                return channel.fd();
-            }
-
-            @Override
-            public void registered() {
-                channel.registered();
-            }
-
-            @Override
-            public void unregistered() {
-                if (!bodies.isEmpty()) {
-                    bodies.remove(fd());
-                }
-                channel.unregistered();
-            }
-
-            @Override
-            public void close() throws Exception {
-                channel.close();
-            }
-        };
+    void forget(FileDescriptor socket) {
+        if (!bodies.isEmpty()) {
+            bodies.remove(socket);
+        }
     }
 
     void close() {
@@ -132,8 +98,8 @@ public final class BodySplicer {
     }
 
     /** Returns false if the channel is to read for itself. */
-    private boolean trySplice(FileDescriptor readable) {
-        Body body = bodies.get(readable);
+    boolean trySplice(FileDescriptor readable) {
+        Body body = bodies.isEmpty() ? null : bodies.get(readable);
         if (body == null) {
             return false;
         }

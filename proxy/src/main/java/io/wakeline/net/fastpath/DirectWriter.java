@@ -3,6 +3,7 @@ package io.wakeline.net.fastpath;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
@@ -15,9 +16,12 @@ import org.jspecify.annotations.Nullable;
 public abstract class DirectWriter {
     protected final ChannelHandlerContext context;
     private final @Nullable Socket socket;
+    private final boolean nextToSocket;
 
+    /** No handler that changes the bytes may be put ahead of this one later. */
     protected DirectWriter(ChannelHandlerContext context) {
         this.context = context;
+        this.nextToSocket = context.pipeline().firstContext() == context;
         this.socket = context.channel() instanceof UnixChannel unix && unix.fd() instanceof Socket fd ? fd : null;
     }
 
@@ -34,12 +38,36 @@ public abstract class DirectWriter {
         return !bytes.isReadable();
     }
 
-    /** Whether no handler ahead of this one, such as TLS, would change the bytes. */
-    protected final boolean nextToSocket() {
-        return context.pipeline().firstContext() == context;
+    /** The same for a message that is being put together. */
+    protected final boolean sendDirectly(MessageBuffer message) {
+        if (socket == null || !nextToSocket() || !nothingWaits()) {
+            return false;
+        }
+        try {
+            message.sendTo(socket);
+        } catch (IOException broken) {
+            return false;
+        }
+        return message.size() == 0;
     }
 
-    protected final boolean nothingWaits() {
+    /** The socket is about to close. What is sent until then waits to share its packet with the FIN. */
+    public final void holdForClose() {
+        if (nextToSocket && context.channel() instanceof EpollSocketChannel epoll && nothingWaits()) {
+            epoll.config().setTcpCork(true);
+        }
+    }
+
+    /** Whether no handler ahead of this one, such as TLS, would change the bytes. */
+    protected final boolean nextToSocket() {
+        return nextToSocket;
+    }
+
+    protected final boolean isOpen() {
+        return socket == null ? context.channel().isActive() : socket.isOpen();
+    }
+
+    protected boolean nothingWaits() {
         Channel channel = context.channel();
         return channel.isActive()
                 && channel.bytesBeforeUnwritable() >= channel.config().getWriteBufferHighWaterMark();

@@ -1,5 +1,6 @@
 package io.wakeline.net.fastpath;
 
+import io.netty.channel.Channel;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
@@ -7,6 +8,7 @@ import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.epoll.EpollIoHandle;
 import io.netty.channel.epoll.EpollIoOps;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Netty's epoll handler, kept from dropping a socket that waits for no event, such as one that is half closed.
@@ -15,10 +17,12 @@ import io.netty.channel.epoll.EpollIoOps;
  * event then fails with ENOENT, which loses the rest of a response or closes a listening port. So the socket stays in
  * the set, edge-triggered: the errors and hang-ups that epoll always reports then come once, and not in a busy loop.
  */
-record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, EpollBatchSequence batches) implements IoHandler {
+record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, DirectReader reader, EpollBatchSequence batches)
+        implements IoHandler {
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
-        return new Registration(epoll.register(splicer.intercept((EpollIoHandle) handle)));
+        ReadEventHandle events = new ReadEventHandle((EpollIoHandle) handle, splicer, reader);
+        return new Registration(epoll.register(events), events.channel());
     }
 
     @Override
@@ -55,12 +59,37 @@ record HalfCloseEpollHandler(IoHandler epoll, BodySplicer splicer, EpollBatchSeq
     public void destroy() {
         epoll.destroy();
         splicer.close();
+        reader.close();
     }
 
-    private record Registration(IoRegistration plain) implements IoRegistration {
+    private static final class Registration implements IoRegistration {
+        private final IoRegistration plain;
+        private final Channel channel;
+        private boolean submitted;
+        private @Nullable IoOps deferred;
+
+        Registration(IoRegistration plain, Channel channel) {
+            this.plain = plain;
+            this.channel = channel;
+        }
+
+        /** An accepted socket's first mask waits for a moment, because nearly always a second follows at once. */
         @Override
         public long submit(IoOps ops) {
+            boolean defer = !submitted && channel.parent() != null;
+            submitted = true;
+            deferred = defer ? ops : null;
+            if (defer) {
+                channel.eventLoop().execute(this::submitDeferred);
+                return 0;
+            }
             return plain.submit(EpollIoOps.NONE.equals(ops) ? EpollIoOps.EPOLLET : ops);
+        }
+
+        private void submitDeferred() {
+            if (deferred != null) {
+                submit(deferred);
+            }
         }
 
         @Override

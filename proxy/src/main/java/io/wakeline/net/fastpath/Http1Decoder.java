@@ -1,6 +1,9 @@
 package io.wakeline.net.fastpath;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.DefaultHttpRequest;
@@ -18,6 +21,7 @@ import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.util.AsciiString;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Netty's HTTP/1 parser, driven by an {@code Http1Reader} and not by a pipeline. */
@@ -38,6 +42,9 @@ public final class Http1Decoder extends HttpObjectDecoder {
             .setUseRfc9112TransferEncoding(false)
             .setHeadersFactory(DefaultHttpHeadersFactory.headersFactory().withValueValidation(false));
 
+    private static final byte[] CHUNKED_HEAD =
+            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n".getBytes(US_ASCII);
+
     private final boolean requests;
     private BodyFraming framing = BodyFraming.NONE;
     private boolean headOnly;
@@ -51,6 +58,13 @@ public final class Http1Decoder extends HttpObjectDecoder {
     public Http1Decoder(boolean requests) {
         super(requests ? OF_REQUESTS : OF_RESPONSES);
         this.requests = requests;
+    }
+
+    /** One for the rest of a response, from the start of a chunk on. Netty's gets there only by way of a head. */
+    public static Http1Decoder inChunkedResponse(ChannelHandlerContext context) throws Exception {
+        Http1Decoder decoder = new Http1Decoder(false);
+        decoder.step(context, Unpooled.wrappedBuffer(CHUNKED_HEAD), new ArrayList<>(1), false);
+        return decoder;
     }
 
     /** {@code headOnly} says that a response answers a HEAD. */

@@ -5,6 +5,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.DefaultChannelPromise;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoHandler;
@@ -18,9 +20,11 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.netty.util.internal.PlatformDependent;
+import io.wakeline.net.NetworkErrors;
 import io.wakeline.net.SocketBudget;
 import io.wakeline.net.SocketBuffers;
 import io.wakeline.net.WriteBufferBudget;
@@ -33,6 +37,10 @@ import java.util.concurrent.TimeUnit;
 
 /** The event loops of the request path, on epoll where it loads and on NIO elsewhere. */
 public final class Transport implements AutoCloseable {
+    /** By number, as {@link UnsentLimit#OPTION} is. */
+    private static final ChannelOption<Integer> KEEP_ALIVE =
+            new IntegerUnixChannelOption("wakeline.SO_KEEPALIVE", 1, 9);
+
     private final boolean epoll = Epoll.isAvailable();
     private final Map<Executor, BodySplicer> splicers = new ConcurrentHashMap<>();
     private final Map<Executor, EpollBatchSequence> batches = new ConcurrentHashMap<>();
@@ -65,7 +73,11 @@ public final class Transport implements AutoCloseable {
     }
 
     private IoHandler epollHandler(ThreadAwareExecutor loop) {
-        return new HalfCloseEpollHandler(EpollIoHandler.newFactory().newHandler(loop), splicer(loop), batches(loop));
+        return new HalfCloseEpollHandler(
+                EpollIoHandler.newFactory().newHandler(loop),
+                splicer(loop),
+                new DirectReader(splicer(loop)),
+                batches(loop));
     }
 
     public List<EventLoop> loops() {
@@ -97,17 +109,34 @@ public final class Transport implements AutoCloseable {
     public Bootstrap server(EventLoop loop) {
         ChannelFactory<Channel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
         Bootstrap port = new Bootstrap().group(loop).channelFactory(channels).disableResolver();
-        return epoll ? port.option(UnsentLimit.OPTION, SocketBuffers.UNSENT_BYTES) : port;
+        return epoll
+                ? port.option(UnsentLimit.OPTION, SocketBuffers.UNSENT_BYTES).option(KEEP_ALIVE, 1)
+                : port;
     }
 
-    /** Gives an accepted connection to the next loop. */
-    public ChannelFuture register(Channel accepted) {
+    /** Gives an accepted connection to the next loop, which runs {@code init} before it reads anything. */
+    public ChannelFuture register(Channel accepted, Runnable init) {
         EventLoop loop = group.next();
         accepted.config().setRecvByteBufAllocator(clientReads.get(loops.indexOf(loop)));
         if (!epoll) {
             accepted.config().setOption(ChannelOption.SO_SNDBUF, SocketBuffers.UNSENT_BYTES);
+            accepted.config().setOption(ChannelOption.SO_KEEPALIVE, true);
         }
-        return loop.register(accepted);
+        ChannelPromise registered = new DefaultChannelPromise(accepted, loop);
+        return loop.register(registered.addListener(done -> {
+            if (done.isSuccess()) {
+                runOrClose(init, accepted);
+            }
+        }));
+    }
+
+    private static void runOrClose(Runnable init, Channel accepted) {
+        try {
+            init.run();
+        } catch (RuntimeException thrown) {
+            NetworkErrors.logUnlessNetwork(thrown);
+            accepted.close();
+        }
     }
 
     public Bootstrap client(EventLoop loop) {

@@ -3,9 +3,12 @@
  * changing {@code netty.version}, check each of these against the new source, and run its tests.
  *
  * <ul>
- *   <li>{@link Transport}: {@code PlatformDependent.maxDirectMemory} (StalledStreamsIT), a socket option by number
- *       (FloodsIT), and the text of the error for a lack of local ports (no test).
+ *   <li>{@link Transport}: {@code PlatformDependent.maxDirectMemory} (StalledStreamsIT), socket options by number
+ *       (FloodsIT), a registration's listener that runs before the first read (every wire test), and the text of the
+ *       error for a lack of local ports (no test).
  *   <li>{@link HalfCloseEpollHandler}: wraps epoll's {@code IoHandler}, and rewrites its event masks (TunnelsTest).
+ *   <li>{@link ReadEventHandle}, {@link DirectReader}: read for a channel, since epoll is level-triggered
+ *       (SmallMessagesIT).
  *   <li>{@link EpollBatchSequence}: one run of that handler polls once (UnexpectedBytesTest).
  *   <li>{@link BodySplicer}, {@link SplicePipe}: take read events from a channel, and call {@code Native.splice} on its
  *       file descriptor (SplicedResponsesTest), whose error carries its number (TcpRelayTest).
@@ -16,7 +19,10 @@
  *   <li>{@link FairReadQueue}: the loop polls before it runs a task that was scheduled with no delay (ReadFairnessTest).
  *   <li>{@link Http1Decoder}, with {@link ResponseNormalizer}: the order in which {@code HttpObjectDecoder} calls its
  *       hooks, and how much one step consumes and keeps (BadInputTest, LooseHttpAppsTest, Http1ReaderTest).
- *   <li>{@link FastHeadParser}: must agree with that decoder on every head that it takes (FastHeadParserTest).
+ *   <li>{@link FastHeadParser}, {@link FastChunkParser}: agree with that decoder on all that they take
+ *       (FastHeadParserTest).
+ *   <li>{@link FlatHeaders}, {@link KeepAlive}: answer as Netty's classes do (FlatHeadersTest).
+ *   <li>{@link Http2ResponseWriter}: writes frames beside the codec, and takes from its window (SmallMessagesIT).
  *   <li>{@link Http2CodecAdapter}: decodes outside a read (ReadFairnessTest), opens and closes streams itself
  *       (Http2StreamsIT), prompts window updates (StalledStreamsIT), and responds before a reset (Http2BadInputIT).
  *   <li>{@link TlsCloseHandler}: looks at input before {@code SslHandler} (TlsIT), replaces its close (TlsStreamsIT),

@@ -17,6 +17,7 @@ import io.netty.util.ReferenceCountUtil;
 import io.wakeline.net.BodyFraming;
 import io.wakeline.net.HeadLimits;
 import io.wakeline.net.fastpath.BodySplicer;
+import io.wakeline.net.fastpath.FastChunkParser;
 import io.wakeline.net.fastpath.FastHeadParser;
 import io.wakeline.net.fastpath.Http1Decoder;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +35,14 @@ public final class Http1Reader implements BodySplicer.Parser {
 
     private final ChannelHandlerContext context;
     private final boolean requests;
-    private final List<Object> decoded = new ArrayList<>(2);
+    /** What Netty's parser has given. */
+    private final List<Object> decoded = new ArrayList<>(0);
+
+    /** What was made without it, whether that ends a message, and whether an empty end comes after it. */
+    private @Nullable HttpObject ready;
+
+    private boolean readyEnds;
+    private boolean endFollows;
     private @Nullable Http1Decoder decoder;
     private BodyFraming framing = BodyFraming.NONE;
     private boolean headOnly;
@@ -77,49 +85,73 @@ public final class Http1Reader implements BodySplicer.Parser {
 
     /** The next head or piece of body, which may carry a failure; null until more bytes arrive. */
     public @Nullable HttpObject next() {
-        while (taken == decoded.size()) {
-            decoded.clear();
-            taken = 0;
+        while (ready == null && taken == decoded.size()) {
             if (!bytes.isReadable() || !decode()) {
                 return null;
             }
         }
-        HttpObject next = (HttpObject) decoded.set(taken++, LastHttpContent.EMPTY_LAST_CONTENT);
-        inBody = !(next instanceof LastHttpContent);
+        HttpObject next = ready == null ? nextDecoded() : ready;
+        inBody = ready == null ? !(next instanceof LastHttpContent) : !readyEnds;
+        ready = null;
+        if (endFollows) {
+            endFollows = false;
+            give(LastHttpContent.EMPTY_LAST_CONTENT, true);
+        }
         inHead = false;
-        // Only with no parser at hand is the fast parser tried. After a chunked message, the next is seldom one.
-        if (!inBody && (sawLongLine || framing != BodyFraming.CHUNKED)) {
+        // Only with no parser at hand is the fast one tried. It takes no chunked request, which often follows another.
+        if (!inBody && (sawLongLine || !requests || framing != BodyFraming.CHUNKED)) {
             sawLongLine = false;
             decoder = null;
         }
         return next;
     }
 
+    private HttpObject nextDecoded() {
+        HttpObject next = (HttpObject) decoded.set(taken++, LastHttpContent.EMPTY_LAST_CONTENT);
+        if (taken == decoded.size()) {
+            decoded.clear();
+            taken = 0;
+        }
+        return next;
+    }
+
+    private void give(HttpObject next, boolean ends) {
+        ready = next;
+        readyEnds = ends;
+    }
+
     private boolean decode() {
         int before = bytes.readableBytes();
         if (raw) {
-            decoded.add(new DefaultHttpContent(bytes));
+            give(new DefaultHttpContent(bytes), false);
             bytes = Unpooled.EMPTY_BUFFER;
             return true;
         }
         if (remaining > 0) {
-            ByteBuf piece = bytes.readRetainedSlice((int) Math.min(remaining, before));
+            ByteBuf piece = before <= remaining ? bytes : bytes.readRetainedSlice((int) remaining);
+            bytes = before <= remaining ? Unpooled.EMPTY_BUFFER : bytes;
             remaining -= piece.readableBytes();
-            decoded.add(
+            give(
                     remaining > 0
                             ? new DefaultHttpContent(piece)
-                            : new DefaultLastHttpContent(piece, EmptyHttpHeaders.INSTANCE));
+                            : new DefaultLastHttpContent(piece, EmptyHttpHeaders.INSTANCE),
+                    remaining == 0);
             releaseIfEmpty();
             return true;
         }
-        if (decoder == null) {
-            if (decodeFastHead()) {
-                return true;
-            }
-            decoder = new Http1Decoder(requests);
-            longestChunkLine = 0;
+        if (decoder == null && (inBody ? decodeFastChunk() : decodeFastHead())) {
+            return true;
         }
+        return decodeWithNetty();
+    }
+
+    private boolean decodeWithNetty() {
+        int before = bytes.readableBytes();
         try {
+            if (decoder == null) {
+                decoder = inBody ? Http1Decoder.inChunkedResponse(context) : new Http1Decoder(requests);
+                longestChunkLine = 0;
+            }
             decoder.step(context, bytes, decoded, headOnly);
         } catch (Exception e) {
             throw new DecoderException(e);
@@ -150,7 +182,7 @@ public final class Http1Reader implements BodySplicer.Parser {
     }
 
     private boolean decodeFastHead() {
-        FastHeadParser fast = new FastHeadParser(bytes);
+        FastHeadParser fast = FastHeadParser.of(bytes);
         HttpMessage head = requests ? fast.request() : fast.response(headOnly);
         if (head == null) {
             return false;
@@ -159,13 +191,20 @@ public final class Http1Reader implements BodySplicer.Parser {
         headBytes = fast.size();
         remaining = fast.bodyLength();
         parsed = 0;
-        decoded.add(head);
-        if (remaining == 0) {
-            decoded.add(LastHttpContent.EMPTY_LAST_CONTENT);
-        }
+        give(head, false);
+        endFollows = remaining == 0 && framing != BodyFraming.CHUNKED;
         bytes.skipBytes(headBytes);
         releaseIfEmpty();
         return true;
+    }
+
+    private boolean decodeFastChunk() {
+        HttpContent chunk = FastChunkParser.next(bytes);
+        if (chunk != null) {
+            give(chunk, !chunk.content().isReadable());
+            releaseIfEmpty();
+        }
+        return chunk != null;
     }
 
     private void releaseIfEmpty() {
@@ -238,8 +277,8 @@ public final class Http1Reader implements BodySplicer.Parser {
     @Override
     public boolean bypassParser(HttpMessage head, long minBytes) {
         // A head with no body to follow, such as the answer to a HEAD, is parsed along with its end.
-        long length = !raw && framing == BodyFraming.LENGTH && taken == decoded.size()
-                ? HttpUtil.getContentLength(head, 0L)
+        long length = !raw && framing == BodyFraming.LENGTH && ready == null && taken == decoded.size()
+                ? (decoder == null ? remaining : HttpUtil.getContentLength(head, 0L))
                 : 0;
         if (length < minBytes) {
             return false;
@@ -258,13 +297,14 @@ public final class Http1Reader implements BodySplicer.Parser {
     public void bypassed(long count) {
         remaining -= count;
         if (remaining == 0) {
-            decoded.add(LastHttpContent.EMPTY_LAST_CONTENT);
+            give(LastHttpContent.EMPTY_LAST_CONTENT, true);
         }
     }
 
     /** Stops parsing: all that follows the last message comes as pieces of body. */
     public void tunnel() {
         raw = true;
+        ready = null;
         decoder = null;
         decoded.clear();
         taken = 0;
@@ -272,6 +312,10 @@ public final class Http1Reader implements BodySplicer.Parser {
 
     public void release() {
         decoder = null;
+        if (ready != null) {
+            ReferenceCountUtil.release(ready);
+            ready = null;
+        }
         while (taken < decoded.size()) {
             ReferenceCountUtil.release(decoded.get(taken++));
         }

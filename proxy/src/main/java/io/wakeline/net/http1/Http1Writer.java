@@ -1,7 +1,5 @@
 package io.wakeline.net.http1;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -11,11 +9,14 @@ import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.util.AsciiString;
+import io.wakeline.net.NameFilter;
 import io.wakeline.net.WriteBufferBudget;
 import io.wakeline.net.fastpath.DirectWriter;
+import io.wakeline.net.fastpath.FlatHeaders;
+import io.wakeline.net.fastpath.MessageBuffer;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,15 +24,17 @@ import org.jspecify.annotations.Nullable;
  * second time. A head and a small body leave in one buffer. Belongs to its channel's event loop.
  */
 public final class Http1Writer extends DirectWriter {
-    private static final int CRLF = '\r' << 8 | '\n';
-    private static final int COLON_SPACE = ':' << 8 | ' ';
-
     /** Up to this size, copying a piece of body costs less than writing it as a buffer of its own. */
-    private static final int COPY_BYTES = 1024;
+    private static final int COPY_BYTES = 8 * 1024;
+
+    private static final int SMALL_BYTES = 1024;
 
     private final WriteBufferBudget.Account account;
-    private @Nullable ByteBuf pending;
+    private @Nullable MessageBuffer pending;
     private boolean unflushed;
+    /** Whether the channel may still have some of what was written. Nothing else writes to a plain one. */
+    private boolean queued = true;
+
     private boolean chunked;
 
     public Http1Writer(ChannelHandlerContext context, WriteBufferBudget.Account account) {
@@ -40,37 +43,41 @@ public final class Http1Writer extends DirectWriter {
     }
 
     public Http1Writer text(CharSequence text) {
-        ByteBuf out = pending();
-        if (text instanceof AsciiString ascii) {
-            out.writeBytes(ascii.array(), ascii.arrayOffset(), ascii.length());
-        } else {
-            out.writeCharSequence(text, ISO_8859_1);
-        }
+        pending().append(text);
         return this;
     }
 
     public void endLine() {
-        pending().writeShort(CRLF);
+        pending().append('\r', '\n');
     }
 
     public void field(CharSequence name, CharSequence value) {
-        text(name).pending().writeShort(COLON_SPACE);
-        text(value).endLine();
+        MessageBuffer out = pending();
+        out.append(name);
+        out.append(':', ' ');
+        out.append(value);
+        out.append('\r', '\n');
     }
 
-    /** For a name that HTTP/2 had in lower case. Small servers look for {@code Content-Length} just as it is spelled. */
+    /** For a name that HTTP/2 had in lower case. Small servers look for {@code Content-Length} as it is spelled. */
     public void capitalisedField(CharSequence name, CharSequence value) {
-        ByteBuf out = pending();
-        int start = out.writerIndex();
-        field(name, value);
-        for (int i = 0; i < name.length(); i++) {
-            if (i == 0 || name.charAt(i - 1) == '-') {
-                out.setByte(start + i, Character.toUpperCase(name.charAt(i)));
-            }
-        }
+        MessageBuffer out = pending();
+        int start = out.size();
+        out.append(name);
+        out.capitalise(start);
+        field("", value);
+    }
+
+    /** Those that {@code passes}, which is asked only about names that {@code doubtful} may contain. */
+    public void fields(FlatHeaders headers, NameFilter doubtful, BiPredicate<CharSequence, CharSequence> passes) {
+        headers.writeTo(pending(), doubtful, passes);
     }
 
     public void fields(HttpHeaders headers) {
+        if (headers instanceof FlatHeaders flat) {
+            flat.writeTo(pending());
+            return;
+        }
         for (Iterator<Map.Entry<CharSequence, CharSequence>> all = headers.iteratorCharSequence(); all.hasNext(); ) {
             Map.Entry<CharSequence, CharSequence> field = all.next();
             field(field.getKey(), field.getValue());
@@ -98,7 +105,7 @@ public final class Http1Writer extends DirectWriter {
             write(bytes);
         } else {
             if (size > 0) {
-                pending().writeBytes(bytes, bytes.readerIndex(), size);
+                pending().append(bytes);
             }
             bytes.release();
         }
@@ -110,7 +117,7 @@ public final class Http1Writer extends DirectWriter {
             fields(last.trailingHeaders());
             endLine();
         }
-        if (pending != null && pending.readableBytes() > 8 * COPY_BYTES) {
+        if (pending != null && pending.size() > COPY_BYTES + SMALL_BYTES) {
             emit(); // Only what the channel has counts towards backpressure.
         }
     }
@@ -124,6 +131,17 @@ public final class Http1Writer extends DirectWriter {
             unflushed = false;
             context.flush();
         }
+    }
+
+    /** Spares most messages a look at the channel's queue. */
+    @Override
+    protected boolean nothingWaits() {
+        queued = queued && !super.nothingWaits();
+        return !queued && isOpen();
+    }
+
+    public boolean writable() {
+        return (!queued && nextToSocket() && isOpen()) || context.channel().isWritable();
     }
 
     /** Flushes, and says whether the socket has taken all that was written. */
@@ -140,6 +158,10 @@ public final class Http1Writer extends DirectWriter {
 
     /** Flushes, and completes when all that was written has left. */
     public ChannelFuture finish() {
+        if (nextToSocket() && allSent()) {
+            return context.newSucceededFuture();
+        }
+        queued = true;
         emit();
         unflushed = false;
         return context.writeAndFlush(Unpooled.EMPTY_BUFFER);
@@ -147,33 +169,34 @@ public final class Http1Writer extends DirectWriter {
 
     public void release() {
         if (pending != null) {
-            pending.release();
+            pending.recycle();
             pending = null;
         }
     }
 
-    private ByteBuf pending() {
+    private MessageBuffer pending() {
         if (pending == null) {
-            pending = context.alloc().ioBuffer(512);
+            pending = MessageBuffer.take();
         }
         return pending;
     }
 
     private void emit() {
-        ByteBuf full = pending;
-        if (full != null) {
-            pending = null;
+        if (pending != null) {
+            ByteBuf full = pending.copy(context.alloc());
+            release();
             write(full);
         }
     }
 
     private void write(ByteBuf bytes) {
         unflushed = true;
+        queued = true;
         Channel channel = context.channel();
         int size = bytes.readableBytes() + WriteBufferBudget.BYTES_FOR_A_WRITE;
         // A small message with little ahead of it is the common case, and not worth a listener.
-        boolean small = size <= 2 * COPY_BYTES
-                && channel.bytesBeforeUnwritable() > channel.config().getWriteBufferHighWaterMark() - COPY_BYTES;
+        boolean small = size <= 2 * SMALL_BYTES
+                && channel.bytesBeforeUnwritable() > channel.config().getWriteBufferHighWaterMark() - SMALL_BYTES;
         ChannelFuture written = context.write(bytes);
         if (!small) {
             account.add(size);

@@ -75,6 +75,15 @@ public abstract class Http2BodyStream {
         return stream.id();
     }
 
+    protected final Http2Stream stream() {
+        return stream;
+    }
+
+    /** Our side's last frame has been written by a short cut. */
+    protected final void endedElsewhere() {
+        sentEnd = true;
+    }
+
     protected final boolean sentEnd() {
         return sentEnd;
     }

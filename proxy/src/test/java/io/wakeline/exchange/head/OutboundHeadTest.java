@@ -1,14 +1,23 @@
 package io.wakeline.exchange.head;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.util.AsciiString;
+import io.wakeline.net.fastpath.FastHeadParser;
+import io.wakeline.net.fastpath.FlatHeaders;
+import io.wakeline.net.fastpath.MessageBuffer;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -81,11 +90,69 @@ class OutboundHeadTest {
         assertThat(outbound(scheme, trusted, field).secure()).isEqualTo(secure);
     }
 
+    @Test
+    void passingLinesOnAsBytesGivesWhatPassingEachFieldDoes() {
+        List<String> choices = Stream.concat(
+                        Stream.of(CLAIMS),
+                        Stream.of(
+                                "Connection: close",
+                                "Connection: keep-alive",
+                                "Connection: Close",
+                                "connection: x-hop, Accept",
+                                "Close: 1",
+                                "X-Hop: 1",
+                                "Accept: */*",
+                                "Keep-Alive: 5",
+                                "Proxy-Connection: a",
+                                "TE: trailers",
+                                "Upgrade: a",
+                                "Authorization: Basic a",
+                                "AUTHORIZATION: NTLM a",
+                                "Proxy-Authorization: Negotiate a",
+                                "X_Real_IP: a",
+                                "x.forwarded." + "a".repeat(70) + ": a",
+                                "X-Forwarded-Prefix: /a",
+                                "Front-End-Https: on",
+                                "grpc-timeout: 1S",
+                                "Host: app.test"))
+                .toList();
+        Random random = new Random(1);
+        for (int round = 0; round < 10_000; round++) {
+            String lines = random.ints(random.nextInt(6), 0, choices.size())
+                    .mapToObj(i -> choices.get(i) + "\r\n")
+                    .collect(Collectors.joining());
+            FlatHeaders flat = (FlatHeaders)
+                    FastHeadParser.of(Unpooled.copiedBuffer("GET / HTTP/1.1\r\n" + lines + "\r\n", ISO_8859_1))
+                            .request()
+                            .headers();
+            OutboundHead outbound = outbound("http", random.nextBoolean(), flat);
+            outbound.strip(random.nextInt(4) == 0 ? "/b" : null);
+            if (random.nextInt(4) == 0) {
+                outbound.set("grpc-timeout", "9m");
+            }
+
+            MessageBuffer out = MessageBuffer.take();
+            flat.writeTo(out, outbound.droppable(), outbound::passes);
+            outbound.ownFields((name, value) -> out.append(name + ": " + value + "\r\n"));
+
+            assertThat(out.copy(new UnpooledByteBufAllocator(false, true))
+                            .toString(ISO_8859_1)
+                            .lines())
+                    .as(lines)
+                    .isEqualTo(sent(outbound));
+            out.recycle();
+        }
+    }
+
     private static OutboundHead outbound(String scheme, boolean trusted, String... fields) {
         HttpHeaders headers = new DefaultHttpHeaders();
         for (String field : fields) {
             headers.add(field.split(": ", 2)[0], field.split(": ", 2)[1]);
         }
+        return outbound(scheme, trusted, headers);
+    }
+
+    private static OutboundHead outbound(String scheme, boolean trusted, HttpHeaders headers) {
         return new OutboundHead(
                 new RequestHead(HttpMethod.GET, "/", "app.test", headers, 0, null, 0),
                 new ConnectionInfo(

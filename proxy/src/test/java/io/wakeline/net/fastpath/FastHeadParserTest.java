@@ -17,21 +17,24 @@ class FastHeadParserTest {
     /** For a longer search, raise it with {@code -Dfuzz.rounds}. */
     private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 20_000);
 
-    /** In each list the first two are plain. */
+    /** In each list the first three are plain. */
     private static final List<String> REQUESTS = List.of(
-            "POST /a?b HTTP/1.1\r\nHost: h\r\nContent-Length: 12\r\nE:\r\nx-y:  1 2\r\n\r\nhello, world",
+            "POST /a?b HTTP/1.1\r\nHost: h\r\nContent-Length: 12\r\nE: \r\nx-y: 1 2\r\n\r\nhello, world",
             "GET / HTTP/1.1\r\nHost: h\r\n\r\n",
+            "HEAD * HTTP/1.1\r\n\r\n",
+            "GET / HTTP/1.1\r\nE:\r\nx-y:  1 2\r\n\r\n",
             "PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\nT: v\r\n\r\n",
             "POST / HTTP/1.1\r\nContent-Length: 1\r\ncontent-length: 1\r\n\r\nx",
             "POST / HTTP/1.1\r\nContent-Length: 999999999999999999\r\n\r\n",
             "GET / HTTP/1.0\r\nFolded: a\r\n b\r\n\r\n");
 
     private static final List<String> RESPONSES = List.of(
-            "HTTP/1.1 200 All good\r\nContent-Length: 12\r\nE:\r\nx-y:  1 2\r\n\r\nhello, world",
+            "HTTP/1.1 200 All good\r\nContent-Length: 12\r\nE: \r\nx-y: 1 2\r\n\r\nhello, world",
             "HTTP/1.1 304 \r\nContent-Length: 7\r\n\r\n",
+            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0B\r\nhello world\r\n0\r\n\r\n",
             "HTTP/1.1 204 No Content\r\n\r\n",
             "HTTP/1.1 103 Early Hints\r\nContent-Length: 0\r\n\r\n",
-            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n",
+            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n2;x=y\r\nab\r\n00000001\r\nc\r\n0\r\nT: v\r\n\r\n",
             "HTTP/1.1 200 OK\r\nContent-Length: 1\r\ncontent-length: 1\r\n\r\nx",
             "HTTP/1.1 500 Until the end\r\n\r\n");
 
@@ -46,6 +49,10 @@ class FastHeadParserTest {
             "0",
             "9",
             "+",
+            ";",
+            "f",
+            "fffffff",
+            "0\r\n\r\n",
             "-",
             "\0",
             "\177",
@@ -63,8 +70,10 @@ class FastHeadParserTest {
     @Tag("slow")
     void everyChangeOfOneByte(Kind kind) throws Exception {
         Transcript transcript = new Transcript(kind);
-        for (String message : samples(kind).subList(0, 2)) {
-            assertThat(transcript.plain(message)).as(message).isTrue();
+        for (String message : samples(kind).subList(0, 3)) {
+            assertThat(transcript.plain(message))
+                    .as(message)
+                    .isEqualTo(kind != Kind.RESPONSES_TO_HEAD || !message.contains("chunked"));
             for (int at = 0; at < message.length(); at++) {
                 String before = message.substring(0, at);
                 String next = samples(kind).get(1);

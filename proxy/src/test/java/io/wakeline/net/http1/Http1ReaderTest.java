@@ -12,6 +12,7 @@ import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import io.wakeline.net.HeadLimits;
+import io.wakeline.net.fastpath.FlatHeaders;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -77,8 +78,12 @@ class Http1ReaderTest {
                     .as("parsed by Netty")
                     .isEqualTo(sent.equals(folded));
             assertThat(reader.headBytes()).isEqualTo(sent.length());
-            // An AsciiString would keep a copy of this, which a held request is not charged for.
-            assertThat(head.headers().iteratorCharSequence().next().getValue()).isInstanceOf(String.class);
+            // An AsciiString would keep a copy of this, which a held request is not charged for. Flat headers keep
+            // none.
+            if (!(head.headers() instanceof FlatHeaders)) {
+                assertThat(head.headers().iteratorCharSequence().next().getValue())
+                        .isInstanceOf(String.class);
+            }
             assertThat(reader.next()).isInstanceOf(LastHttpContent.class);
         }
         assertThat(reader.inHead()).isFalse();

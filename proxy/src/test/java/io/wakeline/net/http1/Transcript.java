@@ -79,7 +79,7 @@ public final class Transcript {
 
     /** Whether the fast parser takes the first head. */
     public boolean plain(String input) {
-        FastHeadParser head = new FastHeadParser(Unpooled.wrappedBuffer(input.getBytes(ISO_8859_1)));
+        FastHeadParser head = FastHeadParser.of(Unpooled.wrappedBuffer(input.getBytes(ISO_8859_1)));
         return (kind == Kind.REQUESTS ? head.request() : head.response(kind == Kind.RESPONSES_TO_HEAD)) != null;
     }
 
