@@ -183,7 +183,9 @@ final class AppListBuilder {
         for (Revision revision : revisions) {
             String name = revision.id().toString();
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
-            routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
+            if (!previews.isEmpty()) {
+                routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
+            }
             routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
             problems.addAll(settingWarnings(revision));
             if (!reachable.contains(revision.id().app()) && previews.isEmpty()) {

@@ -23,14 +23,17 @@ final class SettingLookup {
             Keys.READY_COMMAND, "give the container a healthcheck",
             Keys.STOP_SIGNAL, "set the container's own stop signal");
 
+    private static final List<Setting<?>> LOCAL = Keys.local();
+    private static final List<Setting<?>> KUBERNETES = Keys.kubernetes();
+
     private SettingLookup() {}
 
     static Setting<?> local(String name) {
-        return find(name, Keys.local(), Map.of());
+        return find(name, LOCAL, Map.of());
     }
 
     static Setting<?> onKubernetes(String name) {
-        return find(name, Keys.kubernetes(), NOT_ON_KUBERNETES);
+        return find(name, KUBERNETES, NOT_ON_KUBERNETES);
     }
 
     static Setting<?> onDocker(String name) {
@@ -49,7 +52,12 @@ final class SettingLookup {
     }
 
     private static Optional<Setting<?>> first(String name, List<Setting<?>> among) {
-        return among.stream().filter(setting -> setting.name().equals(name)).findFirst();
+        for (Setting<?> setting : among) {
+            if (setting.name().equals(name)) {
+                return Optional.of(setting);
+            }
+        }
+        return Optional.empty();
     }
 
     private static String where(Setting<?> setting) {

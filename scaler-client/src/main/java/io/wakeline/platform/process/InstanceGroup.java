@@ -45,6 +45,7 @@ final class InstanceGroup {
     private final List<ProcessInstance> instances = new ArrayList<>();
     private final CrashBackoff backoff = new CrashBackoff();
     private Revision revision;
+    private String template;
     private int position;
     private int replicas;
     private long version;
@@ -55,6 +56,7 @@ final class InstanceGroup {
 
     InstanceGroup(Revision revision, ProcessContext context) {
         this.revision = revision;
+        this.template = template(revision.settings());
         this.context = context;
         this.version = context.nextNumber();
     }
@@ -74,7 +76,7 @@ final class InstanceGroup {
                         .toList(),
                 backoff.obstacle(),
                 retired,
-                WorkloadTraits.of(template(revision.settings()), new RevisionUidAndOrder(id().generation(), position)),
+                WorkloadTraits.of(template, new RevisionUidAndOrder(id().generation(), position)),
                 replicas > 0 ? Pause.NONE : paused().map(ProcessInstance::pause).orElse(Pause.NONE));
     }
 
@@ -140,7 +142,9 @@ final class InstanceGroup {
         Settings after = next.settings();
         revision = next;
         retired = false;
-        if (!template(before).equals(template(after))) {
+        String nextTemplate = before.equals(after) ? template : template(after);
+        if (!nextTemplate.equals(template)) {
+            template = nextTemplate;
             resetBackoff();
         }
         current().forEach(process -> process.runner().reload(after));

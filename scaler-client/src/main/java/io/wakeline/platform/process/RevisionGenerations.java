@@ -85,9 +85,7 @@ public final class RevisionGenerations {
             nextOwn.put(revision.id(), ownTemplate);
             if (ownTemplate.equals(ownTemplates.get(revision.id()))) {
                 Revision last = earlier.get(earlier.size() - 1);
-                if (inherited(last.id())
-                        || !InstanceGroup.template(last.settings())
-                                .equals(InstanceGroup.template(revision.settings()))) {
+                if (inherited(last.id()) || startsDifferently(last.settings(), revision.settings())) {
                     nextInherited.add(id);
                 }
             }
@@ -101,6 +99,10 @@ public final class RevisionGenerations {
     /** Whether the last change to how it starts came from an edit of the defaults alone. It never waits. */
     public boolean inherited(RevisionId generation) {
         return inherited.contains(generation);
+    }
+
+    private static boolean startsDifferently(Settings one, Settings other) {
+        return !one.equals(other) && !InstanceGroup.template(one).equals(InstanceGroup.template(other));
     }
 
     private static Settings outgoing(Settings old, Settings latest) {

@@ -69,6 +69,18 @@ public final class RevisionRoles {
                 .map(Workload::id);
     }
 
+    /** Nearly every app has one revision, which has nothing to prove. This spares each round most of its work. */
+    private RevisionRoles(Workload only) {
+        Set<String> key = Set.of(RolloutState.key(only));
+        revisions = List.of(only);
+        latest = Map.of(only.id().name(), only);
+        state = new RolloutState(key, key, Map.of());
+        groups.add(new TrafficGroup(only, only, false, Optional.empty()));
+        groupOf.put(only.id(), groups.get(0));
+        totalWeight = share(only);
+        primary = Optional.of(only.id());
+    }
+
     /** Oldest first. */
     public List<Workload> revisions() {
         return revisions;
@@ -80,6 +92,9 @@ public final class RevisionRoles {
 
     /** Fits what was remembered to the revisions there are, and works out what is missing from what is running. */
     public static RevisionRoles of(Collection<Workload> workloads, RolloutState remembered) {
+        if (workloads.size() == 1 && !workloads.iterator().next().retired()) {
+            return new RevisionRoles(workloads.iterator().next());
+        }
         List<Workload> revisions =
                 workloads.stream().filter(one -> !one.retired()).sorted(AGE).toList();
         Set<String> active = new HashSet<>();
