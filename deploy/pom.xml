@@ -12,7 +12,7 @@
   <description>The image, the Helm chart, and the tests that need a cluster.</description>
 
   <properties>
-    <base.image>eclipse-temurin:17-jre</base.image>
+    <base.image>eclipse-temurin:25-jre</base.image>
     <wakeline.image>wakeline:${project.version}</wakeline.image>
     <released.image>wakeline-released:${project.version}</released.image>
     <app.image>wakeline-test-app:${project.version}</app.image>

@@ -9,13 +9,18 @@ SERVER_JVM_FLAGS="$HEAP_JVM_FLAGS -Xss512k -XX:+ExitOnOutOfMemoryError"
 INLINING="-XX:InlineSmallCode=1000 -XX:FreqInlineSize=200"
 # Gives back what the compiler has freed. Early updates of Java 17 refuse it.
 TRIM=-XX:TrimNativeHeapInterval=5000
+# Smaller objects, from Java 25 on. A JVM that takes this also has the ahead-of-time cache.
+COMPACT=-XX:+UseCompactObjectHeaders
 DEFAULT_COLLECTOR=-XX:+UseSerialGC
 
-# The JVM refuses to start with two collectors, from whichever variable the other comes.
+# The JVM refuses to start with two collectors or two kinds of archive, from whichever variable the other comes.
 collector=$DEFAULT_COLLECTOR
+users_archive=
 for word in ${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}; do
   case $word in
     -XX:+UseParallelGC | -XX:+UseG1GC | -XX:+UseZGC | -XX:+UseShenandoahGC | -XX:+UseEpsilonGC) collector= ;;
+    -Xshare:* | -XX:SharedArchiveFile=* | -XX:SharedClassListFile=* | -XX:DumpLoadedClassList=* | \
+      -XX:ArchiveClassesAtExit=* | -XX:AOT*) users_archive=yes ;;
   esac
 done
 

@@ -39,12 +39,14 @@ busybox_image() {
 }
 
 base_image() {
-  local root=$state/jre out=$state/jre.tar bin=${JAVA_HOME:+$JAVA_HOME/bin/}
+  local root=$state/jre out=$state/jre.tar jdk=${IMAGE_JDK:-${JAVA_HOME:-}}
+  local bin=${jdk:+$jdk/bin/}
   if [[ ! -f $out ]]; then
     rm -rf "$root" "$root.image"
     "${bin}jlink" --output "$root/jre" --no-man-pages --no-header-files --add-modules \
       java.se,jdk.crypto.ec,jdk.httpserver,jdk.jcmd,jdk.jfr,jdk.management,jdk.naming.dns,jdk.net,jdk.unsupported >&2
     "$root/jre/bin/java" -Xshare:dump >/dev/null
+    "$root/jre/bin/java" -XX:+IgnoreUnrecognizedVMOptions -XX:+UseCompactObjectHeaders -Xshare:dump >/dev/null
     {
       ldd "$root/jre/bin/java" "$root"/jre/lib/{server/libjvm,libzip,libnet}.so | grep -oP '\s\K/(usr/)?lib\S+'
       # Netty's native transport links against these.
@@ -89,16 +91,18 @@ add_class_data() {
   # shellcheck disable=SC2016
   "$self" run ctr --namespace k8s.io run --rm --net-host --cgroup "/$CLUSTER_CGROUP/class-data" \
     --mount "type=bind,src=$work/app,dst=/out,options=rbind:rw" --env KUBECONFIG=/out/kubeconfig \
-    --env 'JAVA_OPTS=-Xmx200m -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=/out/classes.jsa -Xlog:cds*=off' \
     "$image" class-data sh -c '
-      wakeline kubernetes --namespace default --name class-data --drain-timeout 1ms &
+      archive=-XX:ArchiveClassesAtExit=/out/classes.jsa
+      java -XX:+UseCompactObjectHeaders -version && archive=-XX:AOTCacheOutput=/out/classes.aot
+      export JAVA_OPTS="-Xmx200m -XX:TieredStopAtLevel=1 $archive -Xlog:cds*=off"
+      wakeline kubernetes --namespace default --name class-data --drain-timeout 1ms --warm-up 300ms &
       for try in $(seq 600); do wget -qO- 127.0.0.1:9090/readyz && break; sleep 0.2; done
       for page in 9090/api/v1/status 9090/metrics 8080/; do wget -qO- 127.0.0.1:$page; done
       kill $! && wait $!' </dev/null &>"$state/log/class-data.log" || die "see $state/log/class-data.log"
   (
     cd "$work/image" || exit
     tar -xf "$2"
-    tar -cf classes.tar -C .. app/classes.jsa
+    (cd .. && tar -cf image/classes.tar app/classes.*)
     sed -i -E 's/("Layers":\[[^]]*)/\1,"classes.tar"/' manifest.json
     sed -i -E "s/(\"diff_ids\":\[[^]]*)/\1,\"sha256:$(sha256sum <classes.tar | cut -c-64)\"/" config.json
     tar -cf ../image.tar -- *

@@ -94,7 +94,7 @@ class ArchitectureTest {
             entry("tls", List.of("file", "net.fastpath", "problem")),
             entry("route", List.of("app")),
             entry("hold", List.of("sync", "slots")),
-            entry("exchange.head", List.of("hold", "route")),
+            entry("exchange.head", List.of("hold", "net", "route")),
             entry("exchange.side", List.of("exchange.head")),
             entry("exchange.reply", List.of("exchange.side", "template")),
             entry("exchange", List.of("exchange.reply")),
@@ -108,6 +108,7 @@ class ArchitectureTest {
             entry("config.yaml", List.of("file", "problem", "settings.value")),
             entry("config", List.of("config.yaml", "route", "template")),
             entry("observe", List.of("exchange", "interceptor")),
+            entry("warmup", List.of("listen", "observe", "upstream")),
             entry("admin", List.of("observe", "peer")),
             entry(
                     "server",
@@ -121,7 +122,7 @@ class ArchitectureTest {
                             "platform.kubernetes",
                             "platform.kubernetes.service",
                             "platform.process",
-                            "upstream")),
+                            "warmup")),
             entry("tools.check", List.of("config", "platform.kubernetes.api", "platform.kubernetes.enrol")),
             entry("tools.demo", List.of("app")),
             entry("tools.importer", List.of("tools.check")),
@@ -180,6 +181,7 @@ class ArchitectureTest {
                         "tls",
                         "listen..",
                         "observe",
+                        "warmup",
                         "admin",
                         "server",
                         "cli"))

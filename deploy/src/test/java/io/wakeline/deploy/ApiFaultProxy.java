@@ -93,7 +93,9 @@ final class ApiFaultProxy implements BeforeAllCallback, AfterAllCallback {
         open();
         wakeline.set(
                 "extraEnv",
-                List.of(Map.of("name", "KUBERNETES_MASTER", "value", "http://" + server.getHost() + ":" + port)));
+                List.of(
+                        Installation.NO_WARM_UP,
+                        Map.of("name", "KUBERNETES_MASTER", "value", "http://" + server.getHost() + ":" + port)));
     }
 
     @Override

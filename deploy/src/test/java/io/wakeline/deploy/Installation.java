@@ -30,6 +30,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 final class Installation implements BeforeAllCallback, AfterAllCallback {
     static final String NAME = "wakeline";
+    static final Map<String, String> NO_WARM_UP = Map.of("name", "WAKELINE_WARM_UP", "value", "0s");
 
     private final String home = "test-" + UUID.randomUUID().toString().substring(0, 8);
     private final List<String> namespaces = new ArrayList<>(List.of(home + "-a"));
@@ -43,10 +44,11 @@ final class Installation implements BeforeAllCallback, AfterAllCallback {
             released();
         }
         set("namespaces", namespaces);
-        // These three save time and CPU on a small machine. A test that is about one of them sets it to its default.
+        // These four save time and CPU on a small machine. A test that is about one of them sets it to its default.
         set("peerSecret.existingSecret", "supplied");
         set("javaOpts", "-XX:TieredStopAtLevel=1");
         set("resources.requests.cpu", "60m");
+        set("extraEnv", List.of(NO_WARM_UP));
     }
 
     /** Installs the released chart and image. */

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Times cold starts on the cluster, as docs/performance.md describes. It runs only when it is named. */
 class WakeBenchmark {
     @RegisterExtension
-    static final Installation wakeline = new Installation().set("javaOpts", "").set("resources.requests.cpu", "100m");
+    static final Installation wakeline =
+            new Installation().set("javaOpts", "").set("extraEnv", List.of()).set("resources.requests.cpu", "100m");
 
     @Test
     void coldStarts() {

@@ -14,6 +14,7 @@ import io.wakeline.server.LibraryDefaults;
 import io.wakeline.server.LocalServer;
 import io.wakeline.server.Server;
 import io.wakeline.settings.Settings;
+import io.wakeline.warmup.WarmUp;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,6 +30,9 @@ import picocli.CommandLine.Command;
 @Command(name = "rehearse", hidden = true)
 final class RehearseCommand implements Callable<Integer> {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
+    /** Enough for its classes, and for the profiles that Java 25 stores. Longer ones showed no gain. */
+    private static final Duration WARM_UP = Duration.ofMillis(300);
 
     @Override
     public Integer call() throws IOException, ConfigException {
@@ -46,6 +50,7 @@ final class RehearseCommand implements Callable<Integer> {
             ServeFlags flags = new ServeFlags();
             flags.listen = ANY_PORT;
             flags.admin = ANY_PORT;
+            flags.warmUp = Duration.ZERO;
             Config config = ConfigFile.read(file, Settings.DEFAULTS);
             LocalServer local = new LocalServer(flags.options(), Optional.empty());
             try {
@@ -55,6 +60,7 @@ final class RehearseCommand implements Callable<Integer> {
                 get(ports.traffic(), "/", HttpVersion.HTTP_2);
                 get(ports.admin(), "/api/v1/status", HttpVersion.HTTP_1_1);
                 get(ports.admin(), "/metrics", HttpVersion.HTTP_1_1);
+                WarmUp.inBackground(WARM_UP, () -> false).join();
             } finally {
                 local.stop(Duration.ZERO);
             }

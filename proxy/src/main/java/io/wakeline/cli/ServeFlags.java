@@ -99,6 +99,12 @@ final class ServeFlags {
     Duration drainTimeout = Duration.ofMinutes(5);
 
     @Option(
+            names = "--warm-up",
+            paramLabel = "DURATION",
+            description = "The longest time spent compiling the request path ahead of load (default 8s; 0s for none).")
+    Duration warmUp = Duration.ofSeconds(8);
+
+    @Option(
             names = "--access-log",
             paramLabel = "FILE",
             arity = "0..1",
@@ -152,6 +158,7 @@ final class ServeFlags {
                 threads,
                 trustedProxies,
                 drainTimeout,
+                warmUp,
                 accessLog);
     }
 }

@@ -9,6 +9,7 @@ import io.wakeline.hold.RevisionQueue;
 import io.wakeline.hold.TrafficSplit;
 import io.wakeline.platform.Platform;
 import io.wakeline.problem.Problem;
+import io.wakeline.route.CurrentRoutes;
 import io.wakeline.route.Fallbacks;
 import io.wakeline.route.RouteTable;
 import io.wakeline.scaler.rollout.RolloutStore;
@@ -54,7 +55,7 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     private final RouteTableBuilder routing;
     private final DependencyWaker dependencies;
     private final EnvironmentWaker environments;
-    private volatile RouteTable<TrafficSplit> routes = RouteTable.of(List.of());
+    private final CurrentRoutes<TrafficSplit> routes = new CurrentRoutes<>();
     private final Map<RevisionId, RevisionQueue> sharedQueues = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> awaitingOrders = new ArrayList<>();
     private Optional<LenderSelector> lenderSelector = Optional.empty();
@@ -86,13 +87,17 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
     }
 
     public RouteTable<TrafficSplit> routes() {
+        return routes.get();
+    }
+
+    public Supplier<RouteTable<TrafficSplit>> currentRoutes() {
         return routes;
     }
 
     /** What is wrong with routes, needs, fallbacks and instances. Each problem names an app. */
     public List<Problem> problems() {
         return Stream.of(
-                        routes.problems().stream(),
+                        routes().problems().stream(),
                         dependencies.needs().problems().stream(),
                         fallbackProblems.stream(),
                         sharedQueues.values().stream().flatMap(queue -> queue.problem().stream()))
@@ -226,8 +231,8 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
 
     private void swapRoutes() {
         rerouting = false;
-        routes = routing.build(queues.values());
-        dependencies.rerouted(queues.values(), routes);
+        routes.set(routing.build(queues.values()));
+        dependencies.rerouted(queues.values(), routes());
         routing.rerouteBypassed(clock.nanos());
         fallbackProblems = Fallbacks.problems(queues.values().stream()
                 .map(RevisionQueue::workload)

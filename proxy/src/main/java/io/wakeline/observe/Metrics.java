@@ -60,6 +60,11 @@ public final class Metrics implements OutcomeRecorder, QueueLifecycleListener {
                 .register(registry);
     }
 
+    /** How many requests have ended, of the revisions that are still here. */
+    public long requests() {
+        return byName.values().stream().mapToLong(RevisionMeters::requests).sum();
+    }
+
     /** The Prometheus text format, with the scaler's figures as given. */
     public synchronized String scrape(Overview latest, int problemsNow) {
         problems = problemsNow;

@@ -71,6 +71,10 @@ final class RevisionMeters {
         counter.increment();
     }
 
+    long requests() {
+        return (long) counters.values().stream().mapToDouble(Counter::count).sum();
+    }
+
     void time(String name, String help, long nanos) {
         Timer timer = timers.get(name);
         if (timer == null) {

@@ -105,6 +105,7 @@ public final class KubernetesServer {
         String scope = cluster.namespaces().isEmpty() ? "every namespace" : String.join(", ", cluster.namespaces());
         LOG.info("Reading {} from {}", scope, cluster.api().client().getMasterUrl());
 
+        CompletionStage<?> compiled = server.warmUp();
         CompletionStage<?> synced = cluster.watches()
                 .start()
                 .thenComposeAsync(
@@ -118,6 +119,7 @@ public final class KubernetesServer {
                         () -> portRoutes.start(routes -> servicePorts.open(onTrafficAddress(routes))),
                         cluster.scheduler())
                 .thenCompose(started -> platform.warmUp())
+                .thenCompose(warm -> whileOthersServe(compiled))
                 // A leader records the claims that the routes grant, so those come first.
                 .thenCompose(warm -> interceptor.settled());
         CompletableFuture.anyOf(synced.toCompletableFuture(), signal).join();
@@ -139,6 +141,16 @@ public final class KubernetesServer {
         resigned.toCompletableFuture().join();
         control.lastReport(server.timer).join();
         LOG.info("Stopped");
+    }
+
+    /** With no other interceptor to take the traffic, a slow answer is better than none. */
+    private CompletionStage<?> whileOthersServe(CompletionStage<?> warmUp) {
+        if (warmUp.toCompletableFuture().isDone()
+                || clients.others().stream().noneMatch(peer -> peer.ready() && !peer.terminating())) {
+            return CompletableFuture.completedFuture(true);
+        }
+        LOG.info("Warming up while other interceptors serve");
+        return warmUp;
     }
 
     private void watchTemplates(PageTemplates templates) {

@@ -29,6 +29,7 @@ import io.wakeline.tls.ServerTls;
 import io.wakeline.tls.UpstreamTls;
 import io.wakeline.upstream.ConnectionPools;
 import io.wakeline.upstream.Connector;
+import io.wakeline.warmup.WarmUp;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -61,6 +62,9 @@ public final class Server implements AdminServer.Health {
     /** On one machine nobody serves until this Wakeline is gone, and an idle WebSocket would never end by itself. */
     private static final Duration TUNNEL_SILENCE = Duration.ofSeconds(3);
 
+    /** After so many real requests, a warm-up would only take the processor from them. */
+    private static final int REAL_LOAD = 500;
+
     final ControlPlane control;
     final TrafficListener listener;
     final PageTemplates templates = new PageTemplates();
@@ -71,6 +75,7 @@ public final class Server implements AdminServer.Health {
     private final LivenessCheck liveness = new LivenessCheck(timer);
     private final List<LivenessCheck.Target> loops;
     private final ServerOptions options;
+    private final SocketBudget sockets;
     private final Membership membership;
     private final AuthenticatedRoutes authenticatedRoutes;
     private final UpstreamTls upstreamTls;
@@ -95,6 +100,7 @@ public final class Server implements AdminServer.Health {
                 options.threads(),
                 SocketBudget.ofThisProcess(
                         options.tls().isPresent() || options.upstreamCa().isPresent()));
+        sockets = transport.sockets();
         upstreamTls = options.upstreamCa()
                 .map(file -> UpstreamTls.watching(file, new ThreadScheduler("wakeline-upstream-ca")))
                 .orElseGet(UpstreamTls::ofJdk);
@@ -114,7 +120,13 @@ public final class Server implements AdminServer.Health {
                 transport,
                 options.trustedProxies(),
                 loop -> new LoopContext(
-                        loop, clock, interceptor::routes, pools.dialerFor(loop), metrics, observers, templates));
+                        loop,
+                        clock,
+                        interceptor.currentRoutes(),
+                        pools.dialerFor(loop),
+                        metrics,
+                        observers,
+                        templates));
         loops = transport.loops().stream()
                 .map(loop -> liveness.watch("an event loop", loop))
                 .toList();
@@ -142,6 +154,12 @@ public final class Server implements AdminServer.Health {
         }
         AdminServer admin = new AdminServer(LibraryDefaults.vertx(), this, status, metrics, authenticatedRoutes);
         return new Ports(traffic, secure, binder.bind(admin::bind, options.admin(), "--admin"));
+    }
+
+    CompletionStage<?> warmUp() {
+        // It needs files of its own, so it also gives way to clients that have yet to be answered.
+        return WarmUp.inBackground(
+                options.warmUp(), () -> metrics.requests() >= REAL_LOAD || sockets.open() > sockets.forRequests() / 4);
     }
 
     /** Starts to take traffic. */

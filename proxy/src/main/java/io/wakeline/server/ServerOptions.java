@@ -17,6 +17,7 @@ public record ServerOptions(
         int threads,
         TrustedProxies trustedProxies,
         Duration drainTimeout,
+        Duration warmUp,
         String accessLog) {
     /** The TLS port, and the folder of its certificates. */
     public record Tls(InetSocketAddress listen, Path certificates) {}

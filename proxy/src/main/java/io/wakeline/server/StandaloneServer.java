@@ -34,6 +34,9 @@ final class StandaloneServer {
     /** For a load balancer in front to see readiness fail. Nobody waits for that after Ctrl-C. */
     private static final Duration LISTEN_ON = Duration.ofSeconds(1);
 
+    /** Leaves the processor to the first requests, which may be waiting already. */
+    private static final Duration WARM_UP_DELAY = Duration.ofMillis(300);
+
     private static final int CUT_MILLIS = 200;
 
     final Server server;
@@ -87,6 +90,7 @@ final class StandaloneServer {
         apps.declare(ports);
         options.adminToken().generate(ports.admin());
         server.open(ports);
+        server.timer.after(WARM_UP_DELAY, server::warmUp);
         return ports;
     }
 

@@ -40,6 +40,7 @@ final class Invocation {
         builder.environment()
                 .keySet()
                 .removeIf(name -> name.matches("WAKELINE_.*|JAVA_OPTS|JAVA_TOOL_OPTIONS|(JDK)?_JAVA_OPTIONS"));
+        builder.environment().put("WAKELINE_WARM_UP", "0s"); // It would take seconds of CPU from each test.
     }
 
     static Invocation wakeline(Path folder, String... args) throws IOException {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launcher, in a checkout of its own with spaces in its path, where a script that copies the jar plays Maven. */
@@ -85,6 +87,34 @@ class LauncherIT {
         assertThat(start(image, "JAVA_OPTS", "")).startsWith("wakeline ");
     }
 
+    /** With Java 25 it is an ahead-of-time cache, which that JVM refuses to have beside an archive of the user's. */
+    @ParameterizedTest
+    @MethodSource("jdks")
+    void classesComeFromAnArchiveUnlessTheUserSaysOtherwise(String jdk) throws Exception {
+        // Java 17 archives no class of a jar with a blank in its path.
+        Path moved = Files.move(checkout, folder.resolve("checkout"));
+        Files.delete(bin.resolve("link"));
+        Files.createSymbolicLink(bin.resolve("link"), moved.resolve("wakeline"));
+        Path log = folder.resolve("classes.log");
+        Result archived = launcher()
+                .env("JAVA_HOME", jdk)
+                .env("JAVA_OPTS", "-Xlog:class+load:file=" + log)
+                .run();
+        assertThat(archived.out()).startsWith("wakeline ");
+        assertThat(log).content().containsPattern("io.wakeline.cli.ServeFlags source: shared objects file");
+
+        for (String flags : List.of("-Xshare:off", "-XX:+UseZGC", "-XX:+UseG1GC", "-XX:-UseCompressedOops")) {
+            assertThat(launcher().env("JAVA_HOME", jdk).env("JAVA_OPTS", flags).run())
+                    .as(flags)
+                    .isEqualTo(new Result(0, archived.out(), ""));
+        }
+    }
+
+    static Stream<String> jdks() {
+        return Stream.of(System.getProperty("java.home"), System.getenv().getOrDefault("IMAGE_JDK", ""))
+                .filter(jdk -> !jdk.isEmpty());
+    }
+
     @Test
     void theSystemdUnitOutlivesAnAppThatIsKilledForMemory() throws IOException {
         assertThat(Files.readAllLines(Path.of("..", "deploy", "wakeline.service")))
@@ -115,7 +145,7 @@ class LauncherIT {
     private void javaThatRefuses(String flag) throws IOException {
         script(
                 bin.resolve("java"),
-                "#!/bin/sh\ncase $* in *%s* | *ArchiveClasses*) echo Unrecognized VM option >&2; exit 1; esac\nexec '%s' \"$@\"\n"
+                "#!/bin/sh\ncase $* in *%s* | *ArchiveClasses* | *AOTCache*) echo Unrecognized VM option >&2; exit 1; esac\nexec '%s' \"$@\"\n"
                         .formatted(flag, Jvm.tool("java")));
     }
 
