@@ -103,13 +103,13 @@ public final class ReloadBenchmark implements Callable<Integer> {
             series.starts().add(secondsUntilServed(wakeline, Loopback.url(port), launched));
 
             Thread.sleep(3000); // So that the reload is not charged for the tail of the start.
-            Map<String, Object> added = new HashMap<>(RunningWakeline.alreadyRunning(backend));
-            added.put("hosts", "localhost");
-            apps.put("added", added);
+            Map<String, Object> moved = new HashMap<>(RunningWakeline.alreadyRunning(backend));
+            moved.put("hosts", "localhost");
+            apps.put("first", moved);
             Path next = RunningWakeline.write(harness.folder().resolve("next.yaml"), apps);
             Instant edited = Instant.now();
             Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
-            harness.start("kill", List.of("sh", "-c", "kill -HUP " + wakeline.pid()));
+
             series.reloads().add(secondsUntilServed(wakeline, URI.create("http://localhost:" + port + "/"), edited));
         }
     }
