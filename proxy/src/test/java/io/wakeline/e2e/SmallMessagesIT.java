@@ -134,8 +134,8 @@ class SmallMessagesIT {
         try (Socket slow = connect()) {
             String request = "GET " + target(ok(7)) + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n";
             String other = target(ok(3_000));
-            for (char next : request.toCharArray()) {
-                write(slow, String.valueOf(next));
+            for (int at = 0; at < request.length(); at++) {
+                write(slow, request.substring(at, at + 1));
                 assertThat(wakeline.running().get(host, other).body()).hasSize(3_000);
             }
             assertThat(new String(slow.getInputStream().readAllBytes(), ISO_8859_1))
