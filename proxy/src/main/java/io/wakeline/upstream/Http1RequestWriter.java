@@ -18,8 +18,7 @@ final class Http1RequestWriter {
         if (outbound.fromHttp2()) {
             outbound.fields(writer::capitalisedField);
         } else if (request.headers() instanceof FlatHeaders flat) {
-            writer.fields(flat, outbound.droppable(), outbound::passes);
-            outbound.ownFields(writer::field);
+            outbound.fields((doubtful, passes) -> writer.fields(flat, doubtful, passes), writer::field);
         } else {
             outbound.fields(writer::field);
         }

@@ -14,10 +14,16 @@ import io.wakeline.settings.value.UrlPaths;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A request's head as its instance gets it, worked out while it is written. Belongs to the exchange's event loop. */
 public final class OutboundHead {
+    /** Copies the client's fields that pass. Any whose name {@code doubtful} cannot contain does. */
+    public interface FieldCopier {
+        void copy(NameFilter doubtful, BiPredicate<CharSequence, CharSequence> passes);
+    }
+
     private static final AsciiString FORWARDED_FOR = AsciiString.cached("X-Forwarded-For");
     private static final AsciiString FORWARDED_PROTO = AsciiString.cached("X-Forwarded-Proto");
     private static final AsciiString FORWARDED_HOST = AsciiString.cached("X-Forwarded-Host");
@@ -33,9 +39,6 @@ public final class OutboundHead {
     private final boolean fromHttp2;
     private @Nullable HttpHeaders overrides;
     private @Nullable String strippedPrefix;
-
-    /** Only while the head is written, since a long {@code Connection} takes twenty times its size here. */
-    private @Nullable HopByHopHeaders hop;
 
     private long length;
 
@@ -95,12 +98,12 @@ public final class OutboundHead {
 
     /** The addresses that it has come by, as far as they are trusted. */
     public String client() {
-        return forwardedFor().toString();
+        return forwardedFor(HopByHopHeaders.of(request.headers())).toString();
     }
 
     /** Whether the client used HTTPS, here or at a trusted proxy. */
     boolean secure() {
-        return trusted(FORWARDED_PROTO)
+        return trusted(FORWARDED_PROTO, HopByHopHeaders.of(request.headers()))
                 ? request.headers().contains(FORWARDED_PROTO, "https", true)
                 : origin.scheme().contentEquals("https");
     }
@@ -115,54 +118,48 @@ public final class OutboundHead {
         if (fromHttp2) {
             out.accept(HOST, request.authority()); // First, where HTTP/1 clients put it (RFC 9110, 7.2).
         }
+        HopByHopHeaders hop = HopByHopHeaders.of(request.headers());
         HttpHeaders headers = request.headers();
         for (Iterator<Map.Entry<CharSequence, CharSequence>> all = headers.iteratorCharSequence(); all.hasNext(); ) {
             Map.Entry<CharSequence, CharSequence> field = all.next();
-            if (passes(field.getKey(), field.getValue())) {
+            if (passes(field.getKey(), field.getValue(), hop)) {
                 out.accept(field.getKey(), field.getValue());
             }
         }
-        ownFields(out);
+        ownFields(out, hop);
     }
 
-    /** Whether this field of the client's is passed on. */
-    public boolean passes(CharSequence name, CharSequence value) {
-        return !hop().includes(name)
+    /** The same for an HTTP/1 client whose fields the caller copies itself. */
+    public void fields(FieldCopier clients, BiConsumer<CharSequence, CharSequence> own) {
+        HopByHopHeaders hop = HopByHopHeaders.of(request.headers());
+        NameFilter doubtful = overrides == null && hop.isUsual() ? USUALLY_DROPPED : NameFilter.ALL;
+        clients.copy(doubtful, (name, value) -> passes(name, value, hop));
+        ownFields(own, hop);
+    }
+
+    private boolean passes(CharSequence name, CharSequence value, HopByHopHeaders hop) {
+        return !hop.includes(name)
                 && !replaced(name)
                 && (authenticatesConnection || !ConnectionAuth.isCredentials(name, value));
     }
 
-    /** Has every name of an HTTP/1 client's for which {@link #passes} can be false. */
-    public NameFilter droppable() {
-        return overrides == null && hop().isUsual() ? USUALLY_DROPPED : NameFilter.ALL;
-    }
-
-    private HopByHopHeaders hop() {
-        if (hop == null) {
-            hop = HopByHopHeaders.of(request.headers());
-        }
-        return hop;
-    }
-
-    /** Gives out the fields that follow the client's. */
-    public void ownFields(BiConsumer<CharSequence, CharSequence> out) {
+    private void ownFields(BiConsumer<CharSequence, CharSequence> out, HopByHopHeaders hop) {
         if (offersTrailers()) {
             out.accept(TE, TRAILERS);
         }
-        out.accept(FORWARDED_FOR, forwardedFor());
-        if (!trusted(FORWARDED_PROTO)) {
+        out.accept(FORWARDED_FOR, forwardedFor(hop));
+        if (!trusted(FORWARDED_PROTO, hop)) {
             out.accept(FORWARDED_PROTO, origin.scheme());
         }
-        if (!trusted(FORWARDED_HOST) && !request.authority().isEmpty()) {
+        if (!trusted(FORWARDED_HOST, hop) && !request.authority().isEmpty()) {
             out.accept(FORWARDED_HOST, request.authority());
         }
         if (strippedPrefix != null) {
-            out.accept(FORWARDED_PREFIX, outerPrefix() + strippedPrefix);
+            out.accept(FORWARDED_PREFIX, outerPrefix(hop) + strippedPrefix);
         }
         if (overrides != null) {
             overrides.forEach(field -> out.accept(field.getKey(), field.getValue()));
         }
-        hop = null;
     }
 
     private boolean replaced(CharSequence name) {
@@ -175,15 +172,13 @@ public final class OutboundHead {
         return !origin.trusted() && ForwardingHeaderFilter.includes(name);
     }
 
-    private boolean trusted(AsciiString name) {
-        return origin.trusted()
-                && request.headers().contains(name)
-                && !HopByHopHeaders.of(request.headers()).includes(name);
+    private boolean trusted(AsciiString name, HopByHopHeaders hop) {
+        return origin.trusted() && request.headers().contains(name) && !hop.includes(name);
     }
 
     /** What trusted proxies have stripped, as one path, since most apps read only one. Some proxies send a list. */
-    private String outerPrefix() {
-        if (!trusted(FORWARDED_PREFIX)) {
+    private String outerPrefix(HopByHopHeaders hop) {
+        if (!trusted(FORWARDED_PREFIX, hop)) {
             return "";
         }
         StringBuilder path = new StringBuilder();
@@ -196,8 +191,8 @@ public final class OutboundHead {
         return path.toString();
     }
 
-    private CharSequence forwardedFor() {
-        return trusted(FORWARDED_FOR)
+    private CharSequence forwardedFor(HopByHopHeaders hop) {
+        return trusted(FORWARDED_FOR, hop)
                 ? String.join(", ", request.headers().getAll(FORWARDED_FOR)) + ", " + origin.address()
                 : origin.address();
     }

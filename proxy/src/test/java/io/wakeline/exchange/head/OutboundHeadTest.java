@@ -132,8 +132,9 @@ class OutboundHeadTest {
             }
 
             MessageBuffer out = MessageBuffer.take();
-            flat.writeTo(out, outbound.droppable(), outbound::passes);
-            outbound.ownFields((name, value) -> out.append(name + ": " + value + "\r\n"));
+            outbound.fields(
+                    (doubtful, passes) -> flat.writeTo(out, doubtful, passes),
+                    (name, value) -> out.append(name + ": " + value + "\r\n"));
 
             assertThat(out.copy(new UnpooledByteBufAllocator(false, true))
                             .toString(ISO_8859_1)
