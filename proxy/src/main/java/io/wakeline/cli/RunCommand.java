@@ -2,8 +2,7 @@ package io.wakeline.cli;
 
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
-import io.wakeline.config.Config;
-import io.wakeline.config.ConfigFile;
+import io.wakeline.config.ConfigSource;
 import io.wakeline.config.ConfigWatcher;
 import io.wakeline.config.SetOverrides;
 import io.wakeline.problem.ConfigException;
@@ -74,13 +73,14 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private void runFile(Path path, Settings overrides) throws ConfigException, IOException {
-        Config config = ConfigFile.read(path, overrides);
-        config.problems().forEach(problem -> LOG.warn("{}", problem));
+        ConfigSource source = new ConfigSource(path, overrides);
+
         LocalServer local = new LocalServer(flags.options(), Optional.of(path));
         // Until the watcher starts, whose first poll sees any edit, there is nothing to do.
         local.onHangUp(() -> {});
-        try (ConfigWatcher watcher = new ConfigWatcher(path, overrides, config, local::apply)) {
-            local.start(config, watcher::problems);
+        try (ConfigWatcher watcher = new ConfigWatcher(source, local::apply)) {
+            watcher.problems().forEach(problem -> LOG.warn("{}", problem));
+            local.start(source.config(), watcher::problems);
             watcher.start();
             local.onHangUp(() -> {
                 LOG.info("Reading {} on SIGHUP", path);

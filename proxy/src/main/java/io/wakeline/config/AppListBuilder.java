@@ -2,8 +2,6 @@ package io.wakeline.config;
 
 import static io.wakeline.settings.value.ErrorMessages.quote;
 
-import io.wakeline.app.AppId;
-import io.wakeline.app.DependencyGraph;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
 import io.wakeline.config.yaml.YamlNode;
@@ -11,14 +9,10 @@ import io.wakeline.config.yaml.YamlNode.Pair;
 import io.wakeline.file.PolledFile;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.Problem;
-import io.wakeline.route.Fallbacks;
-import io.wakeline.route.Route;
-import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.SettingConflicts;
 import io.wakeline.settings.Settings;
-import io.wakeline.settings.value.Protocol;
 import io.wakeline.template.PageTemplate;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Collects a file's apps, and checks what no single setting can: that each can run, and beside the others. */
 final class AppListBuilder {
@@ -47,6 +40,7 @@ final class AppListBuilder {
     private final List<Revision> revisions = new ArrayList<>();
     private final Map<RevisionId, Settings> ownSettings = new HashMap<>();
     private final Set<Path> templates = new HashSet<>();
+    private final Map<String, String> folders = new HashMap<>();
     private final PortClaims ports = new PortClaims();
     private int envFileTotal;
 
@@ -104,7 +98,7 @@ final class AppListBuilder {
             throw section.mistake(Keys.named(error.object()), error.message());
         }
         ports.claim(name, settings, section);
-        String dir = folder(section, settings.get(Keys.DIR)).toString();
+        String dir = folder(section, settings.get(Keys.DIR));
         Optional<String> page = settings.get(Keys.WAITING_PAGE_TEMPLATE);
         Settings located = page.isEmpty()
                 ? settings
@@ -135,12 +129,17 @@ final class AppListBuilder {
         }
     }
 
-    private Path folder(SettingsSection section, String written) throws ConfigException {
+    private String folder(SettingsSection section, String written) throws ConfigException {
+        String checked = folders.get(written);
+        if (checked != null) {
+            return checked;
+        }
         Path folder = resolve(section, Keys.DIR, written);
         if (!Files.isDirectory(folder)) {
             throw section.mistake(Keys.DIR, folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
         }
-        return folder;
+        folders.put(written, folder.toString());
+        return folder.toString();
     }
 
     private Path template(SettingsSection section, String written) throws ConfigException {
@@ -163,43 +162,7 @@ final class AppListBuilder {
         }
     }
 
-    static List<Problem> settingWarnings(Revision revision) {
-        return SettingConflicts.warnings(revision.settings()).stream()
-                .map(conflict -> new Problem(revision.id().toString(), conflict.toString()))
-                .toList();
-    }
-
     Config config() {
-        List<Problem> problems = new ArrayList<>();
-        List<Route<Revision>> routes = new ArrayList<>();
-        Set<AppId> reachable = revisions.stream()
-                .filter(one -> !one.settings().get(Keys.HOSTS).isEmpty()
-                        || one.settings().get(Keys.LISTEN).isPresent()
-                        || one.settings().get(Keys.QUEUE).isPresent())
-                .map(one -> one.id().app())
-                .collect(Collectors.toCollection(HashSet::new));
-        revisions.forEach(revision -> reachable.addAll(DependencyGraph.written(revision)));
-        revisions.forEach(revision -> Fallbacks.of(revision).ifPresent(reachable::add));
-        for (Revision revision : revisions) {
-            String name = revision.id().toString();
-            List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
-            if (!previews.isEmpty()) {
-                routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
-            }
-            routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
-            problems.addAll(settingWarnings(revision));
-            if (!reachable.contains(revision.id().app()) && previews.isEmpty()) {
-                String lacks = revision.settings().get(Keys.PROTOCOL) == Protocol.TCP ? "listen" : "hosts";
-                problems.add(
-                        new Problem(name, "it has no " + lacks + " and no app needs it, so no request can reach it"));
-            }
-            if (Keys.COMMAND.showIn(revision.settings()).contains("\u00a0")) {
-                problems.add(new Problem(name, "its command has a no-break space, which does not separate words"));
-            }
-        }
-        problems.addAll(RouteTable.of(routes).problems());
-        problems.addAll(new DependencyGraph(revisions).problems());
-        problems.addAll(Fallbacks.problems(revisions));
-        return new Config(revisions, ownSettings, problems);
+        return new Config(revisions, ownSettings);
     }
 }

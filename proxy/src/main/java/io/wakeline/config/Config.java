@@ -13,12 +13,15 @@ import java.util.Map;
  * @param revisions in the file's order, each with an absolute {@code dir} and {@code env-file}. That file's
  *     variables are part of {@code env}, and are secrets
  * @param own what each revision and its app set themselves, without the defaults
- * @param problems what is wrong but does not stop the other apps from running
  */
-public record Config(List<Revision> revisions, Map<RevisionId, Settings> own, List<Problem> problems) {
+public record Config(List<Revision> revisions, Map<RevisionId, Settings> own) {
     public Config {
         revisions = List.copyOf(revisions);
         own = Map.copyOf(own);
-        problems = List.copyOf(problems);
+    }
+
+    /** What is wrong but does not stop the other apps from running. Each call builds a whole route table to find it. */
+    public List<Problem> problems() {
+        return ConfigProblems.of(revisions);
     }
 }

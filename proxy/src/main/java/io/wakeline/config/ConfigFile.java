@@ -4,8 +4,6 @@ import io.wakeline.config.yaml.YamlDocuments;
 import io.wakeline.config.yaml.YamlFile;
 import io.wakeline.config.yaml.YamlNode;
 import io.wakeline.config.yaml.YamlNode.Pair;
-import io.wakeline.config.yaml.YamlText;
-import io.wakeline.file.FileContent;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
@@ -25,7 +23,7 @@ public final class ConfigFile {
 
     /** An app's own value wins over {@code overrides}, and that over the file's {@code defaults}. */
     public static Config read(Path file, Settings overrides) throws ConfigException {
-        return parse(file, YamlText.of(file, FileContent.read(file, MOST_MEBIBYTES), MOST_MEBIBYTES), overrides);
+        return new ConfigSource(file, overrides).config();
     }
 
     /** Parses it again, by the stricter rules of a config file. */

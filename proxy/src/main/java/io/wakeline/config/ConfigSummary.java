@@ -2,6 +2,7 @@ package io.wakeline.config;
 
 import io.wakeline.app.Revision;
 import io.wakeline.problem.PrintableText;
+import io.wakeline.problem.Problem;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.Setting;
 import io.wakeline.settings.Settings;
@@ -24,12 +25,13 @@ public final class ConfigSummary {
             lines.addAll(settings(Keys.local(), printable, printable::has));
             lines.add("");
         }
-        config.problems().forEach(problem -> lines.add("warning: " + problem));
+        List<Problem> problems = config.problems();
+        problems.forEach(problem -> lines.add("warning: " + problem));
         long apps = config.revisions().stream()
                 .map(one -> one.id().app())
                 .distinct()
                 .count();
-        lines.add(count(apps, "app") + ", " + count(config.problems().size(), "warning"));
+        lines.add(count(apps, "app") + ", " + count(problems.size(), "warning"));
         return text(lines);
     }
 

@@ -1,18 +1,16 @@
 package io.wakeline.config;
 
-import io.wakeline.config.yaml.YamlText;
 import io.wakeline.file.FileContent;
 import io.wakeline.file.PolledFile;
 import io.wakeline.problem.ConfigException;
 import io.wakeline.problem.PrintableText;
 import io.wakeline.problem.Problem;
-import io.wakeline.settings.Settings;
 import io.wakeline.time.DaemonThreads;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Executors;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -29,38 +27,49 @@ import org.slf4j.LoggerFactory;
  */
 public final class ConfigWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
-    private static final long POLL_MILLIS = 250;
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** Between polls it looks at the file's attributes, so that the wait for an edit to settle begins at once. */
+    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
     static final int POLLS_IF_TRUNCATED = 5;
     // A refused file can become good without changing, as when the missing folder is made.
     static final int POLLS_BETWEEN_RETRIES = 8;
 
     private final Path file;
-    private final Settings overrides;
+    private final ConfigSource source;
     private final Consumer<Config> onChange;
     private final PolledFile polled;
-    private final EnvFiles envFiles = new EnvFiles();
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(new DaemonThreads("wakeline-config"));
+
+    private final ScheduledThreadPoolExecutor thread =
+            new ScheduledThreadPoolExecutor(1, new DaemonThreads("wakeline-config"));
     private Config current;
-    private @Nullable FileContent tried;
+    private List<Problem> currentProblems;
+    private FileContent tried;
     private @Nullable String refusal;
     private boolean envFileChanged;
+    private boolean settling;
     private int pollsSinceTry;
+    private long polledAt;
     private volatile List<Problem> problems;
 
-    public ConfigWatcher(Path file, Settings overrides, Config initial, Consumer<Config> onChange) {
-        this.file = file;
-        this.overrides = overrides;
+    /** Takes the source over, whose config is the one in force. */
+    public ConfigWatcher(ConfigSource source, Consumer<Config> onChange) {
+        this.file = source.file;
+        this.source = source;
         this.onChange = onChange;
         polled = new PolledFile(file, ConfigFile.MOST_MEBIBYTES, 2, POLLS_IF_TRUNCATED);
-        current = initial;
-        problems = initial.problems();
+        thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        current = source.config();
+        tried = source.content();
+        currentProblems = current.problems();
+        problems = currentProblems;
     }
 
     /** Starts polling. An edit made since the initial config was read counts as a change. */
     public void start() {
         if (!polled.isStream()) {
-            thread.scheduleWithFixedDelay(this::poll, 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
+            thread.execute(this::check);
         }
     }
 
@@ -76,7 +85,7 @@ public final class ConfigWatcher implements AutoCloseable {
                 if (polled.isStream()) {
                     LOG.warn("{} is not a regular file, so it cannot be read again", file);
                 } else {
-                    envFiles.readNow();
+                    source.refresh();
                     attempt(polled.readNow());
                 }
             });
@@ -85,9 +94,31 @@ public final class ConfigWatcher implements AutoCloseable {
         }
     }
 
+    private void check() {
+        long now = System.nanoTime();
+        if (polled.isTouched()) {
+            polledAt = now;
+            pollFile();
+        } else if (now - polledAt >= POLL_NANOS) {
+            polledAt = now;
+            poll();
+        }
+        thread.schedule(
+                this::check, Math.min(CHECK_NANOS, polledAt + POLL_NANOS - System.nanoTime()), TimeUnit.NANOSECONDS);
+    }
+
     void poll() {
-        envFileChanged |= envFiles.poll();
-        polled.poll().ifPresent(content -> {
+        envFileChanged |= source.pollEnvFiles();
+        pollFile();
+    }
+
+    private void pollFile() {
+        Optional<FileContent> settled = polled.poll();
+        if (settled.isEmpty() && !settling) {
+            readAhead();
+        }
+        settling = settled.isEmpty();
+        settled.ifPresent(content -> {
             if (envFileChanged
                     || !content.equals(tried)
                     || (refusal != null && ++pollsSinceTry >= POLLS_BETWEEN_RETRIES)) {
@@ -96,24 +127,34 @@ public final class ConfigWatcher implements AutoCloseable {
         });
     }
 
+    /** Most edits are complete when they are first seen, and 10,000 apps take as long to parse as a file to settle. */
+    private void readAhead() {
+        try {
+            source.read(polled.latest());
+        } catch (ConfigException | RuntimeException unsettled) {
+            // It is reported if the file stays as it is.
+        }
+    }
+
     private void attempt(FileContent content) {
         tried = content;
         envFileChanged = false;
         pollsSinceTry = 0;
         try {
-            String text = YamlText.of(file, content, ConfigFile.MOST_MEBIBYTES);
-            Config next = ConfigFile.parse(file, text, overrides, envFiles);
-            envFiles.keepOnly(next);
+            Config next = source.read(content);
+            source.dropUnusedEnvFiles();
             if (!next.equals(current)) {
                 onChange.accept(next);
                 LOG.info("Reloaded {}", file);
-                Problem.added(current.problems(), next.problems()).forEach(problem -> LOG.warn("{}", problem));
+                List<Problem> found = next.problems();
+                Problem.added(currentProblems, found).forEach(problem -> LOG.warn("{}", problem));
                 current = next;
+                currentProblems = found;
             } else if (refusal != null) {
                 LOG.info("{} is valid again", file);
             }
             refusal = null;
-            problems = current.problems();
+            problems = currentProblems;
         } catch (ConfigException e) {
             refuse(e.getMessage());
         } catch (RuntimeException e) {
@@ -127,7 +168,7 @@ public final class ConfigWatcher implements AutoCloseable {
             LOG.warn("Keeping the last good settings. {}", message);
         }
         refusal = message;
-        problems = Stream.concat(Stream.of(new Problem(file.toString(), message)), current.problems().stream())
+        problems = Stream.concat(Stream.of(new Problem(file.toString(), message)), currentProblems.stream())
                 .toList();
     }
 

@@ -54,7 +54,7 @@ public final class SetOverrides {
     /** Checks a local revision that has no settings but those of {@code --set}, and returns the warnings. */
     public static List<Problem> checkAlone(Revision revision) throws ConfigException {
         refuse(SettingConflicts.localError(revision.settings()));
-        return AppListBuilder.settingWarnings(revision);
+        return ConfigProblems.settingWarnings(revision);
     }
 
     /** Adds the variables of {@code env-file}, which with no config file is relative to the working folder. */

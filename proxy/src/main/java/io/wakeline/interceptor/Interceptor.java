@@ -83,7 +83,11 @@ public final class Interceptor implements Platform.Watcher, SyncCall, LendCall {
         this.scheduler = scheduler;
         this.environments = new EnvironmentWaker(dependencies, clock, scheduler);
         this.orderHandler = new OrderHandler(process, queues, environments, clock, scheduler);
-        rolloutStore.watch(app -> reroute());
+        rolloutStore.watch(app -> {
+            if (routing.dependsOnRollout(app)) {
+                reroute();
+            }
+        });
     }
 
     public RouteTable<TrafficSplit> routes() {

@@ -19,11 +19,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Builds the route table from the queues and the apps' rollout states. Routes are put in the order of their claims, so that
@@ -46,6 +48,7 @@ final class RouteTableBuilder {
     private Map<AppId, RolloutState> assumed = Map.of();
 
     private Map<RevisionQueue, Reach> reached = Map.of();
+    private Set<AppId> withSeveralRevisions = Set.of();
     private List<RevisionQueue> bypassed = List.of();
     private long routeVersion;
 
@@ -60,11 +63,16 @@ final class RouteTableBuilder {
                 .put(queue.id(), queue));
         Map<AppId, RolloutState> states = new HashMap<>();
         Map<RevisionQueue, Reach> reach = new HashMap<>();
+        Set<AppId> several = new HashSet<>();
         List<Ranked> ranked = new ArrayList<>();
         apps.forEach((id, revisions) -> {
             RolloutState remembered = rolloutStore.of(id).orElse(assumed.getOrDefault(id, RolloutState.UNKNOWN));
-            RevisionRoles rollout = RevisionRoles.of(
-                    revisions.values().stream().map(RevisionQueue::workload).toList(), remembered);
+            List<Workload> workloads = new ArrayList<>(revisions.size());
+            revisions.values().forEach(queue -> workloads.add(queue.workload()));
+            RevisionRoles rollout = RevisionRoles.of(workloads, remembered);
+            if (workloads.size() > 1) {
+                several.add(id);
+            }
             if (!rollout.revisions().isEmpty()) {
                 states.put(id, rollout.state());
                 add(rollout, revisions, reach, ranked);
@@ -77,11 +85,17 @@ final class RouteTableBuilder {
                 .toList();
         reached = reach;
         assumed = states;
+        withSeveralRevisions = several;
         ranked.sort(Comparator.comparingLong(Ranked::hostRank)
                 .thenComparingLong(Ranked::routeRank)
                 .thenComparing(
                         one -> one.hostRank() == 0 ? "" : one.route().app().toString()));
         return RouteTable.of(ranked.stream().map(Ranked::route).toList());
+    }
+
+    /** Whether the last table would differ with another rollout state for the app. A sole revision has all the traffic. */
+    boolean dependsOnRollout(AppId app) {
+        return withSeveralRevisions.contains(app);
     }
 
     /** Empties the queues that the last build leads fewer requests to. Its table must be in use by now. */
@@ -125,18 +139,20 @@ final class RouteTableBuilder {
     }
 
     private static Optional<String> newest(List<Workload> oldestFirst, Setting<Optional<String>> cookie) {
-        return oldestFirst.stream()
-                .flatMap(one -> one.settings().get(cookie).stream())
-                .reduce((older, newer) -> newer);
+        Optional<String> name = Optional.empty();
+        for (Workload revision : oldestFirst) {
+            Optional<String> own = revision.settings().get(cookie);
+            name = own.isPresent() ? own : name;
+        }
+        return name;
     }
 
     private static void claim(
             Workload revision, Settings where, TrafficSplit target, boolean whole, List<Ranked> ranked) {
         AppId id = revision.id().app();
-        List<RouteClaim> claims = revision.traits().claims().stream()
-                .filter(claim -> where.get(Keys.HOSTS).contains(claim.host())
-                        && where.get(Keys.PATHS).contains(claim.path()))
-                .toList();
+        List<RouteClaim> claims = new ArrayList<>(revision.traits().claims());
+        claims.removeIf(claim -> !where.get(Keys.HOSTS).contains(claim.host())
+                || !where.get(Keys.PATHS).contains(claim.path()));
         if (claims.isEmpty()) {
             // One machine has one owner, so its Compose projects may share hosts.
             String owner = revision.isContainer() ? "docker" : id.namespace();

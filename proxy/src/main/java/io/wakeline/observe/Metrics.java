@@ -73,6 +73,11 @@ public final class Metrics implements OutcomeRecorder, QueueLifecycleListener {
                 .flatMap(RevisionStatus::workloads)
                 .collect(Collectors.toMap(RevisionStatus::id, status -> status, (first, second) -> first));
         queueJobs.register(statuses.values().stream().flatMap(Metrics::jobs).toList(), true);
+        byName.forEach((id, meters) -> {
+            if (!meters.hasGauges()) {
+                addGauges(id, meters);
+            }
+        });
         return registry.scrape();
     }
 
@@ -91,13 +96,12 @@ public final class Metrics implements OutcomeRecorder, QueueLifecycleListener {
     @Override
     public void opened(RevisionQueue queue) {
         // The generations of a local revision share its name, and so its meters.
-        RevisionMeters meters = byName.computeIfAbsent(queue.id().plain(), this::register);
+        RevisionMeters meters = byName.computeIfAbsent(queue.id().plain(), id -> new RevisionMeters(registry, id));
         meters.queues.add(queue);
         byQueue.put(queue, meters);
     }
 
-    private RevisionMeters register(RevisionId id) {
-        RevisionMeters meters = new RevisionMeters(registry, id);
+    private void addGauges(RevisionId id, RevisionMeters meters) {
         meters.sum(
                 "wakeline.requests.held",
                 "Requests waiting for an instance",
@@ -112,7 +116,6 @@ public final class Metrics implements OutcomeRecorder, QueueLifecycleListener {
                 queue -> queue.workload().ready());
         meters.gauge(
                 "wakeline.instances.desired", "Instances that the scaler wants; NaN while unknown", () -> desired(id));
-        return meters;
     }
 
     private double desired(RevisionId id) {

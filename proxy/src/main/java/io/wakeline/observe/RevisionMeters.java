@@ -22,7 +22,7 @@ import java.util.stream.DoubleStream;
 
 /**
  * The meters of one revision. Thread-safe. Those for requests are made on first use, because most revisions of a
- * large installation have none.
+ * large installation have none. Gauges are made at the first scrape, so that a start does not wait for them.
  */
 final class RevisionMeters {
     private static final Duration[] BUCKETS = DoubleStream.of(
@@ -34,7 +34,7 @@ final class RevisionMeters {
 
     final List<RevisionQueue> queues = new CopyOnWriteArrayList<>();
     private final MeterRegistry registry;
-    private final Tags tags;
+    private final RevisionId id;
     private final Map<CounterKey, Counter> counters = new ConcurrentHashMap<>();
     private final Map<String, Timer> timers = new ConcurrentHashMap<>();
     private final List<Meter> registered = new ArrayList<>();
@@ -42,15 +42,19 @@ final class RevisionMeters {
 
     RevisionMeters(MeterRegistry registry, RevisionId id) {
         this.registry = registry;
-        this.tags = tags(id);
+        this.id = id;
     }
 
     static Tags tags(RevisionId id) {
         return Tags.of("namespace", id.app().namespace(), "app", id.app().name(), "revision", id.name());
     }
 
+    synchronized boolean hasGauges() {
+        return registered.stream().anyMatch(Gauge.class::isInstance);
+    }
+
     void gauge(String name, String help, Supplier<Number> value) {
-        track(Gauge.builder(name, value).description(help).tags(tags).register(registry));
+        track(Gauge.builder(name, value).description(help).tags(tags(id)).register(registry));
     }
 
     void sum(String name, String help, ToIntFunction<RevisionQueue> value) {
@@ -65,7 +69,7 @@ final class RevisionMeters {
                     key,
                     absent -> track(Counter.builder("wakeline.requests")
                             .description("Requests that have ended")
-                            .tags(tags.and("outcome", outcome.label(), "code", Integer.toString(status)))
+                            .tags(tags(id).and("outcome", outcome.label(), "code", Integer.toString(status)))
                             .register(registry)));
         }
         counter.increment();
@@ -82,7 +86,7 @@ final class RevisionMeters {
                     name,
                     absent -> track(Timer.builder(name)
                             .description(help)
-                            .tags(tags)
+                            .tags(tags(id))
                             .serviceLevelObjectives(BUCKETS)
                             .register(registry)));
         }

@@ -22,8 +22,12 @@ public final class Fallbacks {
 
     /** Each is addressed to an app. All are warnings, since one that is set in the defaults names itself too. */
     public static List<Problem> problems(Collection<Revision> revisions) {
-        Set<AppId> apps = revisions.stream().map(one -> one.id().app()).collect(Collectors.toSet());
-        return revisions.stream()
+        List<Revision> naming =
+                revisions.stream().filter(one -> written(one).isPresent()).toList();
+        Set<AppId> apps = naming.isEmpty()
+                ? Set.of()
+                : revisions.stream().map(one -> one.id().app()).collect(Collectors.toSet());
+        return naming.stream()
                 .flatMap(one -> written(one).flatMap(named -> problem(one.id().app(), named, apps)).stream())
                 .distinct()
                 .toList();

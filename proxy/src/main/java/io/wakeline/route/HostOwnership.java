@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Decides which namespace has each host. Of two that ask for the same one, or for a wildcard and a host within it, the
@@ -79,9 +78,11 @@ final class HostOwnership {
             }
         }
         claims.values().forEach(this::decide);
-        claims.values().stream()
-                .filter(claim -> claim.refusal.isEmpty())
-                .forEach(narrow -> grantedAround(narrow.host).forEach(wide -> warn(wide, narrow)));
+        for (HostClaim narrow : claims.values()) {
+            if (narrow.refusal.isEmpty()) {
+                grantedAround(narrow.host).forEach(wide -> warn(wide, narrow));
+            }
+        }
     }
 
     private void decide(HostClaim claim) {
@@ -91,10 +92,7 @@ final class HostOwnership {
                     + ", which claimed it first");
             return;
         }
-        claim.refusal = Stream.concat(
-                        grantedAround(claim.host).filter(wide -> conflict(wide, claim)),
-                        within.getOrDefault(claim.host, List.of()).stream().filter(narrow -> conflict(claim, narrow)))
-                .findFirst()
+        claim.refusal = firstOverlap(claim)
                 .map(first -> "the host " + claim.host + " overlaps with " + first
                         + ", which claimed it first and can allow this with " + ALLOW);
         if (claim.refusal.isEmpty()) {
@@ -103,6 +101,20 @@ final class HostOwnership {
                     .forEach(
                             wide -> within.getOrDefault(wide, new ArrayList<>()).add(claim));
         }
+    }
+
+    private Optional<HostClaim> firstOverlap(HostClaim claim) {
+        for (HostClaim wide : grantedAround(claim.host)) {
+            if (conflict(wide, claim)) {
+                return Optional.of(wide);
+            }
+        }
+        for (HostClaim narrow : within.getOrDefault(claim.host, List.of())) {
+            if (conflict(claim, narrow)) {
+                return Optional.of(narrow);
+            }
+        }
+        return Optional.empty();
     }
 
     /** A later wildcard that allows the hosts within it takes nothing from them, so it needs no permission. */
@@ -137,27 +149,35 @@ final class HostOwnership {
 
     /** Those that anyone asks for, from the narrowest. */
     private List<String> wildcardsAround(String host) {
-        List<String> wider = new ArrayList<>();
-        if (!within.isEmpty() && !host.equals("*")) {
-            for (int dot = host.indexOf('.', host.startsWith("*") ? 2 : 1); dot > 0; dot = host.indexOf('.', dot + 1)) {
-                wider.add("*" + host.substring(dot));
-            }
-            wider.add("*");
-            wider.retainAll(within.keySet());
+        if (within.isEmpty() || host.equals("*")) {
+            return List.of();
         }
+        List<String> wider = new ArrayList<>();
+        for (int dot = host.indexOf('.', host.startsWith("*") ? 2 : 1); dot > 0; dot = host.indexOf('.', dot + 1)) {
+            wider.add("*" + host.substring(dot));
+        }
+        wider.add("*");
+        wider.retainAll(within.keySet());
         return wider;
     }
 
-    private Stream<HostClaim> grantedAround(String host) {
-        return wildcardsAround(host).stream().flatMap(wide -> Stream.ofNullable(granted.get(wide)));
+    private List<HostClaim> grantedAround(String host) {
+        List<HostClaim> around = new ArrayList<>();
+        for (String wide : wildcardsAround(host)) {
+            if (granted.containsKey(wide)) {
+                around.add(granted.get(wide));
+            }
+        }
+        return around;
     }
 
     /** Whether the route's namespace has the host. What its app should know goes to {@code problems}. */
     boolean grants(Route<?> route, String host, Consumer<Problem> problems) {
         HostClaim claim = Objects.requireNonNull(claims.get(new NamespacedHost(route.owner(), host)));
-        String app = route.app().toString();
-        claim.refusal.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.ROUTE_CONFLICT)));
-        claim.warning.ifPresent(why -> problems.accept(new Problem(app, why, Problem.Kind.HOST_OVERLAP)));
+        claim.refusal.ifPresent(
+                why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.ROUTE_CONFLICT)));
+        claim.warning.ifPresent(
+                why -> problems.accept(new Problem(route.app().toString(), why, Problem.Kind.HOST_OVERLAP)));
         return claim.refusal.isEmpty();
     }
 
@@ -171,9 +191,12 @@ final class HostOwnership {
     /** The wildcards that get the requests which match no route of a granted host, from the narrowest. */
     List<String> fallbacksOf(String host) {
         HostClaim narrow = Objects.requireNonNull(granted.get(host));
-        return grantedAround(host)
-                .filter(wide -> fallsThrough(narrow, wide))
-                .map(wide -> wide.host)
-                .toList();
+        List<String> fallbacks = new ArrayList<>();
+        for (HostClaim wide : grantedAround(host)) {
+            if (fallsThrough(narrow, wide)) {
+                fallbacks.add(wide.host);
+            }
+        }
+        return fallbacks;
     }
 }

@@ -2,6 +2,7 @@ package io.wakeline.route;
 
 import io.wakeline.settings.value.HeaderMatch;
 import io.wakeline.settings.value.UrlPaths;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,12 +27,11 @@ final class HostRoutes<T> {
     }
 
     private static <T> List<Choice<T>> mostHeadersFirst(String path, Map<Set<HeaderMatch>, Route<T>> routes) {
-        return routes.entrySet().stream()
-                .map(claim -> new Choice<>(
-                        List.copyOf(claim.getKey()),
-                        new RouteMatch<>(path, claim.getValue().target())))
-                .sorted(Comparator.comparingInt(choice -> -choice.headers().size()))
-                .toList();
+        List<Choice<T>> choices = new ArrayList<>(routes.size());
+        routes.forEach((headers, route) ->
+                choices.add(new Choice<>(List.copyOf(headers), new RouteMatch<>(path, route.target()))));
+        choices.sort(Comparator.comparingInt(choice -> -choice.headers().size()));
+        return List.copyOf(choices);
     }
 
     @Nullable

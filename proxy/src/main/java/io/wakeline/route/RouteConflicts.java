@@ -6,6 +6,7 @@ import io.wakeline.settings.Keys;
 import io.wakeline.settings.value.ErrorMessages;
 import io.wakeline.settings.value.HeaderMatch;
 import io.wakeline.settings.value.UrlPaths;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Decides who keeps a route that is claimed twice: the first, and the other is told. */
 final class RouteConflicts<T> {
@@ -72,12 +72,12 @@ final class RouteConflicts<T> {
         Map<String, HostRoutes<T>> own = new HashMap<>();
         byHost.forEach((host, paths) -> own.put(host, new HostRoutes<>(paths)));
         Map<String, List<HostRoutes<T>>> routesByHost = new HashMap<>();
-        for (String host : own.keySet()) {
-            Stream<String> inOrder = Stream.concat(Stream.of(host), owners.fallbacksOf(host).stream());
-            routesByHost.put(
-                    host,
-                    inOrder.map(one -> Objects.requireNonNull(own.get(one))).toList());
-        }
+        own.forEach((host, routes) -> {
+            List<HostRoutes<T>> inOrder = new ArrayList<>(1);
+            inOrder.add(routes);
+            owners.fallbacksOf(host).forEach(wide -> inOrder.add(Objects.requireNonNull(own.get(wide))));
+            routesByHost.put(host, List.copyOf(inOrder));
+        });
         return routesByHost;
     }
 

@@ -31,7 +31,7 @@ public final class LocalServer {
     }
 
     public Server.Ports start(List<Revision> revisions, Supplier<List<Problem>> problems) throws IOException {
-        return start(new Config(revisions, Map.of(), List.of()), problems);
+        return start(new Config(revisions, Map.of()), problems);
     }
 
     public Server.Ports start(Config config, Supplier<List<Problem>> problems) throws IOException {

@@ -192,10 +192,10 @@ class ConfigWatcherTest {
     @Test
     void theTimerFindsAnEditMadeBeforeItStartedAndKeepsTheOverrides() throws Exception {
         Settings overrides = SetOverrides.parse(List.of("timeout=7s"), Keys::named);
-        Config initial = ConfigFile.read(file, overrides);
+        ConfigSource initial = new ConfigSource(file, overrides);
         Files.writeString(file, apps("c"));
         AtomicReference<Config> seen = new AtomicReference<>();
-        watcher = new ConfigWatcher(file, overrides, initial, seen::set);
+        watcher = new ConfigWatcher(initial, seen::set);
         watcher.start();
         await().until(() -> seen.get() != null);
         assertThat(seen.get().revisions().get(0).id().name()).isEqualTo("c");
@@ -270,7 +270,7 @@ class ConfigWatcherTest {
     }
 
     private void watch(Consumer<Config> onChange) throws ConfigException {
-        watcher = new ConfigWatcher(file, Settings.DEFAULTS, ConfigFile.read(file, Settings.DEFAULTS), onChange);
+        watcher = new ConfigWatcher(new ConfigSource(file, Settings.DEFAULTS), onChange);
         poll(LONG_ENOUGH);
     }
 

@@ -50,8 +50,24 @@ public record Workload(
             boolean retired,
             WorkloadTraits traits,
             Pause pause) {
-        this(revision, replicas, version, List.copyOf(instances), obstacle, retired, traits, pause, (int)
-                instances.stream().filter(Instance::ready).count());
+        this(
+                revision,
+                replicas,
+                version,
+                List.copyOf(instances),
+                obstacle,
+                retired,
+                traits,
+                pause,
+                countReady(instances));
+    }
+
+    private static int countReady(List<Instance> instances) {
+        int ready = 0;
+        for (Instance instance : instances) {
+            ready += instance.ready() ? 1 : 0;
+        }
+        return ready;
     }
 
     public RevisionId id() {

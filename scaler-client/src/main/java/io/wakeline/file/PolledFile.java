@@ -57,6 +57,16 @@ public final class PolledFile {
         return Optional.of(content);
     }
 
+    /** Whether its attributes have changed since the last poll. */
+    public boolean isTouched() {
+        return !readAttributes().equals(attributes);
+    }
+
+    /** What it last read, settled or not. */
+    public FileContent latest() {
+        return content;
+    }
+
     /** The content as it is, settled or not. Later polls start from it, whatever the attributes say. */
     public FileContent readNow() {
         content = isStream() ? new FileContent(FileContent.Status.STREAM, "", "") : FileContent.read(file, mebibytes);

@@ -134,8 +134,11 @@ public final class SettingConflicts {
     }
 
     private static Optional<Problem> neverEnds(Settings settings) {
+        if (!settings.get(Keys.ONCE)) {
+            return Optional.empty();
+        }
         return Stream.<Setting<?>>of(Keys.HOSTS, Keys.PREVIEW_HOSTS, Keys.LISTEN, Keys.QUEUE)
-                .filter(key -> settings.get(Keys.ONCE) && settings.changes(key))
+                .filter(settings::changes)
                 .findFirst()
                 .map(key -> new Problem(
                         Keys.ONCE.name(),

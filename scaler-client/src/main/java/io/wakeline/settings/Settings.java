@@ -43,6 +43,9 @@ public final class Settings {
 
     /** These values, with those of {@code weaker} filling the gaps. */
     public Settings over(Settings weaker) {
+        if (weaker.values.isEmpty()) {
+            return this;
+        }
         Map<Setting<?>, Object> next = new HashMap<>(weaker.values);
         next.putAll(values);
         return new Settings(next);

@@ -1,6 +1,7 @@
 package io.wakeline.platform.process;
 
 import io.wakeline.app.BusyAnswer;
+import io.wakeline.app.Instance;
 import io.wakeline.app.Pause;
 import io.wakeline.app.Revision;
 import io.wakeline.app.RevisionId;
@@ -28,8 +29,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,14 +65,17 @@ final class InstanceGroup {
     }
 
     Workload workload() {
+        List<Instance> listed = new ArrayList<>();
+        for (ProcessInstance process : instances) {
+            if (!process.isPaused()) {
+                listed.add(process.instance());
+            }
+        }
         return new Workload(
                 revision,
                 replicas,
                 version,
-                instances.stream()
-                        .filter(process -> !process.isPaused())
-                        .map(ProcessInstance::instance)
-                        .toList(),
+                listed,
                 backoff.obstacle(),
                 retired,
                 WorkloadTraits.of(template, new RevisionUidAndOrder(id().generation(), position)),
@@ -85,9 +87,13 @@ final class InstanceGroup {
      * history file stores it, so a setting that an earlier release lacks may count only where it is set.
      */
     static String template(Settings settings) {
-        String terms = Stream.of(Keys.READY_PATH, Keys.PROTOCOL, Keys.STOP_COMMAND, Keys.PROGRESS_DEADLINE)
-                .map(setting -> setting.showIn(settings))
-                .collect(Collectors.joining("\0", LaunchSettings.of(settings).digest(), ""));
+        String terms = LaunchSettings.of(settings).digest()
+                + String.join(
+                        "\0",
+                        Keys.READY_PATH.showIn(settings),
+                        Keys.PROTOCOL.showIn(settings),
+                        Keys.STOP_COMMAND.showIn(settings),
+                        Keys.PROGRESS_DEADLINE.showIn(settings));
         if (settings.get(Keys.READY_COMMAND).isPresent()) {
             terms += "\0" + Keys.READY_COMMAND.showIn(settings);
         }
@@ -124,9 +130,12 @@ final class InstanceGroup {
 
     /** The instance that is paused, or on its way there. */
     private Optional<ProcessInstance> paused() {
-        return instances.stream()
-                .filter(process -> process.pause() != Pause.NONE)
-                .findFirst();
+        for (ProcessInstance process : instances) {
+            if (process.pause() != Pause.NONE) {
+                return Optional.of(process);
+            }
+        }
+        return Optional.empty();
     }
 
     /** Whether its owner allows one copy at most, as is the default. A second could spoil the data of one that is stopping. */
@@ -147,7 +156,11 @@ final class InstanceGroup {
             template = nextTemplate;
             resetBackoff();
         }
-        current().forEach(process -> process.runner().reload(after));
+        for (ProcessInstance process : instances) {
+            if (process.current()) {
+                process.runner().reload(after);
+            }
+        }
     }
 
     void retire() {
@@ -245,6 +258,7 @@ final class InstanceGroup {
     }
 
     void reconcile() {
+
         startMissing();
         Workload now = workload();
         if (!now.equals(published)) {
@@ -272,6 +286,9 @@ final class InstanceGroup {
                 return;
             }
             paused.get().resume(paused.get().name() + "." + context.nextNumber());
+        }
+        if (replicas == 0) {
+            return;
         }
         boolean alone = workload().runsAlone();
         while (backoffTimer == null && current().size() < replicas && (!alone || instances.isEmpty())) {

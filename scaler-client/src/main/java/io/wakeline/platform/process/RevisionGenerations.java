@@ -48,8 +48,8 @@ public final class RevisionGenerations {
     /** In the order of the file, and for each name the oldest first. */
     private List<Revision> generations = List.of();
 
-    /** For each name, a digest of how its own settings said to start it. */
-    private Map<RevisionId, String> ownTemplates = Map.of();
+    /** For each name, the settings that it does not take from defaults. */
+    private Map<RevisionId, Settings> ownSettings = Map.of();
 
     private volatile Set<RevisionId> inherited = Set.of();
 
@@ -66,12 +66,14 @@ public final class RevisionGenerations {
         Map<RevisionId, List<Revision>> before = generations.stream()
                 .collect(Collectors.groupingBy(generation -> generation.id().plain()));
         List<Revision> next = new ArrayList<>();
-        Map<RevisionId, String> nextOwn = new HashMap<>();
+        Map<RevisionId, Settings> nextOwn = new HashMap<>();
         Set<RevisionId> nextInherited = new HashSet<>();
         for (Revision revision : wanted) {
-            String digest = LaunchSettings.of(revision.settings()).digest();
-            RevisionId id = new RevisionId(revision.id().app(), revision.id().name(), digest);
             List<Revision> earlier = before.getOrDefault(revision.id(), List.of());
+            Revision last = earlier.isEmpty() ? null : earlier.get(earlier.size() - 1);
+            Revision latest =
+                    last != null && last.settings().equals(revision.settings()) ? last : generationOf(revision);
+            RevisionId id = latest.id();
             for (Revision old : earlier) {
                 if (!old.id().equals(id)) {
                     next.add(new Revision(old.id(), outgoing(old.settings(), revision.settings())));
@@ -80,20 +82,24 @@ public final class RevisionGenerations {
                     }
                 }
             }
-            next.add(new Revision(id, revision.settings()));
-            String ownTemplate = InstanceGroup.template(own.getOrDefault(revision.id(), revision.settings()));
-            nextOwn.put(revision.id(), ownTemplate);
-            if (ownTemplate.equals(ownTemplates.get(revision.id()))) {
-                Revision last = earlier.get(earlier.size() - 1);
-                if (inherited(last.id()) || startsDifferently(last.settings(), revision.settings())) {
-                    nextInherited.add(id);
-                }
+            next.add(latest);
+            Settings itsOwn = own.getOrDefault(revision.id(), revision.settings());
+            nextOwn.put(revision.id(), itsOwn);
+            if (last != null
+                    && (inherited(last.id()) || startsDifferently(last.settings(), latest.settings()))
+                    && !startsDifferently(ownSettings.getOrDefault(revision.id(), itsOwn), itsOwn)) {
+                nextInherited.add(id);
             }
         }
-        ownTemplates = nextOwn;
+        ownSettings = nextOwn;
         inherited = nextInherited;
         generations = next;
         platform.accept(next);
+    }
+
+    private static Revision generationOf(Revision revision) {
+        String digest = LaunchSettings.of(revision.settings()).digest();
+        return new Revision(new RevisionId(revision.id().app(), revision.id().name(), digest), revision.settings());
     }
 
     /** Whether the last change to how it starts came from an edit of the defaults alone. It never waits. */

@@ -142,6 +142,9 @@ public final class RevisionRoles {
      * @param sized revisions that have enough ready instances for the load of the one they would replace
      */
     public RevisionRoles advance(Predicate<Workload> missed, Predicate<Workload> sized) {
+        if (revisions.size() == 1) {
+            return this;
+        }
         Set<String> active = new HashSet<>(state.active());
         Set<String> good = new HashSet<>(state.good());
         Map<String, String> failed = new HashMap<>(state.failed());
@@ -209,6 +212,9 @@ public final class RevisionRoles {
 
     /** Whose routes count. Neither one that names no host nor one that never started may leave the app with no route. */
     public List<Workload> routing(List<Workload> withTraffic) {
+        if (revisions.size() == 1 && withTraffic.size() == 1) {
+            return withTraffic;
+        }
         Predicate<Workload> hasHosts = one -> !one.settings().get(Keys.HOSTS).isEmpty();
         if (withTraffic.stream().anyMatch(hasHosts)) {
             return withTraffic;

@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 public final class HttpValues {
     private static final Pattern PORT = Pattern.compile(":\\d{1,5}$");
     private static final Pattern LABEL = Pattern.compile("[a-z0-9_-]{1,63}");
+    private static final Pattern PLAIN_HOST = Pattern.compile(LABEL + "(?:\\." + LABEL + ")*+");
     private static final Pattern TOKEN = Pattern.compile("[!#$%&'*+.^_`|~0-9A-Za-z-]+");
     private static final int LONGEST_HOST = 253;
 
@@ -26,6 +27,9 @@ public final class HttpValues {
     private HttpValues() {}
 
     public static String host(String written) {
+        if (written.length() <= LONGEST_HOST && PLAIN_HOST.matcher(written).matches()) {
+            return written;
+        }
         if (written.contains("/")) {
             throw refuse(written, "is not a host name; leave out the scheme and the path");
         }
