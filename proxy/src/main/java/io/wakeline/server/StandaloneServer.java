@@ -9,6 +9,7 @@ import io.wakeline.probe.Prober;
 import io.wakeline.problem.Problem;
 import io.wakeline.state.FileStore;
 import io.wakeline.template.TemplateFilePoller;
+import io.wakeline.time.DaemonThreads;
 import io.wakeline.time.ThreadScheduler;
 import java.io.IOException;
 import java.time.Duration;
@@ -37,6 +38,9 @@ final class StandaloneServer {
     /** Leaves the processor to the first requests, which may be waiting already. */
     private static final Duration WARM_UP_DELAY = Duration.ofMillis(300);
 
+    /** HotSpot first compiles a method after 200 calls. That takes a millisecond off each wake. */
+    private static final int WARM_UP_PROBES = 400;
+
     private static final int CUT_MILLIS = 200;
 
     final Server server;
@@ -44,6 +48,7 @@ final class StandaloneServer {
     final CompletableFuture<String> signal;
 
     private final FileStore store;
+    private final Prober prober;
     private final ServerOptions options;
 
     /** {@code kill} is run for a second signal, just before the process ends. */
@@ -56,6 +61,7 @@ final class StandaloneServer {
             ServerOptions options)
             throws IOException {
         this.store = store;
+        this.prober = prober;
         this.options = options;
         this.server = new Server(platform, platformThread, store, Membership.ALONE, prober, options);
         new TemplateFilePoller(server.templates, new ThreadScheduler("wakeline-templates")).start();
@@ -90,8 +96,17 @@ final class StandaloneServer {
         apps.declare(ports);
         options.adminToken().generate(ports.admin());
         server.open(ports);
-        server.timer.after(WARM_UP_DELAY, server::warmUp);
+        server.timer.after(WARM_UP_DELAY, this::warmUp);
         return ports;
+    }
+
+    private void warmUp() {
+        if (!options.warmUp().isZero()) {
+            new DaemonThreads("wakeline-warm-up-probes")
+                    .newThread(() -> prober.warmUp(WARM_UP_PROBES))
+                    .start();
+            server.warmUp();
+        }
     }
 
     /** A port's first connection must find its app, whose protocol says how it is read. */

@@ -37,6 +37,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import javax.net.ssl.SNIHostName;
@@ -63,19 +64,23 @@ public final class Prober {
             1, new DefaultThreadFactory("wakeline-probe", true), NioIoHandler.newFactory());
     private @Nullable SslContext tls;
 
-    /** Probes a socket of its own, so that the first wake does not wait for classes to load. It blocks. */
-    public void warmUp() {
+    /** Probes a socket of its own, so that a wake does not wait for classes to load or code to compile. It blocks. */
+    public void warmUp(int probes) {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             server.setSoTimeout((int) CONNECT_TIMEOUT.toMillis());
-            Probe get = new Probe(Probe.Kind.HTTP, "/", List.of(), false);
-            CompletableFuture<ProbeResult> result =
-                    probe((InetSocketAddress) server.getLocalSocketAddress(), get, CONNECT_TIMEOUT);
-            try (Socket socket = server.accept()) {
-                socket.getOutputStream().write("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n".getBytes(US_ASCII));
-                result.join();
+            Probe get = new Probe(Probe.Kind.HTTP, "/", List.of(Map.entry("Host", "localhost")), true);
+            for (int i = 0; i < probes; i++) {
+                CompletableFuture<ProbeResult> result =
+                        probe((InetSocketAddress) server.getLocalSocketAddress(), get, CONNECT_TIMEOUT);
+                try (Socket socket = server.accept()) {
+                    socket.getOutputStream().write("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n".getBytes(US_ASCII));
+                    if (result.join().outcome() != Outcome.ANSWERED) {
+                        return;
+                    }
+                }
             }
         } catch (IOException ignored) {
-            // The first real probe is then slower, and no more.
+            // Real probes are then slower, and no more.
         }
     }
 

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
  */
 public final class DelayedListenApp {
     private static final int BACKLOG = 65_535;
-    private static final int WARM_UP_REQUESTS = 300;
+    private static final int WARM_UP_CONNECTIONS = 150;
 
     private DelayedListenApp() {}
 
@@ -40,11 +40,13 @@ public final class DelayedListenApp {
     /** Runs the serving code on another port, so that loading and compiling it is not charged to Wakeline. */
     private static void warmUp() throws IOException {
         HttpServer server = serve(0);
-        for (int i = 0; i < WARM_UP_REQUESTS; i++) {
+        for (int i = 0; i < WARM_UP_CONNECTIONS; i++) {
             try (Socket socket = new Socket()) {
                 socket.connect(server.getAddress());
+                // Both kinds, since the server loads classes for 5 ms at its first request on a kept connection.
+                String request = "GET / HTTP/1.1\r\nHost: app\r\n";
                 socket.getOutputStream()
-                        .write("GET / HTTP/1.1\r\nHost: app\r\nConnection: close\r\n\r\n".getBytes(UTF_8));
+                        .write((request + "\r\n" + request + "Connection: close\r\n\r\n").getBytes(UTF_8));
                 socket.getInputStream().readAllBytes();
             }
         }

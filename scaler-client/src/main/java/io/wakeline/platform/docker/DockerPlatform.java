@@ -73,7 +73,7 @@ public final class DockerPlatform implements Platform {
         localBrokers = new LocalBrokerLocator(blocking);
         watchers.add(localBrokers);
         queues = new BrokerClients(this::locate);
-        blocking.execute(prober::warmUp);
+        blocking.execute(() -> prober.warmUp(1));
     }
 
     private DockerContext context() {

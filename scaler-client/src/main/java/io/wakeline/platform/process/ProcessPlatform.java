@@ -37,7 +37,7 @@ public final class ProcessPlatform implements Platform, AutoCloseable {
         brokers = new LocalBrokerLocator(context.threads());
         queues = new BrokerClients(brokers);
         context.execute(() -> context.watch(brokers));
-        context.threads().execute(prober::warmUp);
+        context.threads().execute(() -> prober.warmUp(1));
     }
 
     /** Where the wanted revisions are set. */

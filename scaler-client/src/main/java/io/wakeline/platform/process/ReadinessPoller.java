@@ -204,7 +204,7 @@ final class ReadinessPoller {
 
     private long pauseAfter(ProbeResult result) {
         if (!result.connected()) {
-            return clamp(age() / 500, 2, 10);
+            return clamp(age() / 500, 1, 10);
         }
         if (result.outcome() == ProbeResult.Outcome.NO_ANSWER) {
             return clamp(age() / 100, 5, 10);
