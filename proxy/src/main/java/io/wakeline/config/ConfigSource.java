@@ -3,8 +3,11 @@ package io.wakeline.config;
 import io.wakeline.config.yaml.YamlText;
 import io.wakeline.file.FileContent;
 import io.wakeline.problem.ConfigException;
+import io.wakeline.settings.Keys;
 import io.wakeline.settings.Settings;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A config file and the env files that it names. It keeps its last good reading, so that one text is parsed once. One
@@ -45,6 +48,27 @@ public final class ConfigSource {
         return config;
     }
 
+    /** For an edit that has yet to settle. Most are complete by then, and 10,000 apps take longer to parse than to settle. */
+    void readAhead(FileContent next) {
+        Set<Path> polled = envFiles.paths();
+        try {
+            read(next);
+        } catch (ConfigException | RuntimeException unsettled) {
+            // It is reported if the file stays as it is.
+        }
+        // An env file that the edit names first may still be on its way.
+        outdated |= envFiles.keepOnly(polled);
+    }
+
+    /** Gives up a reading of any other content, whose folders and templates would go unchecked if it came back. */
+    void settledOn(FileContent settled) {
+        outdated |= !settled.equals(content);
+    }
+
+    boolean envFileSettling() {
+        return envFiles.settling();
+    }
+
     /** Returns whether an env file has settled on new content. */
     boolean pollEnvFiles() {
         boolean changed = envFiles.poll();
@@ -60,7 +84,10 @@ public final class ConfigSource {
 
     /** Stops polling the env files that the last good reading does not name. */
     void dropUnusedEnvFiles() {
-        envFiles.keepOnly(config);
+        envFiles.keepOnly(config.revisions().stream()
+                .flatMap(revision -> revision.settings().get(Keys.ENV_FILE).stream())
+                .map(Path::of)
+                .collect(Collectors.toSet()));
     }
 
     private Config parse(FileContent text) throws ConfigException {

@@ -29,7 +29,7 @@ public final class ConfigWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** Between polls it looks at the file's attributes, so that the wait for an edit to settle begins at once. */
+    /** Between polls it looks at the file's time of modification, so that the wait for an edit to settle begins at once. */
     private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     static final int POLLS_IF_TRUNCATED = 5;
@@ -50,7 +50,8 @@ public final class ConfigWatcher implements AutoCloseable {
     private boolean envFileChanged;
     private boolean settling;
     private int pollsSinceTry;
-    private long polledAt;
+    private long polledAt = System.nanoTime();
+    private long modified;
     private volatile List<Problem> problems;
 
     /** Takes the source over, whose config is the one in force. */
@@ -69,7 +70,7 @@ public final class ConfigWatcher implements AutoCloseable {
     /** Starts polling. An edit made since the initial config was read counts as a change. */
     public void start() {
         if (!polled.isStream()) {
-            thread.execute(this::check);
+            thread.execute(this::checkAndRepeat);
         }
     }
 
@@ -94,46 +95,42 @@ public final class ConfigWatcher implements AutoCloseable {
         }
     }
 
-    private void check() {
-        long now = System.nanoTime();
-        if (polled.isTouched()) {
-            polledAt = now;
-            pollFile();
-        } else if (now - polledAt >= POLL_NANOS) {
+    private void checkAndRepeat() {
+        check(System.nanoTime());
+        long untilPoll = polledAt + POLL_NANOS - System.nanoTime();
+        thread.schedule(this::checkAndRepeat, Math.min(CHECK_NANOS, untilPoll), TimeUnit.NANOSECONDS);
+    }
+
+    /** Polls early only while all files are at rest, so that no file's time to settle is cut short. */
+    void check(long now) {
+        long modifiedBefore = modified;
+        modified = file.toFile().lastModified();
+        if (now - polledAt >= POLL_NANOS || (modified != modifiedBefore && !settling && !source.envFileSettling())) {
             polledAt = now;
             poll();
         }
-        thread.schedule(
-                this::check, Math.min(CHECK_NANOS, polledAt + POLL_NANOS - System.nanoTime()), TimeUnit.NANOSECONDS);
     }
 
     void poll() {
+        boolean envFilesRested = !source.envFileSettling();
         envFileChanged |= source.pollEnvFiles();
-        pollFile();
-    }
-
-    private void pollFile() {
         Optional<FileContent> settled = polled.poll();
         if (settled.isEmpty() && !settling) {
-            readAhead();
+            source.readAhead(polled.latest());
+        } else if (settled.isPresent() && settling) {
+            source.settledOn(settled.get());
         }
         settling = settled.isEmpty();
-        settled.ifPresent(content -> {
-            if (envFileChanged
-                    || !content.equals(tried)
-                    || (refusal != null && ++pollsSinceTry >= POLLS_BETWEEN_RETRIES)) {
-                attempt(content);
-            }
-        });
+        // An env file that was saved just after the config gets one poll to catch up, so that the two apply together.
+        if (settled.isPresent() && !(envFilesRested && source.envFileSettling()) && isWorthTrying(settled.get())) {
+            attempt(settled.get());
+        }
     }
 
-    /** Most edits are complete when they are first seen, and 10,000 apps take as long to parse as a file to settle. */
-    private void readAhead() {
-        try {
-            source.read(polled.latest());
-        } catch (ConfigException | RuntimeException unsettled) {
-            // It is reported if the file stays as it is.
-        }
+    private boolean isWorthTrying(FileContent content) {
+        return envFileChanged
+                || !content.equals(tried)
+                || (refusal != null && ++pollsSinceTry >= POLLS_BETWEEN_RETRIES);
     }
 
     private void attempt(FileContent content) {

@@ -3,11 +3,11 @@ package io.wakeline.config;
 import io.wakeline.file.FileContent;
 import io.wakeline.file.PolledFile;
 import io.wakeline.problem.ConfigException;
-import io.wakeline.settings.Keys;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +37,7 @@ final class EnvFiles {
     }
 
     private final Map<Path, Watched> files = new HashMap<>();
+    private boolean settling;
 
     /** As it last settled. A file is polled from the first call on, even if it is bad or missing. */
     EnvFile get(Path file) throws ConfigException {
@@ -50,10 +51,18 @@ final class EnvFiles {
     /** Returns whether any has settled on new content. One that is being saved delays no other. */
     boolean poll() {
         boolean changed = false;
+        settling = false;
         for (Watched watched : files.values()) {
-            changed |= watched.polled.poll().map(watched::update).orElse(false);
+            Optional<FileContent> settled = watched.polled.poll();
+            changed |= settled.map(watched::update).orElse(false);
+            settling |= settled.isEmpty();
         }
         return changed;
+    }
+
+    /** Whether the last poll found one that was still changing. */
+    boolean settling() {
+        return settling;
     }
 
     /** Takes each as it is, settled or not. */
@@ -61,12 +70,12 @@ final class EnvFiles {
         files.values().forEach(watched -> watched.update(watched.polled.readNow()));
     }
 
-    /** Stops polling those that this config does not name. */
-    void keepOnly(Config config) {
-        files.keySet()
-                .retainAll(config.revisions().stream()
-                        .flatMap(revision -> revision.settings().get(Keys.ENV_FILE).stream())
-                        .map(Path::of)
-                        .collect(Collectors.toSet()));
+    Set<Path> paths() {
+        return Set.copyOf(files.keySet());
+    }
+
+    /** Stops polling all others, and returns whether there were any. */
+    boolean keepOnly(Set<Path> wanted) {
+        return files.keySet().retainAll(wanted);
     }
 }

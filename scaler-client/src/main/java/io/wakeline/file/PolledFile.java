@@ -57,11 +57,6 @@ public final class PolledFile {
         return Optional.of(content);
     }
 
-    /** Whether its attributes have changed since the last poll. */
-    public boolean isTouched() {
-        return !readAttributes().equals(attributes);
-    }
-
     /** What it last read, settled or not. */
     public FileContent latest() {
         return content;

@@ -258,7 +258,6 @@ final class InstanceGroup {
     }
 
     void reconcile() {
-
         startMissing();
         Workload now = workload();
         if (!now.equals(published)) {
