@@ -96,7 +96,9 @@ final class StandaloneServer {
         apps.declare(ports);
         options.adminToken().generate(ports.admin());
         server.open(ports);
-        server.timer.after(WARM_UP_DELAY, this::warmUp);
+        // The first wake waits for the scaler's first round, which for 10,000 apps is still under way by then.
+        server.timer.after(
+                WARM_UP_DELAY, () -> server.control.interceptor.settled().thenRunAsync(this::warmUp, server.timer));
         return ports;
     }
 

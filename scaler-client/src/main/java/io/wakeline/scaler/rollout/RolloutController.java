@@ -5,7 +5,9 @@ import io.wakeline.app.RevisionId;
 import io.wakeline.app.Workload;
 import io.wakeline.platform.Platform;
 import io.wakeline.scaler.decide.RolloutRole;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -98,20 +100,9 @@ public final class RolloutController {
 
     private void advance(AppId app, long now) {
         Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
-        Function<Workload, RolloutMember> of = workload -> Objects.requireNonNull(revisions.get(workload.id()));
         RevisionRoles present = rollout(app, revisions);
-        Function<Workload, RolloutMember> incumbent =
-                workload -> of.apply(present.incumbentFor(workload).orElseThrow());
-        boolean early = present.revisions().stream()
-                .anyMatch(workload -> present.incumbentFor(workload)
-                        .filter(other -> !other.id().equals(workload.id())
-                                && of.apply(workload).tooEarlyFor(of.apply(other), now))
-                        .isPresent());
-        RevisionRoles next = rolloutStore.frozen() || early
-                ? present
-                : present.advance(
-                        workload -> of.apply(workload).missedDeadline(),
-                        workload -> of.apply(workload).sizedFor(incumbent.apply(workload), now));
+        RevisionRoles next =
+                revisions.size() <= 1 || rolloutStore.frozen() ? present : nextStep(present, revisions, now);
         RolloutState before = revisions.isEmpty() ? wanted.remove(app) : wanted.put(app, next.state());
         proposing |= !next.state().equals(before) || !Optional.of(next.state()).equals(rolloutStore.of(app));
         if (revisions.size() <= 1) {
@@ -120,19 +111,40 @@ public final class RolloutController {
         }
     }
 
+    private static RevisionRoles nextStep(RevisionRoles present, Map<RevisionId, RolloutMember> revisions, long now) {
+        Function<Workload, RolloutMember> of = workload -> Objects.requireNonNull(revisions.get(workload.id()));
+        Function<Workload, RolloutMember> incumbent =
+                workload -> of.apply(present.incumbentFor(workload).orElseThrow());
+        boolean early = present.revisions().stream()
+                .anyMatch(workload -> present.incumbentFor(workload)
+                        .filter(other -> !other.id().equals(workload.id())
+                                && of.apply(workload).tooEarlyFor(of.apply(other), now))
+                        .isPresent());
+        return early
+                ? present
+                : present.advance(
+                        workload -> of.apply(workload).missedDeadline(),
+                        workload -> of.apply(workload).sizedFor(incumbent.apply(workload), now));
+    }
+
     /** Local generations do not outlive the process that made them. A sole Deployment is stored so that a second one must prove itself. */
     private boolean worthStoring(AppId app) {
         Map<RevisionId, RolloutMember> revisions = apps.getOrDefault(app, Map.of());
-        Set<RevisionId> ids = revisions.keySet();
-        return revisions.values().stream()
-                        .map(RolloutMember::workload)
-                        .anyMatch(one -> one.id().generation().isEmpty() && !one.isMember())
-                || ids.stream().map(RevisionId::name).distinct().count() > 1;
+        Set<String> names = new HashSet<>();
+        for (RolloutMember revision : revisions.values()) {
+            Workload workload = revision.workload();
+            if (workload.id().generation().isEmpty() && !workload.isMember()) {
+                return true;
+            }
+            names.add(workload.id().name());
+        }
+        return names.size() > 1;
     }
 
     private RevisionRoles rollout(AppId app, Map<RevisionId, RolloutMember> revisions) {
         RolloutState remembered = rolloutStore.of(app).orElse(wanted.getOrDefault(app, RolloutState.UNKNOWN));
-        return RevisionRoles.of(
-                revisions.values().stream().map(RolloutMember::workload).toList(), remembered);
+        List<Workload> workloads = new ArrayList<>(revisions.size());
+        revisions.values().forEach(revision -> workloads.add(revision.workload()));
+        return RevisionRoles.of(workloads, remembered);
     }
 }
