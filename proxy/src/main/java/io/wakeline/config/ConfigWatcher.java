@@ -29,9 +29,6 @@ public final class ConfigWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** Between polls it looks at the file's time of modification, so that the wait for an edit to settle begins at once. */
-    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-
     static final int POLLS_IF_TRUNCATED = 5;
     // A refused file can become good without changing, as when the missing folder is made.
     static final int POLLS_BETWEEN_RETRIES = 8;
@@ -50,8 +47,7 @@ public final class ConfigWatcher implements AutoCloseable {
     private boolean envFileChanged;
     private boolean settling;
     private int pollsSinceTry;
-    private long polledAt = System.nanoTime();
-    private long modified;
+
     private volatile List<Problem> problems;
 
     /** Takes the source over, whose config is the one in force. */
@@ -70,7 +66,7 @@ public final class ConfigWatcher implements AutoCloseable {
     /** Starts polling. An edit made since the initial config was read counts as a change. */
     public void start() {
         if (!polled.isStream()) {
-            thread.execute(this::checkAndRepeat);
+            thread.execute(this::pollAndRepeat);
         }
     }
 
@@ -95,20 +91,11 @@ public final class ConfigWatcher implements AutoCloseable {
         }
     }
 
-    private void checkAndRepeat() {
-        check(System.nanoTime());
-        long untilPoll = polledAt + POLL_NANOS - System.nanoTime();
-        thread.schedule(this::checkAndRepeat, Math.min(CHECK_NANOS, untilPoll), TimeUnit.NANOSECONDS);
-    }
-
-    /** Polls early only while all files are at rest, so that no file's time to settle is cut short. */
-    void check(long now) {
-        long modifiedBefore = modified;
-        modified = file.toFile().lastModified();
-        if (now - polledAt >= POLL_NANOS || (modified != modifiedBefore && !settling && !source.envFileSettling())) {
-            polledAt = now;
-            poll();
-        }
+    /** Counts from a poll's start, so that reading ahead adds no delay. A fixed rate would bunch polls after a slow one. */
+    private void pollAndRepeat() {
+        long due = System.nanoTime() + POLL_NANOS;
+        poll();
+        thread.schedule(this::pollAndRepeat, due - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
 
     void poll() {

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -36,9 +35,6 @@ class ConfigWatcherTest {
     Path folder;
 
     private final List<String> applied = new CopyOnWriteArrayList<>();
-
-    /** Later than any watcher is made, so that its first check polls. */
-    private final long start = System.nanoTime() + TimeUnit.HOURS.toNanos(1);
 
     private Path file;
     private ConfigWatcher watcher;
@@ -283,43 +279,16 @@ class ConfigWatcherTest {
         assertThat(applied).containsExactly("{A=2}");
     }
 
-    @Test
-    void anEditIsNoticedBetweenPollsAndStillGetsItsWholeTimeToSettle() throws Exception {
-        checkAt(0);
-        Files.setLastModifiedTime(Files.writeString(file, apps("c")), FileTime.fromMillis(1000));
-        checkAt(50, 100, 250, 299);
-        assertThat(applied).isEmpty();
-
-        checkAt(300);
-        assertThat(applied).containsExactly("c");
-    }
-
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aConfigAndItsEnvFileThatAreSavedTogetherApplyTogether(boolean checkedBetween) throws Exception {
+    @ValueSource(ints = {0, 1})
+    void aConfigAndItsEnvFileThatAreSavedTogetherApplyTogether(int pollsBetween) throws Exception {
         Path env = watchEnvFile();
-        checkAt(0);
         Files.writeString(file, "defaults: {env-file: .env, env: {B: 2}}\n" + apps("a"));
-        Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
-        if (checkedBetween) {
-            checkAt(50);
-        }
+        poll(pollsBetween);
         Files.writeString(env, "A=2");
-        checkAt(100, 350, 600, 850);
+        poll(2);
 
         assertThat(applied).containsExactly("{A=2, B=2}");
-    }
-
-    @Test
-    void touchingTheConfigDoesNotHurryAnEnvFileThatIsBeingSaved() throws Exception {
-        Files.writeString(watchEnvFile(), "A=2");
-        checkAt(0);
-        Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
-        checkAt(50);
-        Files.writeString(folder.resolve(".env"), "A=23");
-        checkAt(250, 500, 750);
-
-        assertThat(applied).containsExactly("{A=23}");
     }
 
     @Test
@@ -358,12 +327,6 @@ class ConfigWatcherTest {
     private void watch(Consumer<Config> onChange) throws ConfigException {
         watcher = new ConfigWatcher(new ConfigSource(file, Settings.DEFAULTS), onChange);
         poll(LONG_ENOUGH);
-    }
-
-    private void checkAt(int... millis) {
-        for (int one : millis) {
-            watcher.check(start + TimeUnit.MILLISECONDS.toNanos(one));
-        }
     }
 
     private void poll(int times) {
