@@ -210,16 +210,37 @@ class InterceptorsIT {
                 .withProbe()
                 .create();
         Cluster.await("two instances").until(() -> app.revision().getInteger("ready") == 2);
-        List<HttpEndpoint> all = wakeline.interceptors();
+        // A lender that is starved of CPU, as it can be beside other tests, leaves each interceptor to apply the cap
+        // alone.
+        List<TimedResponse> calls;
+        long silences;
+        int triesLeft = 3;
+        do {
+            silences = lenderSilences();
+            calls = twoSlowCallsAndAThirdElsewhere(app);
+        } while (lenderSilences() > silences && --triesLeft > 0);
 
-        List<CompletableFuture<TimedResponse>> two = Stream.generate(
-                        () -> all.get(0).send("POST", app.host(), "/slow/6000"))
-                .limit(2)
-                .toList();
+        assertThat(calls.get(0).field("pod")).isNotEqualTo(calls.get(1).field("pod"));
+        assertThat(calls.get(2).answered()).isAfter(calls.get(0).sent().plusSeconds(6));
+    }
+
+    private static List<TimedResponse> twoSlowCallsAndAThirdElsewhere(App app) {
+        List<HttpEndpoint> all = wakeline.interceptors();
+        Cluster.await("none to run").until(() -> app.revision().getInteger("inFlight") == 0);
+        CompletableFuture<TimedResponse> first = all.get(0).send("POST", app.host(), "/slow/6000");
+        CompletableFuture<TimedResponse> second = all.get(0).send("POST", app.host(), "/slow/6000");
         Cluster.await("both to run").until(() -> app.revision().getInteger("inFlight") == 2);
         CompletableFuture<TimedResponse> third = all.get(1).send("POST", app.host(), "/");
+        return List.of(first.join(), second.join(), third.join());
+    }
 
-        assertThat(two.stream().map(answer -> answer.join().field("pod"))).doesNotHaveDuplicates();
-        assertThat(third.join().answered()).isAfter(two.get(0).join().sent().plusSeconds(6));
+    private static long lenderSilences() {
+        return wakeline.pods().stream()
+                .map(Pod::getMetadata)
+                .flatMap(pod -> Cluster.kubectl("logs", pod.getName(), "--namespace", pod.getNamespace())
+                        .orFail()
+                        .lines())
+                .filter(line -> line.contains("lends no slots"))
+                .count();
     }
 }
