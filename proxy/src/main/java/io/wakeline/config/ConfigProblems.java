@@ -9,7 +9,6 @@ import io.wakeline.route.Route;
 import io.wakeline.route.RouteTable;
 import io.wakeline.settings.Keys;
 import io.wakeline.settings.SettingConflicts;
-import io.wakeline.settings.Settings;
 import io.wakeline.settings.value.Protocol;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Finds what is wrong in a valid file, and does not stop the other apps from running. */
+/** Finds the faults of a valid file: those that do not stop the other apps from running. */
 final class ConfigProblems {
     private ConfigProblems() {}
 
@@ -42,7 +41,7 @@ final class ConfigProblems {
             String name = revision.id().toString();
             List<String> previews = revision.settings().get(Keys.PREVIEW_HOSTS);
             if (!previews.isEmpty()) {
-                routes.add(new Route<>(revision.id().app(), Settings.DEFAULTS.with(Keys.HOSTS, previews), revision));
+                routes.add(new Route<>(revision.id().app(), Route.previews(revision.settings()), revision));
             }
             routes.add(new Route<>(revision.id().app(), revision.settings(), revision));
             problems.addAll(settingWarnings(revision));

@@ -37,7 +37,6 @@ public final class ConfigWatcher implements AutoCloseable {
     private final ConfigSource source;
     private final Consumer<Config> onChange;
     private final PolledFile polled;
-
     private final ScheduledThreadPoolExecutor thread =
             new ScheduledThreadPoolExecutor(1, new DaemonThreads("wakeline-config"));
     private Config current;

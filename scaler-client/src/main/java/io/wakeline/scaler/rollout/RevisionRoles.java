@@ -142,7 +142,6 @@ public final class RevisionRoles {
      * @param sized revisions that have enough ready instances for the load of the one they would replace
      */
     public RevisionRoles advance(Predicate<Workload> missed, Predicate<Workload> sized) {
-
         Set<String> active = new HashSet<>(state.active());
         Set<String> good = new HashSet<>(state.good());
         Map<String, String> failed = new HashMap<>(state.failed());

@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.IDN;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -16,7 +15,7 @@ import java.util.regex.Pattern;
 /** Checks hosts, paths and headers as users write them, and gives each the spelling that requests are compared in. */
 public final class HttpValues {
     private static final Pattern PORT = Pattern.compile(":\\d{1,5}$");
-    private static final Pattern LABEL = Pattern.compile("[a-z0-9_-]{1,63}");
+    private static final String LABEL = "[a-z0-9_-]{1,63}";
     private static final Pattern PLAIN_HOST = Pattern.compile(LABEL + "(?:\\." + LABEL + ")*+");
     private static final Pattern TOKEN = Pattern.compile("[!#$%&'*+.^_`|~0-9A-Za-z-]+");
     private static final int LONGEST_HOST = 253;
@@ -27,7 +26,7 @@ public final class HttpValues {
     private HttpValues() {}
 
     public static String host(String written) {
-        if (written.length() <= LONGEST_HOST && PLAIN_HOST.matcher(written).matches()) {
+        if (isPlainHost(written)) {
             return written;
         }
         if (written.contains("/")) {
@@ -42,11 +41,14 @@ public final class HttpValues {
         }
         String star = host.startsWith("*.") ? "*." : "";
         String name = ascii(host.substring(star.length())).replaceFirst("\\.$", "");
-        if (name.length() > LONGEST_HOST
-                || !Arrays.stream(name.split("\\.", -1)).allMatch(LABEL.asMatchPredicate())) {
+        if (!isPlainHost(name)) {
             throw refuse(written, "is not a host name; write it like app.example.com, *.example.com, * or [::1]");
         }
         return star + name;
+    }
+
+    private static boolean isPlainHost(String name) {
+        return name.length() <= LONGEST_HOST && PLAIN_HOST.matcher(name).matches();
     }
 
     /** The first of these hosts that is no wildcard. */
